@@ -1,0 +1,1 @@
+"""Parallel Frontier: one store, one digest, rare interrupts."""

@@ -1,0 +1,42 @@
+"""What the commands share: the --config option and the terminal."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+config_option = click.option(
+    "--config",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="The config file. Default: FRONTIER_CONFIG, then config/config.yaml.",
+)
+
+
+def with_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --config, and pass the loaded settings as the first argument."""
+
+    @config_option
+    @wraps(command)
+    def loaded(config: Path | None, **options: Any) -> None:
+        from frontier_assets.settings.load import load_settings
+
+        command(load_settings(config), **options)
+
+    return loaded
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """A console that never reads text as markup. Pass text from a source through `text.plain` first."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def say_waiting(holder: str) -> None:
+    click.echo(f"Waiting for the store, which is held by {holder}.", err=True)

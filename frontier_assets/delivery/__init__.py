@@ -1,0 +1,1 @@
+"""Records become messages, and messages go to providers. Nothing here touches the store."""

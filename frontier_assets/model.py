@@ -1,0 +1,232 @@
+"""The records and errors that pass between layers."""
+
+import hashlib
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum, auto
+from typing import Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+BEIJING = ZoneInfo("Asia/Shanghai")
+
+Json = dict[str, Any]
+
+
+def sha256(data: str | bytes) -> str:
+    return hashlib.sha256(data.encode(errors="replace") if isinstance(data, str) else data).hexdigest()
+
+
+class Tier(StrEnum):
+    ALERT = auto()
+    DIGEST = auto()
+    ARCHIVE = auto()
+
+
+class Category(StrEnum):
+    """The digest's sections, in order."""
+
+    REGULATION = auto()
+    RESEARCH = auto()
+    DISCOURSE = auto()
+    RIVALS = auto()
+
+
+class ItemKind(StrEnum):
+    NOTICE = auto()
+    PAPER = auto()
+    POST = auto()
+    RELEASE = auto()
+    CAPTURE = auto()
+
+
+class Novelty(StrEnum):
+    """Whether an entry that the store has not seen is news."""
+
+    USUAL = auto()  # yes, unless this is the subscription's baseline
+    BACKLOG = auto()  # as in a baseline: only if dated in the last few days
+    ALWAYS = auto()
+    NEVER = auto()
+
+
+class Cause(StrEnum):
+    """Why a source could not be read; stored as `error_kind`."""
+
+    BLOCKED = auto()
+    MOVED = auto()
+    RESTRUCTURED = auto()
+    EMPTY = auto()
+    TRUNCATED = auto()
+    MALFORMED = auto()
+    NOT_A_FEED = auto()
+    EXTRACTION = auto()
+    TIMEOUT = auto()
+    UNREACHABLE = auto()
+    HTTP_ERROR = auto()
+    RATE_LIMITED = auto()
+    REFUSED_ADDRESS = auto()
+    TOO_LARGE = auto()
+    NEEDS_SECRET = auto()
+    OUT_OF_TIME = auto()
+    INTERNAL = auto()
+
+
+class FrontierError(Exception):
+    """A failure that is shown to the user as one message, without a traceback."""
+
+    exit_code = 1
+
+
+class InputError(FrontierError):
+    """A wrong call, config or input file."""
+
+    exit_code = 2
+
+
+class StoreError(FrontierError):
+    pass
+
+
+class SourceError(FrontierError):
+    """One address could not be fetched or read."""
+
+    def __init__(self, cause: Cause, detail: str, *, status: int | None = None, retry_after: float | None = None):
+        super().__init__(detail)
+        self.cause = cause
+        self.status = status
+        self.retry_after = retry_after  # seconds; honoured across runs
+
+
+@dataclass(frozen=True, slots=True)
+class Original:
+    """A page or file as the regulator served it, kept as evidence of a version."""
+
+    url: str
+    name: str
+    sha256: str
+    packed: bytes | None = None  # None when the store already holds these bytes
+
+    @classmethod
+    def of(cls, url: str, name: str, data: bytes) -> Self:
+        return cls(url, name, sha256(data), zlib.compress(data, level=3))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """One thing that a source published."""
+
+    kind: ItemKind
+    key: str  # its identity within the source; only the digest of this is stored
+    aliases: tuple[str, ...] = ()  # other keys under which the store may know it
+    title: str
+    url: str | None = None
+    author: str | None = None
+    summary: str = ""
+    content: str = ""
+    markup: Literal["html", "markdown"] = "markdown"  # of summary and content
+    published_at: datetime | None = None
+    updated_at: datetime | None = None
+    categories: tuple[str, ...] = ()
+    enclosure: str | None = None
+    details: Json = field(default_factory=dict)  # what is particular to the kind; kept with the version
+    content_hash: str | None = None  # by default, of the title and content
+    originals: tuple[Original, ...] = ()
+    novelty: Novelty = Novelty.USUAL
+    changes_are_news: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """What one poll learned of a watched item, changed or not. The docket stage reads `facts`."""
+
+    key: str
+    facts: Json
+
+
+@dataclass(frozen=True, slots=True)
+class Validators:
+    etag: str | None = None
+    last_modified: str | None = None
+    body_hash: str | None = None
+    fetched_in_full_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Subscription:
+    """One feed, board, page or organisation of a source, as its last poll left it."""
+
+    url: str  # as configured, with any ${NAME} unexpanded
+    validators: Validators | None = None
+    state: Json = field(default_factory=dict)
+    first_read_at: datetime | None = None
+    last_attempt_at: datetime | None = None
+    last_success_at: datetime | None = None
+    retry_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reading:
+    """The outcome of polling one subscription. It is committed whole, and a None leaves the stored value alone."""
+
+    url: str
+    entries: Sequence[Entry] = ()
+    sightings: Sequence[Sighting] = ()
+    error: SourceError | None = None  # may come with entries, when part was read
+    unchanged: bool = False
+    validators: Validators | None = None
+    state: Json | None = None  # handed back at the next poll
+    warnings: Sequence[str] = ()  # for the heartbeat: what holds now ("frozen since …"); each poll replaces them
+    incidents: Sequence[str] = ()  # for the heartbeat: what happened ("possible gap"); shown once
+    title: str | None = None
+    dialect: str | None = None
+    dialect_declared: str | None = None
+    conformance_notes: Sequence[str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """Where the rules put an item, and why."""
+
+    tier: Tier
+    category: Category
+    rule: str
+    words: tuple[str, ...] = ()
+    score: float = 0.0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Item:
+    """A stored item with its current version."""
+
+    id: int
+    source: str
+    kind: ItemKind
+    title: str
+    url: str | None
+    link_key: str | None  # equal for two spellings of one link
+    author: str | None
+    summary: str
+    content: str
+    details: Json
+    content_hash: str
+    version: int
+    published_at: datetime | None
+    first_seen: datetime
+    placement: Placement
+    affiliations: tuple[str, ...] = ()
+    title_en: str | None = None
+    summary_en: str | None = None
+    used_in_issue: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Message:
+    """A rendered digest or alert, ready to be frozen in the outbox."""
+
+    id: str  # unique; letters, digits and hyphens
+    kind: Literal["digest", "alert"]
+    subject: str
+    html: str
+    text: str
+    attachments: dict[str, str] = field(default_factory=dict)  # file name -> HTML

@@ -1,0 +1,1 @@
+"""The one fetcher, for every address that comes from config or content."""

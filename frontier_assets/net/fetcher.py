@@ -1,0 +1,184 @@
+"""Fetches one address for one source: retries, redirects, mirrors and conditional requests."""
+
+import time
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import urlencode, urljoin, urlsplit
+
+import httpx
+import msgspec
+import tenacity
+
+from frontier_assets.model import Cause, SourceError, Validators, sha256
+from frontier_assets.net import guard
+from frontier_assets.net.network import Network, origin
+from frontier_assets.net.replies import read_body, status_error, transport_error
+from frontier_assets.settings.http import BaseSource
+from frontier_assets.settings.secrets import PLACEHOLDER, SERVICE_SECRETS
+
+MAX_REPLY_BYTES = 32_000_000
+MAX_REDIRECTS = 10
+# A longer Retry-After is waited out between runs.
+_LONGEST_WAIT_SECONDS = 60
+_BACKOFF = tenacity.wait_exponential_jitter(1, 20)
+_REDIRECTS = {301, 302, 303, 307, 308}
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    url: str  # after redirects; never a mirror's
+    status: int
+    headers: httpx.Headers
+    body: bytes
+    validators: Validators
+    unchanged: bool  # a 304, or the bytes that the given validators describe
+
+    @property
+    def content_type(self) -> str:
+        return str(self.headers.get("Content-Type", ""))
+
+    @property
+    def next_page(self) -> str | None:
+        """The Link header's `next`."""
+        link = httpx.Response(200, headers={"Link": self.headers.get("Link", "")}).links.get("next")
+        return urljoin(self.url, link["url"]) if link else None
+
+    def json(self) -> Any:
+        try:
+            return msgspec.json.decode(self.body.removeprefix(b"\xef\xbb\xbf"))
+        except (ValueError, RecursionError) as error:
+            if self.body.lstrip().startswith(b"<"):
+                raise SourceError(Cause.BLOCKED, "a web page came where JSON was expected") from None
+            raise SourceError(Cause.MALFORMED if self.body.strip() else Cause.EMPTY, f"not JSON: {error}") from None
+
+
+@dataclass(frozen=True, slots=True)
+class _Request:
+    url: str
+    headers: Mapping[str, str]
+    form: Mapping[str, str] | None
+    token: str | None
+    max_bytes: int
+
+
+@dataclass(frozen=True)
+class Fetcher:
+    """Raises SourceError for every failure. `dataclasses.replace` gives one with other limits."""
+
+    network: Network
+    timeout: float
+    retries: int
+    delay: float
+    proxy: str | None
+
+    @classmethod
+    def of(cls, network: Network, source: BaseSource | None = None) -> "Fetcher":
+        own = source.model_dump(include={"timeout", "retries", "delay", "proxy"}, exclude_none=True) if source else {}
+        http = network.settings.http
+        return replace(cls(network, http.timeout, http.retries, http.delay, http.proxy), **own)
+
+    def get(
+        self,
+        url: str,
+        *,
+        params: Mapping[str, Any] | None = None,
+        headers: Mapping[str, str] | None = None,
+        form: Mapping[str, str] | None = None,
+        validators: Validators | None = None,
+        token: str | None = None,
+        configured: bool = False,
+        accept: Container[int] = (),
+        max_bytes: int = MAX_REPLY_BYTES,
+    ) -> Reply:
+        """GET `url`, or POST `form` to it.
+
+        `configured` marks an address from the config, in which ${NAME} is filled in. A bearer `token` goes to the
+        address's own origin and nowhere else. Statuses in `accept` are returned instead of raised.
+        """
+        held = validators or Validators()
+        conditions = {"If-None-Match": held.etag, "If-Modified-Since": held.last_modified}
+        sent = {**(headers or {}), **{name: value for name, value in conditions.items() if value}}
+        url = self._expand(url) if configured else url
+        if params:
+            url += ("&" if "?" in url else "?") + urlencode(params)
+        request = _Request(url, sent, form, token, max_bytes)
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(_is_passing),
+            stop=tenacity.stop_after_attempt(self.retries + 1),
+            wait=_wait,
+            sleep=self.network.sleep,
+            reraise=True,
+        )
+        return retrying(self._attempt, request, held, accept)
+
+    def _expand(self, configured: str) -> str:
+        url = self.network.settings.secrets.expand(configured)
+        if self.network.mirrored(url) and (named := set(PLACEHOLDER.findall(configured)) & set(SERVICE_SECRETS)):
+            raise SourceError(Cause.NEEDS_SECRET, f"{min(named)} is never sent to a mirror")
+        return url
+
+    def _attempt(self, request: _Request, held: Validators, accept: Container[int]) -> Reply:
+        try:
+            url, response, body = self._follow(request)
+        except (httpx.InvalidURL, ValueError) as error:
+            raise SourceError(Cause.REFUSED_ADDRESS, f"not a usable address: {error}") from None
+        except httpx.HTTPError as error:
+            self.network.seconds_left()
+            raise transport_error(error, self.timeout) from None
+        status, headers = response.status_code, response.headers
+        if status == 304 and (held.etag or held.last_modified):
+            return Reply(url, status, headers, b"", held, unchanged=True)
+        if not response.is_success and status not in accept:
+            raise status_error(status, headers)
+        fresh = Validators(headers.get("ETag"), headers.get("Last-Modified"), sha256(body), held.fetched_in_full_at)
+        return Reply(url, status, headers, body, fresh, unchanged=fresh.body_hash == held.body_hash)
+
+    def _follow(self, request: _Request) -> tuple[str, httpx.Response, bytes]:
+        seconds = self.timeout
+        for _ in range(MAX_REDIRECTS + 1):
+            if urlsplit(request.url).scheme not in {"http", "https"}:
+                raise SourceError(Cause.REFUSED_ADDRESS, "only http and https addresses are fetched")
+            # Waiting for our turn is not the server's slowness, so the clock starts after it.
+            with self.network.turn(request.url, self.delay):
+                started = time.monotonic()
+                guard.deadline.set(started + min(seconds, self.network.seconds_left()))
+                response, body = self._send(request)
+                seconds -= time.monotonic() - started
+            if response.status_code not in _REDIRECTS or "Location" not in response.headers:
+                return request.url, response, body
+            target = self.network.unmirrored(urljoin(request.url, response.headers["Location"]), request.url)
+            request = replace(
+                request,
+                url=target,
+                form=request.form if response.status_code in {307, 308} else None,
+                token=request.token if origin(target) == origin(request.url) else None,
+            )
+        raise SourceError(Cause.MOVED, f"more than {MAX_REDIRECTS} redirects")
+
+    def _send(self, request: _Request) -> tuple[httpx.Response, bytes]:
+        mirror = self.network.mirrored(request.url)
+        url = httpx.URL(mirror or request.url)
+        proxy = self.network.settings.secrets.expand(self.proxy) if self.proxy and not mirror else None
+        headers = {name: value.encode() for name, value in request.headers.items()}
+        if request.token and not mirror:
+            headers["Authorization"] = f"Bearer {request.token}".encode()
+        client = self.network.client(url, proxy, is_mirror=bool(mirror))
+        method = "GET" if request.form is None else "POST"
+        with client.stream(method, url, headers=httpx.Headers(headers), data=request.form) as response:  # type: ignore[arg-type]
+            return response, read_body(response, request.max_bytes)
+
+
+def _is_passing(error: BaseException) -> bool:
+    if not isinstance(error, SourceError):
+        return False
+    if error.cause is Cause.HTTP_ERROR:
+        return error.status == 408 or (error.status or 0) >= 500
+    passing = {Cause.TIMEOUT, Cause.UNREACHABLE, Cause.TRUNCATED, Cause.RATE_LIMITED}
+    return error.cause in passing and (error.retry_after or 0) <= _LONGEST_WAIT_SECONDS
+
+
+def _wait(state: tenacity.RetryCallState) -> float:
+    error = state.outcome.exception() if state.outcome else None
+    asked = error.retry_after if isinstance(error, SourceError) else None
+    return _BACKOFF(state) if asked is None else asked

@@ -1,0 +1,128 @@
+"""What all fetches of one run share: connections, pacing per host, mirrors and the run's deadline."""
+
+import ssl
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from ipaddress import ip_address
+from typing import Self
+from urllib.parse import urlsplit
+
+import httpx
+
+from frontier_assets.model import Cause, SourceError
+from frontier_assets.net.guard import GuardedBackend, Resolver, refuse_private, system_resolver
+from frontier_assets.settings import Settings
+
+USER_AGENT = "ParallelFrontier/0.1 (a newsletter's feed and notice reader)"
+_HEADERS = {"User-Agent": USER_AGENT, "Accept": "*/*", "Accept-Encoding": "gzip"}
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+def origin(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
+
+
+class _Host:
+    def __init__(self, at_once: int) -> None:
+        self.slots = threading.Semaphore(at_once)
+        self.next_start = 0.0
+
+
+class Network:
+    def __init__(self, settings: Settings, resolve: Resolver = system_resolver) -> None:
+        self.settings = settings
+        self._resolve = resolve
+        self._ends_at = time.monotonic() + settings.http.run_deadline
+        self._mirrors = {origin(real): mirror.rstrip("/") for real, mirror in settings.http.mirrors.items()}
+        self._allowed = {host.lower().strip("[]") for host in settings.http.allow_hosts}
+        self._clients: dict[tuple[str, str | None, bool], httpx.Client] = {}
+        self._hosts: defaultdict[str, _Host] = defaultdict(lambda: _Host(settings.http.per_host))
+        self._lock = threading.Lock()
+        self._stopped = threading.Event()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        with self._lock:
+            for client in self._clients.values():
+                client.close()
+
+    def stop(self) -> None:
+        """Make every waiting and later fetch fail at once."""
+        self._stopped.set()
+
+    def seconds_left(self) -> float:
+        left = self._ends_at - time.monotonic()
+        if left <= 0 or self._stopped.is_set():
+            raise SourceError(Cause.OUT_OF_TIME, "the run reached http.run_deadline before this was read")
+        return left
+
+    def sleep(self, seconds: float) -> None:
+        if seconds > 0:
+            self._stopped.wait(min(seconds, self.seconds_left()))
+
+    def mirrored(self, url: str) -> str | None:
+        """Where to fetch `url` from instead, if its origin has a mirror."""
+        if not (mirror := self._mirrors.get(origin(url))):
+            return None
+        parts = urlsplit(url)
+        return self.settings.secrets.expand(mirror) + parts.path + (f"?{parts.query}" if parts.query else "")
+
+    def unmirrored(self, url: str, real: str) -> str:
+        """Undo the mirror of `real` in an address that the mirror gave out."""
+        mirror = self._mirrors.get(origin(real))
+        return origin(real) + url.removeprefix(mirror) if mirror and url.startswith(f"{mirror}/") else url
+
+    @contextmanager
+    def turn(self, url: str, delay: float) -> Iterator[None]:
+        """Wait until the host may be asked again."""
+        with self._lock:
+            host = self._hosts[urlsplit(url).netloc.rpartition("@")[2].lower()]
+        with host.slots:
+            with self._lock:
+                now = time.monotonic()
+                start = max(now, host.next_start)
+                host.next_start = start + delay
+            self.sleep(start - now)
+            yield
+
+    def client(self, url: httpx.URL, proxy: str | None, *, is_mirror: bool) -> httpx.Client:
+        """One client per origin, so that cookies and connections stay with their site."""
+        host, netloc = url.raw_host.decode(), url.netloc.decode()
+        exempt = is_mirror or not self._allowed.isdisjoint((host, netloc))
+        if proxy and not exempt:
+            self._check_ahead_of_proxy(host, url.port or 443)
+        key = (f"{url.scheme}://{netloc}", proxy, exempt)
+        with self._lock:
+            if key not in self._clients:
+                # Loading certificates is slow, and plain HTTP needs none.
+                secure = url.scheme == "https" or proxy
+                transport = httpx.HTTPTransport(
+                    verify=_tls() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), proxy=proxy
+                )
+                dialled = [httpx.URL(proxy).raw_host.decode()] if proxy else [host] if exempt else []
+                # httpx has no public way to choose the backend; a test holds this one in place.
+                transport._pool._network_backend = GuardedBackend(dialled, self._resolve)
+                self._clients[key] = httpx.Client(transport=transport, headers=_HEADERS, trust_env=False, timeout=None)
+            return self._clients[key]
+
+    def _check_ahead_of_proxy(self, host: str, port: int) -> None:
+        """The proxy dials for us, so refuse what is private from here. A name that only it knows may pass."""
+        try:
+            addresses = [str(ip_address(host))]
+        except ValueError:
+            addresses = []
+            with suppress(OSError, UnicodeError):
+                addresses = self._resolve(host, port)
+        refuse_private(host, addresses)

@@ -1,0 +1,69 @@
+"""Reads a response within its size limit, and names what a bad one means."""
+
+import re
+import time
+import zlib
+from email.utils import mktime_tz, parsedate_tz
+
+import httpx
+
+from frontier_assets.model import Cause, SourceError
+
+_BLOCKED = {401, 403, 407, 412, 418, 451, 521}
+_GONE = {404, 410}
+_THROTTLED = {406, 429}  # arXiv throttles with 406
+
+
+def read_body(response: httpx.Response, max_bytes: int) -> bytes:
+    too_large = SourceError(Cause.TOO_LARGE, f"the reply is larger than {max_bytes / 1e6:g} MB")
+    length = response.headers.get("Content-Length", "")
+    if length.isdecimal() and int(length) > max_bytes and response.status_code != 304:
+        raise too_large
+    # httpx would inflate a whole chunk before its size could be checked.
+    packed = response.headers.get("Content-Encoding", "").lower() in {"gzip", "x-gzip", "deflate"}
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
+    body = bytearray()
+    for chunk in response.iter_raw():
+        try:
+            body += inflater.decompress(chunk, max_bytes + 1 - len(body)) if packed else chunk
+        except zlib.error:
+            raise SourceError(Cause.MALFORMED, "the reply's compression is damaged") from None
+        if max(len(body), response.num_bytes_downloaded) > max_bytes:
+            raise too_large
+    if packed and body and not inflater.eof:
+        raise SourceError(Cause.TRUNCATED, "the reply was cut off")
+    return bytes(body)
+
+
+def status_error(status: int, headers: httpx.Headers) -> SourceError:
+    wait = _retry_after(headers)
+    if status in _THROTTLED or (wait is not None and status in {403, 503}):
+        cause = Cause.RATE_LIMITED
+    elif status in _BLOCKED:
+        cause = Cause.BLOCKED
+    else:
+        cause = Cause.MOVED if status in _GONE else Cause.HTTP_ERROR
+    detail = f"HTTP {status} {httpx.codes.get_reason_phrase(status)}".strip()
+    return SourceError(cause, detail, status=status, retry_after=wait)
+
+
+def transport_error(error: Exception, timeout: float) -> SourceError:
+    if isinstance(error, httpx.TimeoutException):
+        return SourceError(Cause.TIMEOUT, f"no complete reply in {timeout:g} s")
+    if isinstance(error, httpx.RemoteProtocolError) and "complete message body" in str(error):
+        return SourceError(Cause.TRUNCATED, "the reply was cut off")
+    return SourceError(Cause.UNREACHABLE, re.sub(r"^\[Errno -?\d+\] ", "", str(error)) or type(error).__name__)
+
+
+def _retry_after(headers: httpx.Headers) -> float | None:
+    """Seconds to wait, by the standard header, GitHub's or Hugging Face's."""
+    asked = headers.get("Retry-After", "").strip()
+    if asked.isdecimal():
+        return float(asked)
+    if until := parsedate_tz(asked):
+        return max(0.0, mktime_tz(until) - time.time())
+    reset = headers.get("X-RateLimit-Reset", "")
+    if headers.get("X-RateLimit-Remaining") == "0" and reset.isdecimal():
+        return max(0.0, float(reset) - time.time())
+    match = re.search(r"\br=0\b.*\bt=(\d+)", headers.get("RateLimit", ""))
+    return float(match[1]) if match else None

@@ -1,0 +1,1 @@
+"""One plain function per stage. Stages own transactions and know nothing of Dagster."""

@@ -1,0 +1,36 @@
+"""What every stage is given: the settings, the open store and the time."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+
+from frontier_assets.settings import Settings
+from frontier_assets.store.connect import read_store, write_store
+from frontier_assets.store.database import Database
+
+
+@dataclass(frozen=True)
+class Run:
+    settings: Settings
+    db: Database
+    now: datetime
+
+    @property
+    def today(self) -> date:
+        return self.now.astimezone(self.settings.timezone).date()
+
+
+@contextmanager
+def writing(
+    settings: Settings, now: datetime | None = None, on_wait: Callable[[str], None] = lambda holder: None
+) -> Iterator[Run]:
+    """Become the store's one writer. The clock is read after any wait for the lock."""
+    with write_store(settings, on_wait) as db:
+        yield Run(settings, db, now or datetime.now(UTC))
+
+
+@contextmanager
+def reading(settings: Settings, now: datetime | None = None) -> Iterator[Run]:
+    with read_store(settings) as db:
+        yield Run(settings, db, now or datetime.now(UTC))

@@ -1,0 +1,70 @@
+"""The one config file, validated. `settings.load` reads it."""
+
+from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+from pydantic import BeforeValidator, Field, PrivateAttr, StringConstraints, field_validator
+
+from frontier_assets.settings.base import ConfigPath, Section, Words
+from frontier_assets.settings.boards import Alerts, NoticesSource
+from frontier_assets.settings.channels import Digest, Email, Telegram
+from frontier_assets.settings.enrich import Affiliations, Llm
+from frontier_assets.settings.feeds import CaptureSource, FeedSource
+from frontier_assets.settings.http import Http
+from frontier_assets.settings.recipes import RecipeSource
+from frontier_assets.settings.research import Arxiv, ArxivSource, LabSource
+from frontier_assets.settings.search import Search
+from frontier_assets.settings.secrets import Secrets
+
+DELIVERY_SOURCES = ("digest", "alert")  # the names under which sends are recorded in source_runs
+
+
+def _lower_kind(source: Any) -> Any:
+    if isinstance(source, dict) and isinstance(source.get("kind"), str):
+        return {**source, "kind": source["kind"].strip().lower()}
+    return source
+
+
+Source = FeedSource | CaptureSource | NoticesSource | ArxivSource | LabSource | RecipeSource
+SourceName = Annotated[str, StringConstraints(pattern=r"^[\w.-]+$")]
+
+
+class Settings(Section):
+    data_dir: ConfigPath = Field(default=Path("../data"), validate_default=True)
+    timezone: ZoneInfo = ZoneInfo("Europe/London")
+    digest: Digest = Digest()
+    alerts: Alerts = Alerts()
+    email: Email = Email()
+    telegram: Telegram | None = None
+    http: Http = Http()
+    keywords: Words = ("人工智能", "算法", "大模型", "生成式")
+    arxiv: Arxiv = Arxiv()
+    llm: Llm | None = None
+    affiliations: Affiliations = Affiliations()
+    search: Search = Search()
+    sources: dict[SourceName, Annotated[Source, Field(discriminator="kind"), BeforeValidator(_lower_kind)]]
+
+    _path: Path = PrivateAttr()
+    _secrets: Secrets = PrivateAttr()
+
+    def model_post_init(self, context: Any) -> None:
+        self._path = context["path"]
+        self._secrets = context["secrets"]
+
+    @field_validator("sources")
+    @classmethod
+    def _usable_names(cls, sources: dict[str, Source]) -> dict[str, Source]:
+        if not sources:
+            raise ValueError("add at least one source")
+        if taken := sorted(sources.keys() & DELIVERY_SOURCES):
+            raise ValueError(f"the name {taken[0]!r} is kept for records of sent mail; choose another")
+        return sources
+
+    @property
+    def path(self) -> Path:
+        return self._path
+
+    @property
+    def secrets(self) -> Secrets:
+        return self._secrets

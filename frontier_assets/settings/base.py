@@ -1,0 +1,71 @@
+"""The base of every config section, and field types that accept values as people type them."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo
+
+from frontier_assets.model import Category
+
+T = TypeVar("T")
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        str_strip_whitespace=True,
+        validate_by_name=True,
+        allow_inf_nan=False,
+        defer_build=True,
+    )
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _as_words(value: Any) -> Any:
+    values = _as_list(value)
+    if not all(isinstance(one, str) for one in values):
+        return values
+    words = (word.strip().strip("“”‘’") for one in values for word in re.split("[,，、;；]", one))
+    return [word for word in words if word]
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _web_address(url: str) -> str:
+    if not url.startswith("${"):
+        parts = urlsplit(url)
+        if parts.scheme not in {"http", "https"} or not parts.hostname:
+            raise ValueError("write a whole address, starting with https:// or http://")
+    return url
+
+
+def _beside_config(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = info.context["folder"] if info.context else Path()
+    return (folder / path.expanduser()).resolve()
+
+
+def _css(selector: str) -> str:
+    from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+    try:
+        LexborHTMLParser("").css(selector)
+    except SelectolaxError:
+        raise ValueError(f"{selector!r} is not a CSS selector") from None
+    return selector
+
+
+AnyCase = BeforeValidator(_lower)
+Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
+Words = Annotated[tuple[str, ...], BeforeValidator(_as_words)]
+Url = Annotated[str, AfterValidator(_web_address)]
+ConfigPath = Annotated[Path, AfterValidator(_beside_config)]
+Selector = Annotated[str, AfterValidator(_css)]
+CategoryName = Annotated[Category, AnyCase]

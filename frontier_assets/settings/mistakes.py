@@ -1,0 +1,71 @@
+"""Turns validation errors into lines that name the key and the likely fix."""
+
+import re
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from typing import Any
+from zoneinfo import available_timezones
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from frontier_assets.settings.base import Section
+
+
+def explain(error: ValidationError, document: Any) -> Iterator[str]:
+    for detail in error.errors():
+        yield f"{_key(detail, document) or 'the file'}: {_advice(detail)}"
+
+
+def _key(detail: ErrorDetails, document: Any) -> str:
+    """The path as the file spells it, without the union tags and list positions that validation adds."""
+    key = ""
+    for step in detail["loc"]:
+        if isinstance(document, list) and isinstance(step, int) and step < len(document):
+            key, document = f"{key}[{step}]", document[step]
+        elif isinstance(document, dict) and step in document:
+            key, document = f"{key}.{step}", document[step]
+    if detail["type"] == "missing":
+        key += f".{detail['loc'][-1]}"
+    if detail["type"].startswith("union_tag"):
+        key += ".kind"
+    return key.lstrip(".")
+
+
+def _advice(detail: ErrorDetails) -> str:
+    given, context = detail["input"], detail.get("ctx", {})
+    match detail["type"]:
+        case "extra_forbidden":
+            return "unknown key." + (_nearest(str(detail["loc"][-1]), _known_keys()) or " Remove it.")
+        case "missing" | "union_tag_not_found":
+            return "this key is required."
+        case "union_tag_invalid" | "literal_error" | "enum":
+            value = context.get("tag", given)
+            choices = re.findall("'(.*?)'", context.get("expected_tags") or context["expected"])
+            return f"{value!r} is not one of {', '.join(choices)}." + _nearest(str(value), choices)
+        case "zoneinfo_str":
+            nearest = _nearest(str(given), available_timezones()) or " Use a name such as Europe/London."
+            return f"{given!r} is not a time zone.{nearest}"
+        case "model_type" | "dict_type" | "model_attributes_type":
+            return f"expected `key: value` pairs, not {given!r:.60}. Check the indentation and the space after `:`."
+        case "string_pattern_mismatch" if detail["loc"][-1] == "[key]":
+            return "a name may hold only letters, digits, `_`, `-` and `.`."
+        case "value_error":
+            return f"{context['error']}."
+        case _:
+            return f"{detail['msg'].removeprefix('Input ')}, not {given!r:.60}."
+
+
+def _nearest(word: str, choices: Iterable[str]) -> str:
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    match = get_close_matches(word.lower(), by_lower_case, n=1)
+    if not match:
+        return ""
+    choice = by_lower_case[match[0]]
+    return " It belongs in another section; check the indentation." if choice == word else f" Did you mean {choice}?"
+
+
+def _known_keys(section: type[Section] = Section) -> Iterator[str]:
+    yield from (field.alias or name for name, field in section.model_fields.items())
+    for subclass in section.__subclasses__():
+        yield from _known_keys(subclass)

@@ -1,0 +1,7 @@
+"""The `search` section."""
+
+from frontier_assets.settings.base import Section
+
+
+class Search(Section):
+    model: str | None = None

@@ -1,0 +1,80 @@
+"""Secrets: read from the environment, and kept out of everything that is stored or shown."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from urllib.parse import quote, quote_plus, unquote
+
+from frontier_assets.model import Cause, SourceError
+
+SERVICE_SECRETS = (
+    "POSTMARK_SERVER_TOKEN",
+    "RESEND_API_KEY",
+    "SMTP_PASSWORD",
+    "TELEGRAM_BOT_TOKEN",
+    "GITHUB_TOKEN",
+    "HF_TOKEN",
+    "ANTHROPIC_API_KEY",
+    "TURSO_DATABASE_URL",
+    "TURSO_AUTH_TOKEN",
+)
+PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
+_CREDENTIAL = re.compile(
+    r"""(?ix)
+    (?: ://[^/\s:@]*:(?=[^/\s@]+@)
+      | [?&](?:[\w-]*(?:token|secret|password|passwd|signature|auth)|(?:api|access|private|feed)?[_-]?key|sig)=
+    )(?P<value>(?!\$\{)[^\s&\#@"'<>]+)"""
+)
+# Replacing a shorter value wherever it occurs would damage ordinary text.
+_SHORTEST_SECRET = 8
+
+
+def mask_url(text: str) -> str:
+    """Hide passwords and token parameters that are written out in any address in `text`."""
+    return _CREDENTIAL.sub(lambda match: match[0].removesuffix(match["value"]) + "***", text)
+
+
+class Secrets:
+    """The environment as this config sees it. `config_values` are searched for ${NAME} and written-out tokens."""
+
+    def __init__(self, environment: Mapping[str, str], config_values: Iterable[str] = ()) -> None:
+        self._environment = environment
+        masks = {
+            spelling: mask
+            for value, mask in self._find("\n".join(config_values))
+            for spelling in (value, quote(value, safe=""), quote_plus(value), unquote(value))
+            if len(value) >= _SHORTEST_SECRET
+        }
+        self._masks = sorted(masks.items(), key=lambda pair: -len(pair[0]))
+
+    def _find(self, config_text: str) -> Iterator[tuple[str, str]]:
+        for name in {*SERVICE_SECRETS, *PLACEHOLDER.findall(config_text)}:
+            value = self.get(name) or ""
+            config_text += f"\n{value}"
+            # A bare origin is no secret, and every link of its site begins with it.
+            if name in SERVICE_SECRETS or not re.fullmatch(r"https?://[^/@?]+/?", value):
+                yield value, f"${{{name}}}"
+        for match in _CREDENTIAL.finditer(config_text):
+            yield match["value"], "***"
+
+    def get(self, name: str) -> str | None:
+        return self._environment.get(name, "").strip() or None
+
+    def expand(self, configured: str) -> str:
+        """Fill in each ${NAME}. Only for text from the config: content must never read the environment."""
+
+        def value(match: re.Match[str]) -> str:
+            if found := self.get(match[1]):
+                return found
+            raise SourceError(Cause.NEEDS_SECRET, f"needs {match[1]}")
+
+        return PLACEHOLDER.sub(value, configured)
+
+    def scrub(self, content: str) -> str:
+        """Replace this config's own secrets, which a server may echo back."""
+        for value, mask in self._masks:
+            content = content.replace(value, mask)
+        return content
+
+    def redact(self, message: str) -> str:
+        """Make an error or an address safe to store and show."""
+        return mask_url(self.scrub(message))

@@ -1,0 +1,71 @@
+"""What a source is handed for one poll, and the habits that all kinds share."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from frontier_assets.model import Cause, Reading, SourceError, Subscription, Validators, sha256
+from frontier_assets.net.fetcher import Fetcher, Reply
+from frontier_assets.settings import Settings
+
+_THREADS_A_SOURCE = 64
+# Some servers answer 304 for ever.
+_TRUST_VALIDATORS_FOR = timedelta(days=7)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Poll:
+    name: str
+    settings: Settings
+    fetcher: Fetcher
+    now: datetime
+    stored: Mapping[str, Subscription] = field(default_factory=dict)  # by the SHA-256 of the address
+    known: Any = None  # for regulators: the notices on the docket
+    since: date | None = None  # fill the archive back to this day, without mailing it
+    listed: set[str] = field(default_factory=set)  # every address asked about; the rest have left the config
+
+    def subscription(self, url: str) -> Subscription:
+        self.listed.add(url)
+        return replace(self.stored.get(sha256(url), Subscription(url=url)), url=url)
+
+    def due(self, urls: Iterable[str]) -> list[Subscription]:
+        """The subscriptions that neither `ttl` nor a server's Retry-After holds back."""
+        ttl = timedelta(seconds=0 if self.since else self.settings.sources[self.name].ttl)
+        return [
+            subscription
+            for subscription in map(self.subscription, dict.fromkeys(urls))
+            if not (subscription.retry_at and self.now < subscription.retry_at)
+            and not (subscription.last_attempt_at and timedelta(0) <= self.now - subscription.last_attempt_at < ttl)
+        ]
+
+    def each(self, urls: Iterable[str], read: Callable[[Subscription], Reading]) -> Iterator[Reading]:
+        """Read the due subscriptions concurrently. Each fails alone."""
+
+        def guarded(subscription: Subscription) -> Reading:
+            try:
+                return read(subscription)
+            except Exception as error:
+                return Reading(url=subscription.url, error=as_source_error(error))
+
+        with ThreadPoolExecutor(_THREADS_A_SOURCE, thread_name_prefix=self.name) as pool:
+            yield from pool.map(guarded, self.due(urls))
+
+    def fetch(self, subscription: Subscription, headers: Mapping[str, str] | None = None) -> Reply:
+        """A conditional GET of the subscription's own address. Put `reply.validators` in the reading."""
+        held = subscription.validators or Validators()
+        if not held.fetched_in_full_at or self.now - held.fetched_in_full_at >= _TRUST_VALIDATORS_FOR:
+            held = Validators(body_hash=held.body_hash, fetched_in_full_at=self.now)
+        return self.fetcher.get(subscription.url, configured=True, headers=headers, validators=held)
+
+
+def as_source_error(error: Exception) -> SourceError:
+    """Name a failure. A bug in one reader must blind one source, visibly, and not stop the run."""
+    if isinstance(error, SourceError):
+        return error
+    log.debug("A source's reader failed", exc_info=error)
+    return SourceError(Cause.INTERNAL, f"{type(error).__name__}: {error}")

@@ -1,0 +1,63 @@
+"""Reads items with their current versions, and records where the rules put them."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from msgspec import json
+
+from frontier_assets.model import Category, Item, ItemKind, Placement, Tier
+from frontier_assets.store.database import Database, Row, Statement, Value, as_json, each, moment, pages
+
+_WITH_VERSION = "items JOIN item_versions AS version ON version.id = items.version_id"
+_SELECT = f"""
+    SELECT items.id, source, kind, items.title, url, link_key, author, affiliations, summary, content, details,
+           content_hash, number, published_at, first_seen, tier, category, rule, words, score, title_en, summary_en,
+           used_in_issue
+    FROM {_WITH_VERSION} WHERE items.id"""
+
+
+def read(db: Database, where: str = "1", *arguments: Value) -> Iterator[list[Item]]:
+    """Items in pages, by id. `where` is SQL over `items` and its current `version`."""
+    sizes = f"SELECT items.id, version.size FROM {_WITH_VERSION} WHERE {where}"
+    for page in pages(db, _SELECT, sizes, *arguments):
+        yield [_item(row) for row in page]
+
+
+def by_id(db: Database, ids: Iterable[int]) -> list[Item]:
+    if not (wanted := list(ids)):
+        return []
+    return [item for page in read(db, "items.id IN (SELECT value FROM json_each(?))", as_json(wanted)) for item in page]
+
+
+def place(placements: Iterable[tuple[int, Placement]]) -> Statement:
+    return each(
+        "UPDATE items SET tier = ?, category = ?, rule = ?, words = ?, score = ? WHERE id = ?",
+        ((to.tier, to.category, to.rule, as_json(to.words), to.score, item_id) for item_id, to in placements),
+    )
+
+
+def _item(row: Row) -> Item:
+    tier = Tier(row["tier"])
+    return Item(
+        id=row["id"],
+        source=row["source"],
+        kind=ItemKind(row["kind"]),
+        title=row["title"],
+        url=row["url"],
+        link_key=row["link_key"],
+        author=row["author"],
+        affiliations=tuple(json.decode(row["affiliations"] or "[]")),
+        summary=row["summary"],
+        content=row["content"],
+        details=json.decode(row["details"]),
+        content_hash=row["content_hash"],
+        version=row["number"],
+        published_at=moment(row["published_at"]),
+        first_seen=datetime.fromisoformat(row["first_seen"]),
+        placement=Placement(
+            tier, Category(row["category"]), row["rule"], tuple(json.decode(row["words"])), row["score"]
+        ),
+        title_en=row["title_en"],
+        summary_en=row["summary_en"],
+        used_in_issue=row["used_in_issue"],
+    )

@@ -1,0 +1,48 @@
+"""The store as a local SQLite file."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import sqlite_utils
+
+from frontier_assets.model import StoreError
+from frontier_assets.store.database import Row, Statement, Value
+
+
+class LocalDatabase:
+    def __init__(self, path: Path, *, writable: bool) -> None:
+        self.path = path
+        with self._named_errors():
+            connection = sqlite3.connect(f"{path.as_uri()}?mode={'rwc' if writable else 'rw'}", uri=True, timeout=30)
+            self._db = sqlite_utils.Database(connection, execute_plugins=False)
+            self._db.execute("PRAGMA foreign_keys = ON")
+            self._db.execute("PRAGMA cache_size = -32000")
+            if not writable:
+                self._db.execute("PRAGMA query_only = ON")
+
+    def rows(self, sql: str, *arguments: Value) -> list[Row]:
+        with self._named_errors():
+            return list(self._db.query(sql, arguments))
+
+    def apply(self, statements: Iterable[Statement]) -> None:
+        pending = [statement for statement in statements if statement.rows]
+        with self._named_errors(), self._db.atomic():
+            for sql, rows in pending:
+                self._db.conn.executemany(sql, rows)
+
+    def enable_wal(self) -> None:
+        """Let readers and the writer work at once."""
+        with self._named_errors():
+            self._db.enable_wal()
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def _named_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise StoreError(f"The store at {self.path} failed: {error}.") from error

@@ -1,0 +1,35 @@
+"""The queue of things that a digest has yet to tell. Each is told once, unless its digest is carried over."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from frontier_assets.store.database import Database, Statement, each, once
+
+Due = Mapping[str, list[Any]]  # kind -> refs
+
+
+def queue(kind: str, refs: Iterable[int | str], *, again: bool = False) -> Statement:
+    """Make things due. One that has been told stays told, unless `again`."""
+    conflict = "UPDATE SET message_id = NULL" if again else "NOTHING"
+    return each(f"INSERT INTO reports (kind, ref) VALUES (?, ?) ON CONFLICT DO {conflict}", ((kind, r) for r in refs))
+
+
+def due(db: Database) -> Due:
+    found = defaultdict(list)
+    for row in db.rows("SELECT kind, ref FROM reports WHERE message_id IS NULL"):
+        found[row["kind"]].append(row["ref"])
+    return found
+
+
+def mark_told(told: Due, message_id: str) -> Statement:
+    rows = ((message_id, kind, ref) for kind, refs in told.items() for ref in refs)
+    return each("UPDATE reports SET message_id = ? WHERE kind = ? AND ref = ?", rows)
+
+
+def carry_over(message_id: str) -> list[Statement]:
+    """Hand all that a digest told to the next one. Its date stays used."""
+    return [
+        once("UPDATE reports SET message_id = NULL WHERE message_id = ?", message_id),
+        once("UPDATE digests SET carried_over = 1 WHERE message_id = ?", message_id),
+    ]

@@ -1,0 +1,39 @@
+"""Links: which are safe to keep, and when two spellings are one."""
+
+import re
+from urllib.parse import parse_qsl, unquote, urlencode, urljoin, urlsplit
+
+from frontier_assets.model import sha256
+
+_TRACKING = re.compile(r"utm_\w+|spm|ref|ref_src|fbclid|gclid|mc_[ce]id|share_\w+|isappinstalled|chksm|scene", re.I)
+
+
+def web_link(link: str | None, base: str = "") -> str | None:
+    """An absolute http or https address with no white space, or None."""
+    if not link or not link.strip():
+        return None
+    try:
+        url = urljoin(base, link.strip()) if base else link.strip()
+        parts = urlsplit(url)
+    except ValueError:
+        return None
+    if parts.scheme not in {"http", "https"} or not parts.netloc:
+        return None
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", "", url).replace(" ", "%20")
+
+
+def canonical_link(url: str) -> str:
+    """The link without what does not identify its page: scheme, www, tracking, parameter order, a last slash."""
+    parts = urlsplit(url)
+    link = parts.netloc.lower().removeprefix("www.") + unquote(parts.path).rstrip("/")
+    if parts.query:
+        kept = sorted(
+            pair for pair in parse_qsl(parts.query, keep_blank_values=True) if not _TRACKING.fullmatch(pair[0])
+        )
+        link += f"?{urlencode(kept)}" if kept else ""
+    # Changelogs and script-drawn sites tell their entries apart by fragment alone.
+    return f"{link}#{parts.fragment}" if parts.fragment else link
+
+
+def link_key(url: str) -> str:
+    return sha256(canonical_link(url))[:20]
