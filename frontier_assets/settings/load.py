@@ -27,7 +27,7 @@ _WIDE_BRACKETS = re.compile(r"(?m)(?<=: )[【［](.*)[】］](?= *(?:#.*)?\r?$)"
 class _Loader(yaml.CSafeLoader):
     """Leaves scalars as text for the schema to read, so that `17:30` is a time and `no` a word."""
 
-    yaml_implicit_resolvers = {  # noqa: RUF012
+    yaml_implicit_resolvers = {
         first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
         for first, resolvers in yaml.CSafeLoader.yaml_implicit_resolvers.items()
     }
