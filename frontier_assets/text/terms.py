@@ -1,0 +1,43 @@
+"""Prepares text for a word index that splits on spaces and punctuation, which Chinese does not have between words.
+
+Each Chinese character becomes a term, so a word of any length is a phrase. Punctuation that ends a clause becomes a
+term too, so 计算，法律 does not hold 算法. Every stored text passes through here, so each step is one scan in C.
+"""
+
+import re
+import unicodedata
+
+HAN = "\u3007\u3041-\u30fa\u3400-\u9fff\U00020000-\U000323af"  # with kana, which has no spaces either
+BREAK = "。"
+SYMBOLS = {"++": "plusplus", "C#": "csharp", "c#": "csharp"}
+
+_WIDE_STOPS = "。，、；：！？"
+_STOPS = _WIDE_STOPS + ",.;:!?"
+_LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
+# Radicals that PDFs use for characters, compatibility ideographs, ligatures, and full-width letters, digits and signs.
+_VARIANTS = re.compile("[\u2e80-\u2fdf\uf900-\ufb06＃＋．０-９Ａ-Ｚａ-ｚ]+")
+_DIGIT_AFTER_LETTER = re.compile(r"([0-9])(?<=[A-Za-z][0-9])")
+_CHINESE_RUN = re.compile(f"([{HAN}{_WIDE_STOPS}][{HAN}{_STOPS}\n]*)")
+_CLAUSE_END = re.compile(f"[{_STOPS}][{_STOPS}\n]*|\n\n+")
+
+
+def searchable(text: str) -> str:
+    text = _LINK_TARGET.sub("", text).replace("\0", " ")
+    if not text.isascii():
+        text = _space_chinese(fold(text))
+    for symbol, name in SYMBOLS.items():
+        text = text.replace(symbol, f" {name} ")
+    # Qwen finds Qwen3, and GPT4 finds GPT-4.
+    return _DIGIT_AFTER_LETTER.sub(lambda digit: " " + digit[0], text)
+
+
+def fold(text: str) -> str:
+    """One spelling for characters that have several. NFKC on all of the text would be slow, and make 10²⁵ 1025."""
+    return _VARIANTS.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+
+
+def _space_chinese(text: str) -> str:
+    parts = _CHINESE_RUN.split(text)
+    if runs := parts[1::2]:
+        parts[1::2] = " ".join(_CLAUSE_END.sub(BREAK, "\0".join(runs))).split("\0")
+    return " ".join(parts)
