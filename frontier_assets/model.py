@@ -18,6 +18,11 @@ def sha256(data: str | bytes) -> str:
     return hashlib.sha256(data.encode(errors="replace") if isinstance(data, str) else data).hexdigest()
 
 
+def key_digest(source: str, key: str) -> str:
+    """An entry's key as stored. Scoped, so that no source can rewrite another's items."""
+    return sha256(f"{source}\n{key}")
+
+
 class Tier(StrEnum):
     ALERT = auto()
     DIGEST = auto()
@@ -46,7 +51,7 @@ class Novelty(StrEnum):
 
     USUAL = auto()  # yes, unless this is the subscription's baseline
     BACKLOG = auto()  # as in a baseline: only if dated in the last few days
-    ALWAYS = auto()
+    ALWAYS = auto()  # even in a baseline, and when a stored item that was never told changes
     NEVER = auto()
 
 
@@ -144,6 +149,36 @@ class Sighting:
     facts: Json
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RawRow:
+    """Entries as a source read them, with each key replaced by its digest."""
+
+    source: str
+    category: Category
+    seen_at: datetime
+    baseline: bool
+    entries: list[Entry]
+    sightings: list[Sighting]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class NormalizedEntry:
+    entry: Entry  # in Markdown, with a one-line title and safe links
+    content_hash: str
+    link_key: str | None
+    raw_excerpt: str
+    is_news: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class NormalizedRow:
+    source: str
+    category: Category
+    seen_at: datetime
+    entries: list[NormalizedEntry]
+    sightings: list[Sighting]
+
+
 @dataclass(frozen=True, slots=True)
 class Validators:
     etag: str | None = None
@@ -218,6 +253,7 @@ class Item:
     title_en: str | None = None
     summary_en: str | None = None
     used_in_issue: int | None = None
+    was_news: bool = True
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -53,7 +53,9 @@ def moment(stored: str | None) -> datetime | None:
 PAGE_BYTES = 4_000_000
 
 
-def pages(db: Database, select: str, sizes: str, *arguments: Value, limit: int = 2000) -> Iterator[list[Row]]:
+def pages(
+    db: Database, select: str, sizes: str, *arguments: Value, limit: int = 2000, after: int = 0
+) -> Iterator[list[Row]]:
     """Read large rows a few megabytes at a time, in order of `id`.
 
     `sizes` selects the `id` and `size` of the wanted rows, and `select` is the query that reads them, ending with
@@ -64,7 +66,6 @@ def pages(db: Database, select: str, sizes: str, *arguments: Value, limit: int =
         page AS (SELECT id FROM (SELECT id, sum(size) OVER (ORDER BY id) - size AS start FROM next)
                  WHERE start < {PAGE_BYTES})
         SELECT *, (SELECT max(id) FROM next) AS last_found FROM ({select} IN (SELECT id FROM page)) ORDER BY id"""
-    after = 0
     while page := db.rows(sql, *arguments, after):
         after, last_found = page[-1]["id"], page[-1]["last_found"]
         yield page

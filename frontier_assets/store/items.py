@@ -1,25 +1,25 @@
 """Reads items with their current versions, and records where the rules put them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
 from msgspec import json
 
 from frontier_assets.model import Category, Item, ItemKind, Placement, Tier
-from frontier_assets.store.database import Database, Row, Statement, Value, as_json, each, moment, pages
+from frontier_assets.store.database import Database, Row, Statement, Value, as_json, each, moment, once, pages, stamp
 
 _WITH_VERSION = "items JOIN item_versions AS version ON version.id = items.version_id"
 _SELECT = f"""
     SELECT items.id, source, kind, items.title, url, link_key, author, affiliations, summary, content, details,
            content_hash, number, published_at, first_seen, tier, category, rule, words, score, title_en, summary_en,
-           used_in_issue
+           used_in_issue, was_news
     FROM {_WITH_VERSION} WHERE items.id"""
 
 
-def read(db: Database, where: str = "1", *arguments: Value) -> Iterator[list[Item]]:
+def read(db: Database, where: str = "1", *arguments: Value, after: int = 0) -> Iterator[list[Item]]:
     """Items in pages, by id. `where` is SQL over `items` and its current `version`."""
     sizes = f"SELECT items.id, version.size FROM {_WITH_VERSION} WHERE {where}"
-    for page in pages(db, _SELECT, sizes, *arguments):
+    for page in pages(db, _SELECT, sizes, *arguments, after=after):
         yield [_item(row) for row in page]
 
 
@@ -27,6 +27,35 @@ def by_id(db: Database, ids: Iterable[int]) -> list[Item]:
     if not (wanted := list(ids)):
         return []
     return [item for page in read(db, "items.id IN (SELECT value FROM json_each(?))", as_json(wanted)) for item in page]
+
+
+def unclassified(db: Database) -> Iterator[list[Item]]:
+    return read(db, "unclassified IS NOT NULL")
+
+
+def first_seen_in(db: Database, window: tuple[datetime, datetime] | None) -> Iterator[list[Item]]:
+    if not window:
+        return read(db)
+    # Ids rise with time, so the window is a range of them and each page is a short scan.
+    start, end = map(stamp, window)
+    [ids] = db.rows(
+        "SELECT min(id) AS first, max(id) AS last FROM items WHERE first_seen >= ? AND first_seen < ?", start, end
+    )
+    where = "items.id <= ? AND +first_seen >= ? AND +first_seen < ?"
+    return read(db, where, ids["last"], start, end, after=(ids["first"] or 1) - 1)
+
+
+def settle(placements: Sequence[tuple[int, Placement]]) -> list[Statement]:
+    """Store first placements, and make due those of the digest tier that are news."""
+    waiting = "id IN (SELECT value FROM json_each(?))"
+    ids = as_json(item_id for item_id, _ in placements)
+    queue = f"INSERT INTO reports (kind, ref) SELECT 'item', id FROM items WHERE {waiting} AND tier = 'digest'"
+    return [
+        place(placements),
+        once(f"{queue} AND unclassified = 'once' ON CONFLICT DO NOTHING", ids),
+        once(f"{queue} AND unclassified = 'again' ON CONFLICT DO UPDATE SET message_id = NULL", ids),
+        once(f"UPDATE items SET unclassified = NULL WHERE {waiting}", ids),
+    ]
 
 
 def place(placements: Iterable[tuple[int, Placement]]) -> Statement:
@@ -60,4 +89,5 @@ def _item(row: Row) -> Item:
         title_en=row["title_en"],
         summary_en=row["summary_en"],
         used_in_issue=row["used_in_issue"],
+        was_news=bool(row["was_news"]),
     )

@@ -79,7 +79,9 @@ CREATE TABLE items (
     rule TEXT NOT NULL DEFAULT '', -- The rule that placed it.
     words TEXT NOT NULL DEFAULT '[]', -- JSON list of the words or names that the rule matched.
     score REAL NOT NULL DEFAULT 0, -- Its rank among papers placed by the same rule.
-    unclassified TEXT CHECK (unclassified IN ('news', 'quiet')), -- Set until the current version is classified.
+    was_news INTEGER NOT NULL DEFAULT 0, -- 0 if it came in a baseline or a backfill, and so could not be mailed.
+    unclassified TEXT -- Set until the current version is classified: whether a digest may then tell it.
+        CHECK (unclassified IN ('once', 'again', 'quiet')),
     used_in_issue INTEGER -- The newsletter issue that used it.
 );
 CREATE INDEX items_by_first_seen ON items (first_seen);
@@ -87,7 +89,7 @@ CREATE INDEX items_by_link ON items (link_key);
 CREATE INDEX items_unclassified ON items (id) WHERE unclassified IS NOT NULL;
 
 CREATE TABLE item_keys (
-    key BLOB PRIMARY KEY, -- SHA-256 of the source's name and one identity of the item.
+    key TEXT PRIMARY KEY, -- SHA-256 of the source's name and one identity of the item.
     item_id INTEGER NOT NULL REFERENCES items (id) -- The item.
 ) WITHOUT ROWID;
 

@@ -1,0 +1,28 @@
+"""Renders the jinja2 templates. HTML ones escape every value."""
+
+import re
+from functools import cache
+from typing import Any
+
+import jinja2
+
+from frontier_assets.text.plain import counted, one_line, printable, shorten
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=jinja2.select_autoescape(["html.j2"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"counted": counted, "one_line": one_line, "shorten": shorten}
+    return environment
+
+
+def render(template_name: str, **context: Any) -> str:
+    text = printable(_environment().get_template(template_name).render(context))
+    # Indentation is for whoever reads the template; in a mail it counts against the size at which Gmail clips.
+    return re.sub(r"\n\s+", "\n", text) if template_name.endswith(".html.j2") else text

@@ -1,0 +1,54 @@
+"""The normalized stage: every source's entries become one shape, in Markdown, with safe links and a hash."""
+
+from dataclasses import replace
+
+from frontier_assets.model import Entry, NormalizedEntry, NormalizedRow, RawRow, sha256
+from frontier_assets.pipeline.run import Run
+from frontier_assets.rules.news import is_news
+from frontier_assets.store import staging
+from frontier_assets.text.links import link_key, web_link
+from frontier_assets.text.markdown import to_markdown, to_plain
+from frontier_assets.text.plain import one_line, shorten
+
+_EXCERPT_CHARACTERS = 300
+
+
+def normalize(run: Run) -> int:
+    count = 0
+    for page in staging.raw(run.db):
+        rows = {row_id: _row(row) for row_id, row in page.items()}
+        run.db.apply(staging.promote(rows))
+        count += sum(len(row.entries) for row in rows.values())
+    return count
+
+
+def _row(row: RawRow) -> NormalizedRow:
+    entries = [_entry(entry, row) for entry in row.entries]
+    return NormalizedRow(
+        source=row.source, category=row.category, seen_at=row.seen_at, entries=entries, sightings=row.sightings
+    )
+
+
+def _entry(entry: Entry, row: RawRow) -> NormalizedEntry:
+    url = web_link(entry.url)
+    as_given = entry.content or entry.summary
+    content, summary = as_given, entry.summary if entry.summary != as_given else ""
+    if entry.markup == "html":
+        content, summary = to_markdown(content, url or ""), summary and to_markdown(summary, url or "")
+    title = one_line(entry.title) or shorten(to_plain(content[:2000]), 80) or url or "(untitled)"
+    return NormalizedEntry(
+        entry=replace(
+            entry,
+            title=title,
+            url=url,
+            author=one_line(entry.author or "") or None,
+            summary=summary,
+            content=content,
+            markup="markdown",
+            enclosure=web_link(entry.enclosure),
+        ),
+        content_hash=entry.content_hash or sha256(f"{title}\n{content}"),
+        link_key=link_key(url) if url else None,
+        raw_excerpt=as_given[:_EXCERPT_CHARACTERS],
+        is_news=is_news(entry, row.baseline, row.seen_at),
+    )

@@ -1,0 +1,27 @@
+"""The tier and category of each item, with the rule and the words that placed it."""
+
+from frontier_assets.model import Category, Item, ItemKind, Placement, Tier
+from frontier_assets.rules.papers import PaperRules
+from frontier_assets.settings import Settings
+from frontier_assets.text.keywords import Keywords
+
+
+class Rules:
+    def __init__(self, settings: Settings) -> None:
+        self._keywords = Keywords(settings.keywords)
+        self._papers = PaperRules(settings.arxiv)
+        self._categories = {name: source.category for name, source in settings.sources.items()}
+
+    def place(self, item: Item, has_docket_change: bool = False) -> Placement:
+        if item.kind is ItemKind.PAPER:
+            return self._papers.place(item)
+        # An item outlives its source's entry in the config.
+        category = self._categories.get(item.source, item.placement.category)
+        if item.kind is not ItemKind.NOTICE:
+            return Placement(Tier.DIGEST, category, "capture" if item.kind is ItemKind.CAPTURE else "source")
+        words = self._keywords.find(f"{item.title}\n{item.content}")
+        if has_docket_change:
+            return Placement(Tier.ALERT, Category.REGULATION, "docket", words)
+        if words:
+            return Placement(Tier.DIGEST, category, "keyword", words, score=len(self._keywords.find(item.title)))
+        return Placement(Tier.ARCHIVE, category, "no keyword")
