@@ -1,21 +1,50 @@
 """The `arxiv` section, and the source kinds for papers and lab releases."""
 
-from typing import Literal
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
 from frontier_assets.model import Category
 from frontier_assets.settings.base import CategoryName, Section, Words
 from frontier_assets.settings.http import BaseSource
 
+_HUB_PAGE = re.compile(r"^https?://(?:www\.)?(?:github\.com|huggingface\.co|modelscope\.cn)/(?:organization/|orgs/)?")
+
+
+def _org_names(orgs: tuple[str, ...]) -> tuple[str, ...]:
+    names = tuple(_HUB_PAGE.sub("", org).strip("/@") for org in orgs)
+    for name in names:
+        if not re.fullmatch(r"\w[\w.-]*", name, re.ASCII):
+            raise ValueError(f"{name!r} is not an organisation's name; write it as in its address, such as deepseek-ai")
+    return names
+
+
+def _category_names(categories: tuple[str, ...]) -> tuple[str, ...]:
+    if not categories:
+        raise ValueError("name at least one category, such as cs.AI")
+    for category in categories:
+        if not re.fullmatch(r"[a-z]+(-[a-z]+)?(\.([A-Z]{2}|[a-z-]{3,}))?", category):
+            raise ValueError(f"{category!r} is not an arXiv category; write it as arXiv does, such as cs.AI")
+    return tuple(dict.fromkeys(categories))
+
+
+Orgs = Annotated[Words, AfterValidator(_org_names)]
+
 
 class Lab(Section):
     authors: Words = ()
     aliases: Words = ()
-    orgs: Words = ()
+    families: Words = ()  # model names that are also ordinary words, and so count only with a version
+    orgs: Orgs = ()
+    affiliations: Words = ()  # by default, the lab's name
 
 
 class Arxiv(Section):
-    categories: Words = ("cs.AI", "cs.CL", "cs.LG", "cs.CV", "stat.ML")
+    categories: Annotated[Words, AfterValidator(_category_names)] = ("cs.AI", "cs.CL", "cs.LG", "cs.CV", "stat.ML")
     keywords: Words = ("LLM", "agent", "RL", "MoE", "long-context")
+    interests: dict[str, float] = {}  # word -> weight in the ranking, over the built-in ones
+    top: NonNegativeInt = 30
     roster: dict[str, Lab] = {}
 
 
@@ -27,4 +56,15 @@ class ArxivSource(BaseSource):
 class LabSource(BaseSource):
     kind: Literal["github", "huggingface", "modelscope"]
     category: CategoryName = Category.RESEARCH
-    orgs: Words = ()
+    orgs: Orgs = ()
+    org: Orgs = Field(default=(), description="Another spelling of `orgs`.")
+
+    @model_validator(mode="after")
+    def _has_orgs(self) -> Self:
+        if not self.followed:
+            raise ValueError("name the organisations to follow, such as orgs: [deepseek-ai]")
+        return self
+
+    @property
+    def followed(self) -> tuple[str, ...]:
+        return tuple({org.lower(): org for org in (*self.org, *self.orgs)}.values())

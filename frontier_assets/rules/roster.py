@@ -1,0 +1,132 @@
+"""The labs that the analyst follows, and the evidence that a paper is a lab's own."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from frontier_assets.settings.research import Lab
+from frontier_assets.text.keywords import LETTER, Keywords, phrase, searchable
+
+# What follows a family's name in Ling-1T, Emu3, Ring-flash-2.0 and Wan 2.1, and not in "Step 1".
+_VERSION = r"(?=(?:-[A-Za-z]+)?-?[A-Z]?\d|-[a-z]\d| [A-Z]?\d\.\d)"
+_LINK = r"""(?ix) (?:github\.com | huggingface\.co | hf\.co | modelscope\.(?:cn|ai))
+    /(?:(?:collections|datasets|models|spaces|organization|studios)/)?
+    (?P<org>[\w-]+(?:\.[\w-]+)*) (?:/(?P<repo>[\w-]+(?:\.[\w-]+)*))?"""
+_COLLECTIVE = re.compile(r"(?i)^\S+$|[\s-](?:team|labs?|laboratory|group|research|inc\.?)$|^team\s|(?-i:\bAI\b)")
+_TEAM_NAME = re.compile(r"(?:team )?([a-z]+)")
+_BORROWED = re.compile(
+    r"""(?ix) \b(?: we\s(?:\w+\s)?(?:use|used|fine-?tune|evaluate|build|adopt|employ|start|train\son|test|compare)
+    | using | (?:based|built|builds?|building)\s(?:on|upon) | on\stop\sof | baselines? | backbones?
+    | (?:base|teacher|original|official|underlying)\s(?:model|checkpoint|weights|implementation)s?
+    | (?:tuned|initiali[sz]ed|distilled|adapted|derived|obtained|taken|downloaded|forked)\sfrom
+    | (?:model|weights|checkpoint)s?\sused )\b"""
+)
+_OFFERED = re.compile(r"(?i)\b(?:our|we (?:\w+ )?(?:release|open-source|publish))\b")
+_HEADLINE = re.compile(
+    r"(?i)(?P<name>[^\s:]+(?: [^\s:]+){0,3}?)(?:(?P<report>:? (?:technical report|system card))|:|$)"
+)
+_STUDY = re.compile(
+    r"""(?ix) \b(?: vs | versus | survey | review | study | evaluat\w+ | assess\w+ | compar\w+ | analy[sz]\w+
+    | audit\w* | replicat\w+ | reproduc\w+ | jailbreak\w* | censor\w+ | bias(?:es)? )\b | \?"""
+)
+_INTRODUCES = r"(?i)\b(?:introduc|present|releas|propos|report|develop|unveil)\w*\W+(?:\w+\W+){0,2}?"
+
+
+class Name(NamedTuple):
+    """A lab's alias or model family, as a scanner's label."""
+
+    lab: str
+    word: str
+
+
+class Link(NamedTuple):
+    """The label of a link into a code or model hub."""
+
+
+class Roster:
+    def __init__(self, labs: Mapping[str, Lab]) -> None:
+        self._labs = labs
+        self._orgs = {org.lower(): name for name, lab in labs.items() for org in lab.orgs}
+        self._teams = {word.lower(): name for name, lab in labs.items() for word in (name, *lab.aliases, *lab.families)}
+        self._authors: dict[str, list[str]] = {}
+        for name, lab in labs.items():
+            for author in {" ".join(author.lower().split()) for author in lab.authors}:
+                self._authors.setdefault(author, []).append(name)
+        self._places = {place: name for name, lab in labs.items() for place in lab.affiliations or (name,)}
+        self._place_finder = Keywords(self._places)
+
+    def terms(self) -> Iterator[tuple[Name | Link, str, str]]:
+        """What to scan a paper's text for."""
+        for name, lab in self._labs.items():
+            for word, folded in searchable(lab.aliases).items():
+                yield Name(name, word), folded, _alias_pattern(folded)
+            for word, folded in searchable(lab.families).items():
+                yield Name(name, word), folded, phrase(folded, by_case=bool) + _VERSION
+        for host in ("github", "huggingface", "hf", "modelscope"):
+            yield Link(), host, _LINK
+        for org in self._orgs:
+            yield Link(), org, rf"(?i)(?<=//)(?P<org>{re.escape(org)})\.github\.io(?:/(?P<repo>[\w-]+))?"
+
+    def lab_of_org(self, org: str) -> str | None:
+        return self._orgs.get(org.lower())
+
+    def lab_at(self, affiliations: Iterable[str]) -> tuple[str, str] | None:
+        """The first lab among a paper's institutions, and the institution that names it."""
+        for affiliation in affiliations:
+            if found := self._place_finder.find(affiliation):
+                return self._places[found[0]], affiliation
+        return None
+
+    def members(self, authors: Sequence[str]) -> dict[str, list[str]]:
+        """The roster's authors on a paper, by lab. "Kimi Team" needs no entry of its own."""
+        found: dict[str, list[str]] = {}
+        for author in authors:
+            key = author.lower()
+            labs: Sequence[str] = self._authors.get(key, ())
+            if not labs and "team" in key and "team" in key.split():
+                word = _TEAM_NAME.match(key)
+                labs = [self._teams[word[1]]] if word and word[1] in self._teams else []
+            for lab in labs:
+                if author not in found.setdefault(lab, []):
+                    found[lab].append(author)
+        return found
+
+
+def _alias_pattern(alias: str) -> str:
+    """Inner capitals tell MiniMax from minimax and MiMo from MIMO, so without a version they must be kept."""
+    spelled = phrase(alias, by_case=lambda part: part[1:] != part[1:].lower())
+    if alias[-1].isdigit():
+        return spelled + r"(?!\d)"
+    if not alias[-1].isascii():
+        return spelled
+    # A compound such as HunyuanVideo counts, but an acronym must end.
+    ending = f"(?![{LETTER}])" if alias[-1].isupper() else "(?<=[a-z])(?![a-z])|" + spelled + f"(?![{LETTER}])"
+    return f"{spelled}{ending}|{phrase(alias, by_case=lambda _: False)}{_VERSION}"
+
+
+def is_collective(author: str) -> bool:
+    return bool(_COLLECTIVE.search(author))
+
+
+def is_own_link(link: re.Match[str], title: str) -> bool:
+    """Whether a paper offers what it links to, rather than borrowing it."""
+    before = re.split(r"[.;!?]\s|\n", link.string[: link.start()])[-1]
+    after = re.split(r"[.;!?]\s|\n", link.string[link.end() :])[0]
+    repo = (link["repo"] or "").lower()
+    if repo and title.lower().startswith(f"{repo}:"):
+        return True
+    if borrowed := list(_BORROWED.finditer(before)):
+        return bool(_OFFERED.search(before, borrowed[-1].end()))
+    is_aside = re.search(r"\w\s*\((?:https?://)?(?:www\.)?$", before) or _BORROWED.search(after)
+    return bool(_OFFERED.search(before)) or not is_aside
+
+
+def introduced_model(title: str, abstract: str) -> str | None:
+    """The model that a title opening with a lab's alias announces: "Kimi K2: …", but not "Kimi in Law: …"."""
+    if not (headline := _HEADLINE.match(title)):
+        return None
+    name = headline["name"]
+    if headline["report"] or re.search(_INTRODUCES + re.escape(name), abstract):
+        return name
+    is_model_name = all(re.search(r"\d|^[A-Z]+$", word) for word in name.split()[1:])
+    return name if is_model_name and not _STUDY.search(title) else None
