@@ -1,0 +1,79 @@
+"""What every way of sending has in common."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum, auto
+
+from frontier_assets.model import Cause, Message, SourceError, sha256
+from frontier_assets.settings import Settings
+from frontier_assets.text.plain import one_line
+
+
+@dataclass(frozen=True, slots=True)
+class Letter:
+    """A message with its envelope. Equal letters make equal requests."""
+
+    message: Message
+    created_at: datetime
+    sender: str
+    to: tuple[str, ...]
+    tried_at: datetime
+
+    @property
+    def subject(self) -> str:
+        # Mail programs would decode "=?utf-8?…?=" in a source's title.
+        return one_line(self.message.subject).replace("=?", "= ?")
+
+    @property
+    def reference(self) -> str:
+        """Names the message at a provider, where another store's digest may have the same id."""
+        return f"{self.message.id[:60]}-{sha256(f'{self.created_at.isoformat()} {self.to} {self.message.html}')[:16]}"
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    where: str  # a file, or the provider's id
+    problem: str | None = None  # it went, but not to everyone
+
+
+class Verdict(Enum):
+    """What can be said of a send of unknown outcome, short of a receipt."""
+
+    NOT_SENT = auto()
+    REPEATABLE = auto()  # the provider delivers the same letter only once, so sending it again is the way to ask
+    TOO_SOON = auto()
+    CANNOT_TELL = auto()
+
+
+class SendError(SourceError):
+    """A send failed. Unless `in_doubt`, it is certain that nothing went."""
+
+    def __init__(self, cause: Cause, detail: str, *, in_doubt: bool = False, retry_after: float | None = None):
+        super().__init__(cause, detail, retry_after=retry_after)
+        self.in_doubt = in_doubt
+
+
+class Channel(ABC):
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.timeout = settings.email.timeout or settings.http.timeout
+
+    @abstractmethod
+    def send(self, letter: Letter) -> Receipt:
+        """Hand the letter over, or raise SendError."""
+
+    @abstractmethod
+    def check(self) -> str:
+        """Try the credentials without sending. Say what was found, or raise SendError."""
+
+    def trace(self, letter: Letter, now: datetime) -> Receipt | Verdict:
+        """Find out what became of a letter, without sending it."""
+        return Verdict.CANNOT_TELL
+
+    def secret(self, name: str) -> str:
+        if not (value := self.settings.secrets.get(name)):
+            raise SendError(Cause.NEEDS_SECRET, f"needs {name}, in the environment or in .env")
+        if not (value.isascii() and value.isprintable()):
+            raise SendError(Cause.NEEDS_SECRET, f"{name} holds a line break or a character outside ASCII")
+        return value

@@ -1,0 +1,82 @@
+"""Postmark. It has no idempotency key, so a send of unknown outcome is looked up by its metadata."""
+
+import base64
+from datetime import datetime, timedelta
+from typing import Any
+
+import requests
+from postmarker.core import DEFAULT_API, PostmarkClient
+from urllib3.exceptions import MaxRetryError
+
+from frontier_assets.delivery import api
+from frontier_assets.delivery.channel import Channel, Letter, Receipt, SendError, Verdict
+from frontier_assets.model import Cause, Json, SourceError
+
+# A message may not be searchable at once.
+SEARCH_LAG = timedelta(minutes=15)
+
+
+class Postmark(Channel):
+    def send(self, letter: Letter) -> Receipt:
+        message = letter.message
+        body = {
+            "From": letter.sender,
+            "To": ", ".join(letter.to),
+            "Subject": letter.subject,
+            "HtmlBody": message.html,
+            "TextBody": message.text,
+            "Tag": message.kind,
+            "Metadata": {"reference": letter.reference},
+            "Attachments": [
+                {"Name": name, "Content": base64.b64encode(html.encode()).decode(), "ContentType": "text/html"}
+                for name, html in message.attachments.items()
+            ],
+        }
+        answer = self._call("POST", "email", data=body)
+        said = str(answer.get("Message", ""))
+        return Receipt(f"Postmark {answer.get('MessageID', '')}", said if "inactive" in said.lower() else None)
+
+    def trace(self, letter: Letter, now: datetime) -> Receipt | Verdict:
+        try:
+            found = self._call("GET", "messages/outbound", count=1, offset=0, metadata_reference=letter.reference)
+        except SourceError:
+            found = {}
+        if found.get("TotalCount"):
+            return Receipt("Postmark, found by its search")
+        if now - letter.tried_at < SEARCH_LAG:
+            return Verdict.TOO_SOON
+        return Verdict.NOT_SENT if "TotalCount" in found else Verdict.CANNOT_TELL
+
+    def check(self) -> str:
+        self._call("GET", "messages/outbound", count=1, offset=0)
+        return "Postmark accepts the token"
+
+    def _call(self, method: str, endpoint: str, **arguments: Any) -> Json:
+        root = self.settings.secrets.expand(self.settings.email.api_url or DEFAULT_API).rstrip("/") + "/"
+        client = PostmarkClient(self.secret("POSTMARK_SERVER_TOKEN"), timeout=self.timeout, root_api_url=root)
+        # Postmarker's own errors lose the HTTP status, and it would carry the token through a redirect.
+        client.session.hooks["response"].append(_raise_unless_accepted)
+        try:
+            with client.session:
+                answer: Json = client.call(method, endpoint, **arguments)
+        except requests.RequestException as error:
+            raise _connection_failure(error) from None
+        return answer
+
+
+def _raise_unless_accepted(reply: requests.Response, **_: Any) -> None:
+    answer = api.json_object(reply)
+    said = f"{answer.get('Message')} (code {answer.get('ErrorCode')})" if answer else None
+    if reply.status_code >= 300 or not answer:
+        raise api.failure(reply.status_code, said, reply.headers.get("Retry-After"))
+    if answer.get("ErrorCode"):
+        raise SendError(Cause.HTTP_ERROR, str(said))
+
+
+def _connection_failure(error: requests.RequestException) -> SendError:
+    # Only a failure to connect, TLS included, is reported as the end of the retries.
+    if isinstance(error, ValueError) or (error.args and isinstance(error.args[0], MaxRetryError)):
+        reason = getattr(error.args[0], "reason", error)
+        lost_midway = isinstance(error, requests.exceptions.SSLError) and "CERTIFICATE" not in str(reason)
+        return SendError(Cause.UNREACHABLE, f"could not connect: {reason}", in_doubt=lost_midway)
+    return api.no_answer(timed_out=isinstance(error, requests.Timeout))

@@ -1,0 +1,37 @@
+"""Telegram, which mirrors alerts as plain text."""
+
+from frontier_assets.delivery import api
+from frontier_assets.delivery.channel import Channel, Letter, Receipt, SendError
+from frontier_assets.model import Cause, Json
+
+_LIMIT = 4096  # UTF-16 code units
+_CUT = "…\n\nThe rest is in the email."
+
+
+class Telegram(Channel):
+    def send(self, letter: Letter) -> Receipt:
+        text = _fitted(f"{letter.subject}\n\n{letter.message.text.strip()}")
+        self._call("sendMessage", {"text": text, "link_preview_options": {"is_disabled": True}})
+        return Receipt("Telegram")
+
+    def check(self) -> str:
+        self._call("getChat", {})
+        return "Telegram accepts the token and knows the chat"
+
+    def _call(self, method: str, arguments: Json) -> None:
+        if not (telegram := self.settings.telegram):
+            raise SendError(Cause.NEEDS_SECRET, "the config has no `telegram` section")
+        expand = self.settings.secrets.expand
+        url = f"{expand(telegram.api_url).rstrip('/')}/bot{self.secret('TELEGRAM_BOT_TOKEN')}/{method}"
+        body = {"chat_id": expand(telegram.chat_id), **arguments}
+        reply, answer = api.call("POST", url, timeout=self.timeout, body=body)
+        if not answer.get("ok"):
+            wait = (answer.get("parameters") or {}).get("retry_after")
+            raise api.failure(reply.status_code, answer.get("description"), wait)
+
+
+def _fitted(text: str) -> str:
+    units = text.encode("utf-16-le", errors="replace")
+    if len(units) <= 2 * _LIMIT:
+        return text
+    return units[: 2 * (_LIMIT - len(_CUT))].decode("utf-16-le", errors="ignore") + _CUT

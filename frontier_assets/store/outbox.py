@@ -1,0 +1,122 @@
+"""Messages on their way out: one frozen row for each message and channel."""
+
+import zlib
+from dataclasses import dataclass
+from datetime import datetime
+
+from msgspec import json
+
+from frontier_assets.model import Message
+from frontier_assets.settings import Settings
+from frontier_assets.store.database import Database, Statement, each, moment, once, pages, stamp
+from frontier_assets.text.plain import one_line
+
+_OPEN = "outbox INDEXED BY outbox_open WHERE body IS NOT NULL"
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """How a message was handed over. The config may have changed by the time that the provider is asked about it."""
+
+    via: str
+    sender: str
+    to: tuple[str, ...]
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    """A row that is neither sent nor cancelled."""
+
+    id: int
+    channel: str
+    message: Message
+    created_at: datetime
+    attempts: int
+    last_attempt: Attempt | None
+    in_doubt: bool  # the last attempt may have been accepted
+    error: str | None
+    not_before: datetime | None
+
+
+def enqueue(message: Message, settings: Settings, now: datetime) -> list[Statement]:
+    """Freeze a message. Apply this in the batch that marks its contents as told."""
+    channels = ["email", "telegram"] if settings.telegram and message.kind == "alert" else ["email"]
+    body = zlib.compress(json.encode(message))
+    return [
+        each(
+            """INSERT INTO outbox (message_id, channel, kind, subject, created_at, size, body)
+               VALUES (?, ?, ?, ?, ?, ?, ?)""",
+            ((message.id, to, message.kind, one_line(message.subject), stamp(now), len(body), body) for to in channels),
+        )
+    ]
+
+
+def waiting(db: Database) -> list[Waiting]:
+    return [
+        Waiting(
+            id=row["id"],
+            channel=row["channel"],
+            message=json.decode(zlib.decompress(row["body"]), type=Message),
+            created_at=datetime.fromisoformat(row["created_at"]),
+            attempts=row["attempts"],
+            last_attempt=json.decode(row["attempt"] or "null", type=Attempt | None),
+            in_doubt=row["state"] == "sending",
+            error=row["error"],
+            not_before=moment(row["not_before"]),
+        )
+        for page in pages(db, "SELECT * FROM outbox WHERE id", f"SELECT id, size FROM {_OPEN}")
+        for row in page
+    ]
+
+
+def any_due(db: Database, now: datetime) -> bool:
+    return bool(db.rows(f"SELECT 1 FROM {_OPEN} AND coalesce(retry_at, '') <= ? LIMIT 1", stamp(now)))
+
+
+def begin(row_id: int, attempt: Attempt, retry_at: datetime) -> Statement:
+    """Say that a provider is about to be called, so that a crash leaves the doubt on record."""
+    return once(
+        """UPDATE outbox SET state = 'sending', attempts = attempts + 1, attempt = ?, error = NULL, retry_at = ?
+           WHERE id = ?""",
+        json.encode(attempt).decode(),
+        stamp(retry_at),
+        row_id,
+    )
+
+
+def postpone(
+    row_id: int, error: str, *, in_doubt: bool, retry_at: datetime, not_before: datetime | None = None
+) -> Statement:
+    return once(
+        "UPDATE outbox SET state = ?, error = ?, retry_at = ?, not_before = ? WHERE id = ?",
+        "sending" if in_doubt else "pending",
+        error,
+        stamp(retry_at),
+        stamp(not_before),
+        row_id,
+    )
+
+
+def mark_sent(row_id: int, receipt: str, now: datetime) -> Statement:
+    return once(
+        "UPDATE outbox SET state = 'sent', body = NULL, error = NULL, sent_at = ?, receipt = ? WHERE id = ?",
+        stamp(now),
+        receipt,
+        row_id,
+    )
+
+
+def cancel(row_id: int, reason: str) -> Statement:
+    return once("UPDATE outbox SET state = 'cancelled', body = NULL, error = ? WHERE id = ?", reason, row_id)
+
+
+def record_failure(kind: str, error: str, error_kind: str, now: datetime) -> Statement:
+    """The row from which the next digest's heartbeat learns of it."""
+    return once(
+        "INSERT INTO source_runs (source, run_at, ok, status, error, error_kind) VALUES (?, ?, 0, 'error', ?, ?)",
+        kind,
+        stamp(now),
+        error,
+        error_kind,
+    )
