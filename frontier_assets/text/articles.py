@@ -1,0 +1,72 @@
+"""Cuts a law, a standard or a notice into the parts that are compared: articles, or else paragraphs."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from frontier_assets.text.numerals import NUMERAL
+
+
+@dataclass(frozen=True, slots=True)
+class Article:
+    label: str | None  # 第二十条, 5.1.2, 第三章 or 二、 without spaces; None for a paragraph outside any article
+    text: str  # without the label
+
+
+class _Kind(Enum):
+    ARTICLE = auto()  # 第二十条
+    DIVISION = auto()  # 第三章: only its own line
+    CLAUSE = auto()  # 5.1.2
+    POINT = auto()  # 二、
+
+
+_NUMBER = rf"(?:{NUMERAL}\s*){{1,8}}"
+_REFERENCE = rf"规定|的|所[称列述规]|中的|第{_NUMBER}[款项]|[、，,。；至和或及]|修改为|改为"
+_HEADINGS = {
+    _Kind.ARTICLE: re.compile(rf"第\s*{_NUMBER}条(?:之[一二三四五六七八九十]+)?+(?!{_REFERENCE})"),
+    _Kind.DIVISION: re.compile(rf"第\s*{_NUMBER}(?:分?编|章|节)(?!{_REFERENCE})(?=[^。；]{{0,40}}$)"),
+    _Kind.CLAUSE: re.compile(
+        r"(?:[A-ZＡ-Ｚ]|\d{1,2})(?:[.．]\d{1,3}+)++(?!\s*(?:[%％‰|]|[倍万亿元米秒]|[KMGT]B))"
+        r"|\d{1,2}(?=\s+[^\W\d][^。；;，,|]{1,30}$)(?!\s+[年月日个])"
+        r"|附\s*录\s*[A-ZＡ-Ｚ](?=[^。；]{0,40}$)"
+    ),
+    _Kind.POINT: re.compile(r"[一二三四五六七八九十]{1,3}\s*、"),
+}
+_ANNEX = re.compile(r"附\s*[件表则]\s*[\d一二三四五六七八九十]*\s*(?:[:：]|$)|参\s*考\s*文\s*献$")
+_MARKDOWN_HEADING = re.compile(r"#{1,6}\s+")
+_RUN_IN = re.compile(rf"(?<=[。；])\s*(?=第{NUMERAL}{{1,8}}条\s)")
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+
+
+def starts_article(line: str) -> bool:
+    return any(heading.match(line) for heading in _HEADINGS.values())
+
+
+def split_articles(text: str) -> list[Article]:
+    parts: list[tuple[str | None, list[str]]] = []
+    inside: _Kind | None = None
+    for written in _RUN_IN.sub("\n", text).splitlines():
+        titled = _MARKDOWN_HEADING.match(written)
+        if not (line := written[titled.end() if titled else 0 :].replace("**", "").strip()):
+            continue
+        if titled or _ANNEX.match(line):
+            inside = None
+        if heading := _heading(line, inside):
+            kind, label = heading
+            parts.append(("".join(label.split()).translate(_NARROW), [line[len(label) :].strip()]))
+            inside = None if kind is _Kind.DIVISION else kind
+        elif inside:
+            parts[-1][1].append(line)
+        else:
+            parts.append((None, [line]))
+    return [Article(label, "\n".join(filter(None, lines))) for label, lines in parts]
+
+
+def _heading(line: str, inside: _Kind | None) -> tuple[_Kind, str] | None:
+    for kind, pattern in _HEADINGS.items():
+        # Within a 条, other numbers are its own items.
+        if inside is _Kind.ARTICLE and kind in {_Kind.CLAUSE, _Kind.POINT}:
+            break
+        if found := pattern.match(line):
+            return kind, found[0]
+    return None

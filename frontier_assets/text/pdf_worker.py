@@ -1,0 +1,88 @@
+"""A script that reads a PDF on stdin and prints its lines, with their places, as JSON.
+
+It is a process of its own because PDFium is not thread-safe, and a small file can make it use any amount of memory
+or time. It imports nothing from this package, so that it starts quickly.
+"""
+
+import ctypes
+import json
+import sys
+from contextlib import suppress
+from typing import Any
+
+import pypdfium2
+from pypdfium2 import raw
+
+_MEMORY_BYTES = 1_500_000_000
+_CPU_SECONDS = 60
+_MAX_PAGES = 1000
+_MAX_CHARACTERS = 3_000_000
+_HYPHEN_AT_LINE_END = {2: "-", 0xFFFE: "-"}
+_RAISED = dict(zip("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻", strict=True))
+
+
+class _Characters:
+    def __init__(self, page: Any):
+        self._page = page.get_textpage()
+        codes = (raw.FPDFText_GetUnicode(self._page, index) for index in range(self._page.count_chars()))
+        self.text = [_HYPHEN_AT_LINE_END.get(code) or chr(code) for code in codes]
+
+    def place(self, index: int) -> tuple[float, float, float, float]:
+        """The left and right edges, the baseline, and the size of the type."""
+        x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
+        raw.FPDFText_GetCharOrigin(self._page, index, x, y)
+        raw.FPDFText_GetMatrix(self._page, index, matrix)
+        size = raw.FPDFText_GetFontSize(self._page, index) * abs(complex(matrix.c, matrix.d))
+        return x.value, self._page.get_charbox(index, loose=True)[2], y.value, size
+
+    def lines(self) -> list[list[Any]]:
+        """Each as text, left, right, baseline and size. PDFium's own line ends fall after exponents too."""
+        lines: list[list[Any]] = []
+        space = ""
+        for index, character in enumerate(self.text):
+            if character.isspace():
+                space = " "
+                continue
+            left, right, baseline, size = self.place(index)
+            if lines and abs(baseline - lines[-1][3]) < 0.7 * max(size, lines[-1][4]):
+                line = lines[-1]
+                if character in _RAISED and size < 0.85 * line[4] and baseline - line[3] > 0.2 * line[4]:
+                    line[0] += _RAISED[character]
+                else:
+                    line[0] += space + character
+                    if size > line[4]:
+                        line[3:] = baseline, size
+                line[2] = max(line[2], right)
+            else:
+                lines.append([character, left, right, baseline, size])
+            space = ""
+        return lines
+
+
+def _read(data: bytes) -> dict[str, Any]:
+    try:
+        document = pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        locked = error.err_code in {raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY}
+        return {"unreadable": "encrypted" if locked else "damaged"}
+    if len(document) > _MAX_PAGES:
+        return {"unreadable": f"longer than {_MAX_PAGES:,} pages"}
+    pages, count = [], 0
+    for page in document:
+        characters = _Characters(page)
+        if (count := count + len(characters.text)) > _MAX_CHARACTERS:
+            return {"unreadable": "too large to read"}
+        pictured = any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+        pages.append({"height": page.get_height(), "pictured": pictured, "lines": characters.lines()})
+        page.close()
+    return {"pages": pages}
+
+
+if __name__ == "__main__":
+    with suppress(ImportError, ValueError, OSError):  # Windows has neither limit, and macOS only the first
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_CPU, (_CPU_SECONDS, _CPU_SECONDS))
+        resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
+    print(json.dumps(_read(sys.stdin.buffer.read())))
