@@ -1,0 +1,124 @@
+"""The source kind `feed`: one address, many, or those of an OPML file."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from datetime import datetime, tzinfo
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlsplit, urlunsplit
+
+from frontier_assets.model import Cause, Entry, InputError, ItemKind, Novelty, Reading, SourceError, Subscription
+from frontier_assets.net.fetcher import Reply
+from frontier_assets.rules.feed_identity import identify
+from frontier_assets.rules.feed_memory import FeedMemory
+from frontier_assets.settings.feeds import FeedSource
+from frontier_assets.settings.load import read_user_file
+from frontier_assets.settings.secrets import PLACEHOLDER, Secrets
+from frontier_assets.sources.poll import Poll
+from frontier_assets.text.decode import decode
+from frontier_assets.text.feed import Feed, FeedEntry, parse_feed
+from frontier_assets.text.markdown import to_markdown, to_plain
+from frontier_assets.text.opml import read_opml
+from frontier_assets.text.plain import shorten
+
+ACCEPT = {"Accept": "application/rss+xml, application/atom+xml, application/feed+json, application/xml, */*;q=0.8"}
+
+_STAND_IN_TITLE_LENGTH = 80
+
+
+def collect(source: FeedSource, poll: Poll) -> Iterator[Reading]:
+    urls = [*filter(None, [source.url]), *source.urls]
+    if source.opml:
+        try:
+            urls += listed_in(source.opml)
+        except SourceError as error:
+            yield Reading(url=str(source.opml), error=error)
+    yield from poll.each(urls, partial(_read, source, poll))
+
+
+def listed_in(opml: Path) -> list[str]:
+    try:
+        return read_opml(read_user_file(opml))
+    except InputError as error:
+        raise SourceError(Cause.UNREACHABLE, str(error)) from None
+
+
+def feed_in(reply: Reply, configured: str, secrets: Secrets, zone: tzinfo | None = None) -> Feed[datetime]:
+    """Parse a reply so that no secret of its address reaches an entry, by an echo or a relative link."""
+    parts = urlsplit(reply.url)
+    path = "/" if PLACEHOLDER.search(configured.partition("?")[0]) else parts.path
+    base_url = urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", ""))
+    return parse_feed(secrets.scrub(decode(reply.body, reply.content_type)), base_url, zone)
+
+
+def title_of(entry: FeedEntry[datetime]) -> str:
+    """An entry with no title goes by its first words."""
+    if entry.title:
+        return entry.title
+    words = to_plain(to_markdown(entry.summary or entry.content))
+    return shorten(words, _STAND_IN_TITLE_LENGTH) or entry.link or "Untitled"
+
+
+def _read(source: FeedSource, poll: Poll, subscription: Subscription) -> Reading:
+    url, before = subscription.url, FeedMemory(**subscription.state)
+    reply = poll.fetch(subscription, ACCEPT)
+    if reply.unchanged:
+        return Reading(url=url, unchanged=True, validators=reply.validators, warnings=before.frozen(poll.now))
+
+    feed = feed_in(reply, url, poll.settings.secrets, source.timezone)
+    keys, shared = identify(feed.entries, url, set(before.ambiguous))
+    # Until a feed has been read to its end, what it had cut off is its back catalogue.
+    novelty = Novelty.BACKLOG if before.partial else Novelty.USUAL
+    entries: dict[str, Entry] = {}
+    for entry, its_keys in zip(feed.entries, keys, strict=True):
+        entries.setdefault(its_keys[0], _entry(entry, its_keys, novelty))
+    reading = Reading(
+        url=url,
+        entries=list(entries.values()),
+        title=feed.title or None,
+        dialect=feed.dialect,
+        dialect_declared=feed.dialect_declared,
+        conformance_notes=feed.notes,
+    )
+    if feed.cut_off:
+        return _cut_off(reading, before)
+
+    after = before.updated(reading.entries, shared, poll.now)
+    return replace(
+        reading,
+        validators=reply.validators,
+        state=asdict(after),
+        warnings=after.frozen(poll.now),
+        incidents=before.gap(reading.entries),
+    )
+
+
+def _entry(entry: FeedEntry[datetime], keys: tuple[str, ...], novelty: Novelty) -> Entry:
+    content = entry.content or entry.summary
+    return Entry(
+        kind=ItemKind.POST,
+        key=keys[0],
+        aliases=keys[1:],
+        title=title_of(entry),
+        url=entry.link,
+        author=entry.author,
+        summary="" if entry.summary == content else entry.summary,
+        content=content,
+        markup="html",
+        published_at=entry.published,
+        updated_at=entry.updated,
+        categories=entry.categories,
+        enclosure=entry.enclosure,
+        novelty=novelty,
+    )
+
+
+def _cut_off(reading: Reading, before: FeedMemory) -> Reading:
+    """Keep what arrived, except a partial entry that would replace its whole self."""
+    *whole, last = reading.entries
+    return replace(
+        reading,
+        entries=reading.entries if last.url and not before.lists(last) else whole,
+        error=SourceError(Cause.TRUNCATED, f"the feed was cut off at entry {len(reading.entries)}"),
+        state=None if before.listed else asdict(FeedMemory(partial=True)),
+    )

@@ -1,0 +1,61 @@
+"""The one record that every dialect becomes, and the limits on a feed."""
+
+import re
+from collections.abc import Sized
+from dataclasses import dataclass, field
+from datetime import datetime
+from html import unescape
+from typing import Generic, TypeVar
+
+from frontier_assets.model import Cause, SourceError
+
+MAX_ENTRIES = 20_000
+
+_ENTITY = re.compile(r"&#?\w+;")
+_CLEARLY_HTML = re.compile(r"</\w+>|<br\b|<img\s", re.I)
+_HTML_TAG = re.compile(
+    r"</?(?:a|abbr|b|big|cite|code|del|em|font|i|img|ins|kbd|mark|q|s|small|span|strong|su[bp]|tt|u|var"
+    r"|(?P<block>br|div|h[1-6]|li|p|ul))(?:\s[^<>]*)?/?>|<script\b[^<]*</script>",
+    re.I,
+)
+
+When = TypeVar("When", str, datetime)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FeedEntry(Generic[When]):
+    """A dialect's reader leaves dates and links as written; `parse_feed` reads and resolves them."""
+
+    id: str | None  # only if the feed declares one
+    title: str  # plain text
+    link: str | None
+    author: str | None
+    published: When | None
+    updated: When | None
+    summary: str  # HTML
+    content: str  # HTML
+    categories: tuple[str, ...]
+    enclosure: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feed(Generic[When]):
+    dialect: str
+    dialect_declared: str | None
+    title: str
+    link: str | None
+    entries: list[FeedEntry[When]]
+    notes: list[str] = field(default_factory=list)  # repairs, and required fields that are missing
+    cut_off: bool = False  # the document stops early, so its last entry may be partial
+
+
+def check_count(entries: Sized) -> None:
+    if len(entries) > MAX_ENTRIES:
+        raise SourceError(Cause.TOO_LARGE, f"the feed has more than {MAX_ENTRIES:,} entries")
+
+
+def without_html(title: str) -> str:
+    """Plain text from a field that may or may not be HTML: <b>Bold</b> loses its tags, and Vec<T> stays."""
+    if "<" in title and _CLEARLY_HTML.search(title):
+        title = _HTML_TAG.sub(lambda tag: " " if tag["block"] else "", title)
+    return _ENTITY.sub(lambda entity: unescape(entity[0]), title)

@@ -1,0 +1,94 @@
+"""HTML to Markdown that holds no raw HTML and only web and mail links, and Markdown back to plain text."""
+
+import re
+from collections.abc import Callable
+from functools import cache, partial
+from html import escape, unescape
+from typing import Any
+
+import nh3
+
+from frontier_assets.text.plain import printable
+
+_CLEANING: dict[str, Any] = {
+    "clean_content_tags": {"script", "style", "title", "template", "iframe", "noembed", "noframes", "svg"},
+    "tags": nh3.ALLOWED_TAGS | {"section", "main", "address", "tfoot"},
+    "attributes": {
+        "a": {"href"},
+        "img": {"src", "alt"},
+        "ol": {"start"},
+        "td": {"colspan", "rowspan"},
+        "th": {"colspan", "rowspan"},
+    },
+    "url_schemes": {"http", "https", "mailto"},
+    "link_rel": None,
+}
+_MARKUP = re.compile(r"[<&\[\]\\`#>~|\n\r]|^[-+*=\d]")
+_RELATIVE_LINK = re.compile(r"""=(?:(?<=href=)|(?<=src=))(?!["']?https?://)""")
+_IMAGE_WITHOUT_ADDRESS = re.compile(r'<img(?: alt="[^"]*")?>')
+_TAG = re.compile(r"<[/!]?[a-zA-Z][^<>]*>")
+# An HTML parser's work grows with the square of the depth.
+_MOST_UNCLOSED_TAGS = 10_000
+
+_TARGET = r"\((?:<[^<>\n]*>|(?:\\.|[^\\()\n]|\([^()\n]*\))*+)\)"
+_LABEL = r"\[((?:\\.|[^\\\[\]])*+)\]"
+_IMAGE = re.compile(rf"!{_LABEL}{_TARGET}")
+_LINK = re.compile(rf"\[(?<!\\\[){_LABEL[2:]}{_TARGET}")
+_LINE_MARKS = re.compile(r"\n(?:(?:[ >]*(?:#{1,6}|[-*+]) )|(?:> ?)+|```.*|[-|: ]{3,}(?=\n|$))")
+_INLINE_MARKS = re.compile(
+    r"\\([!-/:-@\[-`{-~])|\*\*+|~~|`+|\*([^\s*][^*\n]*+)(?<![\s\\])\*(?!\d)|<(https?://[^<>\s]+)>"
+)
+
+
+def to_markdown(html: str, base_url: str | None = None) -> str:
+    """Convert any text. Relative links start at `base_url`, and are dropped without one."""
+    html = printable(html).strip()
+    if not _MARKUP.search(html):
+        return html
+    if html.count("<") - 2 * html.count("</") > _MOST_UNCLOSED_TAGS:
+        html = text_as_html(unescape(_TAG.sub(" ", html)))
+    return _converter()(_IMAGE_WITHOUT_ADDRESS.sub("", _clean(html, base_url)))
+
+
+def text_as_html(text: str) -> str:
+    """Plain text as the HTML that shows it."""
+    return escape(text.strip(), quote=False).replace("\n", "<br>")
+
+
+def to_plain(markdown: str) -> str:
+    """The words alone, line for line: no images, link targets, emphasis or escapes."""
+    text = _LINK.sub(r"\1", _IMAGE.sub("", markdown))
+    text = _LINE_MARKS.sub("\n", f"\n{text}")
+    return _INLINE_MARKS.sub(r"\1\2\3", text).replace("  \n", "\n").strip()
+
+
+def _clean(html: str, base_url: str | None) -> str:
+    if base_url and _RELATIVE_LINK.search(html):
+        try:
+            return nh3.clean(html, **_CLEANING, url_relative=("rewrite_with_base", base_url))
+        except ValueError:
+            pass  # no link can start at that address
+    return _cleaner().clean(html)
+
+
+@cache
+def _cleaner() -> nh3.Cleaner:
+    return nh3.Cleaner(**_CLEANING, url_relative="deny")
+
+
+@cache
+def _converter() -> Callable[[str], str]:
+    import html_to_markdown
+
+    options = html_to_markdown.ConversionOptions(
+        extract_metadata=False, compact_tables=True, highlight_style="none", sup_symbol="^"
+    )
+    convert = partial(html_to_markdown.convert, options=options)
+
+    def converted(html: str) -> str:
+        try:
+            return (convert(html).content or "").strip()
+        except html_to_markdown.ConversionError:
+            return (convert(nh3.clean(html, tags=set())).content or "").strip()
+
+    return converted

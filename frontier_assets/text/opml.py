@@ -1,0 +1,33 @@
+"""Reads the feed addresses of an OPML file, well-formed or not."""
+
+import re
+from html import unescape
+
+from frontier_assets.model import Cause, SourceError
+from frontier_assets.text.links import web_link
+
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
+# Exports often leave quotes, & and < unescaped in titles, which stops an XML parser before the address.
+_ADDRESS = re.compile(r"""xmlUrl\s*[=＝]\s*(?:["“”]([^"“”<>]*)|['‘’]([^'‘’<>]*)|([^\s<>]+?)(?=\s|/?>))""", re.I)
+_ENTITY = re.compile(r"&#?\w+;")
+_FEED_SCHEME = re.compile(r"^feed:(?://|(?=https?:))", re.I)
+
+
+def is_opml(text: str) -> bool:
+    return bool(re.search(r"<opml\b", text[:2000], re.I))
+
+
+def read_opml(text: str) -> list[str]:
+    """Every feed's address, once, in order. An address in the file can never name a secret."""
+    if not is_opml(text):
+        raise SourceError(Cause.NOT_A_FEED, "this is not an OPML file")
+    links = (_link("".join(spellings)) for spellings in _ADDRESS.findall(_COMMENT.sub("", text)))
+    if addresses := list(dict.fromkeys(filter(None, links))):
+        return addresses
+    raise SourceError(Cause.EMPTY, "the OPML file lists no feeds")
+
+
+def _link(written: str) -> str | None:
+    address = _ENTITY.sub(lambda entity: unescape(entity[0]), written).strip()
+    address = _FEED_SCHEME.sub(lambda scheme: "http://" if scheme[0].endswith("/") else "", address)
+    return web_link(address.replace("${", "%24{"))
