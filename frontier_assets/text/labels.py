@@ -37,6 +37,10 @@ class Vocabulary:
         found = (self._entries[word] for word in self._pattern.findall(_fold(text)))
         return [entry for entry in dict.fromkeys(found) if entry.english]
 
+    def renderings(self, text: str) -> dict[str, str]:
+        """How a translator is to render the words of `text`. Actions describe a title; they do not translate it."""
+        return {entry.chinese: entry.english for entry in self.find(text) if entry.section != "actions"}
+
     def label(self, title: str) -> str | None:
         """Such as "CAC · interim measures, draft for comment · generative AI"."""
         if not has_chinese(title):

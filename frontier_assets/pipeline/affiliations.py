@@ -1,0 +1,26 @@
+"""Looks up who wrote the papers that the next digest will show, and gives a lab those written there."""
+
+from dataclasses import replace
+
+from frontier_assets.model import ItemKind
+from frontier_assets.pipeline.run import Run
+from frontier_assets.rules.papers import PaperRules, Rule, arrange
+from frontier_assets.store import glosses, items, people
+
+
+def look_up_affiliations(run: Run) -> dict[str, int]:
+    if not (untried := people.due_without_affiliations(run.db)):
+        return {}
+    from frontier_assets.enrich.affiliations import look_up
+
+    shown = arrange((item for item in glosses.due(run.db) if item.kind is ItemKind.PAPER), run.settings.arxiv.top)
+    others = sorted(
+        (line.item for line in (*shown.mentions, *shown.ranked)),
+        key=lambda paper: (paper.placement.rule != Rule.ROSTER_AUTHOR, -paper.placement.score),
+    )
+    likeliest_first = [paper for paper in (*(line.item for line in shown.own), *others) if paper.id in untried]
+    papers = [replace(paper, affiliations=found) for paper, found in look_up(run.settings, likeliest_first)]
+    rules = PaperRules(run.settings.arxiv)
+    claimed = [(paper.id, to) for paper in papers if (to := rules.place(paper)).rule == Rule.LAB_AFFILIATION]
+    run.db.apply([people.save_affiliations(papers), items.place(claimed)])
+    return {"papers_looked_up": len(papers), "papers_at_a_lab": len(claimed)}

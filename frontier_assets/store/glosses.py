@@ -1,0 +1,94 @@
+"""The language model's answers, the ledger of its tokens, and the glosses on items."""
+
+from collections.abc import Iterable
+from datetime import date, datetime
+
+from frontier_assets.model import Item
+from frontier_assets.store import items
+from frontier_assets.store.database import Database, Row, Statement, Value, as_json, each, once, stamp
+
+_ANSWERS = "SELECT key, answer, problem, tries, in_batch FROM llm_answers"
+
+
+def answers(db: Database, keys: Iterable[str]) -> list[Row]:
+    return db.rows(f"{_ANSWERS} WHERE key IN (SELECT value FROM json_each(?))", as_json(keys))
+
+
+def answers_in_batch(db: Database) -> list[Row]:
+    return db.rows(f"{_ANSWERS} WHERE in_batch")
+
+
+def latest_recipe_answers(db: Database) -> list[Row]:
+    return db.rows(f"{_ANSWERS} WHERE purpose = 'recipe' ORDER BY used_at DESC LIMIT 100")
+
+
+def save_answers(rows: Iterable[tuple[Value, ...]], purpose: str, now: datetime) -> Statement:
+    """Each row is a key, answer, problem, tries and in_batch."""
+    return each(
+        """INSERT OR REPLACE INTO llm_answers (key, answer, problem, tries, in_batch, purpose, used_at)
+           VALUES (?, ?, ?, ?, ?, ?, ?)""",
+        ((*row, purpose, stamp(now)) for row in rows),
+    )
+
+
+def tokens_spent(db: Database, day: date) -> int:
+    return int(db.rows("SELECT total(tokens) AS spent FROM llm_spend WHERE day = ?", day.isoformat())[0]["spent"])
+
+
+def reserve(spend_id: str, purpose: str, tokens: int, day: date, now: datetime) -> Statement:
+    sql = "INSERT INTO llm_spend (id, day, started_at, purpose, tokens) VALUES (?, ?, ?, ?, ?)"
+    return once(sql, spend_id, day.isoformat(), stamp(now), purpose, tokens)
+
+
+def settle(spend_id: str, tokens: int, problem: str | None) -> Statement:
+    return once("UPDATE llm_spend SET tokens = ?, problem = ?, settled = 1 WHERE id = ?", tokens, problem, spend_id)
+
+
+def note_batch(spend_id: str, batch_id: str | None, follows: str | None) -> Statement:
+    return once("UPDATE llm_spend SET batch_id = ?, follows_batch = ? WHERE id = ?", batch_id, follows, spend_id)
+
+
+def open_batch(db: Database) -> Row | None:
+    """There is at most one."""
+    sql = "SELECT id, started_at, tokens, batch_id, follows_batch FROM llm_spend WHERE purpose = 'history' AND NOT settled"
+    return next(iter(db.rows(sql)), None)
+
+
+def problems(db: Database, since: datetime) -> dict[str, str]:
+    """For each purpose, what went wrong the last time, if anything did."""
+    rows = db.rows(
+        """SELECT purpose, problem, max(rowid) FROM llm_spend
+           WHERE day >= date(?1, '-1 day') AND started_at > ?1 AND settled GROUP BY purpose""",
+        stamp(since),
+    )
+    return {row["purpose"]: row["problem"] for row in rows if row["problem"]}
+
+
+def due(db: Database) -> list[Item]:
+    """The items that the next digest will tell."""
+    where = "items.id IN (SELECT ref FROM reports WHERE message_id IS NULL AND kind = 'item')"
+    return [item for page in items.read(db, where) for item in page]
+
+
+def history(db: Database, limit: int, *, archive_too: bool) -> list[Item]:
+    """The newest items with a Chinese title and no gloss that no digest is about to tell, the archive tier last."""
+    rows = db.rows(
+        """SELECT id FROM items INDEXED BY items_to_gloss
+           WHERE kind NOT IN ('paper', 'capture') AND suggested_category IS NULL AND title GLOB '*[一-鿿]*'
+             AND (tier = 'archive') <= ? AND version_id NOT IN (SELECT version_id FROM unglossed)
+             AND NOT EXISTS (SELECT 1 FROM reports WHERE reports.kind = 'item' AND ref = +items.id AND message_id IS NULL)
+           ORDER BY tier = 'archive', id DESC LIMIT ?""",
+        archive_too,
+        limit,
+    )
+    found = {item.id: item for item in items.by_id(db, (row["id"] for row in rows))}
+    return [found[row["id"]] for row in rows]
+
+
+def write(glosses: Iterable[tuple[str | None, str | None, str, int]]) -> Statement:
+    """Each is a title, summary, category and item id. Nothing that places an item is touched."""
+    return each("UPDATE items SET title_en = ?, summary_en = ?, suggested_category = ? WHERE id = ?", glosses)
+
+
+def give_up(item_ids: Iterable[int]) -> Statement:
+    return each("INSERT OR IGNORE INTO unglossed SELECT version_id FROM items WHERE id = ?", ((i,) for i in item_ids))

@@ -1,0 +1,19 @@
+"""Papers' affiliations, and who publishes with which lab."""
+
+from collections.abc import Iterable
+
+from frontier_assets.model import Item
+from frontier_assets.store.database import Database, Statement, as_json, each
+
+
+def due_without_affiliations(db: Database) -> set[int]:
+    """Papers for the next digest that have not been looked up. One that was, in vain, holds an empty list."""
+    rows = db.rows(
+        """SELECT id FROM items WHERE id IN (SELECT ref FROM reports WHERE message_id IS NULL AND kind = 'item')
+           AND kind = 'paper' AND affiliations IS NULL"""
+    )
+    return {row["id"] for row in rows}
+
+
+def save_affiliations(papers: Iterable[Item]) -> Statement:
+    return each("UPDATE items SET affiliations = ? WHERE id = ?", ((as_json(p.affiliations), p.id) for p in papers))
