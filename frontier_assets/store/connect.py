@@ -1,22 +1,30 @@
 """Opens the configured store, for reading or as its one writer."""
 
-import os
+import logging
 import socket
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from frontier_assets.model import StoreError
+from frontier_assets.model import StoreError, sha256
 from frontier_assets.settings import Settings
 from frontier_assets.store.database import Database
+from frontier_assets.store.errors import NoStoreError as NoStoreError
+from frontier_assets.store.errors import UnfinishedRestoreError
+from frontier_assets.store.lease import Lease
 from frontier_assets.store.local import LocalDatabase
+from frontier_assets.store.lock import OnWait, file_lock, this_process, wait_for
 from frontier_assets.store.migrations import LATEST, migrate, schema_version
 
-LOCK_WAIT_SECONDS = 1500
+if TYPE_CHECKING:
+    from frontier_assets.store.turso import TursoDatabase
+
+log = logging.getLogger(__name__)
 
 
-class NoStoreError(StoreError):
-    """Nothing has been collected yet."""
+def on_turso(settings: Settings) -> bool:
+    return settings.secrets.get("TURSO_DATABASE_URL") is not None
 
 
 def store_path(settings: Settings) -> Path:
@@ -27,52 +35,93 @@ def marker_path(settings: Settings) -> Path:
     return settings.path.with_suffix(".store")
 
 
+def describe(settings: Settings) -> str:
+    """Where the store is, in words that are safe to show."""
+    return "Turso" if on_turso(settings) else str(store_path(settings))
+
+
+def check_store(settings: Settings) -> str:
+    """Say how the store is, or raise StoreError. Nothing is created or migrated."""
+    try:
+        with _existing(settings) as (_, version):
+            return f"{describe(settings)}, schema {version}"
+    except NoStoreError:
+        return f"{describe(settings)}, to be created by the first run"
+
+
 @contextmanager
 def read_store(settings: Settings) -> Iterator[Database]:
-    path = store_path(settings)
-    if not path.exists():
-        _refuse_if_missing(settings)
-        raise NoStoreError("Nothing has been collected yet. Run `frontier run` first.")
-    with closing(LocalDatabase(path, writable=False)) as db:
-        if schema_version(db) < LATEST:
+    with _existing(settings) as (db, version):
+        if version < LATEST:
             with write_store(settings):
                 pass
         yield db
 
 
 @contextmanager
-def write_store(settings: Settings, on_wait: Callable[[str], None] = lambda holder: None) -> Iterator[Database]:
-    """Wait for the writer lock, then create or migrate the store."""
-    from filelock import FileLock, Timeout
-
-    path = store_path(settings)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lock, holder = FileLock(path.with_suffix(".lock")), path.with_suffix(".holder")
-    try:
-        lock.acquire(timeout=1)
-    except Timeout:
-        on_wait(holder.read_text())
-        try:
-            lock.acquire(timeout=LOCK_WAIT_SECONDS)
-        except Timeout:
-            raise StoreError(f"The store is locked by {holder.read_text()}.") from None
-    try:
-        holder.write_text(f"process {os.getpid()} on {socket.gethostname()}")
-        if not path.exists():
-            _refuse_if_missing(settings)
-        with closing(LocalDatabase(path, writable=True)) as db:
-            version = schema_version(db)
+def write_store(settings: Settings, on_wait: OnWait = lambda holder: None) -> Iterator[Database]:
+    """Wait for the writer's lock, then create or migrate the store."""
+    if marker_path(settings).exists() and not (on_turso(settings) or store_path(settings).exists()):
+        raise _missing(settings)
+    with locked(settings, on_wait) as db:
+        version = schema_version(db)
+        if not version and marker_path(settings).exists():
+            raise _missing(settings)
+        if isinstance(db, LocalDatabase):
             db.enable_wal()
-            migrate(db, version)
-            marker_path(settings).touch()
-            yield db
-    finally:
-        lock.release()
+        migrate(db, version)
+        leave_marker(settings)
+        yield db
 
 
-def _refuse_if_missing(settings: Settings) -> None:
-    if marker_path(settings).exists():
-        raise StoreError(
-            f"The store at {store_path(settings)} is missing. Restore a backup, or delete {marker_path(settings)} "
-            "to start again from nothing."
-        )
+@contextmanager
+def locked(settings: Settings, on_wait: OnWait) -> Iterator[Database]:
+    """The database under the writer's lock, whatever it holds."""
+    lock_path = store_path(settings).with_suffix(".lock")
+    with file_lock(lock_path, on_wait):
+        if on_turso(settings):
+            with closing(_turso(settings)) as remote:
+                with suppress(UnfinishedRestoreError):
+                    schema_version(remote)  # not even a lease is written to a database that would be refused
+                lease = Lease(remote, this_process(), seat=sha256(f"{socket.gethostname()} {lock_path}"))
+                wait_for(lease.take, on_wait, longest_pause=10)
+                with lease.kept():
+                    yield lease
+        else:
+            with closing(LocalDatabase(store_path(settings), writable=True)) as local:
+                yield local
+
+
+def leave_marker(settings: Settings) -> None:
+    marker = marker_path(settings)
+    try:
+        if not marker.exists():
+            marker.write_text("This config has had a store. While this file exists, a missing store is an error.\n")
+    except OSError as error:
+        log.warning("Cannot write %s (%s), so a lost store would not be noticed.", marker, error.strerror)
+
+
+@contextmanager
+def _existing(settings: Settings) -> Iterator[tuple[Database, int]]:
+    # The marker is looked at first: a first run leaves it only after the store is whole.
+    marked, path = marker_path(settings).exists(), store_path(settings)
+    if on_turso(settings) or path.exists():
+        opened = _turso(settings) if on_turso(settings) else LocalDatabase(path, writable=False)
+        with closing(opened):
+            if version := schema_version(opened):
+                yield opened, version
+                return
+    raise _missing(settings) if marked else NoStoreError("Nothing has been collected yet. Run `frontier run` first.")
+
+
+def _turso(settings: Settings) -> "TursoDatabase":
+    from frontier_assets.store.turso import TursoDatabase
+
+    return TursoDatabase(settings.secrets)
+
+
+def _missing(settings: Settings) -> StoreError:
+    return StoreError(
+        f"The store ({describe(settings)}) is missing or empty, though this config has had one. Check data_dir and "
+        f"TURSO_DATABASE_URL, or run `frontier restore BACKUP`. To start from nothing, delete {marker_path(settings)}."
+    )

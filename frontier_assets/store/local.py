@@ -27,7 +27,8 @@ class LocalDatabase:
             return list(self._db.query(sql, arguments))
 
     def apply(self, statements: Iterable[Statement]) -> None:
-        pending = [statement for statement in statements if statement.rows]
+        if not (pending := [statement for statement in statements if statement.rows]):
+            return
         with self._named_errors(), self._db.atomic():
             for sql, rows in pending:
                 self._db.conn.executemany(sql, rows)
@@ -36,6 +37,16 @@ class LocalDatabase:
         """Let readers and the writer work at once."""
         with self._named_errors():
             self._db.enable_wal()
+
+    def copy_to(self, target: "LocalDatabase") -> None:
+        """Replace all of `target` with one moment of this database, in one transaction."""
+        with target._named_errors():
+            self._db.conn.backup(target._db.conn)
+
+    def disable_wal(self) -> None:
+        """Make the file stand alone."""
+        with self._named_errors():
+            self._db.disable_wal()
 
     def close(self) -> None:
         self._db.close()

@@ -5,33 +5,60 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from frontier_assets.model import StoreError
-from frontier_assets.store.database import Database, Statement, once
+from frontier_assets.store import lease
+from frontier_assets.store.database import Database, Row, Statement, once
+from frontier_assets.store.errors import UnfinishedRestoreError
 
 MIGRATIONS = {int(path.name[:3]): path for path in sorted(Path(__file__).with_name("schema").glob("*.sql"))}
 LATEST = max(MIGRATIONS)
+# A row of `schema_version` for as long as a restore is under way.
+UNFINISHED = 0
 
 
 def schema_version(db: Database) -> int:
-    """0 for an empty database. A store from a newer version is refused."""
-    if not db.rows("SELECT 1 FROM sqlite_master WHERE name = 'schema_version'"):
-        return 0
-    version: int = db.rows("SELECT max(version) AS version FROM schema_version")[0]["version"]
-    if version > LATEST:
+    """0 for an empty database. Anything but a whole store that this version understands is refused."""
+    try:
+        versions = {row["version"] for row in db.rows("SELECT version FROM schema_version")}
+    except StoreError as error:
+        if "no such table" not in str(error):
+            raise
+        # A first run may have made the store between the two reads.
+        names = [row["name"] for row in objects(db)]
+        if "schema_version" in names:
+            return schema_version(db)
+        versions = set()
+    else:
+        names = ["schema_version"]
+    if names and not versions:
+        raise StoreError(f"That database is not a Parallel Frontier store: it holds `{names[0]}`. It was not touched.")
+    if (version := max(versions, default=0)) > LATEST:
         raise StoreError(
-            f"The store has schema {version}, and this version of Parallel Frontier knows {LATEST}. "
-            "Upgrade the program; the store was not touched."
+            f"The store has schema {version}, from a newer version of Parallel Frontier; this one knows {LATEST}. "
+            "Upgrade the program. The store was not touched."
         )
-    return version
+    if UNFINISHED in versions:
+        raise UnfinishedRestoreError("The store holds an unfinished restore. Run `frontier restore` again.")
+    return int(version)
+
+
+def objects(db: Database) -> list[Row]:
+    """The `type`, `name` and `sql` of all in the database but the server's own tables and the lease, oldest first."""
+    rows = db.rows("SELECT type, name, sql FROM sqlite_master WHERE sql IS NOT NULL ORDER BY rowid")
+    return [row for row in rows if not row["name"].startswith(("sqlite_", "libsql_", "_", lease.TABLE))]
+
+
+def steps(after: int, up_to: int = LATEST) -> list[Statement]:
+    """The migrations between two versions, to be applied in one batch."""
+    return [
+        statement
+        for number, path in MIGRATIONS.items()
+        if after < number <= up_to
+        for statement in (*_statements(path), once("INSERT INTO schema_version VALUES (?)", number))
+    ]
 
 
 def migrate(db: Database, version: int) -> None:
-    """Apply everything after `version` in one transaction."""
-    statements = []
-    for number, path in MIGRATIONS.items():
-        if number > version:
-            statements += [*_statements(path), once("INSERT INTO schema_version VALUES (?)", number)]
-    if statements:
-        db.apply(statements)
+    db.apply(steps(version))
 
 
 def _statements(script: Path) -> Iterator[Statement]:

@@ -1,0 +1,44 @@
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from frontier_assets.cli.options import console, say_waiting, with_settings
+from frontier_assets.model import InputError
+from frontier_assets.text.plain import counted
+
+if TYPE_CHECKING:
+    from frontier_assets.settings import Settings
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path), required=False)
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@with_settings
+def backup(settings: "Settings", file: Path | None, force: bool) -> None:
+    """Write the whole store to one SQLite file.
+
+    FILE may be a folder. Default: backups/frontier-<time>.db in the data folder.
+    """
+    from frontier_assets.store.backup import back_up
+
+    if file is None or file.is_dir():
+        name = f"frontier-{datetime.now(settings.timezone):%Y-%m-%d-%H%M%S}.db"
+        file = (file or settings.data_dir / "backups") / name
+    if file.exists() and not force:
+        raise InputError(f"{file} exists. Choose another name, or pass --force to replace it.")
+    with copying() as on_copied:
+        items = back_up(settings, file, say_waiting, on_copied)
+    click.echo(f"Backed up {counted(items, 'item')} to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+
+
+@contextmanager
+def copying() -> Iterator[Callable[[str, int], None]]:
+    """Show progress, on a terminal."""
+    from rich.text import Text
+
+    with console(stderr=True).status("Copying") as status:
+        yield lambda table, rows: status.update(Text(f"Copying {table}: {counted(rows, 'row')}"))

@@ -1,0 +1,150 @@
+"""The store on Turso or any libSQL server, over the Hrana HTTP protocol."""
+
+import base64
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+from urllib.parse import parse_qs, urlsplit
+
+import httpx
+from msgspec import DecodeError, json
+
+from frontier_assets.model import InputError, Json, StoreError
+from frontier_assets.settings.secrets import Secrets
+from frontier_assets.store.database import Row, Statement, Value
+from frontier_assets.store.errors import TooLargeError
+from frontier_assets.text.plain import shorten
+
+TIMEOUT_SECONDS = 60
+RETRY_WAITS = (0.2, 1.0, 4.0)
+
+_SCHEMES = {"libsql": "https", "https": "https", "wss": "https", "http": "http", "ws": "http"}
+_PASSING_CODES = {"SQLITE_BUSY", "TRANSACTION_BUSY", "TRANSACTION_TIMEOUT"}
+_ADVICE = {"BLOCKED": " The account may be over its quota.", "RESPONSE_TOO_LARGE": " Ask for fewer rows."}
+
+
+class _PassingError(StoreError):
+    """Worth another try."""
+
+
+class Outcome(NamedTuple):
+    failure: StoreError | None  # why the transaction was rolled back
+    rows: list[Row]
+
+
+class TursoDatabase:
+    """Reads. Writes go through a `Lease`, which makes them safe to repeat."""
+
+    def __init__(self, secrets: Secrets) -> None:
+        try:
+            url = urlsplit(secrets.get("TURSO_DATABASE_URL") or "")
+            self._url = httpx.URL(f"{_SCHEMES[url.scheme]}://{url.netloc}{url.path.rstrip('/')}/v2/pipeline")
+        except (KeyError, ValueError, httpx.InvalidURL):
+            raise InputError("TURSO_DATABASE_URL should look like libsql://NAME-ACCOUNT.turso.io.") from None
+        token = secrets.get("TURSO_AUTH_TOKEN") or parse_qs(url.query).get("authToken", [""])[0]
+        if not (token.isascii() and token.isprintable()):
+            raise InputError("TURSO_AUTH_TOKEN holds a line break or a character outside ASCII.")
+        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
+        self._secrets = secrets
+        # Loading certificates is slow, and plain HTTP needs none.
+        self._client = httpx.Client(headers=headers, timeout=TIMEOUT_SECONDS, verify=self._url.scheme == "https")
+
+    def rows(self, sql: str, *arguments: Value) -> list[Row]:
+        return _rows(self._request({"type": "execute", "stmt": _statement(sql, arguments)}))
+
+    def apply(self, statements: Iterable[Statement]) -> None:
+        raise StoreError("The store was opened for reading only.")
+
+    def transact(self, statements: Iterable[Statement], then_read: str) -> Outcome:
+        """One transaction and then one query, in one round trip. A lost reply makes the request go again."""
+        written = [_statement(sql, row) for sql, rows in statements for row in rows]
+        # The server carries on after an error, so each step depends on the one before it.
+        steps: list[Json] = [{"stmt": {"sql": "BEGIN IMMEDIATE"}}]
+        steps += [{"stmt": one, "condition": _ok(step)} for step, one in enumerate([*written, {"sql": "COMMIT"}])]
+        commit = len(steps) - 1
+        steps.append({"stmt": {"sql": "ROLLBACK"}, "condition": {"type": "not", "cond": _ok(commit)}})
+        steps.append({"stmt": {"sql": then_read}})
+        result = self._request({"type": "batch", "batch": {"steps": steps}})
+        failure = None
+        if result["step_results"][commit] is None:
+            failure = self._failure(next(filter(None, result["step_errors"]), {"message": "nothing was committed"}))
+        return Outcome(failure, _rows(read) if (read := result["step_results"][-1]) else [])
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _request(self, request: Json) -> Json:
+        body = json.encode({"requests": [request, {"type": "close"}]})
+        for wait in RETRY_WAITS:
+            try:
+                return self._post(body)
+            except _PassingError:
+                time.sleep(wait)
+        return self._post(body)
+
+    def _post(self, body: bytes) -> Json:
+        try:
+            reply = self._client.post(self._url, content=body)
+        except httpx.HTTPError as error:
+            raise _PassingError(f"Turso cannot be reached: {self._safe(str(error) or 'no answer')}.") from None
+        if reply.status_code in {401, 403}:
+            raise StoreError(f"Turso refused TURSO_AUTH_TOKEN: {self._safe(reply.text)}")
+        if not reply.is_success:
+            kind = _PassingError if reply.is_server_error or reply.status_code == 429 else StoreError
+            raise kind(f"Turso answered HTTP {reply.status_code}: {self._safe(reply.text)}")
+        try:
+            answer = json.decode(reply.content)["results"][0]
+        except (DecodeError, LookupError, TypeError):
+            raise StoreError("What answers at TURSO_DATABASE_URL is not a libSQL server.") from None
+        if answer["type"] == "error":
+            raise self._failure(answer["error"])
+        result: Json = answer["response"]["result"]
+        first_error = next(filter(None, result.get("step_errors", ())), None)
+        if first_error and first_error.get("code") in _PASSING_CODES:
+            raise self._failure(first_error)
+        return result
+
+    def _failure(self, error: Json) -> StoreError:
+        code = error.get("code") or ""
+        kind = _PassingError if code in _PASSING_CODES else TooLargeError if "TOO_LARGE" in code else StoreError
+        return kind(f"The store on Turso failed: {self._safe(error['message'])}.{_ADVICE.get(code, '')}")
+
+    def _safe(self, text: str) -> str:
+        return shorten(self._secrets.redact(text), 300)
+
+
+def _ok(step: int) -> Json:
+    return {"type": "ok", "step": step}
+
+
+def _statement(sql: str, arguments: Sequence[Value]) -> Json:
+    return {"sql": sql, "args": [_tagged(value) for value in arguments]}
+
+
+def _tagged(value: Value) -> Json:
+    match value:
+        case str():
+            return {"type": "text", "value": value}
+        case int():
+            return {"type": "integer", "value": str(int(value))}
+        case float():
+            return {"type": "float", "value": value}
+        case bytes():
+            return {"type": "blob", "base64": value}
+        case None:
+            return {"type": "null"}
+    raise TypeError(f"cannot store a {type(value).__name__}")
+
+
+def _untagged(value: Json) -> Any:
+    match value["type"]:
+        case "integer":
+            return int(value["value"])
+        case "blob":
+            return base64.b64decode(value["base64"] + "==")
+    return value.get("value")
+
+
+def _rows(result: Json) -> list[Row]:
+    names = [column["name"] for column in result["cols"]]
+    return [dict(zip(names, map(_untagged, row), strict=True)) for row in result["rows"]]
