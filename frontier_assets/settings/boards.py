@@ -1,11 +1,11 @@
 """The source kinds that watch a regulator, and the `alerts` section."""
 
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import NonNegativeInt, model_validator
+from pydantic import BeforeValidator, NonNegativeInt, model_validator
 
 from frontier_assets.model import Category
-from frontier_assets.settings.base import CategoryName, Many, Section, Url
+from frontier_assets.settings.base import CategoryName, Many, Section, Selector, Url
 from frontier_assets.settings.http import BaseSource
 
 
@@ -13,19 +13,40 @@ class Alerts(Section):
     per_week: NonNegativeInt = 2
 
 
+class BoardSelectors(Section):
+    """CSS that overrides the general reader. Each is optional."""
+
+    rows: Selector | None = None
+    title: Selector | None = None
+    date: Selector | None = None
+    body: Selector | None = None
+    attachments: Selector | None = None
+
+
 class Board(Section):
     url: Url
     docket: bool = False
+    selectors: BoardSelectors = BoardSelectors()
+
+
+def _bare_address(value: Any) -> Any:
+    return {"url": value} if isinstance(value, str) else value
+
+
+Boards = Many[Annotated[Board, BeforeValidator(_bare_address)]]
 
 
 class NoticesSource(BaseSource):
     kind: Literal["notices", "cac", "tc260", "miit"]
     category: CategoryName = Category.REGULATION
-    boards: Many[Board] = ()
-    pages: Many[Board] = ()
+    boards: Boards = ()
+    pages: Boards = ()
 
     @model_validator(mode="after")
-    def _has_an_address(self) -> Self:
-        if not (self.boards or self.pages):
+    def _has_each_address_once(self) -> Self:
+        urls = [board.url for board in (*self.boards, *self.pages)]
+        if not urls:
             raise ValueError("give boards or pages")
+        if repeated := [url for url in urls if urls.count(url) > 1]:
+            raise ValueError(f"{repeated[0]} is listed twice; keep one")
         return self

@@ -1,0 +1,121 @@
+"""Walks the waiting sightings in order, and proves each apparent change against the stored bytes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from frontier_assets.pipeline.run import Run
+from frontier_assets.rules import findings
+from frontier_assets.rules.changes import Finding, Observed, Standing, Verdict, accept, judge
+from frontier_assets.rules.notices import Presence, Watch
+from frontier_assets.settings.boards import NoticesSource
+from frontier_assets.sources.notices.profiles import selectors_for
+from frontier_assets.sources.notices.replay import needed_originals, replay
+from frontier_assets.store import notices
+from frontier_assets.store.docket import Seen
+from frontier_assets.text.parts import Content
+
+_REPLAYS_A_BATCH = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    seen: Seen
+    watch: Watch
+    old: Content
+    new: Content
+    finding: Finding
+
+
+@dataclass
+class Judged:
+    """Only what differs from the store, by item."""
+
+    watches: dict[int, Watch] = field(default_factory=dict)
+    standings: dict[int, Standing | None] = field(default_factory=dict)
+    events: list[Event] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class _Suspect:
+    seen: Seen
+    watch: Watch
+    old: Content
+    new: Content
+    verdict: Verdict
+
+
+def judge_sightings(run: Run, sightings: list[Seen]) -> Judged:
+    contents = notices.contents(run.db, _versions_in_question(sightings))
+    judged, suspects = Judged(), []
+    for seen in sightings:
+        if seen.facts.watch:
+            judged.watches[seen.item_id] = seen.facts.watch
+        watch = judged.watches.get(seen.item_id, seen.watch)
+        standing = judged.standings.get(seen.item_id, seen.standing)
+        if not (watch and watch.on_docket):
+            if standing:
+                judged.standings[seen.item_id] = None
+        elif not standing:
+            content = contents[seen.version_id]
+            judged.standings[seen.item_id] = accept(_observed(seen, contents))
+            if watch.news:
+                judged.events.append(Event(seen, watch, content, content, findings.NEW))
+        elif _is_evidence(seen, watch):
+            after, verdict = judge(
+                standing, None if seen.facts.presence is Presence.GONE else _observed(seen, contents)
+            )
+            if after != standing:
+                judged.standings[seen.item_id] = after
+            if verdict is not Verdict.NOTHING:
+                old, new = contents[standing.version_id], contents[seen.version_id]
+                suspects.append(_Suspect(seen, watch, old, new, verdict))
+    for start in range(0, len(suspects), _REPLAYS_A_BATCH):
+        judged.events += _proven(run, suspects[start : start + _REPLAYS_A_BATCH], judged)
+    judged.events.sort(key=lambda event: event.seen.id)
+    return judged
+
+
+def _versions_in_question(sightings: list[Seen]) -> set[int]:
+    """Every version of the items for which something may have happened. In a usual poll there is none."""
+    stirring = {
+        seen.item_id
+        for seen in sightings
+        if seen.facts.presence is Presence.GONE or _is_unsettled(seen, seen.facts.watch or seen.watch)
+    }
+    chosen = [seen for seen in sightings if seen.item_id in stirring]
+    return {seen.version_id for seen in chosen} | {seen.standing.version_id for seen in chosen if seen.standing}
+
+
+def _is_unsettled(seen: Seen, watch: Watch | None) -> bool:
+    on_docket = bool(watch and watch.on_docket)
+    if not seen.standing:
+        return on_docket
+    return not on_docket or seen.standing.withdrawn or seen.standing.digest != seen.digest
+
+
+def _is_evidence(seen: Seen, watch: Watch) -> bool:
+    # When polls pile up unversioned, "unchanged" may speak of another version than the current one.
+    current = bool(watch.memory and watch.memory.digest == seen.digest)
+    return seen.facts.presence is Presence.GONE or (seen.facts.presence is Presence.READ and current)
+
+
+def _observed(seen: Seen, contents: Mapping[int, Content]) -> Observed:
+    content = contents.get(seen.version_id)
+    return Observed(seen.version_id, seen.digest, frozenset(content.digests if content else ()))
+
+
+def _proven(run: Run, suspects: list[_Suspect], judged: Judged) -> Iterator[Event]:
+    """Read both sides again with today's reader and config, so that neither can pass for the regulator's edit."""
+    originals = notices.originals(run.db, {sha for one in suspects for sha in needed_originals(one.old, one.new)})
+    for suspect in suspects:
+        seen, watch, old, new = suspect.seen, suspect.watch, suspect.old, suspect.new
+        if suspect.verdict is Verdict.WITHDRAWN:
+            yield Event(seen, watch, old, new, findings.WITHDRAWN)
+            continue
+        if isinstance(source := run.settings.sources.get(seen.source), NoticesSource):
+            old, new = replay(old, new, originals, selectors_for(source, watch.board), watch.published)
+        if standing := judged.standings[seen.item_id]:
+            earlier = standing.earlier | {old.digest, *old.digests}
+            judged.standings[seen.item_id] = replace(standing, earlier=earlier)
+        if finding := findings.describe(suspect.verdict, old, new):
+            yield Event(seen, watch, old, new, finding)

@@ -1,0 +1,51 @@
+"""Turns the bytes of a notice's pages into text and links. Polls and replays both read through here."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from urllib.parse import urlsplit
+
+from frontier_assets.rules.notices import Link, address
+from frontier_assets.settings.boards import BoardSelectors
+from frontier_assets.text.deadlines import find_deadline
+from frontier_assets.text.decode import decode
+from frontier_assets.text.notice import Hints, Notice, Selectors, read_notice
+from frontier_assets.text.parts import Content, File, Page
+
+# With less text than this, the notice is in its images or its first file.
+_SHORT_BODY = 120
+_HOME = re.compile(r"/*(?:(?:index|default|home)\.\w+)?")
+
+
+def hints_for(title: str, selectors: BoardSelectors, previous: Content | None) -> Hints:
+    chosen = Selectors(selectors.title, selectors.date, selectors.body, selectors.attachments)
+    return Hints(title=title, selectors=chosen, previous=previous.body if previous else "")
+
+
+def read_page(page: Page, data: bytes, hints: Hints) -> Notice:
+    return read_notice(decode(data, page.content_type), page.url, hints)
+
+
+def links_in(notices: Sequence[Notice]) -> list[Link]:
+    links = [Link(file.name, file.url) for notice in notices for file in notice.attachments]
+    if sum(len(notice.body) for notice in notices) < _SHORT_BODY:
+        images = (url for notice in notices for url in notice.images)
+        links += [Link(f"image {number}", url) for number, url in enumerate(images, 1)]
+    return list({link.url: link for link in links}.values())
+
+
+def deadline_in(body: str, files: Sequence[File], published: date | None) -> date | None:
+    in_file = files[0].text if files and len(body) < _SHORT_BODY else ""
+    return find_deadline(body, published) or (find_deadline(in_file, published) if in_file else None)
+
+
+def went_home(asked: str, reached: str) -> bool:
+    """Many sites answer for a page that is gone with a redirect to their front page."""
+    if asked == reached:
+        return False
+    return _is_home(reached) and not _is_home(asked) and address(asked) != address(reached)
+
+
+def _is_home(url: str) -> bool:
+    parts = urlsplit(url)
+    return bool(_HOME.fullmatch(parts.path)) and not parts.query

@@ -1,0 +1,96 @@
+"""The parts of a notice, and how they are stored as one version's text and details."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+from typing import Self
+
+import msgspec
+
+from frontier_assets.model import Json, sha256
+from frontier_assets.text.meaning import canonical
+from frontier_assets.text.plain import one_line
+
+# No part holds a blank line, so this cannot occur within one.
+_FILE_HEADING = "\n\n## 附件："
+_BLANK_LINES = re.compile(r"\n\n+")
+
+
+@dataclass(frozen=True, kw_only=True)
+class File:
+    """An attachment, or an image that stands in for a notice's text."""
+
+    name: str
+    url: str
+    sha256: str | None = None  # None when its bytes were not fetched
+    text: str = ""
+    unreadable: str | None = None  # why there is no text, as words that follow "it is"
+    too_large: bool = False
+
+    @cached_property
+    def digest(self) -> str:
+        if self.sha256 is None:
+            return sha256(f"unfetched {self.too_large} {canonical(self.name)}")
+        return self.sha256 if self.unreadable else sha256(canonical(self.text))
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """What is needed to read a stored page again."""
+
+    url: str
+    sha256: str
+    content_type: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Content:
+    title: str
+    body: str = ""
+    files: tuple[File, ...] = ()
+    pages: tuple[Page, ...] = ()
+    consultation: bool = False
+    deadline: date | None = None  # the text's or the row's, whichever moved last
+    text_deadline: date | None = None
+    row_deadline: date | None = None
+    by_selector: bool = False  # the body was found by a profile's or the user's selector
+
+    @classmethod
+    def of(cls, title: str, text: str, details: Json) -> Self:
+        """Take a stored version apart."""
+        content = msgspec.convert({**details, "title": title}, cls)
+        body, *sections = text.split(_FILE_HEADING)
+        texts = (section.partition("\n\n")[2] for section in sections)
+        files = tuple(replace(file, text=text) for file, text in zip(content.files, texts, strict=False))
+        return replace(content, body=body, files=files)
+
+    @property
+    def text(self) -> str:
+        """The body and every attachment, so that keywords and search see them all."""
+        files = (f"{one_line(file.name)}\n\n{_BLANK_LINES.sub(chr(10), file.text.strip())}" for file in self.files)
+        return _FILE_HEADING.join((_BLANK_LINES.sub("\n", self.body.strip()), *files))
+
+    @property
+    def details(self) -> Json:
+        details: Json = msgspec.to_builtins(self)
+        del details["title"], details["body"]
+        for file in details["files"]:
+            del file["text"]
+        return details
+
+    @property
+    def row_only(self) -> bool:
+        """Nothing but its row on the board has been read."""
+        return not (self.pages or self.files)
+
+    @cached_property
+    def digests(self) -> tuple[str, ...]:
+        """One hash for each part that can change alone. A file's name and position mean nothing."""
+        words = sha256(f"{canonical(self.title)}\n{canonical(self.body)}")
+        deadline = [sha256(str(self.row_deadline))] if self.row_deadline else []
+        return (words, *deadline, *sorted({file.digest for file in self.files}))
+
+    @property
+    def digest(self) -> str:
+        return sha256(" ".join(self.digests))
