@@ -50,7 +50,7 @@ def note_batch(spend_id: str, batch_id: str | None, follows: str | None) -> Stat
 
 def open_batch(db: Database) -> Row | None:
     """There is at most one."""
-    sql = "SELECT id, started_at, tokens, batch_id, follows_batch FROM llm_spend WHERE purpose = 'history' AND NOT settled"
+    sql = "SELECT * FROM llm_spend WHERE purpose = 'history' AND NOT settled"
     return next(iter(db.rows(sql)), None)
 
 
@@ -76,7 +76,8 @@ def history(db: Database, limit: int, *, archive_too: bool) -> list[Item]:
         """SELECT id FROM items INDEXED BY items_to_gloss
            WHERE kind NOT IN ('paper', 'capture') AND suggested_category IS NULL AND title GLOB '*[一-鿿]*'
              AND (tier = 'archive') <= ? AND version_id NOT IN (SELECT version_id FROM unglossed)
-             AND NOT EXISTS (SELECT 1 FROM reports WHERE reports.kind = 'item' AND ref = +items.id AND message_id IS NULL)
+             AND NOT EXISTS (SELECT 1 FROM reports WHERE reports.kind = 'item' AND ref = +items.id
+                             AND message_id IS NULL)
            ORDER BY tier = 'archive', id DESC LIMIT ?""",
         archive_too,
         limit,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from frontier_assets.model import Item
-from frontier_assets.store.database import Database, Statement, as_json, each
+from frontier_assets.store.database import Database, Row, Statement, as_json, each
 
 
 def due_without_affiliations(db: Database) -> set[int]:
@@ -17,3 +17,21 @@ def due_without_affiliations(db: Database) -> set[int]:
 
 def save_affiliations(papers: Iterable[Item]) -> Statement:
     return each("UPDATE items SET affiliations = ? WHERE id = ?", ((as_json(p.affiliations), p.id) for p in papers))
+
+
+def lab_papers(db: Database) -> list[Row]:
+    return db.rows("SELECT item_id, lab, rule, day, title, url FROM lab_papers")
+
+
+def people(db: Database) -> list[Row]:
+    return db.rows("SELECT name, lab, item_ids FROM people")
+
+
+def recent_other_bylines(db: Database, among_items: int) -> list[str]:
+    """The author lines of the papers that are no lab's own, among the newest items."""
+    rows = db.rows(
+        """SELECT author FROM items WHERE id > (SELECT max(id) FROM items) - ?
+           AND kind = 'paper' AND rule NOT GLOB 'lab_*' AND author IS NOT NULL""",
+        among_items,
+    )
+    return [row["author"] for row in rows]

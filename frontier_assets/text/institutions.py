@@ -32,8 +32,9 @@ _MAILBOXES = re.compile(r"(?:\{[^{}]{0,500}\} ?|[\w.+-]{0,64})@[\w.-]+")
 _DIVIDER = re.compile(r"[\n;|*∗†‡§¶♠♣♦♥⋆✉\u2001-\u2003]|\s{2,}|\\[A-Za-z]+|[{}$^]")
 _EDGES = re.compile(r"^(?:[^\w(]|\d(?![\d.])|and\b)+|(?:[^\w).]|\band)+$")
 _REMARK = re.compile(
-    r"""(?ix) \b(?: equal(?:ly)? | contribut\w+ | correspond\w+ | authors?(?:hip)? | e-?mails? | intern(?:ship)?s? | orcid
-    | project\s(?:page|lead\w*) | (?:done|performed|conducted)\s(?:at|during|while|when) | supported | formerly )\b
+    r"""(?ix) \b(?: equal(?:ly)? | contribut\w+ | correspond\w+ | authors?(?:hip)? | e-?mails? | intern(?:ship)?s?
+    | orcid | project\s(?:page|lead\w*) | (?:done|performed|conducted)\s(?:at|during|while|when)
+    | supported | formerly )\b
     | ^(?:code|website|homepage|github|hugging\s?face|models?|demo|dataset)\b | :$"""
 )
 _PERSON = re.compile(r"(?:[A-Z][a-z.-]*[ -]){1,3}[A-Z][a-z]+")
@@ -62,9 +63,8 @@ def institutions_in_tei(document: bytes) -> tuple[str, ...]:
         return ()
     # An affiliation with no person is a heading that GROBID mistook for one.
     places = root.iterfind(".//t:sourceDesc//t:author[t:persName]/t:affiliation", _TEI)
-    return _institutions(
-        (", ".join(org.text or "" for org in place.iterfind("t:orgName", _TEI)) for place in places), ()
-    )
+    names = (", ".join(org.text or "" for org in place.iterfind("t:orgName", _TEI)) for place in places)
+    return _institutions(names, people=())
 
 
 def _take(node: LexborNode) -> str:

@@ -1,20 +1,21 @@
-"""Finds a glossary's words in Chinese text, and labels a title with them."""
+"""Finds a glossary's words in Chinese text: to label a title, and to keep a translator's terms steady."""
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 _MOST_ISSUERS = 3
 _MOST_TOPICS = 4
+_LABELLED = ("issuers", "kinds", "actions", "topics")
+_TRANSLATED = ("issuers", "kinds", "topics", "terms")
 _HAN = re.compile("[一-鿿]")
 
 
-class Entry(NamedTuple):
+class _Entry(NamedTuple):
+    rank: int  # its place in the glossary
     chinese: str
     english: str
-    section: str
-    rank: int  # its place in the glossary
 
 
 def has_chinese(text: str) -> bool:
@@ -22,49 +23,52 @@ def has_chinese(text: str) -> bool:
 
 
 class Vocabulary:
-    """`sections` maps issuers, kinds, actions, topics and terms to their words. A word's first entry counts."""
+    """Each glossary maps issuers, kinds, actions, topics and terms to their words. Earlier glossaries prevail."""
 
     def __init__(self, *glossaries: Mapping[str, Mapping[str, str]]) -> None:
-        self._entries: dict[str, Entry] = {}
-        for glossary in glossaries:
-            for section, words in glossary.items():
-                for chinese, english in words.items():
-                    self._entries.setdefault(_fold(chinese), Entry(chinese, english, section, len(self._entries)))
-        self._pattern = re.compile("|".join(map(_pattern, sorted(self._entries, key=len, reverse=True))))
+        self._words: dict[str, dict[str, _Entry]] = {}  # by folded word, then by section
+        listed = ((section, *pair) for one in glossaries for section, words in one.items() for pair in words.items())
+        for rank, (section, chinese, english) in enumerate(listed):
+            self._words.setdefault(_fold(chinese), {}).setdefault(section, _Entry(rank, chinese, english))
+        self._label_words = self._pattern(_LABELLED)
+        self._translated_words = self._pattern(_TRANSLATED)
 
-    def find(self, text: str) -> list[Entry]:
-        """The longest entries in `text`, once each and in order."""
-        found = (self._entries[word] for word in self._pattern.findall(_fold(text)))
-        return [entry for entry in dict.fromkeys(found) if entry.english]
+    def _pattern(self, sections: Iterable[str]) -> re.Pattern[str]:
+        words = sorted((word for word, found in self._words.items() if found.keys() & sections), key=len, reverse=True)
+        # A Latin word matches whole, so that AI is not found in "mail".
+        whole = (rf"(?<![a-z]){re.escape(word)}(?![a-z])" if word.isascii() else re.escape(word) for word in words)
+        return re.compile("|".join(whole))
 
     def renderings(self, text: str) -> dict[str, str]:
-        """How a translator is to render the words of `text`. Actions describe a title; they do not translate it."""
-        return {entry.chinese: entry.english for entry in self.find(text) if entry.section != "actions"}
+        """How a translator is to render the words of `text`."""
+        words = self._translated_words.findall(_fold(text))
+        entries = (entry for section in _TRANSLATED for entry in self._in(section, words))
+        return {entry.chinese: entry.english for entry in entries}
 
     def label(self, title: str) -> str | None:
         """Such as "CAC · interim measures, draft for comment · generative AI"."""
         if not has_chinese(title):
             return None
-        found = self.find(title)
-
-        def named(section: str, among: list[Entry]) -> list[str]:
-            return list(dict.fromkeys(entry.english for entry in among if entry.section == section))
-
-        # A title names several kinds (a notice about measures); the glossary lists the most telling first.
-        ranked = sorted(found, key=lambda entry: entry.rank)
-        issuers = named("issuers", found)
+        words = self._label_words.findall(_fold(title))
+        issuers = _english(self._in("issuers", words))
+        # A title names several kinds, as a notice about measures does; the glossary lists the most telling first.
+        kind, action = (_english(sorted(self._in(section, words)))[:1] for section in ("kinds", "actions"))
+        topics = _english(self._in("topics", words))
+        narrowest = [one for one in topics if not any(f" {one} " in f" {other} " for other in topics if other != one)]
         parts = (
-            issuers if len(issuers) <= _MOST_ISSUERS else [f"{', '.join(issuers[:_MOST_ISSUERS])} and others"],
-            named("kinds", ranked)[:1] + named("actions", ranked)[:1],
-            named("topics", found)[:_MOST_TOPICS],
+            ", ".join(issuers[:_MOST_ISSUERS]) + (" and others" if issuers[_MOST_ISSUERS:] else ""),
+            ", ".join(kind + action),
+            ", ".join(narrowest[:_MOST_TOPICS]),
         )
-        return " · ".join(", ".join(part) for part in parts if part) or None
+        return " · ".join(filter(None, parts)) or None
+
+    def _in(self, section: str, words: Iterable[str]) -> list[_Entry]:
+        return [entry for word in words if (entry := self._words[word].get(section)) and entry.english]
+
+
+def _english(entries: Iterable[_Entry]) -> list[str]:
+    return list(dict.fromkeys(entry.english for entry in entries))
 
 
 def _fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
-
-
-def _pattern(word: str) -> str:
-    """A Latin word matches whole, so that AI is not found in "mail"."""
-    return rf"(?<![a-z]){re.escape(word)}(?![a-z])" if word.isascii() else re.escape(word)

@@ -29,3 +29,35 @@ CREATE TABLE unglossed (
 );
 CREATE INDEX items_to_gloss ON items (tier = 'archive', id DESC)
     WHERE kind NOT IN ('paper', 'capture') AND suggested_category IS NULL AND title GLOB '*[一-鿿]*';
+
+-- The who's-who is made of views, so that it always follows the papers' current placement.
+CREATE INDEX items_by_a_lab ON items (id) WHERE kind = 'paper' AND rule GLOB 'lab_*';
+
+CREATE VIEW lab_papers (
+    item_id, -- A paper that is a roster lab's own.
+    lab, -- The lab's name in the roster.
+    rule, -- The kind of evidence that it is the lab's.
+    day, -- When it was submitted, as a UTC date.
+    title, -- Its title.
+    url, -- Its link.
+    version_id -- Its current version.
+) AS SELECT id, words ->> 0, rule, substr(coalesce(published_at, first_seen), 1, 10), title, url, version_id
+FROM items WHERE kind = 'paper' AND rule GLOB 'lab_*';
+
+CREATE VIEW authorships (
+    name, -- An author as signed, who may be a team.
+    lab, -- The lab whose paper they signed.
+    item_id, -- The paper.
+    day -- When it was submitted.
+) AS SELECT DISTINCT author.value, lab, lab_papers.item_id, day
+FROM lab_papers JOIN item_versions ON item_versions.id = version_id, json_each(details, '$.authors') AS author;
+
+CREATE VIEW people (
+    name, -- An author as signed, who may be a team. One name at two labs is two rows.
+    lab, -- The lab that they publish with, which need not employ them.
+    papers, -- How many of its papers they signed.
+    first_seen, -- The date of the first.
+    last_seen, -- The date of the latest.
+    item_ids -- JSON list of those papers.
+) AS SELECT name, lab, count(*), min(day), max(day), json_group_array(item_id)
+FROM authorships GROUP BY lab, name COLLATE NOCASE;
