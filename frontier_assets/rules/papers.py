@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from frontier_assets.model import Category, Item, Placement, Tier
 from frontier_assets.rules.interests import INTERESTS
-from frontier_assets.rules.roster import Link, Name, Roster, introduced_model, is_collective, is_own_link
+from frontier_assets.rules.roster import Link, Name, Roster, introduced_model, is_own_link
 from frontier_assets.settings.research import Arxiv
 from frontier_assets.text.keywords import Scanner, fold, keyword_pattern, searchable
 
@@ -91,7 +91,7 @@ class PaperRules:
     ) -> Iterator[tuple[Rule, tuple[str, ...]]]:
         """The evidence that the paper is a lab's own, strongest first."""
         for lab, found in members.items():
-            if signed := list(filter(is_collective, found)) or (found if len(found) > 1 else None):
+            if signed := list(filter(self.roster.is_collective, found)) or (found if len(found) > 1 else None):
                 yield Rule.LAB_AUTHOR, (lab, *signed)
         for name, start in names.items():
             if start == 0 and (model := introduced_model(item.title, item.content)):

@@ -59,7 +59,7 @@ def _by_owner(items: list[Item]) -> Iterable[list[Item]]:
 def _describe(items: list[Item]) -> ReleaseGroup:
     first = items[0]
     # A model that is on two hubs counts once.
-    things = dict.fromkeys((item.details["event"], item.details.get("ref", item.details["name"])) for item in items)
+    things = dict.fromkeys((item.details["event"], item.details["ref"]) for item in items)
     counts = Counter(event for event, _ in things)
     what = ", ".join(counted(n, *_EVENTS[event]) if n > 1 else _EVENTS[event][0] for event, n in counts.items())
     note = f"{what} on {' and '.join(dict.fromkeys(item.details['hub'] for item in items))}"
@@ -67,7 +67,7 @@ def _describe(items: list[Item]) -> ReleaseGroup:
         return ReleaseGroup(first.title, first.url, note, items)
     stem = family(first.details["name"])
     leading = [name for event, name in things if event == first.details["event"]]
-    if len(leading) > 1 and first.details["event"] != "readme":
+    if len(leading) > 1 and first.details["event"] in {"model", "repository", "release"}:
         variants = [name.removeprefix(stem).lstrip("-_") or name for name in leading]
         note += ": " + ", ".join(variants[:6]) + (", …" if len(variants) > 6 else "")
     return ReleaseGroup(f"{first.details['org']}/{stem}", first.url, note, items)

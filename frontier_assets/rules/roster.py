@@ -12,8 +12,7 @@ _VERSION = r"(?=(?:-[A-Za-z]+)?-?[A-Z]?\d|-[a-z]\d| [A-Z]?\d\.\d)"
 _LINK = r"""(?ix) (?:github\.com | huggingface\.co | hf\.co | modelscope\.(?:cn|ai))
     /(?:(?:collections|datasets|models|spaces|organization|studios)/)?
     (?P<org>[\w-]+(?:\.[\w-]+)*) (?:/(?P<repo>[\w-]+(?:\.[\w-]+)*))?"""
-_COLLECTIVE = re.compile(r"(?i)^\S+$|[\s-](?:team|labs?|laboratory|group|research|inc\.?)$|^team\s|(?-i:\bAI\b)")
-_TEAM_NAME = re.compile(r"(?:team )?([a-z]+)")
+_COLLECTIVE = re.compile(r"(?i)^\S+$|\b(?:team|labs?|laboratory|group|research|inc|(?-i:AI))\b")
 _BORROWED = re.compile(
     r"""(?ix) \b(?: we\s(?:\w+\s)?(?:use|used|fine-?tune|evaluate|build|adopt|employ|start|train\son|test|compare)
     | using | (?:based|built|builds?|building)\s(?:on|upon) | on\stop\sof | baselines? | backbones?
@@ -52,6 +51,7 @@ class Roster:
         for name, lab in labs.items():
             for author in {" ".join(author.lower().split()) for author in lab.authors}:
                 self._authors.setdefault(author, []).append(name)
+        self._lab_names = {name.lower() for name in labs}
         self._places = {place: name for name, lab in labs.items() for place in lab.affiliations or (name,)}
         self._place_finder = Keywords(self._places)
 
@@ -83,13 +83,17 @@ class Roster:
         for author in authors:
             key = author.lower()
             labs: Sequence[str] = self._authors.get(key, ())
-            if not labs and "team" in key and "team" in key.split():
-                word = _TEAM_NAME.match(key)
-                labs = [self._teams[word[1]]] if word and word[1] in self._teams else []
+            if not labs and "team" in key and re.search(r"\bteam\b", key):
+                labs = [self._teams[word] for word in re.findall("[a-z]+", key) if word in self._teams][:1]
             for lab in labs:
                 if author not in found.setdefault(lab, []):
                     found[lab].append(author)
         return found
+
+    def is_collective(self, author: str) -> bool:
+        """Whether a roster author is a team and not a person, whose name others may share."""
+        words = author.lower().split()
+        return bool(_COLLECTIVE.search(author)) or not self._lab_names.isdisjoint([*words, author.lower()])
 
 
 def _alias_pattern(alias: str) -> str:
@@ -102,10 +106,6 @@ def _alias_pattern(alias: str) -> str:
     # A compound such as HunyuanVideo counts, but an acronym must end.
     ending = f"(?![{LETTER}])" if alias[-1].isupper() else "(?<=[a-z])(?![a-z])|" + spelled + f"(?![{LETTER}])"
     return f"{spelled}{ending}|{phrase(alias, by_case=lambda _: False)}{_VERSION}"
-
-
-def is_collective(author: str) -> bool:
-    return bool(_COLLECTIVE.search(author))
 
 
 def is_own_link(link: re.Match[str], title: str) -> bool:

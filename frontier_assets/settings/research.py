@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
+from pydantic import AfterValidator, NonNegativeInt, model_validator
 
 from frontier_assets.model import Category
 from frontier_assets.settings.base import CategoryName, Section, Words
@@ -57,12 +57,15 @@ class LabSource(BaseSource):
     kind: Literal["github", "huggingface", "modelscope"]
     category: CategoryName = Category.RESEARCH
     orgs: Orgs = ()
-    org: Orgs = Field(default=(), description="Another spelling of `orgs`.")
+    org: Orgs = ()  # another spelling of `orgs`
+    paths: Words = ("README.md", "MODEL_CARD.md")  # on GitHub, the files whose commits are news
 
     @model_validator(mode="after")
     def _has_orgs(self) -> Self:
         if not self.followed:
             raise ValueError("name the organisations to follow, such as orgs: [deepseek-ai]")
+        if self.kind != "github" and "paths" in self.model_fields_set:
+            raise ValueError("paths is for the kind github; remove it")
         return self
 
     @property

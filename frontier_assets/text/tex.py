@@ -3,6 +3,7 @@
 They are prose with scraps of TeX, in which % and $ often mean what they say, so only the scraps are converted.
 """
 
+import logging
 import re
 import unicodedata
 from functools import cache, lru_cache
@@ -13,7 +14,7 @@ _SCRAP = re.compile(
     rf"""(?x) (?=[h\\${{]) (?:
       (?P<address>https?://[^\s{{}}$]+)
     | \\(?:url|href)\{{(?P<link>[^{{}}]*)\}} (?P<label>{_GROUP})?
-    | \$\$[^$]+\$\$ | \$(?:\\.|[^\s$\\])(?:\\.|[^$\\]){{0,300}}(?<!\s)\$(?!\d) | \$\s?\\[^$]{{1,80}}\$
+    | \$\$[^$]+\$\$ | \$(?:\\.|[^\s$\\])(?:\\.|[^$\\]){{0,300}}(?<!\s)\$(?!\d) | \$\s?(?:\\[^$]{{1,80}}|[<>~])\$
     | \\\(.{{1,300}}?\\\)
     | \\(?:['"`^~=.]|[cvuHkr]\s)(?:\\[ij]\b\s?|[A-Za-z])
     | \\(?:[oOlL]|ss|aa|AA|ae|i)\s(?=[a-z])
@@ -22,6 +23,9 @@ _SCRAP = re.compile(
 )
 _SCRIPT = re.compile(r"([_^])(?:\{([\d+-]+)\}|(\d))")
 _SCRIPT_DIGITS = {
+    "^": str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"),
+    "_": str.maketrans("0123456789+-", "₀₁₂₃₄₅₆₇₈₉₊₋"),
+}
     "^": str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"),
     "_": str.maketrans("0123456789+-", "₀₁₂₃₄₅₆₇₈₉₊₋"),
 }
@@ -51,18 +55,23 @@ def _replace(scrap: re.Match[str]) -> str:
 @lru_cache(maxsize=4096)
 def _convert(scrap: str) -> str:
     tex = _SCRIPT.sub(lambda script: (script[2] or script[3]).translate(_SCRIPT_DIGITS[script[1]]), scrap)
+    if tex.startswith("\\footnote{"):
+        return f" ({readable(scrap.partition('{')[2][:-1])})"
     tex = re.sub(r"(?<!\\)[%&#]", r"\\\g<0>", _FONT.sub("", tex))
     if not re.search(r"\\(?![%&#_])", tex):
         return re.sub(r"[\\${}]", "", tex)
     try:
-        return str(_converter().latex_to_text(tex))
+        text = str(_converter().latex_to_text(tex))
     except Exception:  # pylatexenc fails in many ways on a macro that lacks its arguments
         return scrap
+    return scrap if "%s" in text else text.replace("^∘", "°").replace("<cit.>", "")
 
 
 @cache
 def _converter() -> Any:
     from pylatexenc import latex2text
+
+    logging.getLogger("pylatexenc").setLevel(logging.ERROR)
 
     class KeepingNames(latex2text.LatexNodes2Text):  # type: ignore[misc]
         """An author's own macro, such as \\ours, stays as a word instead of vanishing."""
