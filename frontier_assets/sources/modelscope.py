@@ -46,9 +46,7 @@ def _models(poll: Poll, org: str) -> Iterator[Model]:
         query = {"owner": org, "sort": "last_modified", "page_number": page, "page_size": _PAGE_SIZE}
         answer = read_as(_Answer, poll.fetcher.get(f"{_SITE}/openapi/v1/models", params=query))
         if not answer.success or answer.data is None:
-            raise SourceError(
-                Cause.HTTP_ERROR, f"ModelScope refuses the listing: {answer.message or 'no reason given'}"
-            )
+            raise SourceError(Cause.HTTP_ERROR, f"the listing is refused: {answer.message or 'no reason given'}")
         models = answer.data.models or []
         for listed in models:
             if not listed.private:

@@ -26,9 +26,6 @@ _SCRIPT_DIGITS = {
     "^": str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"),
     "_": str.maketrans("0123456789+-", "₀₁₂₃₄₅₆₇₈₉₊₋"),
 }
-    "^": str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"),
-    "_": str.maketrans("0123456789+-", "₀₁₂₃₄₅₆₇₈₉₊₋"),
-}
 _FONT = re.compile(
     r"""(?x) \\(?: text(?:bf|it|tt|sc|sf|rm)? | math[a-z]+ | emph | operatorname | boldsymbol | bm | mbox )(?=\{)
     | \\(?: em | bf | it | rm | tt | sc | sf | xspace )\b\s?"""
