@@ -1,5 +1,6 @@
 """Decides which articles of two texts are the same article, by their words and then by their places."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
@@ -11,13 +12,18 @@ from os.path import commonprefix
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
+from frontier_assets.text.numerals import NUMERAL
+
 Pair = tuple[int, int]
+
+_CITATION = re.compile(f"第{NUMERAL}+条")
 
 # Shares of character pairs in common. Unrelated articles of one law seldom reach a quarter.
 _ALIKE_ANYWHERE = 0.55
 _ALIKE_IN_PLACE = 0.28
 _ABSORBED = 0.45
 _ABSORBED_AND_NEW = 0.2
+_HEADING = 12  # characters
 _SHORTLIST = 4
 _NEIGHBOURS = 8
 
@@ -30,6 +36,10 @@ class Part:
     @cached_property
     def pairs(self) -> frozenset[str]:
         return frozenset(map("".join, pairwise(f"^{self.key}$")))
+
+    @cached_property
+    def citations(self) -> frozenset[str]:
+        return frozenset(_CITATION.findall(self.key))
 
     @property
     def whole(self) -> str:
@@ -51,6 +61,7 @@ def align(old: Sequence[Part], new: Sequence[Part]) -> Alignment:
     aligner.pair_alike(_ALIKE_IN_PLACE, anywhere=False)
     aligner.pair_absorbed()
     aligner.pair_rewritten()
+    aligner.pair_by_citation()
     return Alignment(aligner.pairs, sorted(aligner.free_old), sorted(aligner.free_new))
 
 
@@ -113,6 +124,20 @@ class _Aligner:
         for j, i in _absorbed(self.new, self.old, self.free_new, [(j, i) for i, j in changed]):
             self._pair(i, j)
 
+    def pair_by_citation(self) -> None:
+        """A merge that rewords: the provisions that a lost article cited are now cited by a changed one."""
+        renumbered = {self.old[i].label: self.new[j].label for i, j in self.pairs}
+
+        def cited(i: int) -> set[str | None]:
+            return {renumbered.get(label) for label in self.old[i].citations} - {None}
+
+        gained = [(j, self.new[j].citations - cited(i)) for i, j in self.pairs if self.old[i].key != self.new[j].key]
+        for i in sorted(self.free_old):
+            wanted = cited(i)
+            count, j = max(((len(wanted & fresh), j) for j, fresh in gained), default=(0, 0))
+            if count > len(wanted) / 2:
+                self._pair(i, j)
+
     def pair_rewritten(self) -> None:
         """What has the same number in the same place, or is the only paragraph there, was rewritten."""
         for olds, news in list(self._gaps()):
@@ -159,13 +184,13 @@ class _Aligner:
 
 
 def _likeness(old: Part, new: Part) -> float:
-    """Between the share of both and the share of the shorter, so that an article may grow and still be itself."""
-    if (old.label or "")[-1:] != (new.label or "")[-1:] and "条" in (old.label or "") + (new.label or ""):
-        return 0.0 if old.label and new.label else _shared(old, new) * 0.8
-    return _shared(old, new)
+    """A heading is never an earlier or later form of an article, though its words may all be in it."""
+    shorter, longer = sorted((len(old.key), len(new.key)))
+    return 0.0 if shorter < _HEADING and longer > 4 * _HEADING else shared(old, new)
 
 
-def _shared(old: Part, new: Part) -> float:
+def shared(old: Part, new: Part) -> float:
+    """Between the share of both and the share of the shorter, so that a text may grow and still be itself."""
     common = len(old.pairs & new.pairs)
     return common / (len(old.pairs) + len(new.pairs)) + common / min(len(old.pairs), len(new.pairs)) / 2
 

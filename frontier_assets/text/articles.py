@@ -3,7 +3,9 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import takewhile
 
+from frontier_assets.text.meaning import canonical
 from frontier_assets.text.numerals import NUMERAL
 
 
@@ -32,10 +34,11 @@ _HEADINGS = {
     ),
     _Kind.POINT: re.compile(r"[一二三四五六七八九十]{1,3}\s*、"),
 }
-_ANNEX = re.compile(r"附\s*[件表则]\s*[\d一二三四五六七八九十]*\s*(?:[:：]|$)|参\s*考\s*文\s*献$")
+_ANNEX = re.compile(r"附\s*[件表]\s*[\d一二三四五六七八九十]*\s*(?:[:：]|$)|参\s*考\s*文\s*献$")
+_EXPLANATION = re.compile(r"(?:关于.{0,80}的|[^。，]{0,80}(?:起草|编制))说明$")
 _MARKDOWN_HEADING = re.compile(r"#{1,6}\s+")
 _RUN_IN = re.compile(rf"(?<=[。；])\s*(?=第{NUMERAL}{{1,8}}条\s)")
-_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+_FEWEST_PROVISIONS = 3
 
 
 def starts_article(line: str) -> bool:
@@ -49,17 +52,26 @@ def split_articles(text: str) -> list[Article]:
         titled = _MARKDOWN_HEADING.match(written)
         if not (line := written[titled.end() if titled else 0 :].replace("**", "").strip()):
             continue
-        if titled or _ANNEX.match(line):
+        if titled or _ANNEX.match(line) or _EXPLANATION.match(line):
             inside = None
         if heading := _heading(line, inside):
             kind, label = heading
-            parts.append(("".join(label.split()).translate(_NARROW), [line[len(label) :].strip()]))
+            parts.append((canonical(label), [line[len(label) :].strip()]))
             inside = None if kind is _Kind.DIVISION else kind
         elif inside:
             parts[-1][1].append(line)
         else:
             parts.append((None, [line]))
     return [Article(label, "\n".join(filter(None, lines))) for label, lines in parts]
+
+
+def enacting_text(text: str) -> str:
+    """The numbered provisions, without a notice before them or an explanation after. Empty if there are none."""
+    articles = split_articles(text)
+    start = next((index for index, one in enumerate(articles) if (one.label or "").startswith("第")), 0)
+    kept = takewhile(lambda one: one.label or not _EXPLANATION.match(one.text), articles[start:])
+    provisions = [f"{one.label} {one.text}" for one in kept if one.label]
+    return "\n".join(provisions) if len(provisions) >= _FEWEST_PROVISIONS else ""
 
 
 def _heading(line: str, inside: _Kind | None) -> tuple[_Kind, str] | None:

@@ -38,14 +38,19 @@ class Document:
     unreadable: str | None = None  # why there is no text, as words that follow "it is"
 
 
+def format_of(data: bytes) -> Format:
+    if data.startswith(b"PK") and b"word/document" in data:
+        return "docx"
+    return next((name for name, signature in _SIGNATURES.items() if signature.match(data)), "other")
+
+
 def read_document(data: bytes) -> Document:
     """Never raises: a file that cannot be read says why."""
-    found: Format = next((name for name, signature in _SIGNATURES.items() if signature.match(data)), "other")
+    found = format_of(data)
     try:
         if found == "pdf":
             return Document(found, pdf_text(data))
-        if data.startswith(b"PK") and b"word/document" in data:
-            found = "docx"
+        if found == "docx":
             return Document(found, docx_text(zipfile.ZipFile(io.BytesIO(data))))
     except UnreadableError as error:
         return Document(found, unreadable=str(error))

@@ -1,0 +1,123 @@
+"""`frontier diff`."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from frontier_assets.cli.options import config_option
+from frontier_assets.model import InputError
+from frontier_assets.pipeline.sides import Side, file_side, stored_side, uncompared_files
+from frontier_assets.text.comparison import Difference, Span, compare, summarise
+from frontier_assets.text.plain import one_line, printable
+
+if TYPE_CHECKING:
+    from frontier_assets.pipeline.run import Run
+
+_STORED = re.compile(r"[#＃]?\d+(?:[@＠]v?\d+)?|https?://.+")
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new", required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print the differences as JSON.")
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Write a side-by-side page to FILE.",
+)
+@config_option
+def diff(old: str, new: str | None, as_json: bool, html: Path | None, config: Path | None) -> None:
+    """Compare two files, items or versions, article by article.
+
+    Each of OLD and NEW is a file (text, Markdown, HTML, PDF or DOCX), an item's id or link, or a version such as 12@1.
+    An item given alone is compared with its previous version.
+    """
+    before, after = _sides([old] if new is None else [old, new], config)
+    differences = compare(before.text, after.text)
+    if html:
+        from frontier_assets.delivery.render import render
+
+        if any(html.resolve() == Path(given).resolve() for given in (old, new or old)):
+            raise InputError(f"{html} is one of the files being compared. Name another for the page.")
+        page = render(
+            "comparison.html.j2", old=before, new=after, summary=summarise(differences), runs=_runs(differences)
+        )
+        html.write_text(page, encoding="utf-8")
+        click.echo(f"Wrote {html}: {summarise(differences)}.", err=as_json)
+    if as_json:
+        click.echo(json.dumps(list(map(_as_object, differences)), ensure_ascii=False, indent=2))
+    elif not html:
+        click.echo("\n".join(_lines(before, after, differences)))
+    for name in uncompared_files(before, after):
+        click.echo(f"The attachment {one_line(name)} differs, but has no text to compare.", err=True)
+
+
+def _sides(references: list[str], config: Path | None) -> list[Side]:
+    stored = [one for one in references if _STORED.fullmatch(one) and not (one.isdecimal() and Path(one).is_file())]
+    if not stored:  # two files need no config and no store
+        if len(references) == 1:
+            raise InputError("Give two files to compare, or one item.")
+        return [file_side(Path(reference)) for reference in references]
+
+    from frontier_assets.pipeline.history import find_version
+    from frontier_assets.pipeline.run import reading
+    from frontier_assets.settings.load import load_settings
+
+    with reading(load_settings(config)) as run:
+        if len(references) == 1:
+            return _with_previous(run, references[0])
+        return [stored_side(find_version(run, one)) if one in stored else file_side(Path(one)) for one in references]
+
+
+def _with_previous(run: "Run", reference: str) -> list[Side]:
+    from frontier_assets.pipeline.history import find_version
+
+    chosen = find_version(run, reference)
+    if chosen.version.number == 1:
+        raise InputError(f"{chosen.reference} is a first version. Name something to compare it with.")
+    return [stored_side(find_version(run, f"{chosen.item.id}@{chosen.version.number - 1}")), stored_side(chosen)]
+
+
+def _as_object(difference: Difference) -> dict[str, str | None]:
+    before, after = ("".join(span.text for span in spans) or None for spans in (difference.before, difference.after))
+    return {"old": difference.old, "new": difference.new, "change": difference.change, "before": before, "after": after}
+
+
+def _runs(differences: Sequence[Difference]) -> list[list[Difference]]:
+    """Each difference alone, except that neighbours which were only renumbered go together."""
+    groups = groupby(enumerate(differences), key=lambda one: one[1].change == "renumbered" or str(one[0]))
+    return [[difference for _, difference in group] for _, group in groups]
+
+
+def _lines(old: Side, new: Side, differences: Sequence[Difference]) -> Iterator[str]:
+    yield click.style(f"- {one_line(old.name)}", fg="red")
+    yield click.style(f"+ {one_line(new.name)}", fg="green")
+    for first, *rest in _runs(differences):
+        yield ""
+        if first.change == "renumbered":
+            through = f" … {rest[-1].heading} ({len(rest) + 1} articles)" if rest else ""
+            yield click.style(f"{first.heading}{through}  renumbered", dim=True)
+            continue
+        yield click.style(f"{first.heading or 'Paragraph'}  {first.change}", bold=True)
+        both = first.change == "changed"
+        yield from _marked(first.before, "-", "red", "[-{}-]" if both else "{}")
+        yield from _marked(first.after, "+", "green", "{{+{}+}}" if both else "{}")
+    yield f"\n{summarise(differences).capitalize()}."
+
+
+def _marked(spans: Sequence[Span], sign: str, colour: str, brackets: str) -> list[str]:
+    """Brackets, as in git's word diff, keep the marks readable where colour is lost."""
+
+    def shown(span: Span) -> str:
+        lines = printable(span.text).split("\n")
+        return "\n".join(
+            click.style(brackets.format(line), fg=colour) if span.changed and line else line for line in lines
+        )
+
+    return [f"{click.style(sign, fg=colour)} {line}" for line in "".join(map(shown, spans)).splitlines()]

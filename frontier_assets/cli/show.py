@@ -1,0 +1,68 @@
+"""`frontier show`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import click
+
+from frontier_assets.cli.options import with_settings
+from frontier_assets.model import BEIJING, ItemKind
+from frontier_assets.pipeline.history import Chosen, find_version, write_originals
+from frontier_assets.pipeline.run import reading
+from frontier_assets.settings import Settings
+from frontier_assets.text.plain import one_line, printable
+
+
+@click.command()
+@click.argument("item")
+@click.option(
+    "--originals",
+    "--out",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write the page and its files to DIR, byte for byte as the regulator served them.",
+)
+@with_settings
+def show(settings: Settings, item: str, folder: Path | None) -> None:
+    """Show an item: why it was placed, its versions, and its text.
+
+    ITEM is an id or a link. Add @ and a number for an earlier version, as in 12@1.
+    """
+    with reading(settings) as run:
+        chosen = find_version(run, item)
+        if folder:
+            for path in write_originals(run, chosen, folder):
+                click.echo(path)
+            return
+    click.secho(one_line(chosen.version.title), bold=True)
+    for name, value in _facts(chosen, settings.timezone):
+        if value:
+            click.echo(f"{name:<11}{one_line(str(value))}")
+    click.secho("\nVersions", bold=True)
+    for version in chosen.versions:
+        mark = "*" if version is chosen.version else " "
+        fetched = f"{version.fetched_at.astimezone(settings.timezone):%Y-%m-%d %H:%M %Z}"
+        click.echo(f"{mark} {chosen.item.id}@{version.number}  {fetched}  {version.content_hash}")
+    if chosen.originals:
+        click.secho(f"\nOriginals (write them out with `frontier show {chosen.reference} --originals DIR`)", bold=True)
+        for original in chosen.originals:
+            click.echo(f"  {original.sha256}  {one_line(original.name or original.url)}")
+    click.echo(f"\n{printable(chosen.text)}")
+
+
+def _facts(chosen: Chosen, zone: ZoneInfo) -> Iterator[tuple[str, object]]:
+    item, placement = chosen.item, chosen.item.placement
+    is_notice = item.kind is ItemKind.NOTICE
+    words = f" ({', '.join(placement.words)})" if placement.words else ""
+    yield "English", item.title_en and f"{item.title_en} (machine-made)"
+    yield "Link", item.url
+    yield "Source", item.source
+    yield "Author", item.author
+    yield "Published", item.published_at and item.published_at.astimezone(BEIJING if is_notice else zone).date()
+    yield "Deadline", chosen.details.get("deadline")
+    yield "Placed", f"{placement.tier}, {placement.category}: {placement.rule or 'not yet classified'}{words}"
+    yield "Used in", item.used_in_issue and f"issue {item.used_in_issue}"
+    for file in chosen.details.get("files", ()) if is_notice else ():
+        yield "Unread", file["unreadable"] and f"{file['name']} is {file['unreadable']}"
