@@ -71,6 +71,10 @@ class Channel(ABC):
         """Find out what became of a letter, without sending it."""
         return Verdict.CANNOT_TELL
 
+    def withdraw(self, letter: Letter) -> Receipt | Verdict:
+        """Settle a REPEATABLE letter that it is too late to deliver."""
+        return Verdict.CANNOT_TELL
+
     def secret(self, name: str) -> str:
         if not (value := self.settings.secrets.get(name)):
             raise SendError(Cause.NEEDS_SECRET, f"needs {name}, in the environment or in .env")

@@ -17,6 +17,7 @@ from frontier_assets.store.outbox import Attempt, Waiting
 from frontier_assets.text.plain import one_line
 
 _BACKOFF_MINUTES = (1, 2, 5, 15, 30, 60)
+_SEARCH_EVERY = timedelta(minutes=2)
 _SHORT_WAIT_SECONDS = 3
 _LONGEST_RETRY_AFTER_SECONDS = 3600
 _INTERRUPTED = "the run was interrupted while sending"
@@ -110,7 +111,11 @@ class _Courier:
     def _trace(self, row: Waiting) -> Receipt | Verdict:
         if not row.last_attempt:
             return Verdict.NOT_SENT
-        found = channel(row.last_attempt.via, self.settings).trace(_letter(row, row.last_attempt), self.now)
+        provider, letter = channel(row.last_attempt.via, self.settings), _letter(row, row.last_attempt)
+        found = provider.trace(letter, self.now)
+        # A key that was answered with an error may be on record without its message, and so proves nothing.
+        if found is Verdict.REPEATABLE and row.in_doubt and self.is_stale(row) and row.cause != Cause.HTTP_ERROR:
+            return provider.withdraw(letter)
         # After a refusal it is still worth a look: a provider can accept a message and then answer 500.
         return found if row.in_doubt or isinstance(found, Receipt) else Verdict.NOT_SENT
 
@@ -157,18 +162,13 @@ class _Courier:
     def _fail(self, row: Waiting, error: SourceError, *, in_doubt: bool) -> None:
         detail = self._safe(f"{error}; it may have arrived" if in_doubt else str(error))
         wait = min(error.retry_after or 0, _LONGEST_RETRY_AFTER_SECONDS)
-        not_before = self.now + timedelta(seconds=wait)
-        retry_at = max(not_before, self._retry_at(row))
-        postponed = outbox.postpone(
-            row.id, detail, in_doubt=in_doubt, retry_at=retry_at, not_before=not_before if wait else None
-        )
-        self.run.db.apply([postponed, self._record(row, detail, error.cause)])
+        not_before = self.now + timedelta(seconds=wait) if wait else None
+        failed = outbox.mark_failed(row.id, detail, error.cause, in_doubt=in_doubt, not_before=not_before)
+        self.run.db.apply([failed, self._record(row, detail, error.cause)])
 
     def _await_search(self, row: Waiting) -> None:
-        error = row.error or _INTERRUPTED
-        retry_at = self.now + timedelta(minutes=2)
-        self.run.db.apply([outbox.postpone(row.id, error, in_doubt=True, retry_at=retry_at)])
-        self._report(row, f"{error}; it is sent again if the provider cannot find it after 15 minutes")
+        self.run.db.apply([outbox.postpone(row.id, self.now + _SEARCH_EVERY)])
+        self._report(row, f"{row.error or _INTERRUPTED}; it goes again if the provider cannot find it in 15 minutes")
 
     def _carry_over(self, row: Waiting, *, certain: bool) -> None:
         outcome = "was not sent that day" if certain else "may not have arrived"

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from msgspec import json
 
-from frontier_assets.model import Message
+from frontier_assets.model import Cause, Message
 from frontier_assets.settings import Settings
 from frontier_assets.store.database import Database, Statement, each, moment, once, pages, stamp
 from frontier_assets.text.plain import one_line
@@ -36,6 +36,7 @@ class Waiting:
     last_attempt: Attempt | None
     in_doubt: bool  # the last attempt may have been accepted
     error: str | None
+    cause: Cause | None
     not_before: datetime | None
 
 
@@ -63,6 +64,7 @@ def waiting(db: Database) -> list[Waiting]:
             last_attempt=json.decode(row["attempt"] or "null", type=Attempt | None),
             in_doubt=row["state"] == "sending",
             error=row["error"],
+            cause=Cause(row["error_kind"]) if row["error_kind"] else None,
             not_before=moment(row["not_before"]),
         )
         for page in pages(db, "SELECT * FROM outbox WHERE id", f"SELECT id, size FROM {_OPEN}")
@@ -77,7 +79,8 @@ def any_due(db: Database, now: datetime) -> bool:
 def begin(row_id: int, attempt: Attempt, retry_at: datetime) -> Statement:
     """Say that a provider is about to be called, so that a crash leaves the doubt on record."""
     return once(
-        """UPDATE outbox SET state = 'sending', attempts = attempts + 1, attempt = ?, error = NULL, retry_at = ?
+        """UPDATE outbox SET state = 'sending', attempts = attempts + 1, attempt = ?, retry_at = ?,
+                             error = NULL, error_kind = NULL, not_before = NULL
            WHERE id = ?""",
         json.encode(attempt).decode(),
         stamp(retry_at),
@@ -85,22 +88,25 @@ def begin(row_id: int, attempt: Attempt, retry_at: datetime) -> Statement:
     )
 
 
-def postpone(
-    row_id: int, error: str, *, in_doubt: bool, retry_at: datetime, not_before: datetime | None = None
-) -> Statement:
+def mark_failed(row_id: int, error: str, cause: Cause, *, in_doubt: bool, not_before: datetime | None) -> Statement:
     return once(
-        "UPDATE outbox SET state = ?, error = ?, retry_at = ?, not_before = ? WHERE id = ?",
+        """UPDATE outbox SET state = ?1, error = ?2, error_kind = ?3, not_before = ?4, retry_at = max(retry_at, coalesce(?4, ''))
+           WHERE id = ?5""",
         "sending" if in_doubt else "pending",
         error,
-        stamp(retry_at),
+        cause,
         stamp(not_before),
         row_id,
     )
 
 
+def postpone(row_id: int, retry_at: datetime) -> Statement:
+    return once("UPDATE outbox SET retry_at = ? WHERE id = ?", stamp(retry_at), row_id)
+
+
 def mark_sent(row_id: int, receipt: str, now: datetime) -> Statement:
     return once(
-        "UPDATE outbox SET state = 'sent', body = NULL, error = NULL, sent_at = ?, receipt = ? WHERE id = ?",
+        "UPDATE outbox SET state = 'sent', body = NULL, sent_at = ?, receipt = ? WHERE id = ?",
         stamp(now),
         receipt,
         row_id,

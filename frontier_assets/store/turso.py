@@ -1,10 +1,11 @@
 """The store on Turso or any libSQL server, over the Hrana HTTP protocol."""
 
 import base64
+import re
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
-from urllib.parse import parse_qs, urlsplit
 
 import httpx
 from msgspec import DecodeError, json
@@ -36,12 +37,9 @@ class TursoDatabase:
     """Reads. Writes go through a `Lease`, which makes them safe to repeat."""
 
     def __init__(self, secrets: Secrets) -> None:
-        try:
-            url = urlsplit(secrets.get("TURSO_DATABASE_URL") or "")
-            self._url = httpx.URL(f"{_SCHEMES[url.scheme]}://{url.netloc}{url.path.rstrip('/')}/v2/pipeline")
-        except (KeyError, ValueError, httpx.InvalidURL):
-            raise InputError("TURSO_DATABASE_URL should look like libsql://NAME-ACCOUNT.turso.io.") from None
-        token = secrets.get("TURSO_AUTH_TOKEN") or parse_qs(url.query).get("authToken", [""])[0]
+        url = _parsed(secrets.get("TURSO_DATABASE_URL") or "")
+        self._url = url.copy_with(scheme=_SCHEMES[url.scheme], path=f"{url.path.rstrip('/')}/v2/pipeline", query=None)
+        token = secrets.get("TURSO_AUTH_TOKEN") or url.params.get("authToken", "")
         if not (token.isascii() and token.isprintable()):
             raise InputError("TURSO_AUTH_TOKEN holds a line break or a character outside ASCII.")
         headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
@@ -75,18 +73,20 @@ class TursoDatabase:
 
     def _request(self, request: Json) -> Json:
         body = json.encode({"requests": [request, {"type": "close"}]})
-        for wait in RETRY_WAITS:
+        waits = list(RETRY_WAITS)
+        while True:
             try:
                 return self._post(body)
-            except _PassingError:
-                time.sleep(wait)
-        return self._post(body)
+            except _PassingError as error:
+                if not waits:
+                    raise StoreError(str(error)) from None
+                time.sleep(waits.pop(0))
 
     def _post(self, body: bytes) -> Json:
         try:
             reply = self._client.post(self._url, content=body)
         except httpx.HTTPError as error:
-            raise _PassingError(f"Turso cannot be reached: {self._safe(str(error) or 'no answer')}.") from None
+            raise _PassingError(f"Turso cannot be reached: {self._safe(str(error) or 'no answer')}") from None
         if reply.status_code in {401, 403}:
             raise StoreError(f"Turso refused TURSO_AUTH_TOKEN: {self._safe(reply.text)}")
         if not reply.is_success:
@@ -111,6 +111,14 @@ class TursoDatabase:
 
     def _safe(self, text: str) -> str:
         return shorten(self._secrets.redact(text), 300)
+
+
+def _parsed(address: str) -> httpx.URL:
+    with suppress(httpx.InvalidURL):
+        url = httpx.URL(address)
+        if url.scheme in _SCHEMES and re.fullmatch(r"[\w.:-]+", url.host):
+            return url
+    raise InputError("TURSO_DATABASE_URL should look like libsql://NAME-ACCOUNT.turso.io.")
 
 
 def _ok(step: int) -> Json:

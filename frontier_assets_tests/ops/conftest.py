@@ -1,0 +1,15 @@
+import pytest
+
+from frontier_assets_tests.ops.providers import mail_provider
+
+
+@pytest.fixture
+def project(project):
+    return project.configure(sources={"news": {"kind": "feed", "url": "https://news.example/", "category": "rivals"}})
+
+
+@pytest.fixture(params=["postmark", "resend", "smtp"])
+def provider(request, web, project):
+    with mail_provider(request.param, web) as provider:
+        provider.serve(project)
+        yield provider
