@@ -1,31 +1,106 @@
 """The word indexes: filling them, and finding the newest items that match."""
 
 from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
 
+from frontier_assets.model import Tier
 from frontier_assets.store.database import Database, Statement, each, once, pages
-from frontier_assets.text.terms import searchable
+from frontier_assets.store.filters import DATED, SOURCES, Filters
+from frontier_assets.text.terms import BREAK, searchable
 
-TABLES = ("search_titles", "search_texts")
+_SOURCE_TERM = "'source0' || hex({})"  # no typed word is one, since a digit after a letter starts a new term
+
+
+class Match(NamedTuple):
+    item_id: int
+    title: str
+    title_en: str | None
+    tier: Tier
+    dated: datetime
+
+
+class Finder:
+    """Finds the newest matches among the items that pass the filters."""
+
+    def __init__(self, db: Database, filters: Filters) -> None:
+        self._db = db
+        self._where, self._arguments = filters.where()
+        self._sources = self._version_bounds = ""
+        if filters:
+            self._narrow(filters)
+
+    def _narrow(self, filters: Filters) -> None:
+        """Tell the word index which sources and versions can pass. Else a common word looks up a million items."""
+        passing = f"FROM items INDEXED BY items_by_source WHERE {self._where} AND source"
+        sources = self._db.rows(
+            f"SELECT {_SOURCE_TERM.format('name')} AS term, EXISTS (SELECT 1 {passing} = name) AS passes FROM ({SOURCES})",
+            *self._arguments,
+        )
+        if not all(row["passes"] for row in sources):
+            terms = [row["term"] for row in sources if row["passes"]] or ["source0"]  # no name has that term
+            self._sources = f" AND ({' OR '.join(terms)})"
+        if filters.since or filters.before:
+            extent = "coalesce(min(version_id), 0), coalesce(max(version_id), 0)"
+            [bounds] = self._db.rows(f"SELECT {extent} {passing} IN ({SOURCES})", *self._arguments)
+            self._version_bounds = "AND found.rowid BETWEEN {} AND {}".format(*bounds.values())
+
+    def in_titles(self, match: str, limit: int) -> list[Match]:
+        return self._by_version("search_titles", match, limit)
+
+    def in_texts(self, match: str, limit: int) -> list[Match]:
+        return self._by_version("search_texts", match, limit)
+
+    def in_english(self, match: str, limit: int) -> list[Match]:
+        return self._find("search_english AS found CROSS JOIN items ON items.id = found.rowid", match, limit)
+
+    def _by_version(self, table: str, match: str, limit: int) -> list[Match]:
+        join = f"CROSS JOIN items INDEXED BY items_by_version ON version_id = found.rowid {self._version_bounds}"
+        return self._find(f"{table} AS found {join}", f"({match}){self._sources}", limit)
+
+    def _find(self, tables: str, match: str, limit: int) -> list[Match]:
+        rows = self._db.rows(
+            f"""SELECT id, title, title_en, tier, {DATED} AS dated FROM {tables}
+                WHERE {self._where} AND found.terms MATCH ?{len(self._arguments) + 1}
+                ORDER BY found.rowid DESC LIMIT {limit}""",
+            *self._arguments,
+            match,
+        )
+        return [
+            Match(row["id"], row["title"], row["title_en"], Tier(row["tier"]), datetime.fromisoformat(row["dated"]))
+            for row in rows
+        ]
 
 
 def index(versions: Iterable[tuple[int, str, str]]) -> list[Statement]:
-    """Index each version's id, title and text."""
+    """Index each version's id, title and text. Apply these after the statements that write their items."""
     rows = [(version_id, searchable(title), text) for version_id, title, text in versions]
+    source = f"(SELECT {_SOURCE_TERM.format('source')} FROM items WHERE version_id = ?1)"
+    insert = f"(rowid, terms) VALUES (?1, ?2 || ' ' || coalesce({source}, ''))"
+    texts = ((version_id, f"{title} {BREAK} {searchable(text)}") for version_id, title, text in rows)
     return [
-        each("INSERT INTO search_titles (rowid, terms) VALUES (?, ?)", (row[:2] for row in rows)),
-        each(
-            "INSERT INTO search_texts (rowid, terms) VALUES (?, ?)",
-            ((version_id, f"{title} 。 {searchable(text)}") for version_id, title, text in rows),
-        ),
+        each(f"INSERT INTO search_titles {insert}", (row[:2] for row in rows)),
+        each(f"INSERT INTO search_texts {insert}", texts),
     ]
 
 
 def rebuild(db: Database) -> None:
     """Fill the indexes again from the stored text, as a copy of the store needs."""
-    db.apply(once(f"INSERT INTO {table} ({table}) VALUES ('delete-all')") for table in TABLES)
-    current = "item_versions AS version JOIN items ON items.id = item_id AND items.version_id = version.id"
-    select = f"SELECT version.id, items.title, author, summary, content FROM {current} WHERE version.id"
-    for page in pages(db, select, "SELECT id, size FROM item_versions WHERE id IN (SELECT version_id FROM items)"):
+    db.apply(
+        [
+            once("INSERT INTO search_titles (search_titles) VALUES ('delete-all')"),
+            once("INSERT INTO search_texts (search_texts) VALUES ('delete-all')"),
+            once("DELETE FROM search_english"),
+            once(
+                """INSERT INTO search_english (rowid, terms)
+                   SELECT id, coalesce(title_en, '') || ' ' || coalesce(summary_en, '') FROM items
+                   WHERE coalesce(title_en, summary_en) IS NOT NULL"""
+            ),
+        ]
+    )
+    select = """SELECT version.id, version.title, author, summary, content
+                FROM item_versions AS version JOIN items ON items.id = item_id WHERE version.id"""
+    for page in pages(db, select, "SELECT id, size FROM item_versions"):
         db.apply(index((row["id"], row["title"], body(row["content"], row["summary"], row["author"])) for row in page))
 
 

@@ -16,14 +16,16 @@ _STOPS = _WIDE_STOPS + ",.;:!?"
 _LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
 # Radicals that PDFs use for characters, compatibility ideographs, ligatures, and full-width letters, digits and signs.
 _VARIANTS = re.compile("[\u2e80-\u2fdf\uf900-\ufb06＃＋．０-９Ａ-Ｚａ-ｚ]+")
-_DIGIT_AFTER_LETTER = re.compile(r"([0-9])(?<=[A-Za-z][0-9])")
+_ASCII = bytes(range(128))
+_EAST_ASIAN = re.compile("[\u2e80-\U000323af]")
+_DIGIT_AFTER_LETTER = re.compile(r"[0-9](?<=[A-Za-z][0-9])")
 _CHINESE_RUN = re.compile(f"([{HAN}{_WIDE_STOPS}][{HAN}{_STOPS}\n]*)")
 _CLAUSE_END = re.compile(f"[{_STOPS}][{_STOPS}\n]*|\n\n+")
 
 
 def searchable(text: str) -> str:
     text = _LINK_TARGET.sub("", text).replace("\0", " ")
-    if not text.isascii():
+    if _may_be_chinese(text):
         text = _space_chinese(fold(text))
     for symbol, name in SYMBOLS.items():
         text = text.replace(symbol, f" {name} ")
@@ -34,6 +36,13 @@ def searchable(text: str) -> str:
 def fold(text: str) -> str:
     """One spelling for characters that have several. NFKC on all of the text would be slow, and make 10²⁵ 1025."""
     return _VARIANTS.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+
+
+def _may_be_chinese(text: str) -> bool:
+    """Most English holds a curly quote or two. Dropping the ASCII first is far quicker than a regex over all of it."""
+    return not text.isascii() and bool(
+        _EAST_ASIAN.search(text.encode(errors="ignore").translate(None, _ASCII).decode())
+    )
 
 
 def _space_chinese(text: str) -> str:

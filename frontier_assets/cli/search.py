@@ -1,0 +1,100 @@
+"""`frontier search`."""
+
+import json
+from typing import TYPE_CHECKING
+
+import click
+
+from frontier_assets.cli.filters import with_selection
+from frontier_assets.cli.options import with_settings
+from frontier_assets.model import InputError, Json
+from frontier_assets.text.plain import one_line, printable
+
+if TYPE_CHECKING:
+    from frontier_assets.pipeline.filters import Selection
+    from frontier_assets.pipeline.search import Hit
+    from frontier_assets.settings import Settings
+    from frontier_assets.text.snippets import Marked
+
+
+# With no short options, a word such as -hallucination reaches the query whole.
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@click.option("--limit", type=click.IntRange(1, 100_000), default=20, metavar="N", help="Show this many. Default: 20.")
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON list, for scripts.")
+@click.option("--words", "words_only", is_flag=True, help="Skip search by meaning, and the wait for its model.")
+@with_selection
+@with_settings
+def search(
+    settings: "Settings", words: tuple[str, ...], selection: "Selection", limit: int, as_json: bool, words_only: bool
+) -> None:
+    """Search titles, texts, attachments and notes, in Chinese or English.
+
+    \b
+    算法 备案            both words; English ones may be singular or plural
+    '"open weights"'     these words together
+    LLM OR 大模型        either word
+    agent -survey        the first without the second
+    regulat*             any word that starts so
+    """
+    from frontier_assets.pipeline import search as archive
+    from frontier_assets.pipeline.run import reading
+
+    if words == ("-h",):
+        click.echo(click.get_current_context().get_help())
+        return
+    if len(words) > 1 and (mistyped := [word for word in words if word.startswith("--") and word[2:3].isalpha()]):
+        raise InputError(f"There is no option {mistyped[0]}. To search for it, put the whole query in quotes.")
+    with reading(settings) as run:
+        text, filters = printable(" ".join(words)), selection.filters(run)
+        hits = archive.search(run, text, filters, limit, words_only=words_only, on_note=_note)
+    if as_json:
+        click.echo(json.dumps(list(map(_record, hits)), ensure_ascii=False, indent=2))
+        return
+    for hit in hits:
+        click.echo(_entry(hit, settings))
+    if not hits:
+        click.echo("Nothing found." + (" Try it without the filters." if filters else ""))
+    elif len(hits) == limit:
+        _note(f"These are the best {limit}; --limit shows more.")
+
+
+def _note(note: str) -> None:
+    click.secho(printable(note), dim=True, err=True)
+
+
+def _record(hit: "Hit") -> Json:
+    item = hit.item
+    return {
+        "id": item.id,
+        "title": item.title,
+        "url": item.url,
+        "source": item.source,
+        "published_at": item.published_at and item.published_at.isoformat(),
+        "snippet": hit.snippet.text,
+    }
+
+
+def _entry(hit: "Hit", settings: "Settings") -> str:
+    from frontier_assets.pipeline.filters import cited_day
+
+    item = hit.item
+    day = cited_day(item, settings.timezone)
+    facts = [str(day) if item.published_at else f"seen {day}", item.source]
+    facts += [f"used in issue {item.used_in_issue}"] if item.used_in_issue is not None else []
+    lines = [click.style(f"#{item.id} ", fg="cyan") + _highlighted(hit.title, bold=True)]
+    if item.title_en and one_line(item.title_en) != hit.snippet.text:
+        lines.append(click.style(one_line(item.title_en), italic=True))
+    if hit.snippet.text != hit.title.text:
+        lines.append(_highlighted(hit.snippet, bold=False))
+    lines.append(click.style(one_line(" · ".join(filter(None, [*facts, item.url]))), dim=True))
+    return "\n  ".join(lines) + "\n"
+
+
+def _highlighted(marked: "Marked", *, bold: bool) -> str:
+    styled, done = "", 0
+    for start, end in marked.marks:
+        styled += click.style(marked.text[done:start], bold=bold)
+        styled += click.style(marked.text[max(start, done) : end], fg="red", bold=True)
+        done = max(done, end)
+    return styled + click.style(marked.text[done:], bold=bold)

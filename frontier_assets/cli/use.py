@@ -1,0 +1,38 @@
+"""`frontier use`."""
+
+import re
+from typing import TYPE_CHECKING
+
+import click
+
+from frontier_assets.cli.options import say_waiting, with_settings
+from frontier_assets.text.plain import counted, shorten
+
+if TYPE_CHECKING:
+    from frontier_assets.settings import Settings
+
+
+@click.command()
+@click.argument("references", metavar="ITEM...", nargs=-1, required=True)
+@click.option("--issue", type=click.IntRange(0, 10**12), metavar="N", help="The newsletter issue that used them.")
+@click.option("--undo", is_flag=True, help="Mark them as not used.")
+@with_settings
+def use(settings: "Settings", references: tuple[str, ...], issue: int | None, undo: bool) -> None:
+    """Mark items as used in an issue, so that the review leaves them out.
+
+    An ITEM is a link, or the id that the digest and search show. Write 12, because a shell reads #12 as a comment.
+    """
+    from frontier_assets.pipeline.run import reading, writing
+    from frontier_assets.pipeline.use import use_items
+
+    if undo == (issue is not None):
+        raise click.UsageError("Give either --issue N or --undo.")
+    with reading(settings):  # refuses, where `writing` would create an empty store
+        pass
+    single = [one for text in references for one in ([text] if "://" in text else re.split(r"[\s,，、]+", text)) if one]
+    with writing(settings, on_wait=say_waiting) as run:
+        marked = use_items(run, single, issue)
+    for item in marked:
+        before = "" if item.used_in_issue in {None, issue} else f" (was in issue {item.used_in_issue})"
+        click.echo(f"#{item.id} {shorten(item.title, 90)}{before}")
+    click.echo(f"Marked {counted(len(marked), 'item')} as {'not used' if undo else f'used in issue {issue}'}.")

@@ -1,0 +1,60 @@
+"""Embeds stored text, and ranks items by their nearness to a query."""
+
+import heapq
+import logging
+from collections.abc import Iterator
+
+from frontier_assets.enrich.embeddings import NoModelError, load
+from frontier_assets.pipeline.run import Run
+from frontier_assets.settings.search import Search
+from frontier_assets.store import embeddings
+from frontier_assets.store.filters import Filters
+from frontier_assets.text.chunks import MAX_CHUNKS, chunks
+from frontier_assets.text.markdown import to_plain
+
+log = logging.getLogger(__name__)
+
+
+def embed(run: Run) -> int:
+    """Embed what is new, then some of the backlog, and count the items. A missing model does not fail the run."""
+    settings = run.settings.search
+    if not settings.by_meaning:
+        return 0
+    pending = embeddings.pending(run.db, settings.method, settings.chunks_per_run)
+    if not (version_ids := list(_within_budget(pending, settings))):
+        return 0
+    try:
+        embedder = load(settings.model)
+    except NoModelError as error:
+        log.warning("Nothing was embedded: %s", run.settings.secrets.redact(str(error)))
+        return 0
+    vectors: list[tuple[int, bytes]] = []
+    for page in embeddings.texts(run.db, version_ids, MAX_CHUNKS * settings.chunk_size):
+        documents = [chunks(row["title"], to_plain(row["text"]), settings.chunk_size) for row in page]
+        vectors += zip((row["id"] for row in page), embedder.pack(documents), strict=True)
+    run.db.apply(embeddings.save(settings.method, vectors))
+    return len(vectors)
+
+
+def nearest(run: Run, text: str, filters: Filters, limit: int) -> list[int]:
+    """Item ids, nearest first."""
+    settings = run.settings.search
+    if embeddings.stored_method(run.db) != settings.method:
+        raise NoModelError("nothing is embedded with this model and chunk size yet; `frontier run` does that")
+    question = load(settings.model).question(text)
+    scored = (
+        (similarity, row["item_id"])
+        for page in embeddings.read(run.db, filters)
+        for row, similarity in zip(page, question.similarities([row["vectors"] for row in page]), strict=True)
+        if similarity >= settings.min_similarity
+    )
+    return [item_id for _, item_id in heapq.nlargest(limit, scored)]
+
+
+def _within_budget(pending: list[embeddings.Pending], settings: Search) -> Iterator[int]:
+    left = settings.chunks_per_run
+    for version_id, size in pending:
+        if left <= 0:
+            return
+        left -= 1 + min(size // settings.chunk_size + 1, MAX_CHUNKS)
+        yield version_id

@@ -1,0 +1,55 @@
+"""The filters that search, export and the review share, as SQL over `items`."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from frontier_assets.model import Category, Tier
+from frontier_assets.store.database import Database, Value, stamp
+
+# When an item counts as published. A notice bears a Beijing date and no time; at noon UTC it keeps that date in the
+# user's zone. Two indexes repeat this expression.
+DATED = "coalesce(iif(kind = 'notice', date(published_at, '+8 hours') || 'T12:00:00+00:00', published_at), first_seen)"
+
+# Every source that has items, found by stepping from one name to the next in an index.
+SOURCES = """
+    WITH RECURSIVE names (name) AS (
+        SELECT min(source) FROM items
+        UNION ALL SELECT (SELECT min(source) FROM items WHERE source > name) FROM names WHERE name IS NOT NULL)
+    SELECT name FROM names WHERE name IS NOT NULL"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filters:
+    sources: tuple[str, ...] = ()
+    categories: tuple[Category, ...] = ()
+    tiers: tuple[Tier, ...] = ()
+    since: datetime | None = None
+    before: datetime | None = None
+
+    def __bool__(self) -> bool:
+        return any((self.sources, self.categories, self.tiers, self.since, self.before))
+
+    def where(self, dated: str = DATED) -> tuple[str, list[Value]]:
+        """The condition and its numbered arguments. `dated` is the time that `since` and `before` bound."""
+        if not self:
+            return "1", []
+        # Naming every tier and category lets SQLite step through the index to the dates.
+        choices = {
+            "source": self.sources,
+            "tier": self.tiers or tuple(Tier),
+            "category": self.categories or tuple(Category),
+        }
+        bounds = {">=": self.since, "<": self.before}
+        arguments: list[Value] = []
+
+        def bind(value: str) -> str:
+            arguments.append(str(value))
+            return f"?{len(arguments)}"
+
+        terms = [f"items.{column} IN ({', '.join(map(bind, values))})" for column, values in choices.items() if values]
+        terms += [f"{dated} {sign} {bind(stamp(bound))}" for sign, bound in bounds.items() if bound]
+        return " AND ".join(terms), arguments
+
+
+def stored_sources(db: Database) -> list[str]:
+    return [row["name"] for row in db.rows(SOURCES)]
