@@ -37,10 +37,8 @@ def people(
     with reading(settings) as run:
         everyone, former_labs = whos_who(run)
     if former_labs:
-        names = one_line(", ".join(former_labs))
-        click.echo(
-            f"No longer on the roster: {names}. Run `frontier reclassify` to place their papers again.", err=True
-        )
+        gone = one_line(", ".join(former_labs))
+        click.echo(f"No longer on the roster: {gone}. Run `frontier reclassify` to place their papers again.", err=True)
     found = [
         person
         for person in everyone

@@ -13,7 +13,7 @@ from frontier_assets.enrich.questions import Question
 from frontier_assets.settings import Settings
 
 _AT_ONCE = 6
-_BACKOFF = tenacity.wait_exponential_jitter(0.5, 4, jitter=0.5)
+_BACKOFF = tenacity.wait_random_exponential(1, 4)
 
 
 def ask(settings: Settings, questions: Iterable[Question], tally: Tally, seconds: float) -> None:

@@ -47,6 +47,7 @@ def metered(run: Run, purpose: str, tally: Tally, wanted: int) -> Iterator[None]
     try:
         yield
     finally:
+        tally.allowance = 0  # a fetch thread may outlive its run
         run.db.apply([glosses.settle(spend_id, tally.spent, tally.problem), save(run, purpose, tally.fresh)])
 
 
