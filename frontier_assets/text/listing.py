@@ -1,21 +1,31 @@
-"""The rows of a board, found without selectors."""
+"""The rows of a board, on any site."""
 
 import re
-from dataclasses import dataclass
-from datetime import date
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from itertools import islice
+from urllib.parse import urlsplit
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborNode
 
 from frontier_assets.model import Cause, SourceError
-from frontier_assets.text.links import web_link
+from frontier_assets.text import chrome, headline, markup, refusals
+from frontier_assets.text.paging import next_page
+from frontier_assets.text.rows import LINKS, Candidate, Links, Row, candidates, stated_deadlines
 
+__all__ = ["Listing", "Row", "read_listing"]
 
-@dataclass(frozen=True, slots=True)
-class Row:
-    title: str
-    url: str
-    published: date | None = None
-    deadline: date | None = None
+# One widespread content system ships its rows inside a script element.
+_RECORDS = re.compile(r"<script[^<>]{0,80}text/xml[^<>]{0,80}>(?=\s*<datastore>)", re.I)
+_RECORD_MARKUP = re.compile(r"<!\[CDATA\[|\]\]>|</?record(?:set)?>|(?<=</datastore>)\s*</script>")
+_NOTHING = re.compile(
+    r"(?:暂无|没有|无)(?:相关|任何|符合条件的)?(?:数据|内容|信息|记录|文章|结果|征集)|共\s*0\s*[条页]"
+)
+_PAGER = re.compile(r"[上下]一?页|[尾末]页|共\s*\d+\s*[页条]")
+_BREADCRUMB = re.compile(r"位置\s*[:：]|首页\s*[>»›/]")
+_MORE = re.compile(r"更多|more", re.I)
+_COLUMN_PAGE = re.compile(r"(?:^/?|/(?:index|list|default)[\w-]*\.\w+|index_\d+\.\w+)$")
+_SHORT_PAGE = 300  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,15 +36,162 @@ class Listing:
 
 
 def read_listing(html: str, url: str, selector: str | None = None) -> Listing:
-    """Raises SourceError: blocked, empty, truncated or restructured."""
-    rows = []
-    for link in LexborHTMLParser(html).css("a[href]"):
-        node = link
-        while node.parent and len(node.parent.css("a")) == 1:
-            node = node.parent
-        day = re.search(r"(20\d\d)-(\d\d)-(\d\d)", node.text())
-        if day and (target := web_link(link.attrs["href"], url)):
-            rows.append(Row(link.attrs.get("title") or link.text().strip(), target, date(*map(int, day.groups()))))
-    if not rows:
-        raise SourceError(Cause.EMPTY, "the page lists nothing")
-    return Listing(tuple(rows))
+    """`selector` names the rows or their links. Raises SourceError: blocked, empty, truncated or restructured."""
+    if "<datastore>" in html:
+        html = _RECORD_MARKUP.sub("", _RECORDS.sub("", html))
+    tree = markup.parse(html)
+    window_title, base = markup.page_title(tree), markup.base_url(tree, url)
+    links = Links(html, base)
+    deadlines = stated_deadlines(tree.body, links) if tree.body else {}
+    page = markup.visible_body(tree)
+    if refusals.is_cut_off(html):
+        raise SourceError(Cause.TRUNCATED, "the page is cut off")
+
+    chosen = {link.mem_id: link for node in markup.select(page, selector) for link in node.css(LINKS)}
+    selected = list(candidates(list(chosen.values()), links))
+    found = selected or _board(page, links, window_title)
+    if not found:
+        raise _why_no_rows(html, page, window_title)
+    rows: dict[str, Row] = {}
+    for row in (candidate.row for candidate in found):
+        rows.setdefault(row.url, replace(row, deadline=row.deadline or deadlines.get(row.url)))
+    return Listing(tuple(rows.values()), next_page(html, page, url, base), by_selector=bool(selected))
+
+
+@dataclass(frozen=True, slots=True)
+class _List:
+    """Links that stand together as the children of one element."""
+
+    holder: LexborNode
+    members: list[Candidate]
+
+    def most(self, count: int) -> bool:
+        return count * 2 >= len(self.members)
+
+    @property
+    def is_dated(self) -> bool:
+        return self.most(sum(member.is_dated for member in self.members))
+
+    @property
+    def documents(self) -> int:
+        return sum(len(member.row.title) > 7 and headline.names_document(member.row.title) for member in self.members)
+
+    @property
+    def weight(self) -> float:
+        return (len(self.members) + 3 * self.documents) * (4 if self.is_dated else 1)
+
+    @property
+    def shape(self) -> tuple[str | None, ...]:
+        """Equal for the parts of a list that has been cut up."""
+        path = [outer.tag for outer in markup.ancestors(self.holder)]
+        return self.members[0].element.tag, self.holder.tag, *path
+
+
+def _board(page: LexborNode, links: Links, window_title: str) -> list[Candidate]:
+    everything = [found for found in candidates(page.css(LINKS), links) if _may_be_row(found)]
+    grouped: defaultdict[LexborNode, list[Candidate]] = defaultdict(list)
+    for found in everything:
+        grouped[found.element.parent or page].append(found)
+    text = page.text(separator=" ")
+    is_paged = bool(_PAGER.search(text)) or "createPageHTML" in links.html
+    lists = [_List(holder, members) for holder, members in grouped.items()]
+    lists = [found for found in lists if _looks_like_board(found, is_paged) and not _is_aside(found)]
+    if not lists:
+        return []
+    main = max(lists, key=lambda found: found.weight)
+    if _NOTHING.search(text) and not main.most(main.documents):
+        return []
+    if not is_paged and not _BREADCRUMB.search(text) and _is_home_page(lists, text, window_title):
+        raise SourceError(Cause.RESTRUCTURED, "a home page stands in place of the list")
+    near = {main.holder, *islice(markup.ancestors(main.holder), 3)}
+    return [member for found in lists if found is main or _continues(found, main, near) for member in _rows_of(found)]
+
+
+def _may_be_row(found: Candidate) -> bool:
+    beside = chrome.squeezed(found.beside)
+    if beside.startswith(("上一", "下一", "附件")) or chrome.is_footer(found.row.title + beside[:30]):
+        return False
+    if found.is_dated:
+        return "。" not in beside or found.element.tag not in ("p", "a")  # else it is a link in a sentence
+    parts = urlsplit(found.row.url)
+    return (
+        len(found.row.title) > 5
+        and "。" not in beside
+        and bool(parts.query or not _COLUMN_PAGE.search(parts.path) or re.search(r"\d{4}", parts.path))
+    )
+
+
+def _looks_like_board(found: _List, is_paged: bool) -> bool:
+    if found.is_dated or found.most(found.documents):
+        return True
+    return (
+        is_paged and len(found.members) > 4 and found.most(sum(len(member.row.title) > 9 for member in found.members))
+    )
+
+
+def _is_aside(found: _List) -> bool:
+    """Whether the list stands in something named or headed as a sidebar, which has no pager of its own."""
+    for distance, node in enumerate((found.holder, *markup.ancestors(found.holder))):
+        if node.tag == "body":
+            break
+        is_chrome = chrome.is_named_chrome(markup.names(node)) or (distance < 3 and _has_related_heading(node))
+        if is_chrome and not _PAGER.search(text := node.text()) and not _BREADCRUMB.search(text):
+            return True
+    return _has_related_heading(found.members[0].element)
+
+
+def _has_related_heading(node: LexborNode) -> bool:
+    before = node.prev
+    while before is not None and not before.text().strip():
+        before = before.prev
+    heading = before.text().strip() if before else ""
+    return len(heading) < 16 and chrome.heads_related_links(heading) and not heading.endswith("解读")
+
+
+def _is_home_page(lists: list[_List], text: str, window_title: str) -> bool:
+    columns = [found for found in lists if len(found.members) > 1]
+    folders = {re.sub(r"\d{4,}.*|[^/]*$", "", found.members[0].row.url) for found in columns}
+    if (len(columns) > 1 and len(_MORE.findall(text)) > 1) or len(folders) > 2:
+        return True
+    says_home = re.search(r"^首页|首页$|^欢迎", window_title) is not None
+    return says_home or (
+        len(columns) > 1
+        and len(folders) > 1
+        and headline.is_site_name(window_title)
+        and not re.search(r"[-_|]", window_title)
+    )
+
+
+def _continues(found: _List, main: _List, near: set[LexborNode]) -> bool:
+    """Whether a list holds more of the board: a further part, or pinned rows."""
+    if near.isdisjoint((found.holder, *islice(markup.ancestors(found.holder), 3))):
+        return False
+    if any(re.search("置顶", member.element.text()) for member in found.members):
+        return True
+    if found.is_dated != main.is_dated:
+        return found.most(found.documents) and _pattern(found) == _pattern(main)
+    return found.most(found.documents) or (found.shape == main.shape and _pattern(found) == _pattern(main))
+
+
+def _pattern(found: _List) -> str:
+    return re.sub(r"[0-9a-f]{8,}|\d+", "0", urlsplit(found.members[-1].row.url).path)
+
+
+def _rows_of(found: _List) -> list[Candidate]:
+    """In a dated list, a link with no date is a row only if it is titled like one."""
+    is_dated = found.is_dated
+    return [member for member in found.members if member.is_dated or not is_dated or len(member.row.title) > 9]
+
+
+def _why_no_rows(html: str, page: LexborNode, window_title: str) -> SourceError:
+    text = " ".join(page.text(separator=" ").split())
+    for link in reversed(page.css("a")):
+        link.decompose()
+    prose = " ".join(page.text(separator=" ").split())
+    if len(prose) < _SHORT_PAGE and (refusal := refusals.refusal(window_title, prose)):
+        return refusal
+    if not text:
+        return refusals.scripted_refusal(html) or SourceError(Cause.EMPTY, "the page has no text")
+    if _NOTHING.search(text) or len(prose) < _SHORT_PAGE:
+        return SourceError(Cause.EMPTY, "the page lists no notices")
+    return SourceError(Cause.RESTRUCTURED, "no list of notices was found on the page")

@@ -1,20 +1,27 @@
-"""A notice's title, date, body and files, found without selectors."""
+"""A notice's title, date, body and files, on any site."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborNode
 
 from frontier_assets.model import Cause, SourceError
+from frontier_assets.text import chrome, headline, markup, refusals
+from frontier_assets.text.file_links import Attachment, attachments_in
 from frontier_assets.text.links import web_link
+from frontier_assets.text.main_text import Evidence, MainText, find_main_text, whole_text
+from frontier_assets.text.meaning import canonical
+from frontier_assets.text.outline import Box, Link, LinkedLine, outline, outline_after, text_of
+from frontier_assets.text.paging import next_part
+from frontier_assets.text.plain import one_line, printable, shorten
+from frontier_assets.text.refusals import GoneError
 
+__all__ = ["Attachment", "GoneError", "Hints", "Notice", "Selectors", "read_notice"]
 
-class GoneError(SourceError):
-    """The page says that there is no such notice: `withdrawn` if it was taken down, else a soft 404."""
-
-    def __init__(self, detail: str, *, withdrawn: bool):
-        super().__init__(Cause.MOVED, detail)
-        self.withdrawn = withdrawn
+_SHORT = 200  # characters: no page that stands in for a notice says more
+_BYLINE_LINES = 12
+_TAG_OPENING = re.compile(r"<(?=[A-Za-z/!?])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,16 +41,10 @@ class Hints:
 
 
 @dataclass(frozen=True, slots=True)
-class Attachment:
-    name: str
-    url: str
-
-
-@dataclass(frozen=True, slots=True)
 class Notice:
     title: str
     published: date | None
-    body: str  # Markdown, one paragraph or table row a line
+    body: str  # Markdown, one paragraph or table row a line, without the lines that only list files
     attachments: tuple[Attachment, ...] = ()
     images: tuple[str, ...] = ()
     next_url: str | None = None
@@ -54,11 +55,130 @@ _NO_HINTS = Hints()
 
 
 def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
-    """Raises GoneError, or SourceError: blocked, empty, truncated or restructured."""
-    tree = LexborHTMLParser(html)
-    lines = [node.text().strip() for node in tree.css("p")]
-    if not lines:
-        raise SourceError(Cause.EMPTY, "the page has no text")
-    files = [Attachment(a.text(), web_link(a.attrs["href"], url) or "") for a in tree.css("a[href*='.doc']")]
-    heading = tree.css_first("h1")
-    return Notice(heading.text().strip() if heading else hints.title, None, "\n".join(lines), tuple(files))
+    """Raises GoneError, or SourceError for a page that is blocked, empty, truncated or not a notice (restructured)."""
+    tree = markup.parse(html)
+    head, base = headline.read_head(tree), markup.base_url(tree, url)
+    page = markup.visible_body(tree)
+    selectors = hints.selectors
+
+    chosen_title = next((node for node in markup.select(page, selectors.title) if node.text().strip()), None)
+    heading = chosen_title or headline.find_title(page, head, hints.title)
+    shown = heading.text() if heading else headline.stated_title(head)
+    title = one_line(chrome.without_status(shown))
+
+    boxes = [outline(node) for node in _outermost(markup.select(page, selectors.body))]
+    text = whole_text(boxes, base)
+    by_selector = bool(text.lines or text.images or text.attachments)
+    rest = outline_after(heading, page) if heading else outline(page)
+    around = find_main_text(rest, base, Evidence(hints.previous, hints.siblings))
+    text = text if by_selector else around
+    lines = _after_byline(text.lines, title)
+
+    chosen_files = _selected_files(page, selectors.attachments, base)
+    chosen_day = chrome.find_day(" ".join(node.text() for node in markup.select(page, selectors.date)))
+    matched = {"title": chosen_title, "date": chosen_day, "body": by_selector}
+    files = chosen_files or [*text.attachments, *around.attachments]
+    matched["attachments"] = bool(chosen_files or not files)
+    notice = Notice(
+        title=title if heading or not hints.title or headline.resembles(title, hints.title) else hints.title,
+        published=chosen_day or headline.find_published(_byline(rest, lines), page, head, url),
+        body=_as_markdown(lines),
+        attachments=tuple({file.url: file for file in reversed(files)}.values())[::-1],
+        images=_image_urls(text, base),
+        next_url=next_part(html, page, url, base),
+        stale_selectors=tuple(name for name, found in matched.items() if getattr(selectors, name) and not found),
+    )
+    if problem := _problem(notice, title, html, page, hints, has_heading=bool(heading) or by_selector):
+        raise problem
+    return notice
+
+
+def _outermost(nodes: list[LexborNode]) -> list[LexborNode]:
+    keys = {node.mem_id: node for node in nodes}
+    return [node for node in keys.values() if not any(outer.mem_id in keys for outer in markup.ancestors(node))]
+
+
+def _selected_files(page: LexborNode, selector: str | None, base: str) -> list[Attachment]:
+    nodes = [link for node in markup.select(page, selector) for link in node.css("a,iframe,embed,object")]
+    links = tuple(Link(one_line(node.text()), node) for node in nodes)
+    return attachments_in(LinkedLine("", "", links), base, every_link=True)
+
+
+def _after_byline(lines: list[str], title: str) -> list[str]:
+    """Bare dates and copies of the title stand inside the body in one design and above it in the next."""
+    name = canonical(title)
+    for at, line in enumerate(lines):
+        if not chrome.is_filler(line) and (len(line) > 2 * len(title) or canonical(line) != name):
+            return lines[at:]
+    return []
+
+
+def _byline(rest: Box, body: list[str]) -> str:
+    """The short lines under the title that are not the body, or else the last one that is only a date."""
+    kept = set(body)
+    others = [text for line in rest.lines() if (text := text_of(line)) not in kept and len(text) < 150]
+    above = []
+    for line in rest.lines()[:_BYLINE_LINES]:
+        if text_of(line) in kept:
+            break
+        above.append(text_of(line))
+    byline = " ".join(above)
+    return byline if chrome.find_day(byline) else " ".join(filter(chrome.is_filler, others[:_BYLINE_LINES]))
+
+
+def _as_markdown(lines: list[str]) -> str:
+    # Full-width forms look the same, hash the same and are not markup.
+    return _TAG_OPENING.sub("＜", printable("\n".join(lines))).replace("](", "]（").replace("]:", "]：")
+
+
+def _image_urls(text: MainText, base: str) -> tuple[str, ...]:
+    urls = (web_link(image.attrs.sget("data-src") or image.attrs.sget("src"), base) for image in text.images)
+    return tuple(dict.fromkeys(filter(None, urls)))
+
+
+def _problem(
+    notice: Notice, title: str, html: str, page: LexborNode, hints: Hints, *, has_heading: bool
+) -> SourceError | None:
+    """Why this is not the notice that was asked for."""
+    is_expected = headline.resembles(title, hints.title) or _shares_text(notice.body, hints.previous)
+    is_short = len(notice.body) < _SHORT and not notice.attachments
+    if is_short and (refusal := _refusal(notice, title, page, is_expected)):
+        return refusal
+    if refusals.is_cut_off(html) or _stops_early(notice.body, hints.previous, html):
+        return SourceError(Cause.TRUNCATED, "the page is cut off")
+    if not (notice.body or notice.attachments or notice.images):
+        return refusals.scripted_refusal(html) or SourceError(Cause.EMPTY, "the page has no text, images or files")
+    if is_expected:
+        return None
+    is_stub = is_short and bool(hints.title or hints.previous)
+    is_anonymous = not has_heading or (bool(hints.title or hints.previous) and not notice.published)
+    if is_stub or (is_anonymous and sum(len(link.text().strip()) for link in page.css("a")) > len(notice.body)):
+        return SourceError(
+            Cause.RESTRUCTURED, f"another page stands in its place: “{shorten(title or notice.body, 60)}”"
+        )
+    return None
+
+
+def _refusal(notice: Notice, title: str, page: LexborNode, is_expected: bool) -> SourceError | None:
+    """A short notice may itself be about captchas or withdrawals, so one with a document's title gets more credit."""
+    if not headline.names_document(title):
+        return refusals.refusal(title, notice.body, *([] if is_expected or notice.body else [page.text()]))
+    refusal = refusals.refusal(notice.body)
+    if isinstance(refusal, GoneError):
+        return None if re.search("撤[回销]|废止|删除|下架|失效", title) else refusal
+    return refusal if len(notice.body) < _SHORT / 4 else None
+
+
+def _shares_text(body: str, previous: str) -> bool:
+    if not previous:
+        return False
+    text = canonical(body)
+    return body == previous or any(len(line) > 15 and canonical(line) in text for line in previous.split("\n", 50)[:50])
+
+
+def _stops_early(body: str, previous: str, html: str) -> bool:
+    """Whether a page with no closing tags to go by ends in the middle of a line that it used to finish."""
+    if not previous or html[-200:].rstrip().endswith(">") or refusals.is_closed(html):
+        return False
+    text, before = canonical(body), canonical(previous)
+    return len(text) < len(before) and before.startswith(text)

@@ -1,0 +1,144 @@
+"""The words and names by which a site's furniture is told from a notice's own text."""
+
+import re
+from datetime import date
+
+DAY = r"(?<!\d)((?:19|20)\d\d)\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)"
+_DAY = re.compile(DAY)
+_MOMENT = r"\d{2,4}[-/.年]\d\d?[-/.月]\d\d?[日号]?T?|\d\d?[:：时]\d\d(?:[:：分]\d{0,2}秒?)?|星期."
+_NUMBER = r"\d[\d,.]*+[万千kKwW]?\+?(?:人次|[次人位条个])?"
+_LOOKED = "(?:浏览|阅读|点击|访问|下载|查看|阅览|播放|转发|点赞|评论|收藏|分享|打印|关注|围观)"
+_VALUE = r"[^。；]{0,60}"
+_THIS = "(?:本|此|该|当前)(?:页面|页|文章|文|稿|篇|信息|网页|窗口|新闻)"
+_SIZE = r"(?i:\d[\d,.]*+(?:[KMG]i?B?|B|bytes?|字节))"
+
+# A line is furniture when it is made only of these, with at least one of the first kind.
+_SURE = "|".join([
+    rf"(?:{_THIS}|累计|今日|昨日|总|网站|本站|页面|文章|附件)?(?:已经?被?|被|共)?{_LOOKED}"
+    rf"(?:总?(?:次数|人数|人次|量|数|率)|(?=[:：(（\[【]?\d))",
+    rf"(?:已有|共有)?{_NUMBER}(?:{_LOOKED}|看过|读过|觉得有用)过?",
+    rf"[您你]是(?:本站|本文|本页)?的?第{_NUMBER}(?:访问者|访客|读者|浏览者|来访者|用户)",
+    r"(?:人气|热度|访客数?|(?:当前)?在线(?:人数)?|(?i:views?|hits|visits|downloads|pv))(?=[:：(（]?\d)",
+    r"(?:本页|页面|网页|信息|内容|文章|数据)?(?:(?:最后|最近|上次)(?:更新|修改|编辑)(?:时间|日期|于)?"
+    r"|(?:发布|更新|生成|发表|录入|添加|上传|刷新|缓存|打印|访问|当前)(?:时间|日期|于))|今天是",
+    rf"(?:(?:信息|文章|稿件|内容|新闻|本文)?来源|稿源|(?:责任|值班|执行|网站|本文)?编辑|责编|审核人?|[初复终一二三]审|审签|校对"
+    rf"|录入[人者员]?|供稿(?:单位|部门)?|撰稿人?|发布[人者]|监制|签审|标签|关键[词字]|所属(?:分类|栏目))[:：]{_VALUE}",
+    r"(?:索引号|主题分类|主题词|公开方式|公开范围|体裁分类|服务对象|成文日期|有效性)(?:[:：|]|$)[^。]*",
+    r"(?:[上下前后]一[篇条则]|(?:[您你]?(?:当前|现在|所在)(?:所在)?的?|您的)位置|首页[>»›]).*",
+    rf"(?:字体|字号|文字)(?:大小)?(?=[:：\[【(（]*[大中小特超默标A]|[:：]?$)|{_THIS}(?:链接|地址|网址)[:：].*",
+    rf"(?:我要|一键)?(?:打印|关闭|收藏|分享|转发|纠错|推荐给朋友)(?:{_THIS}|窗口|预览|按钮|[到至给]{_VALUE})",
+    r"(?:我要|网站|加入|添加)(?:纠错|收藏|打印|评论|找错|留言)|(?:返回|回到)(?:页面)?(?:顶部|首页|列表|上一?[页级])|设为首页",
+    r"(?<=[【\[])(?:打印|关闭|纠错|收藏|分享|返回|(?i:top))(?=[】\]])|打印(?=\W*(?:关闭|分享|收藏|纠错))|分享(?=[:：])",
+    r"(?:(?:请?使?用)?(?:手机|微信))?(?:扫一扫|扫码|扫描(?:下方|此)?二维码|长按识别)"
+    r"(?=[^。]{0,12}(?:手机|分享|打开|关注|浏览|阅读|本页|本文|全文)|\W*$)(?![^。]*(?:意见|反馈|报名))[^。]{0,30}",
+    r"(?:手机|微信)(?:扫码)?(?:阅读|分享|查看|版)|无障碍(?:浏览|阅读)?|语音播报|朗读全文|保护视力色|视力保护色",
+    r"[上下]一?页|[尾末]页|共\d+页|第\d+/\d+页",
+    rf"(?:相关)?附件(?:下载|列表)?(?=[:：]?$)|(?:文件|相关|资料)下载|(?:文件|附件)?大小[:：]?{_SIZE}|(?i:producedby).*",
+])  # fmt: skip
+_FILLER = "|".join([
+    _MOMENT,
+    _SIZE,
+    _NUMBER,
+    r"[\W_]",
+    rf"(?:作者|记者|摄影|发布机构|发文机关|发布单位|发文字号|文号)[:：]{_VALUE}",
+    r"时间|日期|[特超]?大|[中小次人A]|默认|标准|打印|关闭|分享|收藏|纠错|返回|首页|正文|(?:点击|立即)?下载|(?:在线)?预览|点?赞",
+    r"微信|朋友圈|(?:新浪|腾讯)?微博|QQ(?:空间|好友)?|二维码|(?i:top|pdf|docx?|word|wps|ofd|xlsx?|zip|rar)|文字版|图片版",
+])  # fmt: skip
+_ONLY_FURNITURE = re.compile(rf"(?:{_SURE}|{_FILLER})*+")
+_SURE_FURNITURE = re.compile(_SURE)
+_NUMBERED = re.compile(
+    r"第[\d一二三四五六七八九十百零〇]+[条章节编]|[一二三四五六七八九十]+、|[(（][\d一二三四五六七八九十]{1,3}[)）]"
+    r"|\d\d?(?:[.．]\d\d?){0,4}[.．、]?(?=[\u4e00-\u9fff])(?![年月日次人时])"
+)
+_FOOTER = re.compile(
+    r"版权所有|ICP[备证]|公网安备|网站标识码|(?:主办|承办|技术支持|运行维护)(?:单位)?[:：]|©|(?i:copyright)|建议使用.{0,20}(?:浏览器|分辨率)"
+    r"|(?:免责|版权|郑重)声明|(?:不得|禁止|谢绝)转载|转载请注明|即将离开"
+)
+_RELATED = re.compile(
+    r"[\W_]*+(?:(?:相关|延伸|推荐|热点|热门|扩展|拓展|关联|友情|精彩|往期|更多|图片|专题)"
+    r"(?:阅读|链接|新闻|文章|稿件|报道|信息|内容|推荐|解读|政策|文档|资讯|话题|关注|专题|专栏)"
+    r"|(?:政策|专家|图文)解读|最新(?:动态|新闻|文章|资讯)|猜你喜欢|.{0,4}排行榜?)(?:[:：】\]]|\W*$|更多)"
+)
+_NAMED = re.compile(
+    r"(?<![a-z])(?<!has-)(?<!with-)(?<!no-)(?:nav(?:bar|igation)?|menu|aside|side(?![-_]\w)|side[-_]?(?:bar|box|list|news|panel)|foot(?:er)?|copyright|crumbs?"
+    r"|breadcrumbs?|related|relate|recommend|hot|rank(?:ing)?|tool(?:s|bar)?|share|bdsharebuttonbox|qrcode|ewm|comments?"
+    r"|ads?|advert|banner|modal|popup|dialog|xgyd|xglj|xgxw)(?![a-z])"
+)
+_NOTICE_WORDS = re.compile(
+    "意见|反馈|截止|应当|不得|施行|补充|更正|勘误|延[长期]|特此|联系[人电方邮地]|邮[箱编]|通[讯信]地址|本(?:办法|规定|通知|公告|条例|法|文件)"
+)
+_LETTER_PART = re.compile(
+    r"(?:[。；;]|[\u4e00-\u9fff]{2}[:：]$|^(?:附[件则录表]|[备附]?注|说明|电话|传真|地址)[\d:：]|〔\d{4}〕|^第\d+号$"
+    r"|^[\d〇○零一二三四五六七八九]{4}年.{1,2}月.{1,3}日$|(?:办法|规定|条例|指南|稿[)）]|令)$"
+    r"|^[\u4e00-\u9fff]{2,30}(?:办公[室厅]|委员会|秘书处|政府|网信办|[局部厅司院署])$)"
+)
+_STATUS = (
+    r"(?:正在|已经?|未|即将)?(?:进行中?|征集中?|征求中|征求意见中|公示中|结束|截止|过期|开始|关闭|反馈|办结|置顶|顶|最?新|热|new|hot)"
+    r"|(?:还?剩余?|还有)\d+天"
+)
+_TAG = re.compile(
+    rf"[\[【(（]\s*(?:{_STATUS})\s*[\]】)）]|^(?:进行中|征集中|已结束|已截止|置顶)[\s|:：]*|\s*(?:进行中|征集中|已结束|已截止|new)$"
+    r"|^[\s·•▪■◆●►▶>»]+",
+    re.I,
+)
+
+
+def squeezed(line: str) -> str:
+    return "".join(line.split())
+
+
+def is_furniture(line: str) -> bool:
+    """A counter, stamp, credit, button or pager, wherever it stands."""
+    line = squeezed(line)
+    return bool(
+        len(line) < 200
+        and _ONLY_FURNITURE.fullmatch(line)
+        and _SURE_FURNITURE.search(line)
+        and not _NUMBERED.match(line)
+    )
+
+
+def is_filler(line: str) -> bool:
+    """Nothing but dates, numbers, sizes and furniture: a byline, if it stands under the title."""
+    return len(line) < 200 and bool(_ONLY_FURNITURE.fullmatch(squeezed(line)))
+
+
+def is_footer(line: str) -> bool:
+    return bool(_FOOTER.search(squeezed(line)))
+
+
+def heads_related_links(line: str) -> bool:
+    return bool(_RELATED.match(squeezed(line[:40])))
+
+
+def is_named_chrome(names: str) -> bool:
+    return bool(_NAMED.search(names))
+
+
+def is_surely_notice_text(line: str) -> bool:
+    line = squeezed(line)
+    return bool(_NOTICE_WORDS.search(line) and (len(line) > 8 or "。" in line)) or (
+        line.startswith("第") and bool(_NUMBERED.match(line))
+    )
+
+
+def reads_as_notice_text(line: str) -> bool:
+    """A sentence, a clause, a heading, a salutation, a signature or a contact."""
+    line = squeezed(line)
+    return bool(
+        _LETTER_PART.search(line) or _NUMBERED.match(line) or len(line) > 40 or is_surely_notice_text(line)
+    ) and not is_footer(line)
+
+
+def without_status(title: str) -> str:
+    """A title without bullets, or tags such as [进行中]."""
+    return _TAG.sub("", " ".join(title[:1000].split())).strip()
+
+
+def find_day(text: str) -> date | None:
+    for found in _DAY.finditer(text):
+        try:
+            return date(*map(int, found.groups()))
+        except ValueError:
+            continue
+    return None

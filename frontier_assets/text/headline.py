@@ -1,0 +1,128 @@
+"""A notice's title and date."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from itertools import islice
+
+from rapidfuzz import fuzz
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from frontier_assets.text import chrome
+from frontier_assets.text.markup import ancestors, names, page_title
+from frontier_assets.text.meaning import canonical
+
+_PROMINENT = "h1,h2,h3,h4,[class*=tit i],[id*=tit i],ucaptitle,font[size],b,strong"
+_MOST_CANDIDATES = 150
+_SEPARATOR = re.compile(r"[_|｜]|--|(?<![0-9A-Za-z])[-–]|[-–](?![0-9A-Za-z])")
+_SITE_NAME = re.compile(r"(?:网|网站|门户|政府|办公室|委员会|[局厅部]|首页|频道)$")
+_DOCUMENT = re.compile("关于|通知|公告|通告|公示|意见|办法|规定|条例|指南|清单|《")
+_PUBLISHED = re.compile(rf"(?:发布|发表|公开|公布)\s*(?:时间|日期|于)[\s:：|]*{chrome.DAY}")
+_OTHER_DAY = re.compile(rf"(?:更新|修改|生成|成文|截止|截至|实施|施行|今天是)(?:时间|日期|于)?[\s:：|]*{chrome.DAY}")
+_DAY_IN_URL = re.compile(r"(?<!\d)(20\d\d)[-/]?([01]\d)[-/]?([0-3]\d)(?!\d)")
+_TITLE_KEYS = ("articletitle", "og:title")
+_DATE_KEYS = ("pubdate", "publishdate", "article:published_time", "firstpublishedtime", "dc.date")
+
+
+@dataclass(frozen=True, slots=True)
+class Head:
+    """What a page says of itself outside its body."""
+
+    window_title: str
+    title: str
+    published: date | None
+
+
+def read_head(tree: LexborHTMLParser) -> Head:
+    metas = {
+        (meta.attrs.sget("name") or meta.attrs.sget("property")).lower(): meta.attrs.sget("content")
+        for meta in tree.tags("meta")
+    }
+    title = next(filter(None, map(metas.get, _TITLE_KEYS)), "")
+    return Head(page_title(tree), title, chrome.find_day(" ".join(metas.get(key, "") for key in _DATE_KEYS)))
+
+
+def resembles(title: str, other: str) -> bool:
+    """Whether two titles may name one notice, though one is cut short or reworded."""
+    title, other = canonical(title[:300]).rstrip(".…"), canonical(other[:300]).rstrip(".…")
+    return min(len(title), len(other)) > 1 and (other in title or fuzz.ratio(title, other) >= 70)
+
+
+def names_document(title: str) -> bool:
+    return bool(_DOCUMENT.search(title))
+
+
+def is_site_name(title: str) -> bool:
+    return bool(_SITE_NAME.search(title)) and not names_document(title)
+
+
+def stated_title(head: Head) -> str:
+    """The title according to the head: without the names of the site and the column."""
+    parts = [part.strip() for part in _SEPARATOR.split(head.window_title[:500])]
+    return head.title.strip() or max(parts, key=lambda part: (not is_site_name(part), len(part)))
+
+
+def find_title(body: LexborNode, head: Head, listed: str) -> LexborNode | None:
+    """The element that shows the title. `listed` is the title of the notice's row, if known."""
+    stated = stated_title(head)
+    known = [canonical(title[:300]).rstrip(".…") for title in (listed, stated) if title and not is_site_name(title)]
+    window = canonical(head.window_title[:500])
+    score, node = _best(body.css(_PROMINENT), known, window)
+    if score < 90:
+        openings = {opening for title in known if (opening := re.sub(r"\W.*", "", title)[:4])}
+        plain = [found for opening in sorted(openings) for found in body.css(f':lexbor-contains("{opening}")')]
+        blocks = (near for found in plain for near in (found, *islice(ancestors(found), 2)))
+        score, node = max((score, node), _best(blocks, known, window), key=lambda scored: scored[0])
+    return node
+
+
+def _best(nodes: Iterable[LexborNode], known: list[str], window: str) -> tuple[float, LexborNode | None]:
+    best: tuple[float, LexborNode | None] = (0, None)
+    for node in islice(nodes, _MOST_CANDIDATES):
+        if len(text := node.text().strip()) < 600 and len(text := canonical(chrome.without_status(text))) > 1:
+            score = _likeness(node, text, known, window)
+            if score > best[0] and (score := score * _standing(node)) > best[0]:
+                best = score, node
+                if score == 100:
+                    break
+    return best
+
+
+def _likeness(node: LexborNode, text: str, known: list[str], window: str) -> float:
+    if is_site_name(text) or "。" in text[:-1] or text.startswith(("当前位置", "首页")):
+        return 0
+    likeness = max((fuzz.ratio(text, title) for title in known), default=0)
+    if likeness < 100 and any(len(title) > 7 and text.startswith(title) for title in known):
+        # The row's title was cut short, unless this element also holds the byline.
+        likeness = 0 if chrome.find_day(text[-30:]) else max(likeness, 85)
+    if len(text) > 7 and window.startswith(text):
+        likeness = max(likeness, 90)
+    if likeness >= 70:
+        return likeness
+    rank = {"h1": 40, "h2": 20, "font": 15}.get(node.tag or "", 15 if "tit" in names(node) else 0)
+    is_document = names_document(text) and len(text) > 7 and not chrome.find_day(text)
+    return rank + 20 if is_document else rank * (node.tag == "h1")
+
+
+def _standing(node: LexborNode) -> float:
+    """A copy of the title in a link or a breadcrumb is not the title."""
+    around = [node, *islice(ancestors(node), 3)]
+    if any(near.tag == "a" for near in around) or node.css_first("a[href]"):
+        return 0.3
+    return 0.5 if any(chrome.is_named_chrome(names(near)) for near in around if near.tag != "body") else 1
+
+
+def find_published(byline: str, page: LexborNode, head: Head, url: str) -> date | None:
+    """The date shown comes before the head's, which may be the day the page was generated."""
+    if day := _labelled_day(byline) or chrome.find_day(_OTHER_DAY.sub("", byline)):
+        return day
+    if day := _labelled_day(page.text()) or head.published:
+        return day
+    in_url = _DAY_IN_URL.search(url)
+    return chrome.find_day("-".join(in_url.groups())) if in_url else None
+
+
+def _labelled_day(text: str) -> date | None:
+    found = _PUBLISHED.search(text)
+    return chrome.find_day(found[0]) if found else None

@@ -1,0 +1,84 @@
+"""A page as a tree of what a visitor would see."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
+
+from frontier_assets.model import Cause, SourceError
+from frontier_assets.text.links import web_link
+
+_MOST_TAGS = 400_000
+_DEEPEST = 3_000
+_NESTING = re.compile(
+    r"<(/?)(?!(?:p|br|hr|img|input|meta|link|col|wbr|li|dd|dt|td|th|tr|option)[\s/>])[a-z]", re.ASCII | re.I
+)
+_NEVER_TEXT = ["script", "style", "noscript", "template", "select", "textarea", "button", "svg", "title", "rt"]
+_MAYBE_HIDDEN = "[style*=none i],[style*=hidden i],[hidden],[class*=hid],[class*=-only],[class*=d-none]"
+_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
+_HIDING_CLASSES = frozenset({"hide", "hidden", "sr-only", "visually-hidden", "d-none"})
+
+
+def parse(html: str) -> LexborHTMLParser:
+    if not html or html.isspace():
+        raise SourceError(Cause.EMPTY, "the reply is empty")
+    if len(html) > 3 * _DEEPEST and (tags := html.count("<")) > _DEEPEST:
+        if tags > _MOST_TAGS:
+            raise SourceError(Cause.TOO_LARGE, f"the page has more than {_MOST_TAGS:,} tags")
+        # Parsing takes time in proportion to the square of the depth.
+        steps = (-1 if closing else 1 for closing in _NESTING.findall(html))
+        if max(accumulate(steps, lambda depth, step: max(depth + step, 0)), default=0) > _DEEPEST:
+            raise SourceError(Cause.MALFORMED, f"the page nests more than {_DEEPEST:,} elements deep")
+    return LexborHTMLParser(html.encode(errors="replace"), options=LexborDocumentOptions.WO_EVENTS)
+
+
+def visible_body(tree: LexborHTMLParser) -> LexborNode:
+    """Removes from the tree what is not shown."""
+    if (body := tree.body) is None:
+        raise SourceError(Cause.RESTRUCTURED, "the page is a set of frames")
+    for node in reversed(body.css(",".join(_NEVER_TEXT))):
+        node.decompose()
+    for node in reversed(body.css(_MAYBE_HIDDEN)):
+        if _is_hidden(node) and node.tag != "body":
+            node.decompose()
+    return body
+
+
+def _is_hidden(node: LexborNode) -> bool:
+    attributes = node.attrs
+    return (
+        "hidden" in attributes
+        or bool(_HIDING_STYLE.search(attributes.sget("style")))
+        or not _HIDING_CLASSES.isdisjoint(attributes.sget("class").split())
+    )
+
+
+def select(root: LexborHTMLParser | LexborNode, selector: str | None) -> list[LexborNode]:
+    """What a user's selector matches."""
+    try:
+        return root.css(selector) if selector else []
+    except SelectolaxError:
+        raise SourceError(Cause.EXTRACTION, f"{selector!r} is not a CSS selector") from None
+
+
+def base_url(tree: LexborHTMLParser, url: str) -> str:
+    base = tree.head.css_first("base[href]") if tree.head else None
+    return (web_link(base.attrs["href"], url) if base else None) or url
+
+
+def page_title(tree: LexborHTMLParser) -> str:
+    title = tree.tags("title")
+    return " ".join(title[0].text().split()) if title else ""
+
+
+def ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    """From the parent up to `body`."""
+    while node.tag != "body" and (parent := node.parent) is not None:
+        yield parent
+        node = parent
+
+
+def names(node: LexborNode) -> str:
+    """What the page's author called an element."""
+    return f"{node.tag} {node.attrs.sget('class')} {node.id or ''}".lower()

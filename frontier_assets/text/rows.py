@@ -1,0 +1,198 @@
+"""Each link on a page that could be a row of a board, with the dates that stand beside it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from frontier_assets.model import BEIJING
+from frontier_assets.text import chrome
+from frontier_assets.text.links import web_link
+from frontier_assets.text.markup import ancestors
+from frontier_assets.text.plain import one_line
+
+LINKS = "a,[onclick],[data-href],[data-url]"
+_SHORTEST_TITLE = 4
+_LONGEST_LABEL = 9
+_LONGEST_ROW = 1000  # characters
+_CUT = re.compile(r"(?:\.{2,}|…+)$")
+_DATE_AT_END = re.compile(rf"^\W*{chrome.DAY}日?[\])）】]?\s+|(?:\s+|[\[(（【]){chrome.DAY}日?[\])）】]?$")
+_DEADLINE = re.compile(
+    rf"(?:(?:截[止至]|结束)(?:日期|时间)?[\s:：为于]*|(?<=[\d日])\s*(?:至|到|[~～—–]+|\s-\s|--)\s*){chrome.DAY}"
+)
+_SPLIT_DAY = re.compile(
+    r"(?<![\d-])(\d\d?)\s+(20\d\d[-./]\d\d)(?![-./\d])|(?<![\d-])(\d\d[-./]\d\d)\s+(20\d\d)(?![-./\d])"
+)
+_YEARLESS = re.compile(r"(?<![\d.-])(?:[01]\d[-/.][0-3]\d(?![\d.])|\d\d?月\d\d?日)")
+_NOT_A_TITLE = re.compile(
+    r"\W*(?:(?:查看|点击|阅读|了解|加载)(?:更多|详情|全文|详细|下载|查看)|[上下]一[篇条页]|more|我要.{2,4}\W*$|附件)",
+    re.I,
+)
+_QUOTED = re.compile(r"""["']([^"']*)["']""")
+_ADDRESS = re.compile(r"[^\s<>]*(?:/|\.(?:s?html?|jsp|aspx?|php|pdf|docx?))[^\s<>]*")
+_CALL = re.compile(r"""(\w{1,60})\(\s*["']?([\w-]+)""")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    title: str
+    url: str
+    published: date | None = None
+    deadline: date | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    row: Row
+    element: LexborNode  # the largest element that holds this title and no other
+    beside: str  # the row's text without its title
+
+    @property
+    def is_dated(self) -> bool:
+        return bool(self.row.published or self.row.deadline or _YEARLESS.search(self.beside))
+
+
+class Links:
+    """Reads the addresses of a page's links, including those that a script follows."""
+
+    def __init__(self, html: str, base: str):
+        self.html, self.base = html, base
+        self.prefixes: dict[str, str | None] = {}
+
+    def address(self, link: LexborNode) -> str | None:
+        attributes = link.attrs
+        for name in ("href", "data-href", "data-url"):
+            value = attributes.sget(name).strip()
+            if (not value.startswith("#") or value.startswith("#/")) and (url := web_link(value, self.base)):
+                return url
+        script = f"{attributes.sget('onclick')} {attributes.sget('href')}"[:500]
+        for quoted in _QUOTED.findall(script):
+            if _ADDRESS.fullmatch(quoted) and not _DATE_AT_END.fullmatch(f" {quoted}"):
+                return web_link(quoted, self.base)
+        call = _CALL.search(script)
+        prefix = self._prefix(call[1]) if call else None
+        return web_link(prefix.format(call[2]), self.base) if call and prefix else None
+
+    def _prefix(self, function: str) -> str | None:
+        """The address that a function such as `function show(id) { location = "/detail/" + id }` builds."""
+        if function not in self.prefixes and len(self.prefixes) < 20:
+            pattern = (
+                rf"""function\s+{function}\s*\(\s*(\w+)[^}}]{{0,400}}?["']([^"'\s{{}}]{{0,200}}[/=_])["']\s*\+\s*\1\b"""
+                r"""(?:\s*\+\s*["'](\.\w+))?"""
+            )
+            found = re.search(pattern, self.html)
+            self.prefixes[function] = f"{found[2]}{{}}{found[3] or ''}" if found else None
+        return self.prefixes.get(function)
+
+
+def stated_deadlines(page: LexborNode, links: Links) -> dict[str, date]:
+    """Deadlines that rows carry unseen, in epoch milliseconds, by the row's address."""
+    found = {}
+    for node in page.css("[class*=endtime i],[date-end]"):
+        stamp = (node.attrs.sget("date-end") or node.text()).strip()
+        link = node.parent.css_first("a[href]") if node.parent and re.fullmatch(r"[12]\d{12}", stamp) else None
+        if link and (url := links.address(link)):
+            # Midnight ends the day before.
+            found[url] = (datetime.fromtimestamp(int(stamp) / 1000, BEIJING) - timedelta(seconds=1)).date()
+    return found
+
+
+def candidates(nodes: list[LexborNode], links: Links) -> Iterator[Candidate]:
+    titled = [(node, title, url) for node in nodes if (title := _title(node)) and (url := links.address(node))]
+    titled = [found for found in titled if not _is_label(*found[:2])]
+    urls: dict[int, str | None] = {}  # by element: the one address inside it, or None for several
+    for node, _, url in titled:
+        for outer in ancestors(node):
+            if outer.mem_id in urls and urls[outer.mem_id] in (None, url):
+                break
+            urls[outer.mem_id] = None if outer.mem_id in urls else url
+    for node, title, url in titled:
+        element = node
+        for outer in ancestors(node):
+            if urls[outer.mem_id] is None or outer.tag in ("body", "ul", "tbody") or len(outer.text()) > _LONGEST_ROW:
+                break
+            element = outer
+            if element.tag in ("li", "tr") and chrome.find_day(element.text(separator=" ")):
+                break
+        yield _candidate(node, title, url, element)
+
+
+def _is_label(link: LexborNode, title: str) -> bool:
+    """A row may name its column or its issuer in a short link of its own, beside the title."""
+    row = next((outer for outer in islice(ancestors(link), 3) if outer.tag in ("li", "tr")), None) or link.parent
+    if len(title) > _LONGEST_LABEL or row is None or len(list(islice(row.iter(), 9))) > 8:
+        return False
+    others = row.css("a")
+    return (
+        len(others) < 4
+        and sum(len(other.text().strip()) > len(title) + 2 for other in others) == 1
+        and (row.tag in ("li", "tr") or len(re.findall(chrome.DAY, row.text(separator=" "))) == 1)
+    )
+
+
+def _candidate(link: LexborNode, title: str, url: str, element: LexborNode) -> Candidate:
+    text = " ".join(_row_text(element).split())
+    beside = _without(text, _shown(link))
+    deadline = _DEADLINE.search(beside)
+    rest = _SPLIT_DAY.sub(_joined_day, beside.replace(deadline[0], " ") if deadline else beside)
+    row = Row(title, url, chrome.find_day(rest), chrome.find_day(deadline[0]) if deadline else None)
+    return Candidate(row, element, beside)
+
+
+def _without(text: str, title: str) -> str:
+    """Dates in a title are not the row's."""
+    if title in text:
+        return text.replace(title, " ", 1)
+    return chrome.squeezed(text).replace(chrome.squeezed(title), " ", 1)
+
+
+def _joined_day(found: re.Match[str]) -> str:
+    """A date drawn as a calendar leaf, the day above the month."""
+    return f"{found[2]}-{found[1]}" if found[1] else f"{found[4]}-{found[3]}"
+
+
+def _row_text(element: LexborNode) -> str:
+    """With no element to a row, its text runs from one line break to the next."""
+    text = element.text(separator=" ")
+    if element.tag not in ("a", "span", "font", "b", "dt"):
+        return text
+    return " ".join([*reversed(_run(element, "prev")), text, *_run(element, "next")])
+
+
+def _run(element: LexborNode, direction: str) -> list[str]:
+    texts, node = [], getattr(element, direction)
+    while node is not None and len(texts) < 8 and node.tag not in ("br", "a", "hr", "li", "p", "ul", "div", "dt"):
+        if node.tag == "dd" and direction == "prev":
+            break
+        texts.append(node.text())
+        node = getattr(node, direction)
+    return texts
+
+
+def _shown(link: LexborNode) -> str:
+    """A link may wrap its whole row; then the title is its heading or its longest part."""
+    text = link.text()
+    if link.first_child != link.last_child:
+        parts = [part for part in link.css("h1,h2,h3,h4,h5,h6,[class*=tit i]") if part != link]
+        if parts:
+            text = parts[0].text()
+        elif chrome.find_day(link.text(separator=" ")):
+            texts = link.text(separator="\0").split("\0")
+            text = "".join(
+                part for part in texts if not chrome.is_filler(_DEADLINE.sub("", part)) or not chrome.find_day(part)
+            )
+    return _DATE_AT_END.sub("", chrome.without_status(text)).strip()
+
+
+def _title(link: LexborNode) -> str:
+    if link.tag != "a" and link.css_first("a[href]:not([href^=javascript],[href^='#'])"):
+        return ""
+    shown, stated = _shown(link), chrome.without_status(link.attrs.sget("title"))
+    title = stated if stated and (_CUT.search(shown) or stated.startswith(shown[:6])) and shown else shown
+    if stated.startswith(shown) and not _CUT.search(shown) and chrome.is_filler(stated[len(shown) :]):
+        title = shown
+    is_title = len(title) >= _SHORTEST_TITLE and not _NOT_A_TITLE.match(title) and not chrome.is_filler(title)
+    return one_line(title) if is_title else ""
