@@ -7,15 +7,19 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from frontier_assets.model import Category, Item, Placement, Tier
-from frontier_assets.rules.interests import INTERESTS
-from frontier_assets.rules.roster import Link, Name, Roster, introduced_model, is_own_link
+from frontier_assets.rules.interests import THEMES
+from frontier_assets.rules.roster import Link, Name, Roster, introduced_model, is_collective, is_own_link
 from frontier_assets.settings.research import Arxiv
 from frontier_assets.text.keywords import Scanner, fold, keyword_pattern, searchable
 
-_TITLE_FACTOR = 2
+_TITLE_FACTOR = 1.5
+# Keywords decide that a paper is in the net; half of a day's papers have some, so they say little of its rank.
+_KEYWORD_WEIGHT, _MOST_FOR_KEYWORDS = 0.5, 2
+_LAB_WEIGHT = 6
 # Papers with long author lists tend to come from labs with the means to train models.
-_USUAL_AUTHORS, _MOST_AUTHORS, _AUTHOR_WEIGHT = 6, 26, 0.25
-_ARCHIVED = Placement(Tier.ARCHIVE, Category.RESEARCH, "no_match")
+_USUAL_AUTHORS, _MOST_AUTHORS, _AUTHOR_WEIGHT = 5, 25, 0.25
+_LARGE_TEAM = 15
+_ARCHIVED = Placement(Tier.ARCHIVE, Category.RESEARCH, "no keyword")
 
 
 class Rule(StrEnum):
@@ -38,69 +42,99 @@ _OWN_REASONS = {
 }
 
 
-class _Topic(NamedTuple):
+class _Keyword(NamedTuple):
     word: str
+
+
+class _Interest(NamedTuple):
+    word: str
+    theme: str
     weight: float
-    is_keyword: bool
+
+
+@dataclass(slots=True)
+class _Hits:
+    """What a paper's text holds. Keywords and names map to whether they are in the title."""
+
+    keywords: dict[str, bool]
+    names: dict[Name, bool]
+    links: list[re.Match[str]]  # to a lab's organisation
+    themes: dict[str, tuple[float, str]]  # the weight, and the word that gave it
+    opening: Name | None = None  # the name that the title starts with
 
 
 class PaperRules:
     def __init__(self, settings: Arxiv) -> None:
         self.roster = Roster(settings.roster)
-        weights = INTERESTS | dict.fromkeys(settings.keywords, 1.0) | settings.interests
-        topics = [
-            (_Topic(word, weights[word], word in settings.keywords), folded, keyword_pattern(folded))
-            for word, folded in searchable(weights).items()
-        ]
-        self._scanner = Scanner[_Topic | Name | Link]([*topics, *self.roster.terms()])
+        interests = {
+            word: _Interest(word, theme, weight)
+            for theme, (weight, words) in THEMES.items()
+            for word in words.split(", ")
+        }
+        interests |= {word: _Interest(word, word, weight) for word, weight in settings.interests.items()}
+        words = [(_Keyword(word), folded) for word, folded in searchable(settings.keywords).items()]
+        weighted = [(interests[word], folded) for word, folded in searchable(interests).items()]
+        self._scanner = Scanner[_Keyword | _Interest | Name | Link](
+            [*((label, word, keyword_pattern(word)) for label, word in (*words, *weighted)), *self.roster.terms()]
+        )
 
     def place(self, item: Item) -> Placement:
-        title = fold(item.title)
-        authors: Sequence[str] = item.details.get("authors", ())
-        topics: dict[_Topic, float] = {}
-        names: dict[Name, int] = {}  # where each first occurs
-        links: list[re.Match[str]] = []
-        title_ends = len(title)
-        for label, match in self._scanner.scan(fold(f"{title}\n{item.content}\n{item.details.get('comments') or ''}")):
-            if isinstance(label, _Topic):
-                if label not in topics:
-                    topics[label] = label.weight * _TITLE_FACTOR if match.start() < title_ends else label.weight
-            elif isinstance(label, Name):
-                names.setdefault(label, match.start())
-            elif self.roster.lab_of_org(match["org"]):
-                links.append(match)
+        hits = self._read(item)
+        authors = item.details.get("authors", ())
         members = self.roster.members(authors)
-        score = sum(topics.values()) + _AUTHOR_WEIGHT * max(0, min(len(authors), _MOST_AUTHORS) - _USUAL_AUTHORS)
-
-        if own := next(self._ownership(item, members, names, links), None):
+        if own := next(self._ownership(item, members, hits), None):
             rule, words = own
         elif members:
             rule, words = Rule.ROSTER_AUTHOR, tuple(f"{found[0]} ({lab})" for lab, found in members.items())
-        elif names or links:
-            rule, words = Rule.MENTION, tuple(dict.fromkeys([name.word for name in names] or [m["org"] for m in links]))
-            score += 6 * any(start < title_ends for start in names.values())
-        elif keywords := [topic.word for topic in topics if topic.is_keyword]:
-            interests = [topic.word for topic in topics if topic.weight >= 2 and not topic.is_keyword]
-            rule, words = Rule.KEYWORD, (*keywords, *interests)
+        elif hits.names or hits.links:
+            named = [name.word for name in hits.names] or [link["org"] for link in hits.links]
+            rule, words = Rule.MENTION, tuple({word.lower(): word for word in reversed(named)}.values())[::-1]
+        elif hits.keywords:
+            telling = (word for weight, word in sorted(hits.themes.values(), reverse=True) if weight > 1)
+            rule, words = Rule.KEYWORD, tuple(dict.fromkeys([*list(hits.keywords)[:3], *telling]))
         else:
             return _ARCHIVED
-        return Placement(Tier.DIGEST, Category.RESEARCH, rule.value, words, score)
+        return Placement(Tier.DIGEST, Category.RESEARCH, rule.value, words, _score(hits, len(authors), bool(members)))
+
+    def _read(self, item: Item) -> _Hits:
+        title = fold(item.title)
+        hits, title_ends = _Hits({}, {}, [], {}), len(title)
+        for label, match in self._scanner.scan(fold(f"{title}\n{item.content}\n{item.details.get('comments') or ''}")):
+            in_title = match.start() < title_ends
+            if isinstance(label, _Keyword):
+                hits.keywords.setdefault(label.word, in_title)
+            elif isinstance(label, _Interest):
+                hits.themes.setdefault(label.theme, (label.weight * (_TITLE_FACTOR if in_title else 1), label.word))
+            elif isinstance(label, Name):
+                hits.names.setdefault(label, in_title)
+                hits.opening = label if match.start() == 0 else hits.opening
+            elif self.roster.lab_of_org(match["org"]):
+                hits.links.append(match)
+        return hits
 
     def _ownership(
-        self, item: Item, members: dict[str, list[str]], names: dict[Name, int], links: list[re.Match[str]]
+        self, item: Item, members: dict[str, list[str]], hits: _Hits
     ) -> Iterator[tuple[Rule, tuple[str, ...]]]:
         """The evidence that the paper is a lab's own, strongest first."""
         for lab, found in members.items():
-            if signed := list(filter(self.roster.is_collective, found)) or (found if len(found) > 1 else None):
-                yield Rule.LAB_AUTHOR, (lab, *signed)
-        for name, start in names.items():
-            if start == 0 and (model := introduced_model(item.title, item.content)):
-                yield Rule.LAB_TITLE, (name.lab, model)
-        for link in links:
+            teams = [author for author in found if is_collective(author, lab)]
+            if teams or len(found) > 1:
+                yield Rule.LAB_AUTHOR, (lab, *(teams or found))
+        if hits.opening and (model := introduced_model(item.title, item.content)):
+            yield Rule.LAB_TITLE, (hits.opening.lab, model)
+        for link in hits.links:
             if (owner := self.roster.lab_of_org(link["org"])) and is_own_link(link, item.title):
                 yield Rule.LAB_LINK, (owner, link[0])
         if place := self.roster.lab_at(item.affiliations or item.details.get("affiliations", ())):
             yield Rule.LAB_AFFILIATION, place
+
+
+def _score(hits: _Hits, authors: int, has_member: bool) -> float:
+    keywords = _KEYWORD_WEIGHT * (len(hits.keywords) + sum(hits.keywords.values()))
+    team = _AUTHOR_WEIGHT * (min(authors, _MOST_AUTHORS) - _USUAL_AUTHORS)
+    is_close_to_a_lab = has_member or any(hits.names.values())
+    themes = sum(weight for weight, _ in hits.themes.values())
+    return round(min(keywords, _MOST_FOR_KEYWORDS) + themes + team + _LAB_WEIGHT * is_close_to_a_lab, 2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,7 +165,10 @@ def arrange(items: Iterable[Item], top: int = 30) -> Arrangement:
         elif rule == Rule.MENTION:
             mentions.append(PaperLine(item, f"mentions {_few(words)}"))
         else:
-            ranked.append(PaperLine(item, ", ".join(words)))
+            authors = len(item.details.get("authors", ()))
+            ranked.append(
+                PaperLine(item, ", ".join([*words, f"{authors} authors"] if authors >= _LARGE_TEAM else words))
+            )
     return Arrangement(own, mentions, ranked[:top], len(ranked[top:]))
 
 

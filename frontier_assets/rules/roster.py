@@ -51,7 +51,6 @@ class Roster:
         for name, lab in labs.items():
             for author in {" ".join(author.lower().split()) for author in lab.authors}:
                 self._authors.setdefault(author, []).append(name)
-        self._lab_names = {name.lower() for name in labs}
         self._places = {place: name for name, lab in labs.items() for place in lab.affiliations or (name,)}
         self._place_finder = Keywords(self._places)
 
@@ -90,22 +89,22 @@ class Roster:
                     found[lab].append(author)
         return found
 
-    def is_collective(self, author: str) -> bool:
-        """Whether a roster author is a team and not a person, whose name others may share."""
-        words = author.lower().split()
-        return bool(_COLLECTIVE.search(author)) or not self._lab_names.isdisjoint([*words, author.lower()])
+
+def is_collective(author: str, lab: str = "") -> bool:
+    """Whether an author is a team, such as "Kimi Team" or "ByteDance Seed", and not a person."""
+    return bool(_COLLECTIVE.search(author) or (lab and f"{author.lower()} ".startswith(f"{lab.lower()} ")))
 
 
 def _alias_pattern(alias: str) -> str:
-    """Inner capitals tell MiniMax from minimax and MiMo from MIMO, so without a version they must be kept."""
-    spelled = phrase(alias, by_case=lambda part: part[1:] != part[1:].lower())
-    if alias[-1].isdigit():
-        return spelled + r"(?!\d)"
+    """In any case before a version. Without one, inner capitals tell MiniMax from minimax and MiMo from MIMO."""
+    exact = phrase(alias, by_case=lambda part: part[1:] != part[1:].lower())
     if not alias[-1].isascii():
-        return spelled
-    # A compound such as HunyuanVideo counts, but an acronym must end.
-    ending = f"(?![{LETTER}])" if alias[-1].isupper() else "(?<=[a-z])(?![a-z])|" + spelled + f"(?![{LETTER}])"
-    return f"{spelled}{ending}|{phrase(alias, by_case=lambda _: False)}{_VERSION}"
+        return exact
+    if "-" in alias:  # Step-Video is not "one step video"
+        exact = f"(?<!-)(?={re.escape(alias.partition('-')[0])}-){exact}"
+    # A compound such as HunyuanVideo counts; a longer word, a longer number or a host such as youtu.be does not.
+    ending = r"(?!\d)" if alias[-1].isdigit() else rf"(?![{LETTER}]|\.[a-z])"
+    return f"{exact}(?:{ending}|(?<=[a-z])(?=[A-Z]))|{phrase(alias, by_case=lambda _: False)}{_VERSION}"
 
 
 def is_own_link(link: re.Match[str], title: str) -> bool:
