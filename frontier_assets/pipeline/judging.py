@@ -46,33 +46,35 @@ class _Suspect:
 
 def judge_sightings(run: Run, sightings: list[Seen]) -> Judged:
     contents = notices.contents(run.db, _versions_in_question(sightings))
-    judged, suspects = Judged(), []
-    for seen in sightings:
-        if seen.facts.watch:
-            judged.watches[seen.item_id] = seen.facts.watch
-        watch = judged.watches.get(seen.item_id, seen.watch)
-        standing = judged.standings.get(seen.item_id, seen.standing)
-        if not (watch and watch.on_docket):
-            if standing:
-                judged.standings[seen.item_id] = None
-        elif not standing:
-            content = contents[seen.version_id]
-            judged.standings[seen.item_id] = accept(_observed(seen, contents))
-            if watch.news:
-                judged.events.append(Event(seen, watch, content, content, findings.NEW))
-        elif _is_evidence(seen, watch):
-            after, verdict = judge(
-                standing, None if seen.facts.presence is Presence.GONE else _observed(seen, contents)
-            )
-            if after != standing:
-                judged.standings[seen.item_id] = after
-            if verdict is not Verdict.NOTHING:
-                old, new = contents[standing.version_id], contents[seen.version_id]
-                suspects.append(_Suspect(seen, watch, old, new, verdict))
+    judged = Judged()
+    suspects = [suspect for seen in sightings if (suspect := _judge(seen, contents, judged))]
     for start in range(0, len(suspects), _REPLAYS_A_BATCH):
         judged.events += _proven(run, suspects[start : start + _REPLAYS_A_BATCH], judged)
     judged.events.sort(key=lambda event: event.seen.id)
     return judged
+
+
+def _judge(seen: Seen, contents: Mapping[int, Content], judged: Judged) -> _Suspect | None:
+    if seen.facts.watch:
+        judged.watches[seen.item_id] = seen.facts.watch
+    watch = judged.watches.get(seen.item_id, seen.watch)
+    standing = judged.standings.get(seen.item_id, seen.standing)
+    content = contents.get(seen.version_id)
+    observed = Observed(seen.version_id, seen.digest, frozenset(content.digests if content else ()))
+    if not (watch and watch.on_docket):
+        if standing:
+            judged.standings[seen.item_id] = None
+    elif not standing:
+        judged.standings[seen.item_id] = accept(observed)
+        if watch.news and content:
+            judged.events.append(Event(seen, watch, content, content, findings.NEW))
+    elif _is_evidence(seen, watch):
+        after, verdict = judge(standing, None if seen.facts.presence is Presence.GONE else observed)
+        if after != standing:
+            judged.standings[seen.item_id] = after
+        if verdict is not Verdict.NOTHING:
+            return _Suspect(seen, watch, contents[standing.version_id], contents[seen.version_id], verdict)
+    return None
 
 
 def _versions_in_question(sightings: list[Seen]) -> set[int]:
@@ -97,11 +99,6 @@ def _is_evidence(seen: Seen, watch: Watch) -> bool:
     # When polls pile up unversioned, "unchanged" may speak of another version than the current one.
     current = bool(watch.memory and watch.memory.digest == seen.digest)
     return seen.facts.presence is Presence.GONE or (seen.facts.presence is Presence.READ and current)
-
-
-def _observed(seen: Seen, contents: Mapping[int, Content]) -> Observed:
-    content = contents.get(seen.version_id)
-    return Observed(seen.version_id, seen.digest, frozenset(content.digests if content else ()))
 
 
 def _proven(run: Run, suspects: list[_Suspect], judged: Judged) -> Iterator[Event]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from frontier_assets.model import Cause, Original, SourceError, sha256
+from frontier_assets.model import Cause, SourceError, sha256
 from frontier_assets.rules.attachments import pair_files
 from frontier_assets.rules.notices import Link
 from frontier_assets.sources.poll import Poll
@@ -21,7 +21,7 @@ _INNER_HOST = ("//jyhwzhq.miit.gov.cn/", "//www.miit.gov.cn/")
 class Fetched:
     files: list[File] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
-    originals: list[Original] = field(default_factory=list)  # of the files whose bytes are new
+    downloads: dict[str, bytes] = field(default_factory=dict)  # by hash; only bytes that are new
     failures: list[str] = field(default_factory=list)
 
 
@@ -52,7 +52,7 @@ def fetch_files(
                 file = replace(same, name=link.name, url=url)
             else:
                 file = read_file(link.name, url, reply.body, strict=True)
-                fetched.originals.append(Original.of(url, link.name, reply.body))
+                fetched.downloads[sha256(reply.body)] = reply.body
             fetched.links.append(Link(link.name, url, reply.validators, file.digest))
         except SourceError as error:
             too_large = error.cause is Cause.TOO_LARGE
@@ -63,7 +63,10 @@ def fetch_files(
                 fetched.failures.append(f"attachment {link.name}: {error}")
         fetched.files.append(file)
     if fetched.failures:
-        stand_ins = {new: old for old, new in pair_files(held_files, fetched.files) if old and new and _failed(new)}
+        pairs = pair_files(held_files, fetched.files)
+        stand_ins = {
+            new: replace(old, name=new.name, url=new.url) for old, new in pairs if old and new and _failed(new)
+        }
         fetched.files = [stand_ins.get(file, file) for file in fetched.files]
     return fetched
 

@@ -59,6 +59,8 @@ _MIIT_COLUMNS = {
 class ListPage:
     rows: tuple[Row, ...]
     more: "Callable[[], ListPage] | None" = None
+    full: bool = False  # older rows are known to lie beyond this page
+    whole: bool = False  # none ever do
     validators: Validators | None = None  # when the board's own bytes hold the rows
     misfit: bool = False  # the selector matched nothing, so the general reader found the rows
 
@@ -90,7 +92,8 @@ class Site:
         elif listing.next_url:
             more = partial(self._next_html, listing.next_url)
         misfit = bool(self.selector) and not listing.by_selector
-        return ListPage(rows=listing.rows, more=more, validators=reply.validators, misfit=misfit)
+        full = bool(listing.next_url) or (bool(more) and len(listing.rows) >= _CAC_PAGE_SIZE)
+        return ListPage(rows=listing.rows, more=more, full=full, validators=reply.validators, misfit=misfit)
 
     def _next_html(self, url: str) -> ListPage:
         return self._html(self.fetcher.get(url))
@@ -109,19 +112,20 @@ class Site:
     def _tc260(self, number: int) -> ListPage:
         query = {"pageSize": str(_TC260_PAGE_SIZE), **_query(self.url), "pageNum": str(number)}
         records = _records(self.fetcher.get(self.url.partition("?")[0], params=query).json(), "data", "rows")
-        rows = tuple(
-            Row(title, urljoin(self.url, path), _day(record.get("stime")), _day(record.get("etime")))
-            for record in records
-            if record.get("projectId") is not None
-            and (title := _title(record.get("title") or record.get("recordTitle")))
-            for path in [f"/tc260/bzzqyj/bzkdetail.shtml?id={quote(str(record['projectId']))}&type=gjbzjh"]
-        )
+        rows = tuple(filter(None, map(self._tc260_row, records)))
         if records and not rows:
             raise SourceError(Cause.RESTRUCTURED, "its rows no longer have a projectId and a title")
         if not rows and number == 1:
             raise SourceError(Cause.EMPTY, "the list has no rows")
         full = str(len(records)) == query["pageSize"]
-        return ListPage(rows=rows, more=partial(self._tc260, number + 1) if full else None)
+        return ListPage(rows=rows, more=partial(self._tc260, number + 1) if full else None, full=full, whole=not full)
+
+    def _tc260_row(self, record: dict[str, Any]) -> Row | None:
+        title = _title(record.get("title") or record.get("recordTitle"))
+        if record.get("projectId") is None or not title:
+            return None
+        path = f"/tc260/bzzqyj/bzkdetail.shtml?id={quote(str(record['projectId']))}&type=gjbzjh"
+        return Row(title, urljoin(self.url, path), _day(record.get("stime")), _day(record.get("etime")))
 
     def _miit_column(self, fetch: Callable[[], Reply]) -> ListPage | None:
         """A column's page is an empty shell, whose script says where the rows are."""
@@ -139,9 +143,8 @@ class Site:
             with suppress(SourceError):
                 return self._miit({**_MIIT_QUERY, "pageId": _MIIT_COLUMNS[path]}, 1)
             raise
-        *others, last = sorted(queries, key=lambda query: query.get("tagId") != _MIIT_QUERY["tagId"])
-        if not others or others[0].get("tagId") == _MIIT_QUERY["tagId"]:
-            return self._miit([*others, last][0], 1)
+        # Menus are drawn the same way, so prefer the usual slot and take the first that has rows.
+        *others, last = [query for query in queries if query.get("tagId") == _MIIT_QUERY["tagId"]] or queries
         for query in others:
             with suppress(SourceError):
                 return self._miit(query, 1)
@@ -153,7 +156,7 @@ class Site:
         if not isinstance(fragment := _member(answer, "data", "html"), str):
             raise SourceError(Cause.RESTRUCTURED, "the reply has no data.html")
         rows = read_listing(fragment, self.url, self.selector).rows
-        return ListPage(rows=rows, more=partial(self._miit, query, number + 1))
+        return ListPage(rows=rows, more=partial(self._miit, query, number + 1), full=len(rows) >= _MIIT_PAGE_SIZE)
 
 
 def selectors_for(source: NoticesSource, board_url: str) -> BoardSelectors:

@@ -1,0 +1,218 @@
+"""Reads one notice: its pages, then its files. Bytes that were seen before are not parsed again."""
+
+import re
+from dataclasses import dataclass, field, replace
+from datetime import date
+from urllib.parse import urlsplit
+
+from frontier_assets.model import Cause, SourceError, Validators, sha256
+from frontier_assets.net.fetcher import Reply
+from frontier_assets.rules.moves import same_title
+from frontier_assets.rules.notices import Known, Link, Memory, address, asks_for_comments, resembles
+from frontier_assets.settings.boards import BoardSelectors
+from frontier_assets.sources.notices.files import fetch_files, read_file
+from frontier_assets.sources.notices.pages import deadline_in, hints_for, links_in, read_page, went_home
+from frontier_assets.sources.poll import Poll, as_source_error
+from frontier_assets.text.decode import decode
+from frontier_assets.text.listing import Row
+from frontier_assets.text.meaning import canonical
+from frontier_assets.text.notice import Hints, Notice
+from frontier_assets.text.parts import Content, Page
+
+MAX_PAGES = 30
+_FILE_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"Rar!")
+_NEVER_SCRAPED = re.compile(r"(?:^|\.)(?:weixin\.qq|zhihu)\.com$")
+_SHORT_MESSAGE = 300
+
+
+class StrayPageError(SourceError):
+    """Some other page is where the notice was."""
+
+    def __init__(self) -> None:
+        super().__init__(Cause.RESTRUCTURED, "another page is in the notice's place")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Errand:
+    url: str
+    selectors: BoardSelectors
+    row: Row | None = None  # None when no board lists it
+    known: Known | None = None
+    standing: bool = False
+    page_optional: bool = False
+
+    @property
+    def held(self) -> Content | None:
+        return self.known.content if self.known else None
+
+    @property
+    def title(self) -> str:
+        return self.row.title if self.row else self.known.title if self.known else ""
+
+
+@dataclass(kw_only=True)
+class Visit:
+    content: Content | None  # after a failure: what was held, or what the row alone says
+    published: date | None = None
+    validators: Validators | None = None
+    links: tuple[Link, ...] = ()
+    downloads: dict[str, bytes] = field(default_factory=dict)  # by hash; the rest is already in the store
+    error: SourceError | None = None
+    file_failures: list[str] = field(default_factory=list)
+
+
+def visit(poll: Poll, errand: Errand) -> Visit:
+    """Never raises."""
+    memory = _memory(errand)
+    try:
+        if _NEVER_SCRAPED.search(urlsplit(errand.url).hostname or ""):
+            return Visit(content=_from_row(errand))
+        done = _read(poll, errand, memory)
+        if done is None:  # a new version needs the page's own bytes as evidence
+            done = _read(poll, errand, memory and replace(memory, validators=None))
+        assert done
+    except Exception as error:
+        validators, links = (memory.validators, memory.links) if memory else (None, ())
+        return Visit(content=_from_row(errand), validators=validators, links=links, error=as_source_error(error))
+    return done
+
+
+def fingerprint(selectors: BoardSelectors) -> str:
+    return sha256(selectors.model_dump_json())[:8]
+
+
+def _memory(errand: Errand) -> Memory | None:
+    known = errand.known
+    if not (known and known.content and (memory := known.watch.memory) and memory.digest == known.digest):
+        return None
+    if memory.selectors != fingerprint(errand.selectors):
+        return replace(memory, validators=None)
+    if memory.validators and known.watch.url != errand.url:
+        return replace(memory, validators=Validators(body_hash=memory.validators.body_hash))
+    return memory
+
+
+def _read(poll: Poll, errand: Errand, memory: Memory | None) -> Visit | None:
+    """None if the page is as it was and yet the notice has changed."""
+    held = errand.held
+    validators = poll.trusted(memory.validators if memory else None)
+    reply = poll.fetcher.get(errand.url, validators=validators, configured=errand.standing)
+    if went_home(errand.url, reply.url):
+        raise SourceError(Cause.MOVED, "it now leads to the site's home page")
+    unchanged = reply.unchanged and address(errand.url) == address(errand.known.watch.url) if errand.known else False
+    if unchanged and held and memory:
+        done = Visit(content=held, validators=reply.validators, links=memory.links)
+    elif reply.body.startswith(_FILE_SIGNATURES):
+        done = _bare_file(errand, reply)
+    else:
+        done = _pages(poll, errand, reply)
+    assert done.content
+    content = done.content
+    if content.pages:
+        fetched = fetch_files(poll, reply.url, done.links, memory.links if memory else (), held.files if held else ())
+        content = replace(content, files=tuple(fetched.files))
+        done.links, done.file_failures = tuple(fetched.links), fetched.failures
+        done.downloads |= fetched.downloads
+    if held and _says_the_same(content, held, errand):
+        content, done.downloads = held, {}
+    else:
+        published = (errand.row and errand.row.published) or done.published
+        content = replace(content, text_deadline=deadline_in(content.body, content.files, published))
+    done.content = _with_row(content, errand)
+    return None if unchanged and held and done.content.digest != held.digest else done
+
+
+def _says_the_same(content: Content, held: Content, errand: Errand) -> bool:
+    if errand.row and errand.row.deadline not in {None, held.row_deadline}:
+        return False
+    if [file.digest for file in content.files] == [file.digest for file in held.files] and content.body == held.body:
+        return content.title == held.title and content.row_only == held.row_only
+    return replace(content, row_deadline=held.row_deadline).digest == held.digest
+
+
+def _bare_file(errand: Errand, reply: Reply) -> Visit:
+    """Some rows link straight to a document."""
+    title = errand.title or errand.url
+    content = Content(title=title, files=(read_file(title, reply.url, reply.body),))
+    return Visit(content=content, validators=reply.validators, downloads={sha256(reply.body): reply.body})
+
+
+def _pages(poll: Poll, errand: Errand, first: Reply) -> Visit:
+    hints = hints_for(errand.title, errand.selectors, errand.held)
+    replies, notices = [first], [_first_page(errand, first, hints)]
+    while (url := notices[-1].next_url) and len(replies) < MAX_PAGES and url not in (one.url for one in replies):
+        try:
+            replies.append(poll.fetcher.get(url))
+            notices.append(read_page(_page(replies[-1]), replies[-1].body, hints))
+        except SourceError as error:
+            raise SourceError(Cause.TRUNCATED, f"page {len(notices) + 1} of the notice: {error}") from None
+    content = Content(
+        title=notices[0].title or errand.title,
+        body="\n".join(notice.body for notice in notices),
+        pages=tuple(map(_page, replies)),
+        by_selector=bool(errand.selectors.body) and "body" not in notices[0].stale_selectors,
+    )
+    _recognise(errand, content)
+    return Visit(
+        content=content,
+        published=notices[0].published,
+        validators=first.validators if len(replies) == 1 else None,  # the first page does not speak for the rest
+        links=tuple(links_in(notices)),
+        downloads={page.sha256: reply.body for page, reply in zip(content.pages, replies, strict=True)},
+    )
+
+
+def _first_page(errand: Errand, reply: Reply, hints: Hints) -> Notice:
+    if errand.page_optional and not _names_its_subject(errand, reply):
+        raise SourceError(Cause.EMPTY, "the page is filled in by a script")
+    try:
+        return read_page(_page(reply), reply.body, hints)
+    except SourceError as error:
+        if error.cause is Cause.RESTRUCTURED and not _names_its_subject(errand, reply):
+            raise StrayPageError from None
+        raise
+
+
+def _names_its_subject(errand: Errand, reply: Reply) -> bool:
+    quoted = re.search("《(.+?)》", errand.title)
+    return canonical(quoted[1] if quoted else errand.title) in canonical(decode(reply.body, reply.content_type))
+
+
+def _recognise(errand: Errand, content: Content) -> None:
+    """Refuse a text that has nothing to do with what the page held, unless it says that it is the same notice."""
+    held = errand.held
+    if not (held and held.pages) or held.body == content.body or resembles(held.body, content.body):
+        return
+    if held.by_selector and errand.selectors.body and not content.by_selector:
+        raise SourceError(Cause.RESTRUCTURED, "the body selector matches nothing, and the text found without it is new")
+    titled = same_title(content.title, held.title) or same_title(content.title, errand.title)
+    if not titled and (not errand.standing or len(content.body) < _SHORT_MESSAGE):
+        raise StrayPageError
+
+
+def _page(reply: Reply) -> Page:
+    return Page(reply.url, reply.validators.body_hash or "", reply.content_type)
+
+
+def _from_row(errand: Errand) -> Content | None:
+    held = errand.held
+    if held and not (held.row_only and errand.row and not same_title(held.title, errand.title)):
+        return _with_row(held, errand)
+    if errand.row and (held or not errand.known):
+        return _with_row(Content(title=errand.row.title), errand)
+    return None
+
+
+def _with_row(content: Content, errand: Errand) -> Content:
+    held = errand.held or Content(title="")
+    row_deadline = (errand.row and errand.row.deadline) or held.row_deadline
+    if content.text_deadline != held.text_deadline:
+        deadline = content.text_deadline or row_deadline
+    elif row_deadline != held.row_deadline:
+        deadline = row_deadline if held.row_deadline else held.deadline or row_deadline
+    else:
+        deadline = held.deadline
+    if content is held and row_deadline == held.row_deadline and held.consultation:
+        return held
+    consultation = bool(deadline) or asks_for_comments(content.title) or asks_for_comments(errand.title)
+    return replace(content, row_deadline=row_deadline, deadline=deadline, consultation=consultation)
