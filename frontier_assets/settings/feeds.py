@@ -21,9 +21,13 @@ class FeedSource(BaseSource):
 
     @model_validator(mode="after")
     def _has_an_address(self) -> Self:
-        if not (self.url or self.urls or self.opml):
+        if not (self.addresses or self.opml):
             raise ValueError("give url, urls or opml")
         return self
+
+    @property
+    def addresses(self) -> tuple[str, ...]:
+        return (self.url, *self.urls) if self.url else self.urls
 
 
 class CaptureSource(BaseSource):

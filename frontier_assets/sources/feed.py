@@ -17,17 +17,13 @@ from frontier_assets.settings.secrets import PLACEHOLDER, Secrets
 from frontier_assets.sources.poll import Poll
 from frontier_assets.text.decode import decode
 from frontier_assets.text.feed import Feed, FeedEntry, parse_feed
-from frontier_assets.text.markdown import to_markdown, to_plain
 from frontier_assets.text.opml import read_opml
-from frontier_assets.text.plain import shorten
 
 ACCEPT = {"Accept": "application/rss+xml, application/atom+xml, application/feed+json, application/xml, */*;q=0.8"}
 
-_STAND_IN_TITLE_LENGTH = 80
-
 
 def collect(source: FeedSource, poll: Poll) -> Iterator[Reading]:
-    urls = [*filter(None, [source.url]), *source.urls]
+    urls = list(source.addresses)
     if source.opml:
         try:
             urls += listed_in(source.opml)
@@ -49,14 +45,6 @@ def feed_in(reply: Reply, configured: str, secrets: Secrets, zone: tzinfo | None
     path = "/" if PLACEHOLDER.search(configured.partition("?")[0]) else parts.path
     base_url = urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", ""))
     return parse_feed(secrets.scrub(decode(reply.body, reply.content_type)), base_url, zone)
-
-
-def title_of(entry: FeedEntry[datetime]) -> str:
-    """An entry with no title goes by its first words."""
-    if entry.title:
-        return entry.title
-    words = to_plain(to_markdown(entry.summary or entry.content))
-    return shorten(words, _STAND_IN_TITLE_LENGTH) or entry.link or "Untitled"
 
 
 def _read(source: FeedSource, poll: Poll, subscription: Subscription) -> Reading:
@@ -99,7 +87,7 @@ def _entry(entry: FeedEntry[datetime], keys: tuple[str, ...], novelty: Novelty) 
         kind=ItemKind.POST,
         key=keys[0],
         aliases=keys[1:],
-        title=title_of(entry),
+        title=entry.title,
         url=entry.link,
         author=entry.author,
         summary="" if entry.summary == content else entry.summary,
@@ -109,7 +97,7 @@ def _entry(entry: FeedEntry[datetime], keys: tuple[str, ...], novelty: Novelty) 
         updated_at=entry.updated,
         categories=entry.categories,
         enclosure=entry.enclosure,
-        novelty=novelty,
+        novelty=Novelty.NEVER if entry.is_blank else novelty,
     )
 
 

@@ -1,6 +1,7 @@
 """HTML to Markdown that holds no raw HTML and only web and mail links, and Markdown back to plain text."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from functools import cache, partial
 from html import escape, unescape
@@ -8,6 +9,7 @@ from typing import Any
 
 import nh3
 
+from frontier_assets.text.links import web_link
 from frontier_assets.text.plain import printable
 
 _CLEANING: dict[str, Any] = {
@@ -24,11 +26,12 @@ _CLEANING: dict[str, Any] = {
     "link_rel": None,
 }
 _MARKUP = re.compile(r"[<&\[\]\\`#>~|\n\r]|^[-+*=\d]")
-_RELATIVE_LINK = re.compile(r"""=(?:(?<=href=)|(?<=src=))(?!["']?https?://)""")
+_RELATIVE_LINK = re.compile(r'="(?:(?<=href=")|(?<=src="))(?!https?://)')
 _IMAGE_WITHOUT_ADDRESS = re.compile(r'<img(?: alt="[^"]*")?>')
-_TAG = re.compile(r"<[/!]?[a-zA-Z][^<>]*>")
+_TAG = re.compile(r"<(/?)([a-zA-Z]\w*+)[^<>]*>")
+_NEED_NO_END = {"br", "hr", "img", "wbr", "p", "li", "dd", "dt", "td", "th", "tr", "col", "option", "source", "input"}
 # An HTML parser's work grows with the square of the depth.
-_MOST_UNCLOSED_TAGS = 10_000
+_DEEPEST = 2000
 
 _TARGET = r"\((?:<[^<>\n]*>|(?:\\.|[^\\()\n]|\([^()\n]*\))*+)\)"
 _LABEL = r"\[((?:\\.|[^\\\[\]])*+)\]"
@@ -45,7 +48,7 @@ def to_markdown(html: str, base_url: str | None = None) -> str:
     html = printable(html).strip()
     if not _MARKUP.search(html):
         return html
-    if html.count("<") - 2 * html.count("</") > _MOST_UNCLOSED_TAGS:
+    if html.count("<") > _DEEPEST and _is_too_deep(html):
         html = text_as_html(unescape(_TAG.sub(" ", html)))
     return _converter()(_IMAGE_WITHOUT_ADDRESS.sub("", _clean(html, base_url)))
 
@@ -62,18 +65,34 @@ def to_plain(markdown: str) -> str:
     return _INLINE_MARKS.sub(r"\1\2\3", text).replace("  \n", "\n").strip()
 
 
+def _is_too_deep(html: str) -> bool:
+    still_open: Counter[str] = Counter()
+    depth = 0
+    for tag in _TAG.finditer(html.lower()):
+        is_end, name = tag.groups()
+        if name not in _NEED_NO_END and (still_open[name] or not is_end):
+            step = -1 if is_end else 1
+            still_open[name] += step
+            depth += step
+            if depth > _DEEPEST:
+                return True
+    return False
+
+
 def _clean(html: str, base_url: str | None) -> str:
-    if base_url and _RELATIVE_LINK.search(html):
-        try:
-            return nh3.clean(html, **_CLEANING, url_relative=("rewrite_with_base", base_url))
-        except ValueError:
-            pass  # no link can start at that address
-    return _cleaner().clean(html)
+    html = _cleaner().clean(html)
+    if not _RELATIVE_LINK.search(html):
+        return html
+    base_url = web_link(base_url)
+    try:
+        return nh3.clean(html, **_CLEANING, url_relative=("rewrite_with_base", base_url) if base_url else "deny")
+    except ValueError:  # no link can start at that address
+        return _clean(html, None)
 
 
 @cache
 def _cleaner() -> nh3.Cleaner:
-    return nh3.Cleaner(**_CLEANING, url_relative="deny")
+    return nh3.Cleaner(**_CLEANING)
 
 
 @cache

@@ -4,6 +4,7 @@ import re
 from html import unescape
 
 from frontier_assets.model import Cause, SourceError
+from frontier_assets.settings.secrets import PLACEHOLDER
 from frontier_assets.text.links import web_link
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
@@ -27,7 +28,13 @@ def read_opml(text: str) -> list[str]:
     raise SourceError(Cause.EMPTY, "the OPML file lists no feeds")
 
 
+def without_placeholders(url: str) -> str:
+    """The same address, spelled so that it reads no secret when it is fetched like one from the config."""
+    return PLACEHOLDER.sub(r"%24%7B\1%7D", url)
+
+
 def _link(written: str) -> str | None:
     address = _ENTITY.sub(lambda entity: unescape(entity[0]), written).strip()
     address = _FEED_SCHEME.sub(lambda scheme: "http://" if scheme[0].endswith("/") else "", address)
-    return web_link(address.replace("${", "%24{"))
+    link = web_link(address)
+    return link and without_placeholders(link)

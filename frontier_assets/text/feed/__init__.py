@@ -18,6 +18,7 @@ __all__ = ["Feed", "FeedEntry", "is_chinese", "parse_feed"]
 
 _ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<(?P<name>(?:\w{1,20}:)?(?:rss|feed|rdf)|html|body)(?![\w:-])", re.I | re.S)
 _PROLOG = re.compile(r"\s*(?:<[?!]|\Z)")
+_NAME_AFTER_EMAIL = re.compile(r"^[^\s@]+@\S+ \((.+)\)$")
 _HAN = re.compile("[\u4e00-\u9fff]")
 _US_CENTRAL = ZoneInfo("America/Chicago")
 _REQUIRED = {"Atom": ("id", "title", "updated"), "JSON": ("id",), "RSS 1": ("title", "link"), "RSS 0.9": ("title",)}
@@ -30,20 +31,19 @@ def parse_feed(text: str, base_url: str = "", zone: tzinfo | None = None) -> Fee
         raise SourceError(Cause.EMPTY, "the reply was empty")
     feed = read_json(text) if text.startswith(("{", "[")) else _read_markup(text)
     chinese = is_chinese(feed)
-    written = [entry for entry in feed.entries if entry.title or entry.link or entry.summary or entry.content]
-    if not written:
+    if all(entry.is_blank for entry in feed.entries):
         if feed.cut_off:
             raise SourceError(Cause.TRUNCATED, "the feed was cut off before its first entry")
         raise SourceError(Cause.EMPTY, "the feed has no entries")
     site = web_link(feed.link, base_url)
-    entries = [_resolved(entry, base_url or site or "", zone, chinese) for entry in written]
+    entries = [_resolved(entry, base_url or site or "", zone, chinese) for entry in feed.entries]
     return Feed(
         dialect=feed.dialect,
         dialect_declared=feed.dialect_declared,
         title=one_line(feed.title),
         link=site,
         entries=entries,
-        notes=[*feed.notes, *_shortcomings(feed, written, entries)],
+        notes=[*feed.notes, *_shortcomings(feed, entries)],
         cut_off=feed.cut_off,
     )
 
@@ -92,7 +92,7 @@ def _resolved(entry: FeedEntry[str], base_url: str, zone: tzinfo | None, chinese
         id=entry.id,
         title=one_line(entry.title),
         link=_absolute(entry.link, base_url),
-        author=one_line(entry.author or "") or None,
+        author=_NAME_AFTER_EMAIL.sub(r"\1", one_line(entry.author)) if entry.author else None,
         published=published or updated,
         updated=updated,
         summary=entry.summary,
@@ -115,16 +115,16 @@ def _date(text: str | None, zone: tzinfo | None, chinese: bool) -> datetime | No
     return parse_date(text, zone or UTC)
 
 
-def _shortcomings(feed: Feed[str], written: list[FeedEntry[str]], entries: list[FeedEntry[datetime]]) -> list[str]:
+def _shortcomings(feed: Feed[str], entries: list[FeedEntry[datetime]]) -> list[str]:
     required = next((fields for dialect, fields in _REQUIRED.items() if feed.dialect.startswith(dialect)), ())
-    counts = {f"missing {name}": sum(not getattr(entry, name) for entry in written) for name in required}
+    counts = {f"missing {name}": sum(not getattr(entry, name) for entry in feed.entries) for name in required}
     counts["unreadable date"] = sum(
         bool(before.published or before.updated) and not after.published
-        for before, after in zip(written, entries, strict=True)
+        for before, after in zip(feed.entries, entries, strict=True)
     )
     identifiers = [entry.id for entry in entries if entry.id]
     counts["repeated id"] = len(identifiers) - len(set(identifiers))
-    counts["no title, link or text"] = len(feed.entries) - len(written)
+    counts["no title, link or text"] = sum(entry.is_blank for entry in entries)
     notes = [f"{problem}: {count} of {len(feed.entries)} entries" for problem, count in counts.items() if count]
     if not feed.title:
         notes.append("missing feed title")

@@ -39,23 +39,24 @@ def read_damaged(text: str) -> Feed[str]:
         raise SourceError(Cause.MALFORMED, f"the feed is too damaged to read ({type(error).__name__})") from error
     check_count(parsed.entries)
     version = parsed.get("version", "")
+    is_atom = version.startswith("atom")
     return Feed(
-        dialect=_DIALECTS.get(version, "Atom 1.0" if version.startswith("atom") else "RSS 2.0"),
+        dialect=_DIALECTS.get(version, "Atom 1.0" if is_atom else "RSS 2.0"),
         dialect_declared=_DIALECTS.get(version),
         title=without_html(parsed.feed.get("title", "")),
         link=parsed.feed.get("link"),
-        entries=[_entry(entry) for entry in parsed.entries],
+        entries=[_entry(entry, parsed.feed.get("author") if is_atom else None) for entry in parsed.entries],
     )
 
 
-def _entry(entry: Any) -> FeedEntry[str]:
+def _entry(entry: Any, feed_author: str | None) -> FeedEntry[str]:
     fields = dict(entry)  # the entry itself answers for a missing field with another
-    link = fields.get("link")
+    pages = (link.get("href") for link in fields.get("links", ()) if link.get("rel") == "alternate")
     return FeedEntry(
         id=fields.get("id") or None,
         title=without_html(fields.get("title", "")),
-        link=web_link(link) if fields.get("guidislink") else link,
-        author=fields.get("author_detail", {}).get("name") or fields.get("author"),
+        link=next(filter(None, pages), None) or web_link(fields.get("link")),
+        author=fields.get("author") or feed_author,
         published=fields.get("published") or fields.get("created"),
         updated=fields.get("updated"),
         summary=_html(fields.get("summary_detail", {})),

@@ -3,8 +3,10 @@
 import base64
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from html import escape
+from urllib.parse import urljoin
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -36,7 +38,6 @@ _DIALECTS = {
 }
 _RDF_ABOUT = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
 _TAG_PREFIX = re.compile(r"(</?)[\w.-]+:")
-_NAME_AFTER_EMAIL = re.compile(r"\S+@\S+ \((.+)\)")
 
 _PUBLISHED = ("pubdate", "atom:published", "atom:issued", "published", "dc:date", "dc:issued", "atom:created")
 _PUBLISHED_RARELY = ("dc:created", "prism:publicationdate", "prism:coverdate", "date")
@@ -179,14 +180,15 @@ def _link(fields: _Fields) -> str | None:
 def _href(link: Element) -> str:
     href = (link.get("href") or link.text or "").strip()
     if href and not href.startswith(("http://", "https://")) and (base := link.base):
-        return web_link(href, base) or href
+        with suppress(ValueError):
+            return urljoin(base, href)
     return href
 
 
 def _author(fields: _Fields) -> str | None:
     for name in ("dc:creator", "atom:author", "author", "itunes:author"):
         names = [person.findtext("{*}name") or _text(person) for person in fields.all(name)]
-        if names := [_NAME_AFTER_EMAIL.sub(r"\1", name.strip()[:2000]) for name in names if name.strip()]:
+        if names := [name.strip() for name in names if name.strip()]:
             return without_html(", ".join(dict.fromkeys(names)))
     return None
 

@@ -37,6 +37,10 @@ class FeedEntry(Generic[When]):
     categories: tuple[str, ...]
     enclosure: str | None
 
+    @property
+    def is_blank(self) -> bool:
+        return not (self.title or self.link or self.summary or self.content or self.enclosure)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Feed(Generic[When]):

@@ -1,0 +1,1 @@
+CREATE INDEX items_captured ON items (first_seen) WHERE kind = 'capture';

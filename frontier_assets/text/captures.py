@@ -1,0 +1,136 @@
+"""Reads the capture file: links among notes, in whatever form a phone pasted them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from frontier_assets.text.plain import one_line, shorten
+from frontier_assets.text.shared_links import LINK, WECHAT, identity, publisher_of, site_of, tidy_link
+
+_TITLE_LENGTH = 100
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
+_INVISIBLE = re.compile("[\u200b\u200c\u2060\ufeff\ufffc]")
+_WIDE_SCHEME = re.compile(r"(https?)[:：][/／]{2}", re.I)
+_APP_BOILERPLATE = re.compile(
+    r"[（(]想看更多[^（()）\n]{0,120}[）)]|[（(]分享自[^（()）\n]{0,20}[）)]|复制(?:此|本条|这条)?(?:链接|信息)[，,] ?打开.{0,40}?[！!]"
+)
+_BULLET = re.compile(r"(?:[-*+] |[•·]|\d{1,3}(?:[.)] |[、）])) ?(?:\[[ xX]\] )?")
+_DIVIDER = re.compile(r"#{1,6} |[-=*_`]{3,}$")
+_LABELLED_LINK = re.compile(
+    rf"""(?:\[(?P<label>(?:[^\[\]]|\[[^\[\]]*\]){{0,300}})\] ?[(（]<?)?(?P<url>{LINK.pattern})"""
+    r"""(?(label)>?(?: "[^"]*")?[)）]?)""",
+    LINK.flags,
+)
+_LEFT_BY_A_LINK = (" ,;:.!?，。；：、！？|-–—>)）]】」》”*`", " ,;:，；：、|-–—<(（[【「《“*`")
+_SHARE_TITLE = re.compile(r"^[【《「].*[】》」]$| - 知乎$|[:：]$")
+_ZHIHU_AUTHOR = re.compile(r" - ([^-\n]{1,40})的(?:文章|回答|想法) - 知乎")
+_WECHAT_ACCOUNT = re.compile(r"(?:公众号|来源)[:：] ?([\w·-]{1,30})")
+_UNTITLED = {WECHAT: "WeChat article", "zhihu.com": "Zhihu post"}
+
+
+@dataclass
+class Capture:
+    url: str
+    label: str = ""
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def key(self) -> str:
+        return identity(self.url)
+
+    @property
+    def note(self) -> str:
+        return "\n".join(dict.fromkeys(self.notes))
+
+    @property
+    def title(self) -> str:
+        words = self.label or next(filter(_SHARE_TITLE.search, self.notes), None) or self.note.partition("\n")[0]
+        return shorten(words, _TITLE_LENGTH) or _UNTITLED.get(site_of(self.url)) or shorten(self.key, _TITLE_LENGTH)
+
+    @property
+    def publisher(self) -> str | None:
+        """From the link, or else from the words that came with it."""
+        if known := publisher_of(self.url):
+            return known
+        app, pattern = ("WeChat", _WECHAT_ACCOUNT) if site_of(self.url) == WECHAT else ("Zhihu", _ZHIHU_AUTHOR)
+        named = pattern.search(f"{self.label}\n{self.note}")
+        return f"{app} account {named[1]}" if named else None
+
+
+Piece = str | list[Capture]  # words, or the links that stand between them
+
+
+def read_captures(text: str) -> list[Capture]:
+    """Each link once, in order, with all that was written about it. Comments and headings are skipped."""
+    text = _APP_BOILERPLATE.sub(" ", _WIDE_SCHEME.sub(r"\1://", _INVISIBLE.sub("", _COMMENT.sub("", text))))
+    found: dict[str, Capture] = {}
+    for section in _sections(text):
+        paragraphs = [piece for lines in section for piece in _joined(lines)]
+        for capture in _share_out(paragraphs, apart=True):
+            first = found.setdefault(capture.key, capture)
+            if first is not capture:
+                first.label = first.label or capture.label
+                first.notes += capture.notes
+    return list(found.values())
+
+
+def _sections(text: str) -> list[list[list[str]]]:
+    """Lines, by paragraph or list item, by heading."""
+    sections: list[list[list[str]]] = [[[]]]
+    for written in text.splitlines():
+        line = one_line(written).lstrip("> ")
+        if divider := _DIVIDER.match(line):
+            sections.append([[]])
+            line = line[divider.end() :] if LINK.search(line) else ""
+        bullet = _BULLET.match(line)
+        if not line or (bullet and not written[0].isspace()):
+            sections[-1].append([])
+        if line := line[bullet.end() :] if bullet else line:
+            sections[-1][-1].append(line)
+    return sections
+
+
+def _joined(lines: Sequence[str]) -> list[Piece]:
+    """A paragraph's links with their notes, or its words if it has no link."""
+    pieces: list[Piece] = [_share_out(list(_pieces(line))) or line for line in lines]
+    captures = _share_out(pieces)
+    return [captures] if captures else pieces
+
+
+def _pieces(line: str) -> Iterator[Piece]:
+    position = 0
+    for match in _LABELLED_LINK.finditer(line):
+        if url := tidy_link(match["url"]):
+            before = line[position : match.start()].rstrip(_LEFT_BY_A_LINK[1])
+            yield from filter(None, [before.lstrip(_LEFT_BY_A_LINK[0]) if position else before])
+            label = (match["label"] or "").strip()
+            yield [Capture(url, "" if LINK.match(label) else label)]
+            position = match.end()
+    yield from filter(None, [line[position:].lstrip(_LEFT_BY_A_LINK[0])])
+
+
+def _share_out(pieces: Sequence[Piece], *, apart: bool = False) -> list[Capture]:
+    """Give words to the link before them, unless they read as a title or the writer puts words first throughout.
+
+    Where the pieces are `apart`, words before the first link are the file's introduction and belong to none.
+    """
+    words_first = not apart and bool(pieces) and isinstance(pieces[0], str) and not isinstance(pieces[-1], str)
+    captures: list[Capture] = []
+    waiting: list[str] = []
+    for is_words, run in groupby(pieces, key=lambda piece: isinstance(piece, str)):
+        if is_words:
+            waiting = [piece for piece in run if isinstance(piece, str)]
+            continue
+        links = [capture for piece in run if not isinstance(piece, str) for capture in piece]
+        is_bare = not (links[0].notes or links[0].label)
+        leads = bool(waiting) and is_bare and bool(words_first or _SHARE_TITLE.search(waiting[-1]))
+        ahead = len(waiting) if not captures and not apart else int(leads)
+        if captures:
+            captures[-1].notes += waiting[: len(waiting) - ahead]
+        links[0].notes[:0] = waiting[len(waiting) - ahead :]
+        captures += links
+        waiting = []
+    if captures:
+        captures[-1].notes += waiting
+    return captures
