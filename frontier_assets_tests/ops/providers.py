@@ -29,7 +29,7 @@ def reply(status, body, **headers):
 
 
 class Provider:
-    """A step of the script is a status, "drop before", "drop after", "500 after", or a function to call on accepting."""
+    """A step of the script is a status, "drop before", "drop after", "500 after" or a function to call midway."""
 
     def __init__(self):
         self.script = deque()
