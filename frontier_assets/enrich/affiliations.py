@@ -9,7 +9,6 @@ import httpx
 from frontier_assets.model import Cause, Item, SourceError
 from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.net.network import Network
-from frontier_assets.rules.roster import is_collective
 from frontier_assets.settings import Settings
 from frontier_assets.text.institutions import institutions_in_html, institutions_in_tei
 
@@ -40,8 +39,7 @@ class _Finder:
         self._grobid_url = network.settings.affiliations.grobid_url
 
     def institutions(self, paper: Item) -> tuple[str, ...]:
-        people = [author for author in paper.details.get("authors", ()) if not is_collective(author)]
-        found = institutions_in_html(self._fetch(paper, "html"), people)
+        found = institutions_in_html(self._fetch(paper, "html"), paper.details["authors"])
         if not found and self._grobid_url and (pdf := self._fetch(paper, "pdf")).startswith(b"%PDF"):
             return self._ask_grobid(self._grobid_url, pdf)
         return found

@@ -23,7 +23,7 @@ def whos_who(run: Run) -> WhosWho:
     listed = {(lab, author.lower()) for lab, entry in roster.items() for author in entry.authors}
     paper_rows = people.lab_papers(run.db)
     papers = {r["item_id"]: Evidence(r["item_id"], r["title"], r["url"], r["day"], r["rule"]) for r in paper_rows}
-    rows = [row for row in people.people(run.db) if row["lab"] in roster and not is_collective(row["name"])]
+    rows = [row for row in people.people(run.db) if row["lab"] in roster and not is_collective(row["name"], row["lab"])]
     bylines = people.recent_other_bylines(run.db, _RECENT_ITEMS) if rows else []
     elsewhere = Counter(name for byline in bylines for name in byline.lower().split(", "))
     labs_of = defaultdict(list)

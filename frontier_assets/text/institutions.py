@@ -41,8 +41,8 @@ _PERSON = re.compile(r"(?:[A-Z][a-z.-]*[ -]){1,3}[A-Z][a-z]+")
 _TEI = {"t": "http://www.tei-c.org/ns/1.0"}
 
 
-def institutions_in_html(page: bytes, people: Sequence[str]) -> tuple[str, ...]:
-    """`people` are the paper's authors, less any team."""
+def institutions_in_html(page: bytes, authors: Sequence[str]) -> tuple[str, ...]:
+    people = [author for author in authors if " " in author]  # a name of one word is a firm's
     tree = LexborHTMLParser(page[:_FRONT_MATTER_BYTES].decode(errors="replace"))
     for node in tree.css(_NOISE):
         node.insert_before("|")

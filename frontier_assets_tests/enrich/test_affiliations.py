@@ -38,19 +38,33 @@ def page(names="Author One", beside="", after=""):
     [
         (page(beside=contact("Northlab, Beijing") + contact("Northlab, Beijing")), ["Northlab, Beijing"]),
         (page(beside=contact("<sup>1</sup>East University <sup>2</sup>Northlab")), ["East University", "Northlab"]),
-        (page(beside=contact("East University\u2003Northlab<br>{one, two}@north.example")), ["East University", "Northlab"]),
+        (
+            page(beside=contact("East University\u2003Northlab<br>{one, two}@north.example")),
+            ["East University", "Northlab"],
+        ),
         (page(beside=contact("Author Two<br>University of\n the East")), ["University of the East"]),
         (page(beside=contact("Project Page: <a>north.example/x</a><br>*Equal contribution")), []),
-        (page(beside=contact(r"\textsuperscript{1}Northlab \and $^2$East University")), ["Northlab", "East University"]),
+        (
+            page(beside=contact(r"\textsuperscript{1}Northlab \and $^2$East University")),
+            ["Northlab", "East University"],
+        ),
         (page("Author One*Author TwoNorthlab Technology"), ["Northlab Technology"]),
         (page("Author X. One<math><mn>1</mn></math>, and Author Two<br><b>北方实验室</b>"), ["北方实验室"]),
         (page(beside=note("thanks", "Author One is with the Northlab (e-mail: a@north.example).")), ["Northlab"]),
         (page(beside=note("thanks", "Work done while visiting Southlab. We thank Southlab.")), []),
-        (page(after=note("address", "East University<sup>1</sup>, Northlab<sup>2</sup>")), ["East University", "Northlab"]),
-        (page(beside=contact(span("ltx_affiliation_institution", "Northlab") + span("ltx_affiliation_city", "Oslo"))), ["Northlab"]),
+        (
+            page(after=note("address", "East University<sup>1</sup>, Northlab<sup>2</sup>")),
+            ["East University", "Northlab"],
+        ),
+        (
+            page(
+                beside=contact(span("ltx_affiliation_institution", "Northlab") + span("ltx_affiliation_city", "Oslo"))
+            ),
+            ["Northlab"],
+        ),
         ("<p>No HTML for this paper</p>", []),
     ],
-)  # fmt: skip
+)
 def test_institutions_are_read_however_the_authors_laid_them_out(html, expected):
     assert list(institutions_in_html(html.encode(), PEOPLE)) == expected
 

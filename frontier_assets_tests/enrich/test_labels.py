@@ -22,11 +22,14 @@ from frontier_assets.text.unlinked import unlinked
         ("《中华人民共和国人工智能法（草案）》", "law, draft · AI"),
         ("关于《推荐算法》的通知", "notice · algorithms"),
         ("ＡＩ与Gmail", "AI"),
-        ("教育部 科技部 公安部 财政部公告", "Ministry of Education, MOST, Ministry of Public Security and others · announcement"),
+        (
+            "教育部 科技部 公安部 财政部公告",
+            "Ministry of Education, MOST, Ministry of Public Security and others · announcement",
+        ),
         ("今天天气很好", None),
         ("An AI App", None),
     ],
-)  # fmt: skip
+)
 def test_a_label_names_issuer_kind_and_topics(title, label):
     assert vocabulary(Glossary()).label(title) == label
 

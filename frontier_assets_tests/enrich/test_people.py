@@ -1,6 +1,7 @@
 import json
 from datetime import UTC, datetime
 
+import polars
 import pytest
 
 from frontier_assets.demo.arxiv import Paper
@@ -85,7 +86,8 @@ def test_a_roster_edit_shows_at_once_and_reclassify_completes_it(papers, project
 
 def test_the_tables_are_in_sql_and_export(papers, project):
     assert "Author Once" in project.cli("sql", "SELECT name FROM authorships").output
-    assert "Author Once" in project.cli("export", "people").output
+    project.cli("export", "people")
+    assert "Author Once" in polars.read_parquet("people.parquet")["name"]
 
 
 def test_an_unknown_lab_is_a_wrong_call(papers, project):

@@ -6,9 +6,7 @@ from frontier_assets_tests.enrich.model_service import TOKENS_A_CALL, message
 from frontier_assets_tests.project import MONDAY
 
 SCHEMA = {"type": "object", "properties": {"title": {"type": "string"}, "url": {"type": "string"}}}
-PAGE = (
-    "<html><body><!-- {} --><p><a href='https://lab.example/one'>First model</a></p><p>Second model</p></body></html>"
-)
+PAGE = "<html><!-- {} --><p><a href='https://lab.example/one'>First model</a></p><p>Second model</p></html>"
 RECORDS = [
     {"title": "First model", "url": "https://lab.example/one"},
     {"title": "Second model", "url": "https://evil.example/two"},
