@@ -20,7 +20,7 @@ _SIZE_OR_FORMAT = re.compile(
     r"""(?ix) [-_] (?: [ae]?(?:\d+x)?\d+(?:[._]\d+)?[bmt](?:-?a\d+(?:\.\d+)?b)? | \d+k
     | (?:nv|mx)?(?:fp|bf|int|nf)\d+ | w\d+a(?:fp)?\d+(?:c\d+)? | \d+-?bits? | i?q\d(?:_[a-z0-9]{1,2})* | tp\d
     | gguf | awq | gptq | mlx | onnx | bnb | qat | hf | pt | paddle | safetensors | diffusers | eagle\d?
-    | base | instruct | chat | it | thinking | think | sft | rl | dpo | pretrained
+    | distill(?:-[a-z]+)? | base | instruct | chat | it | thinking | think | sft | rl | dpo | pretrained
     | nano | tiny | mini | small | medium | large | xl | lite | air | flash | pro ) (?=[-_]|$)"""
 )
 

@@ -20,13 +20,18 @@ _BORROWED = re.compile(
     | (?:tuned|initiali[sz]ed|distilled|adapted|derived|obtained|taken|downloaded|forked)\sfrom
     | (?:model|weights|checkpoint)s?\sused )\b"""
 )
-_OFFERED = re.compile(r"(?i)\b(?:our|we (?:\w+ )?(?:release|open-source|publish))\b")
+_OFFERED = re.compile(
+    r"(?i)\b(?:our (?:code|models?|data|datasets?|weights|project)|we (?:\w+ )?(?:release|open-source|publish))\b"
+)
 _HEADLINE = re.compile(
     r"(?i)(?P<name>[^\s:]+(?: [^\s:]+){0,3}?)(?:(?P<report>:? (?:technical report|system card))|:|$)"
 )
 _STUDY = re.compile(
     r"""(?ix) \b(?: vs | versus | survey | review | study | evaluat\w+ | assess\w+ | compar\w+ | analy[sz]\w+
     | audit\w* | replicat\w+ | reproduc\w+ | jailbreak\w* | censor\w+ | bias(?:es)? )\b | \?"""
+)
+_NO_NAME = re.compile(
+    r"(?i) (?:in|on|for|and|as|at|with|is|meets|vs\.?) |-(?:based|driven|powered|assisted|guided)|['’]s"
 )
 _INTRODUCES = r"(?i)\b(?:introduc|present|releas|propos|report|develop|unveil)\w*\W+(?:\w+\W+){0,2}?"
 
@@ -125,6 +130,8 @@ def introduced_model(title: str, abstract: str) -> str | None:
     if not (headline := _HEADLINE.match(title)):
         return None
     name = headline["name"]
+    if _NO_NAME.search(name):
+        return None
     if headline["report"] or re.search(_INTRODUCES + re.escape(name), abstract):
         return name
     is_model_name = all(re.search(r"\d|^[A-Z]+$", word) for word in name.split()[1:])

@@ -25,8 +25,8 @@ def _prose(markdown: str) -> str:
 
 
 def first_sentences(text: str) -> str:
-    """The opening of the first paragraph that is prose."""
-    paragraphs = (_prose(block) for block in re.sub(r"(?m)^#.*", "", text).split("\n\n"))
+    """The opening of the first paragraph that is prose, and not a heading, a table or a list of links."""
+    paragraphs = (_prose(block) for block in re.sub(r"(?m)^(?:#|(?:\d+\.|[-*]) \[.*\)$).*", "", text).split("\n\n"))
     prose = (block for block in paragraphs if len(block) >= 40 and "|" not in block and "license:" not in block)
     return shorten(next(prose, ""), _SUMMARY_CHARACTERS)
 
