@@ -67,17 +67,17 @@ def _show_lab(lab: str, members: Sequence[Person], limit: int, *, with_papers: b
     else:
         _show_table(members[:limit])
     if len(members) > limit:
-        click.secho(f"  and {len(members) - limit:,} more; --limit shows them", dim=True)
+        click.secho(f"and {len(members) - limit:,} more; --limit shows them", dim=True)
     if suggested := [one_line(person.name) for person in members if person.suggested][:limit]:
-        click.echo(f"  Worth adding to arxiv.roster.{one_line(lab)}.authors: {', '.join(suggested)}")
+        click.echo(f"Worth adding to arxiv.roster.{one_line(lab)}.authors: {', '.join(suggested)}")
     click.echo()
 
 
 def _show_table(members: Sequence[Person]) -> None:
     from rich.table import Column, Table
 
-    dates = (Column(title, no_wrap=True) for title in ("First seen", "Last seen", "Latest"))
-    table = Table("Name", Column("Papers", justify="right"), *dates, "", box=None, header_style="dim")
+    dates = (Column(title, no_wrap=True) for title in ("First seen", "Last seen", "Paper"))
+    table = Table("Name", Column("Papers", justify="right"), *dates, "", box=None, pad_edge=False, header_style="dim")
     for person in members:
         papers = person.papers
         cells = (str(len(papers)), person.first_seen, person.last_seen, f"#{papers[0].id}")
@@ -96,7 +96,7 @@ def _profile(person: Person) -> Iterator[str]:
 def _remarks(person: Person) -> str:
     remarks = ["on the roster"] if person.on_roster else []
     if person.namesakes_at:
-        remarks.append(f"same name at {one_line(', '.join(person.namesakes_at))}")
+        remarks.append(f"namesake at {one_line(', '.join(person.namesakes_at))}")
     elif person.common_name:
         remarks.append("common name")
     return ", ".join(remarks)

@@ -10,10 +10,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from frontier_assets.text.labels import has_chinese
 from frontier_assets.text.plain import one_line
 from frontier_assets.text.unlinked import without_addresses
 
-_FRONT_MATTER_BYTES = 400_000
+_MOST_BYTES, _BYTES_FROM_ABSTRACT = 400_000, 25_000  # notes with addresses may follow the abstract
 _MOST, _LONGEST = 20, 200
 _PLACE_NOTES = ", ".join(
     f".ltx_note.ltx_role_{role}" for role in ("affiliation", "affiliationtext", "institute", "institutetext", "address")
@@ -37,13 +38,15 @@ _REMARK = re.compile(
     | supported | formerly )\b
     | ^(?:code|website|homepage|github|hugging\s?face|models?|demo|dataset)\b | :$"""
 )
-_PERSON = re.compile(r"(?:[A-Z][a-z.-]*[ -]){1,3}[A-Z][a-z]+")
+_ASIDE = re.compile(r"\([^()]*\)?|\b[Ee]-?mails?\b.*")
 _TEI = {"t": "http://www.tei-c.org/ns/1.0"}
 
 
 def institutions_in_html(page: bytes, authors: Sequence[str]) -> tuple[str, ...]:
     people = [author for author in authors if " " in author]  # a name of one word is a firm's
-    tree = LexborHTMLParser(page[:_FRONT_MATTER_BYTES].decode(errors="replace"))
+    abstract = page.find(b'class="ltx_abstract', 0, _MOST_BYTES)
+    front_matter = page[: _MOST_BYTES if abstract < 0 else abstract + _BYTES_FROM_ABSTRACT]
+    tree = LexborHTMLParser(front_matter.decode(errors="replace"))
     for node in tree.css(_NOISE):
         node.insert_before("|")
         node.decompose(recursive=False)
@@ -74,18 +77,21 @@ def _take(node: LexborNode) -> str:
 
 
 def _institutions(texts: Iterable[str], people: Sequence[str]) -> tuple[str, ...]:
-    name_parts = {part for person in people for part in person.split()}
-    found = (
-        piece
-        for text in texts
-        for piece in _pieces(text[:20_000], people)
-        if 2 <= len(piece) <= _LONGEST
-        and (piece != piece.lower() or piece[0] >= "一")
-        and not _REMARK.search(piece)
-        # A name that the page spells otherwise than the listing does.
-        and not (_PERSON.fullmatch(piece) and len(name_parts.intersection(piece.split())) * 2 >= len(piece.split()))
-    )
+    known = set(map(_outer_words, people))
+    pieces = (piece for text in texts for piece in _pieces(text[:20_000], people))
+    found = (piece for piece in pieces if _may_be_a_place(piece) and _outer_words(piece) not in known)
     return tuple(dict.fromkeys(found))[:_MOST]
+
+
+def _outer_words(name: str) -> frozenset[str]:
+    """What stays of a name when the page adds an initial, or puts the surname first."""
+    words = name.lower().split()
+    return frozenset((*words[:1], *words[-1:]))
+
+
+def _may_be_a_place(piece: str) -> bool:
+    is_proper_name = piece != piece.lower() or has_chinese(piece)
+    return 2 <= len(piece) <= _LONGEST and is_proper_name and not _REMARK.search(piece)
 
 
 def _pieces(text: str, people: Sequence[str]) -> Iterator[str]:
@@ -95,4 +101,5 @@ def _pieces(text: str, people: Sequence[str]) -> Iterator[str]:
     for piece in _DIVIDER.split(_MAILBOXES.sub("|", text)):
         line = one_line(without_addresses(piece[: _LONGEST * 2]))
         place = _IS_WITH.search(line)
-        yield _EDGES.sub("", place[1] if place else line)
+        kept = _ASIDE.sub(lambda aside: "" if _REMARK.search(aside[0]) else aside[0], place[1] if place else line)
+        yield _EDGES.sub("", kept)

@@ -62,6 +62,8 @@ def page(names="Author One", beside="", after=""):
             ),
             ["Northlab"],
         ),
+        (page(beside=contact("Northlab (NL) (corresponding author), Email: a@north.example")), ["Northlab (NL)"]),
+        (page(beside=contact("One Motors")), ["One Motors"]),
         ("<p>No HTML for this paper</p>", []),
     ],
 )

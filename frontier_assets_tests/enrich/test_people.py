@@ -47,7 +47,7 @@ def test_one_name_at_two_labs_is_two_people(papers, project):
         ("Author Both", "Northlab"): 2,
         ("Author Both", "Southlab"): 1,
     }
-    assert "same name at Southlab" in project.cli("people").output
+    assert "namesake at Southlab" in project.cli("people").output
 
 
 def test_teams_and_outsiders_are_not_listed(papers, project):
