@@ -41,12 +41,16 @@ def serial(paper_id: str) -> int:
 def is_newly_announced(paper: Paper, last_harvest: date, highest_serial: int) -> bool:
     """Tell a new paper from an old one that was revised or edited.
 
-    The id's month is that of the announcement, however long moderation took. A paper with several versions is new
-    only if it was both announced and revised since the last complete harvest.
+    Ids are given out at announcement, however long moderation took; a late cross-list has a lower but recent one.
+    A paper with several versions is new only if it was both announced and revised since the last complete harvest.
     """
-    if paper.version > 1 and not 0 < highest_serial < serial(paper.id):
-        return False
-    since = last_harvest if paper.version > 1 else min(last_harvest, paper.datestamp)
+    is_next = 0 < highest_serial < serial(paper.id)
+    if paper.version > 1:
+        return is_next and _is_recent(paper, last_harvest)
+    return is_next or _is_recent(paper, min(last_harvest, paper.datestamp))
+
+
+def _is_recent(paper: Paper, since: date) -> bool:
     has_new_id = serial(paper.id) // 100_000 >= int(f"{since:%y%m}")
     return has_new_id or paper.submitted_at.date() >= since - _USUAL_MODERATION
 

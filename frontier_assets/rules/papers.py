@@ -72,11 +72,10 @@ class PaperRules:
             for word in words.split(", ")
         }
         interests |= {word: _Interest(word, word, weight) for word, weight in settings.interests.items()}
-        words = [(_Keyword(word), folded) for word, folded in searchable(settings.keywords).items()]
-        weighted = [(interests[word], folded) for word, folded in searchable(interests).items()]
-        self._scanner = Scanner[_Keyword | _Interest | Name | Link](
-            [*((label, word, keyword_pattern(word)) for label, word in (*words, *weighted)), *self.roster.terms()]
-        )
+        labels: list[_Keyword | _Interest] = [*map(_Keyword, settings.keywords), *interests.values()]
+        folded = searchable(label.word for label in labels)
+        terms = [(label, word, keyword_pattern(word)) for label in labels if (word := folded.get(label.word))]
+        self._scanner = Scanner[_Keyword | _Interest | Name | Link]([*terms, *self.roster.terms()])
 
     def place(self, item: Item) -> Placement:
         hits = self._read(item)

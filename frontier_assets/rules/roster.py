@@ -30,9 +30,7 @@ _STUDY = re.compile(
     r"""(?ix) \b(?: vs | versus | survey | review | study | evaluat\w+ | assess\w+ | compar\w+ | analy[sz]\w+
     | audit\w* | replicat\w+ | reproduc\w+ | jailbreak\w* | censor\w+ | bias(?:es)? )\b | \?"""
 )
-_NO_NAME = re.compile(
-    r"(?i) (?:in|on|for|and|as|at|with|is|meets|vs\.?) |-(?:based|driven|powered|assisted|guided)|['’]s"
-)
+_NO_NAME = re.compile(r"(?i) (?:in|on|for|and|as|at|with|is|meets|vs)\b|-(?:based|driven|powered|assisted)|['’]s")
 _INTRODUCES = r"(?i)\b(?:introduc|present|releas|propos|report|develop|unveil)\w*\W+(?:\w+\W+){0,2}?"
 
 

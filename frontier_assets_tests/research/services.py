@@ -27,7 +27,7 @@ class GitHub:
         new = {"id": len(self.repositories) + 1, "name": name.split("/")[1], "created_at": when.isoformat()}
         self.repositories.setdefault(name, new).update(pushed_at=when.isoformat(), **fields)
 
-    def release(self, name, tag, when, **fields):
+    def release(self, name, tag, when, /, **fields):
         releases = self.lists.setdefault(f"{name}/releases", [])
         number = sum(map(len, self.lists.values()))
         release = {"id": number, "tag_name": tag, "name": None, "body": None, "published_at": when.isoformat()}

@@ -47,7 +47,7 @@ def started(project, arxiv):
 def test_a_paper_is_stored_readably_under_its_abstract_page(project, arxiv):
     arxiv.announce(day(0), [Paper("2610.00001", r"$\alpha$ <b>LLM", "Two\n lines.", [r"Auth\"or One", "Author Two"])])
     poll(project, at(0))
-    assert project.rows("SELECT title, url, author, content FROM items JOIN item_versions v ON v.id = version_id") == [
+    assert project.rows("SELECT v.title, url, author, content FROM items, item_versions v") == [
         {
             "title": "α <b>LLM",
             "url": "https://arxiv.org/abs/2610.00001",

@@ -23,7 +23,7 @@ _MOST_FINGERPRINTS = 20_000
 
 @dataclass(frozen=True)
 class _State:
-    first_listing: date  # what was announced earlier is backlog
+    first_listing: date | None  # until a harvest is complete, what was announced before it is backlog
     cursor: date  # the newest datestamp in a complete harvest
     highest_serial: int = 0  # of the ids in a complete harvest
     last_announced: date | None = None
@@ -60,10 +60,7 @@ class _Harvest:
                 yield from self._fall_back(error)
             return
         quiet = silence(self._poll.now, self._reached.last_announced)
-        fingerprints = " ".join(list(self._met)[-_MOST_FINGERPRINTS:])
-        yield replace(
-            self._saving(replace(self._reached, fingerprints=fingerprints)), warnings=[quiet] if quiet else []
-        )
+        yield replace(self._saving(self._reached), warnings=[quiet] if quiet else [])
         if self._poll.since:
             yield from self._backfill(self._poll.since)
 
@@ -83,7 +80,10 @@ class _Harvest:
                 refusal = error
         if refusal:
             raise refusal
-        self._reached = replace(self._reached, empty_replies=empty_replies)
+        fingerprints = " ".join(list(self._met)[-_MOST_FINGERPRINTS:])
+        self._reached = replace(
+            self._reached, first_listing=None, fingerprints=fingerprints, empty_replies=empty_replies
+        )
 
     def _advance(self, page: Page) -> None:
         """The cursor follows the records and not the clock, so that stale replies cannot carry it past anything."""
@@ -132,7 +132,7 @@ class _Harvest:
     def _novelty(self, paper: Paper) -> Novelty:
         if not self._is_new(paper):
             return Novelty.NEVER
-        if paper.datestamp >= self._state.first_listing:
+        if paper.datestamp >= (self._state.first_listing or date.min):
             return Novelty.ALWAYS
         return Novelty.NEVER if self._poll.since else Novelty.BACKLOG
 

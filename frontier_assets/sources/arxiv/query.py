@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
-import arxiv
+import arxiv  # type: ignore[import-untyped]
 from arxiv import _feed
 
 from frontier_assets.model import Cause, SourceError
@@ -19,7 +19,7 @@ _PAGE_SIZE = 500
 _MOST_RESULTS = 10_000
 
 
-class _Client(arxiv.Client):
+class _Client(arxiv.Client):  # type: ignore[misc]
     """The package's own requests have no timeout, proxy or mirror, so our fetcher makes them."""
 
     def __init__(self, fetcher: Fetcher) -> None:
