@@ -10,6 +10,7 @@ from frontier_assets.model import Cause, Entry, RawRow, Reading, Sighting, Sourc
 from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.net.network import Network
 from frontier_assets.pipeline.docket import known_notices
+from frontier_assets.pipeline.enrich import llm_extractor
 from frontier_assets.pipeline.polling import poll_all
 from frontier_assets.pipeline.run import Run
 from frontier_assets.rules.health import describe
@@ -29,6 +30,7 @@ class Outcome:
     entries: int = 0
     readings: dict[str, Reading] = field(default_factory=dict)  # the last for each address, without its entries
     trouble: str | None = None
+    errors: str | None = None
 
 
 class _Writer:
@@ -62,7 +64,7 @@ def collect(
     stored, known = subscriptions.stored(run.db, settings_hashes), known_notices(run, names)
     outcomes: defaultdict[str, Outcome] = defaultdict(Outcome)
     writer = _Writer(run.db)
-    with Network(run.settings) as network:
+    with Network(run.settings) as network, llm_extractor(run) as extract:
         polls = [
             Poll(
                 name=name,
@@ -72,6 +74,7 @@ def collect(
                 stored=stored[name],
                 known=known.get(name),
                 since=since,
+                extract=extract,
             )
             for name in names
         ]
@@ -168,8 +171,8 @@ def _conclude(poll: Poll, outcome: Outcome) -> Iterator[Statement]:
     if outcome.readings:
         first = next(iter(failures.values()), None)
         outcome.trouble = describe(first.cause, safe(first)) if first else None
-        errors = "; ".join(safe(f"{url}: {error}") for url, error in failures.items())
-        yield subscriptions.record_run(poll.name, poll.now, first.cause if first else None, errors or None, incidents)
+        outcome.errors = "; ".join(safe(f"{url}: {error}") for url, error in failures.items()) or None
+        yield subscriptions.record_run(poll.name, poll.now, first.cause if first else None, outcome.errors, incidents)
 
 
 def _register(poll: Poll, urls: Sequence[str]) -> Statement:

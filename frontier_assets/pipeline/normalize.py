@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from frontier_assets.model import Entry, NormalizedEntry, NormalizedRow, RawRow, sha256
+from frontier_assets.pipeline.dedupe import dedupe
 from frontier_assets.pipeline.run import Run
 from frontier_assets.rules.news import is_news
 from frontier_assets.store import staging
@@ -16,8 +17,9 @@ _EXCERPT_CHARACTERS = 300
 def normalize(run: Run) -> int:
     count = 0
     for page in staging.raw(run.db):
-        rows = {row_id: _row(row) for row_id, row in page.items()}
-        run.db.apply(staging.promote(rows))
+        unseen, remembering = dedupe(run, page)
+        rows = {row_id: _row(row) for row_id, row in unseen.items()}
+        run.db.apply([*staging.promote(rows), *remembering])
         count += sum(len(row.entries) for row in rows.values())
     return count
 

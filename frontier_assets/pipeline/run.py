@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
+from frontier_assets.model import StoreError
 from frontier_assets.settings import Settings
+from frontier_assets.store import items
 from frontier_assets.store.connect import read_store, write_store
 from frontier_assets.store.database import Database
 
@@ -34,3 +36,14 @@ def writing(
 def reading(settings: Settings, now: datetime | None = None) -> Iterator[Run]:
     with read_store(settings) as db:
         yield Run(settings, db, now or datetime.now(UTC))
+
+
+def first_day(settings: Settings) -> date:
+    """The local date of the oldest item; today, if there is none or the store cannot be read just now."""
+    try:
+        with read_store(settings) as db:
+            oldest = items.oldest_seen(db)
+    except StoreError:
+        oldest = None
+    now = datetime.now(UTC)
+    return min(oldest or now, now).astimezone(settings.timezone).date()

@@ -1,15 +1,16 @@
 """The one config file, validated. `settings.load` reads it."""
 
+import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BeforeValidator, Field, PrivateAttr, StringConstraints, field_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, StringConstraints, field_validator, model_validator
 
 from frontier_assets.settings.base import ConfigPath, Section, Words
 from frontier_assets.settings.boards import Alerts, NoticesSource
 from frontier_assets.settings.channels import Digest, Email, Telegram
-from frontier_assets.settings.enrich import Affiliations, Llm
+from frontier_assets.settings.enrich import Affiliations, Glossary, Llm
 from frontier_assets.settings.feeds import CaptureSource, FeedSource
 from frontier_assets.settings.http import Http
 from frontier_assets.settings.recipes import RecipeSource
@@ -41,6 +42,7 @@ class Settings(Section):
     keywords: Words = ("人工智能", "算法", "大模型", "生成式")
     arxiv: Arxiv = Arxiv()
     llm: Llm | None = None
+    glossary: Glossary = Glossary()
     affiliations: Affiliations = Affiliations()
     search: Search = Search()
     sources: dict[SourceName, Annotated[Source, Field(discriminator="kind"), BeforeValidator(_lower_kind)]]
@@ -59,7 +61,19 @@ class Settings(Section):
             raise ValueError("add at least one source")
         if taken := sorted(sources.keys() & DELIVERY_SOURCES):
             raise ValueError(f"the name {taken[0]!r} is kept for records of sent mail; choose another")
+        alike: dict[str, str] = {}
+        for name in sources:
+            # Dagster reads all three separators as `_`.
+            if (twin := alike.setdefault(re.sub("[-.]", "_", name), name)) != name:
+                raise ValueError(f"the names {twin} and {name} are too alike; rename one")
         return sources
+
+    @model_validator(mode="after")
+    def _has_model_for_recipes(self) -> Self:
+        for name, source in self.sources.items():
+            if isinstance(source, RecipeSource) and source.llm_schema and not self.llm:
+                raise ValueError(f"sources.{name} uses llm_schema, which needs a model: add `llm: {{}}`")
+        return self
 
     @property
     def path(self) -> Path:

@@ -52,7 +52,7 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
     return (folder / path.expanduser()).resolve()
 
 
-def _css(selector: str) -> str:
+def css_selector(selector: str) -> str:
     from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
     try:
@@ -67,5 +67,5 @@ Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 Words = Annotated[tuple[str, ...], BeforeValidator(_as_words)]
 Url = Annotated[str, AfterValidator(_web_address)]
 ConfigPath = Annotated[Path, AfterValidator(_beside_config)]
-Selector = Annotated[str, AfterValidator(_css)]
+Selector = Annotated[str, AfterValidator(css_selector)]
 CategoryName = Annotated[Category, AnyCase]

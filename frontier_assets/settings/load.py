@@ -76,7 +76,7 @@ def load_settings(path: Path | None = None, environment: Mapping[str, str] | Non
 
 
 def parse_settings(text: str, path: Path, environment: Mapping[str, str]) -> Settings:
-    document = _parse_yaml(text, path)
+    document = _parse_yaml(as_yaml(text), path)
     secrets = Secrets(environment, _strings(document))
     try:
         return Settings.model_validate(document, context={"path": path, "folder": path.parent, "secrets": secrets})
@@ -85,9 +85,13 @@ def parse_settings(text: str, path: Path, environment: Mapping[str, str]) -> Set
         raise InputError(secrets.redact(f"{path} needs mending:\n{mistakes}")) from None
 
 
-def _parse_yaml(text: str, path: Path) -> Any:
+def as_yaml(text: str) -> str:
+    """Replace the spaces and punctuation of a Chinese keyboard where YAML needs its own. Lines keep their numbers."""
     text = _WIDE_COLON_AFTER_KEY.sub(r"\1: ", text.translate(_SPACES).expandtabs(2))
-    text = _WIDE_BRACKETS.sub(r"[\1]", _WIDE_COMMA_BEFORE_KEY.sub(", ", text))
+    return _WIDE_BRACKETS.sub(r"[\1]", _WIDE_COMMA_BEFORE_KEY.sub(", ", text))
+
+
+def _parse_yaml(text: str, path: Path) -> Any:
     try:
         return yaml.load(text, _Loader) or {}
     except yaml.MarkedYAMLError as error:

@@ -17,8 +17,7 @@ from pydantic import (
 
 from frontier_assets.model import Category, Json
 from frontier_assets.settings import templates
-from frontier_assets.settings.base import CategoryName, Section, Selector, Url
-from frontier_assets.settings.base import _css as _check_css
+from frontier_assets.settings.base import CategoryName, Section, Selector, Url, css_selector
 from frontier_assets.settings.http import BaseSource
 
 SEEN_KEY = "seen_key"  # names the dedupe key in an entry's details, on its way from the source to the store
@@ -60,7 +59,7 @@ class CssField(NamedTuple):
 
 def _css_field(written: str) -> str:
     if selector := CssField.parse(written).selector:
-        _check_css(selector)
+        css_selector(selector)
     return written
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from frontier_assets.model import Cause, Reading, SourceError, Subscription, Validators, sha256
+from frontier_assets.model import Cause, Json, Reading, SourceError, Subscription, Validators, sha256
 from frontier_assets.net.fetcher import Fetcher, Reply
 from frontier_assets.settings import Settings
 
@@ -27,6 +27,7 @@ class Poll:
     stored: Mapping[str, Subscription] = field(default_factory=dict)  # by the SHA-256 of the address
     known: Any = None  # for regulators: the notices on the docket
     since: date | None = None  # fill the archive back to this day, without mailing it
+    extract: Callable[[str, Json], list[Json]] | None = None  # the language model: text and a schema to records
     listed: set[str] = field(default_factory=set)  # every address asked about; the rest have left the config
 
     def subscription(self, url: str) -> Subscription:
@@ -57,10 +58,14 @@ class Poll:
 
     def fetch(self, subscription: Subscription, headers: Mapping[str, str] | None = None) -> Reply:
         """A conditional GET of the subscription's own address. Put `reply.validators` in the reading."""
-        held = subscription.validators or Validators()
-        if not held.fetched_in_full_at or self.now - held.fetched_in_full_at >= _TRUST_VALIDATORS_FOR:
-            held = Validators(body_hash=held.body_hash, fetched_in_full_at=self.now)
+        held = self.trusted(subscription.validators)
         return self.fetcher.get(subscription.url, configured=True, headers=headers, validators=held)
+
+    def trusted(self, held: Validators | None) -> Validators:
+        """The validators to send: those held, or once a week only the hash of the last body."""
+        if held and held.fetched_in_full_at and self.now - held.fetched_in_full_at < _TRUST_VALIDATORS_FOR:
+            return held
+        return Validators(body_hash=held.body_hash if held else None, fetched_in_full_at=self.now)
 
 
 def as_source_error(error: Exception) -> SourceError:

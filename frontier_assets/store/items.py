@@ -45,6 +45,10 @@ def first_seen_in(db: Database, window: tuple[datetime, datetime] | None) -> Ite
     return read(db, where, ids["last"], start, end, after=(ids["first"] or 1) - 1)
 
 
+def oldest_seen(db: Database) -> datetime | None:
+    return moment(db.rows("SELECT min(first_seen) AS oldest FROM items")[0]["oldest"])
+
+
 def settle(placements: Sequence[tuple[int, Placement]]) -> list[Statement]:
     """Store first placements, and make due those of the digest tier that are news."""
     waiting = "id IN (SELECT value FROM json_each(?))"

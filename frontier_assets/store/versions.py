@@ -19,7 +19,8 @@ _NEW_ITEM = """
             iif(?17, 'once', 'quiet'))"""
 _NEW_KEY = "INSERT INTO item_keys (key, item_id) VALUES (?, ?) ON CONFLICT DO UPDATE SET item_id = excluded.item_id"
 _NEW_VERSION = """
-    INSERT INTO item_versions (id, item_id, number, content_hash, fetched_at, size, title, details, raw_excerpt, content)
+    INSERT INTO item_versions (id, item_id, number, content_hash, fetched_at, size, title, details, raw_excerpt,
+                               content)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
 _NEW_ORIGINAL = "INSERT INTO originals (version_id, position, url, name, sha256) VALUES (?, ?, ?, ?, ?)"
 _CHANGED = """
@@ -110,7 +111,7 @@ class Ledger:
             (head.version_id, place, original.url, original.name, original.sha256)
             for place, original in enumerate(entry.originals)
         ]
-        self._texts.append((head.version_id, entry.title, entry.content))
+        self._texts.append((head.version_id, entry.title, search.body(entry.content, entry.summary, entry.author)))
 
 
 def _described(new: NormalizedEntry) -> tuple[Value, ...]:

@@ -1,0 +1,22 @@
+"""`frontier check`."""
+
+import click
+
+from frontier_assets.cli.options import with_settings
+from frontier_assets.model import FrontierError
+from frontier_assets.settings import Settings
+from frontier_assets.text.plain import one_line
+
+
+@click.command()
+@with_settings
+def check(settings: Settings) -> None:
+    """Run the asset checks against the store, fetching nothing."""
+    from frontier_assets.orchestration.one_shot import check_once
+
+    checks = check_once(settings)
+    for result in checks:
+        mark = click.style("✓", fg="green") if result.passed else click.style("✗", fg="red")
+        click.echo(f"{mark} {result.name}" + (f": {one_line(result.description)}" if result.description else ""))
+    if failed := sum(not result.passed for result in checks):
+        raise FrontierError(f"{failed} of {len(checks)} checks failed.")

@@ -1,0 +1,74 @@
+"""`frontier run`."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import click
+
+from frontier_assets.cli.options import console, say_waiting, with_settings
+from frontier_assets.model import FrontierError
+from frontier_assets.settings import Settings
+from frontier_assets.text.plain import counted, one_line
+
+if TYPE_CHECKING:
+    from frontier_assets.orchestration.one_shot import Summary
+    from frontier_assets.pipeline.collect import Outcome
+
+
+@click.command()
+@click.option("--collectors", metavar="A,B", help="Poll only these sources.")
+@click.option("--alerts-only", is_flag=True, help="Collect and alert, but make no digest.")
+@click.option("--when-due", is_flag=True, help="Make the digest only after digest time.")
+@click.option("--since", type=click.DateTime(["%Y-%m-%d"]), metavar="DATE", help="Fill the arXiv archive, unmailed.")
+@with_settings
+def run(settings: Settings, collectors: str | None, alerts_only: bool, when_due: bool, since: datetime | None) -> None:
+    """Collect, alert, and send today's digest unless it has gone."""
+    from frontier_assets.orchestration.one_shot import run_once
+
+    names = (collectors or "").replace(",", " ").replace("，", " ").split()
+    waiting = dict.fromkeys(names or settings.sources)
+    with console(stderr=True).status(f"Polling {counted(len(waiting), 'source')}") as status:
+
+        def show_progress(name: str, outcome: "Outcome") -> None:
+            del waiting[name]
+            status.console.print(_progress_line(name, outcome), style="red" if outcome.trouble else None)
+            status.update(f"Waiting for {', '.join(waiting)}" if waiting else "Storing and classifying")
+
+        summary = run_once(
+            settings,
+            alerts_only=alerts_only,
+            when_due=when_due,
+            collectors=names,
+            since=since.date() if since else None,
+            on_wait=say_waiting,
+            on_polled=show_progress,
+        )
+    _summarize(settings, summary)
+    if summary.failures:
+        raise FrontierError("\n".join(summary.failures))
+
+
+def _progress_line(name: str, outcome: "Outcome") -> str:
+    if outcome.trouble:
+        return f"✗ {name}: {outcome.trouble}"
+    if not outcome.readings:
+        return f"– {name}: not due yet"
+    return f"✓ {name}: {counted(outcome.entries, 'entry', 'entries') if outcome.entries else 'nothing new'}"
+
+
+def _summarize(settings: Settings, summary: "Summary") -> None:
+    from frontier_assets.delivery.files import digest_path
+
+    if stored := summary.metadata.get("versioned"):
+        changes = summary.metadata.get("docket_changes", {}).get("changes", 0)
+        click.echo(f"\nItems: {stored['new']:,} new, {stored['changed']:,} changed. Docket changes: {changes}.")
+    if failed := [check for check in summary.checks if not check.passed]:
+        click.echo(
+            f"{counted(len(failed), 'check')} failed; `frontier check` lists them, and `frontier doctor` looks for the cause."
+        )
+    for sent in summary.delivered.sent:
+        click.echo(f"Sent the {sent.kind} “{one_line(sent.subject)}” to {sent.where}")
+    if (digest := summary.metadata.get("digest")) and "subject" not in digest:
+        click.echo(f"Digest {digest['status']}.")
+    if (path := digest_path(settings, summary.day)).exists():
+        click.echo(f"Read today's digest at {path}")

@@ -1,0 +1,162 @@
+"""The assets. Rows move between them through the store, and each consumes whatever is unprocessed."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import date
+from functools import partial
+
+import dagster as dg
+
+from frontier_assets.orchestration.resources import Request
+from frontier_assets.pipeline.classify import classify, reclassify
+from frontier_assets.pipeline.collect import Outcome, collect
+from frontier_assets.pipeline.digest import queue_digest
+from frontier_assets.pipeline.docket import detect_changes
+from frontier_assets.pipeline.embed import embed
+from frontier_assets.pipeline.enrich import enrich
+from frontier_assets.pipeline.final_rules import link_final_rules
+from frontier_assets.pipeline.normalize import normalize
+from frontier_assets.pipeline.review import write_review
+from frontier_assets.pipeline.run import Run
+from frontier_assets.pipeline.suggestions import queue_suggestions
+from frontier_assets.pipeline.version import version
+from frontier_assets.settings import Settings
+
+Store = dg.ResourceParam[Run]
+Asked = dg.ResourceParam[Request]
+Result = dg.MaterializeResult[None]
+
+# Marks the runs that collect. Any other materialization of `classified` is there to apply changed rules.
+ROUTINE_TAG = "frontier/routine"
+DAILY = dg.AssetSelection.all() - dg.AssetSelection.assets("review")
+POLL = DAILY - dg.AssetSelection.assets("enriched", "digest")
+_ONE_RUN = dg.BackfillPolicy.single_run()
+
+
+def raw_key(source: str) -> dg.AssetKey:
+    # Dagster's names are ASCII. The asset's description shows a Chinese one as written.
+    return dg.AssetKey(["raw", source if source.isascii() else source.encode("punycode").decode()])
+
+
+def days_since(first: date, settings: Settings) -> dg.DailyPartitionsDefinition:
+    """Days of observation in the user's time zone, today included."""
+    return dg.DailyPartitionsDefinition(start_date=first.isoformat(), timezone=settings.timezone.key, end_offset=1)
+
+
+def build_assets(settings: Settings, days: dg.DailyPartitionsDefinition) -> list[dg.AssetsDefinition]:
+    stage = partial(dg.asset, partitions_def=days, backfill_policy=_ONE_RUN)
+    stored, told = partial(stage, group_name="store"), partial(stage, group_name="reports")
+    warnings.filterwarnings("ignore", "Parameter `backfill_policy`", dg.BetaWarning)
+    return [
+        _raw(settings, days),
+        stored(normalized, deps=[raw_key(name) for name in settings.sources]),
+        stored(versioned, deps=["normalized"]),
+        stored(classified, deps=["versioned"]),
+        stored(embedded, deps=["versioned"]),
+        told(docket_changes, deps=["versioned"]),
+        told(final_rules, deps=["classified", "docket_changes"]),
+        told(source_suggestions, deps=["classified"]),
+        told(enriched, deps=["classified", "docket_changes"]),
+        told(digest, deps=["classified", "docket_changes", "final_rules", "source_suggestions", "enriched"]),
+        told(review, deps=["classified", "docket_changes"]),
+    ]
+
+
+def _raw(settings: Settings, days: dg.DailyPartitionsDefinition) -> dg.AssetsDefinition:
+    specs = [
+        dg.AssetSpec(
+            raw_key(name),
+            description=f"What the `{source.kind}` source {name} has published.",
+            group_name="sources",
+            partitions_def=days,
+            skippable=True,
+        )
+        for name, source in settings.sources.items()
+    ]
+
+    @dg.multi_asset(specs=specs, can_subset=True, backfill_policy=_ONE_RUN)
+    def raw(context: dg.AssetExecutionContext, store: Store, request: Asked) -> Iterator[Result]:
+        names = [name for name in settings.sources if raw_key(name) in context.selected_asset_keys]
+        # The past cannot be observed again.
+        outcomes = collect(store, names, request.since, request.on_polled) if _is_today(context, store) else {}
+        # A failed source materializes too, or Dagster would skip all that follows. Its check fails instead.
+        for name in names:
+            outcome = outcomes.get(name, Outcome())
+            metadata = {"addresses polled": len(outcome.readings), "entries": outcome.entries}
+            yield dg.MaterializeResult(asset_key=raw_key(name), metadata={**metadata, "error": outcome.errors})
+
+    return raw
+
+
+def normalized(store: Store) -> Result:
+    """Every entry in one shape: Markdown, a safe link and a content hash."""
+    return dg.MaterializeResult(metadata={"entries": normalize(store)})
+
+
+def versioned(store: Store) -> Result:
+    """Items, and a version for each change of meaning."""
+    return dg.MaterializeResult(metadata=asdict(version(store)))
+
+
+def classified(context: dg.AssetExecutionContext, store: Store) -> Result:
+    """Each item's tier and category. Backfill this after changing keywords or the roster; nothing is mailed again."""
+    counts: Counter[str] = Counter()
+    if ROUTINE_TAG not in context.run.tags or list(context.partition_keys) != [store.today.isoformat()]:
+        window = context.partition_time_window
+        for page in reclassify(store, (window.start, window.end)):
+            counts["reclassified"] += len(page)
+            counts["changed tier"] += sum(placement.tier != item.placement.tier for item, placement in page)
+    counts.update({f"new in {tier}": count for tier, count in classify(store).items()})
+    return dg.MaterializeResult(metadata=counts)
+
+
+def embedded(store: Store) -> Result:
+    """Vectors for search by meaning, when that extra is installed."""
+    return dg.MaterializeResult(metadata={"embedded": embed(store)})
+
+
+def docket_changes(store: Store) -> Result:
+    """Real changes to consultations. Their alert waits in the outbox for the `docket_alerts` sensor."""
+    return dg.MaterializeResult(metadata={"changes": detect_changes(store)})
+
+
+def final_rules(store: Store) -> Result:
+    """Final rules, linked to the drafts that the store holds."""
+    return dg.MaterializeResult(metadata={"linked": link_final_rules(store)})
+
+
+def source_suggestions(store: Store) -> Result:
+    """Sites and accounts that are captured often enough to be worth following."""
+    queue_suggestions(store)
+    return dg.MaterializeResult()
+
+
+def enriched(context: dg.AssetExecutionContext, store: Store) -> Result:
+    """English glosses and affiliations for the coming digest."""
+    return dg.MaterializeResult(metadata=enrich(store) if _is_today(context, store) else {})
+
+
+def digest(context: dg.AssetExecutionContext, store: Store, request: Asked) -> Result:
+    """Today's one email, frozen in the outbox. Before digest time, or for another day, nothing is queued."""
+    if not _is_today(context, store):
+        return dg.MaterializeResult(metadata={"status": "not queued: only today has a digest"})
+    status, message = queue_digest(store, early=request.digest_now)
+    preview = {"subject": message.subject, "preview": _verbatim(message.text)} if message else {}
+    return dg.MaterializeResult(metadata={"status": status, **preview})
+
+
+def review(context: dg.AssetExecutionContext, store: Store) -> Result:
+    """The fortnight in review, as a Markdown file. It is never mailed."""
+    written = {"file": dg.MetadataValue.path(write_review(store))} if _is_today(context, store) else {}
+    return dg.MaterializeResult(metadata=written)
+
+
+def _is_today(context: dg.AssetExecutionContext, run: Run) -> bool:
+    return context.partition_key_range.end >= run.today.isoformat()
+
+
+def _verbatim(text: str) -> dg.MetadataValue[str | None]:
+    """As a code block, so that the UI shows a source's text and does not follow its markup."""
+    return dg.MetadataValue.md("".join(f"    {line}\n" for line in text[:20_000].splitlines()))

@@ -1,0 +1,107 @@
+"""Runs the assets and checks without a daemon, for `frontier run` and `frontier check`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
+
+import dagster as dg
+
+from frontier_assets.model import InputError, StoreError
+from frontier_assets.orchestration.assets import DAILY, POLL, ROUTINE_TAG, build_assets, days_since, raw_key
+from frontier_assets.orchestration.checks import build_checks
+from frontier_assets.orchestration.resources import Request
+from frontier_assets.pipeline.collect import Outcome
+from frontier_assets.pipeline.deliver import Delivered, deliver
+from frontier_assets.pipeline.digest import is_due
+from frontier_assets.pipeline.run import Run, reading, writing
+from frontier_assets.settings import Settings
+
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    passed: bool
+    description: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    day: date
+    metadata: dict[str, dict[str, object]]  # by asset
+    checks: list[Check]
+    delivered: Delivered
+    failures: list[str]  # of stages and of delivery; a failed source is not one
+
+
+def run_once(
+    settings: Settings,
+    *,
+    now: datetime | None = None,
+    alerts_only: bool = False,
+    when_due: bool = False,
+    collectors: Sequence[str] | None = None,
+    since: date | None = None,
+    on_wait: Callable[[str], None] = lambda holder: None,
+    on_polled: Callable[[str, Outcome], None] = lambda name, outcome: None,
+) -> Summary:
+    if unknown := [name for name in collectors or () if name not in settings.sources]:
+        raise InputError(f"There is no source named {unknown[0]!r}. The config has: {', '.join(settings.sources)}.")
+    with writing(settings, now, on_wait) as run:
+        selection = DAILY if not alerts_only and (not when_due or is_due(settings, run.now)) else POLL
+        if collectors:
+            selection -= dg.AssetSelection.assets(
+                *(raw_key(name) for name in settings.sources.keys() - set(collectors))
+            )
+        result = _execute(run, selection, Request(digest_now=not when_due, since=since, on_polled=on_polled))
+        # Whatever a stage did, what is already in the outbox should go.
+        delivered = deliver(replace(run, now=now or datetime.now(UTC)))
+    metadata = {
+        event.asset_key.to_user_string(): {
+            key: value.value for key, value in event.step_materialization_data.materialization.metadata.items()
+        }
+        for event in result.get_asset_materialization_events()
+        if event.asset_key
+    }
+    return Summary(run.today, metadata, _checks(result), delivered, [*_failures(result, run), *delivered.failures])
+
+
+def check_once(settings: Settings, now: datetime | None = None) -> list[Check]:
+    with reading(settings, now) as run:
+        result = _execute(run, dg.AssetSelection.all_asset_checks(), Request())
+    if failures := _failures(result, run):
+        raise StoreError("\n".join(failures))
+    return _checks(result)
+
+
+def _execute(run: Run, selection: dg.AssetSelection, request: Request) -> dg.ExecuteInProcessResult:
+    definitions = dg.Definitions(
+        assets=build_assets(run.settings, days_since(run.today, run.settings)),
+        asset_checks=build_checks(run.settings),
+        jobs=[dg.define_asset_job("one_shot", selection)],
+        resources={"store": run, "request": request},
+    )
+    job = definitions.resolve_job_def("one_shot")
+    day = run.today.isoformat()
+    # As a range, which Dagster does not hold against its own clock: the run's time is `run.now`.
+    tags = {ROUTINE_TAG: "", "dagster/asset_partition_range_start": day, "dagster/asset_partition_range_end": day}
+    return job.execute_in_process(_QUIET, tags=tags, raise_on_error=False)
+
+
+def _checks(result: dg.ExecuteInProcessResult) -> list[Check]:
+    return [
+        Check(f"{check.asset_key.to_user_string()} {check.check_name}", check.passed, check.description or "")
+        for check in result.get_asset_check_evaluations()
+    ]
+
+
+def _failures(result: dg.ExecuteInProcessResult, run: Run) -> list[str]:
+    failures = []
+    for event in result.get_step_failure_events():
+        if error := event.step_failure_data.error:
+            cause = error.cause or error
+            ours = cause.cls_name in {"StoreError", "InputError", "FrontierError", "OSError"}
+            text = cause.message.partition(": ")[2] if ours else cause.to_string()
+            failures.append(run.settings.secrets.redact(f"{event.step_key}: {text.strip()}"))
+    return failures

@@ -1,0 +1,35 @@
+"""What assets are given besides their partition: the open store, and what the caller asked for."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import date
+
+import dagster as dg
+
+from frontier_assets.pipeline.collect import Outcome
+from frontier_assets.pipeline.run import Run, writing
+from frontier_assets.settings import Settings
+
+
+@dataclass(frozen=True)
+class Request:
+    """What `frontier run` may ask for beyond a scheduled run."""
+
+    digest_now: bool = False
+    since: date | None = None
+    on_polled: Callable[[str, Outcome], None] = lambda name, outcome: None
+
+
+def store_resource(settings: Settings) -> dg.ResourceDefinition:
+    """Holds the writer lock for a whole run, because Dagster's queue can be bypassed."""
+
+    @dg.resource(description="The store, its writer lock and the time at which the run began.")
+    def store(context: dg.InitResourceContext) -> Iterator[Run]:
+        def say_waiting(holder: str) -> None:
+            if context.log:
+                context.log.info(f"Waiting for the store, which is held by {holder}.")
+
+        with writing(settings, on_wait=say_waiting) as run:
+            yield run
+
+    return store

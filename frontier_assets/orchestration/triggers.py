@@ -1,0 +1,76 @@
+"""The schedules and the sensor. All start running."""
+
+from datetime import UTC, datetime, timedelta
+
+import dagster as dg
+
+from frontier_assets.orchestration import jobs
+from frontier_assets.pipeline.deliver import has_due
+from frontier_assets.pipeline.digest import is_due, is_missing
+from frontier_assets.pipeline.run import reading
+from frontier_assets.settings import Settings
+from frontier_assets.store.connect import NoStoreError
+
+_Status = dg.DagsterRunStatus
+_IN_FLIGHT = [_Status.QUEUED, _Status.NOT_STARTED, _Status.STARTING, _Status.STARTED]
+# The schedule gets the first chance at the digest.
+_SCHEDULE_GRACE = timedelta(minutes=2)
+_RETRY_FAILED_AFTER = timedelta(minutes=15)
+
+
+def build_schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
+    def for_today(_: dg.ScheduleEvaluationContext) -> dg.RunRequest:
+        # Not the tick's own date: a tick caught up after a sleep carries the time at which it was missed.
+        return dg.RunRequest(partition_key=datetime.now(settings.timezone).date().isoformat())
+
+    at = settings.digest.time
+    timetable = [
+        ("daily_digest", f"{at.minute} {at.hour} * * *", jobs.daily, for_today),
+        ("four_hourly_poll", "17 */4 * * *", jobs.poll, for_today),
+        ("friday_review", "47 12 * * 5", jobs.weekly_review, for_today),
+        ("nightly_pruning", "47 3 * * *", jobs.prune_history, None),
+    ]
+    return [
+        dg.ScheduleDefinition(
+            name=name,
+            cron_schedule=cron,
+            job=job,
+            execution_fn=request,
+            execution_timezone=settings.timezone.key,
+            default_status=dg.DefaultScheduleStatus.RUNNING,
+        )
+        for name, cron, job, request in timetable
+    ]
+
+
+def build_sensor(settings: Settings) -> dg.SensorDefinition:
+    @dg.sensor(
+        jobs=[jobs.deliver_outbox, jobs.daily],
+        minimum_interval_seconds=30,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def docket_alerts(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Drains the outbox, and asks for a digest that is due and missing."""
+        now = datetime.now(UTC)
+        try:
+            with reading(settings, now) as run:
+                to_send, no_digest = has_due(run), is_missing(run)
+        except NoStoreError:
+            to_send, no_digest = False, True
+        # No run keys: a key is used up even by a run that fails, so the store decides what is still to do.
+        if to_send and not _runs(context, jobs.deliver_outbox.name, _IN_FLIGHT):
+            return dg.RunRequest(job_name=jobs.deliver_outbox.name)
+        if no_digest and is_due(settings, now) and is_due(settings, now - _SCHEDULE_GRACE):
+            failed_lately = _runs(context, jobs.daily.name, [_Status.FAILURE], since=now - _RETRY_FAILED_AFTER)
+            if not failed_lately and not _runs(context, jobs.daily.name, _IN_FLIGHT):
+                today = now.astimezone(settings.timezone).date()
+                return dg.RunRequest(job_name=jobs.daily.name, partition_key=today.isoformat())
+        return dg.SkipReason("Nothing is waiting.")
+
+    return docket_alerts
+
+
+def _runs(
+    context: dg.SensorEvaluationContext, job: str, statuses: list[dg.DagsterRunStatus], since: datetime | None = None
+) -> int:
+    return context.instance.get_runs_count(dg.RunsFilter(job_name=job, statuses=statuses, updated_after=since))

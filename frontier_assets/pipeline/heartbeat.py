@@ -1,0 +1,45 @@
+"""Gathers the heartbeat: each source's health and count, and whatever went wrong since the last digest."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from frontier_assets.delivery.digest import Beat
+from frontier_assets.model import Category
+from frontier_assets.pipeline.run import Run
+from frontier_assets.rules.health import SourceHealth, judge
+from frontier_assets.settings import DELIVERY_SOURCES
+from frontier_assets.store import heartbeat, subscriptions
+from frontier_assets.store.heartbeat import Mishap
+from frontier_assets.text.plain import counted
+
+
+def source_health(run: Run) -> list[SourceHealth]:
+    feeds = subscriptions.health(run.db)
+    return [judge(name, feeds[name], source.ttl, run.now) for name, source in run.settings.sources.items()]
+
+
+def beats(run: Run, mishaps: Sequence[Mishap]) -> list[Beat]:
+    counts = heartbeat.item_counts(run.db)
+    return [
+        Beat(
+            name=health.name,
+            count=counts.get(health.name, 0),
+            trouble=health.trouble,
+            is_regulator=run.settings.sources[health.name].category is Category.REGULATION,
+            remarks=[*health.errors, *health.warnings, *_remarks(health, mishaps)],
+        )
+        for health in source_health(run)
+    ]
+
+
+def delivery_failures(mishaps: Sequence[Mishap]) -> list[str]:
+    failures = Counter((mishap.source, mishap.error) for mishap in mishaps if mishap.source in DELIVERY_SOURCES)
+    return [f"Sending the {kind} failed {counted(times, 'time')}: {error}" for (kind, error), times in failures.items()]
+
+
+def _remarks(health: SourceHealth, mishaps: Sequence[Mishap]) -> Iterator[str]:
+    own = [mishap for mishap in mishaps if mishap.source == health.name]
+    yield from dict.fromkeys(incident for mishap in own for incident in mishap.incidents)
+    causes = [mishap.error_kind.replace("_", " ") for mishap in own if mishap.error_kind]
+    if causes and health.ok:
+        yield f"recovered after {counted(len(causes), 'failed poll')} ({', '.join(dict.fromkeys(causes))})"
