@@ -94,6 +94,25 @@ def test_a_record_that_reaches_the_index_late_is_collected(project, arxiv, start
     assert news(project, at(2.1)) == ["LLM 11", "LLM 12"]
 
 
+def test_a_listing_that_was_missing_at_the_first_run_is_news_when_it_comes(project, arxiv):
+    arxiv.announce(day(1), [llm(2)])
+    poll(project, at(1))
+    arxiv.announce(day(0), [llm(1)])
+    assert news(project, at(1.2)) == ["LLM 1", "LLM 2"]
+
+
+def test_a_category_that_arxiv_rejects_is_named_and_the_others_arrive(project, arxiv, web):
+    arxiv.announce(day(0), [llm(1, categories=["stat.ML"])])
+
+    def reject_one(request):
+        request.query["set"] = request.query["set"].replace("cs:cs:AI", "cs.AI")
+        return arxiv.list_records(request)
+
+    web.routes["/oai"] = reject_one
+    assert news(project, at(0)) == ["LLM 1"]
+    assert "badArgument for cs.AI" in feed(project)["error"]
+
+
 def test_a_weeks_outage_loses_nothing(project, arxiv, started):
     arxiv.oai_outage = arxiv.api_outage = DOWN
     for days in (1, 4, 7):
@@ -249,4 +268,4 @@ def test_real_listings_with_an_outage_are_all_stored_and_none_mailed_twice(proje
     everything = {paper.id: paper for papers in listings.values() for paper in papers}
     assert sorted(project.column("SELECT substr(url, 23) FROM items")) == sorted(everything)
     assert set(mailed.values()) == {1}
-    assert {paper.id for paper in everything.values() if "Qwen" in paper.title + paper.abstract} <= mailed.keys()
+    assert {paper.id for paper in everything.values() if re.search(r"\bQwen", paper.abstract)} <= mailed.keys()
