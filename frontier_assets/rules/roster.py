@@ -95,7 +95,9 @@ class Roster:
 
 def is_collective(author: str, lab: str = "") -> bool:
     """Whether an author is a team, such as "Kimi Team" or "ByteDance Seed", and not a person."""
-    return bool(_COLLECTIVE.search(author) or (lab and f"{author.lower()} ".startswith(f"{lab.lower()} ")))
+    # A short name, such as Yi or Ling, is a given name too.
+    bears_its_name = len(lab) > 5 and f"{author.lower()} ".startswith(f"{lab.lower()} ")
+    return bears_its_name or bool(_COLLECTIVE.search(author))
 
 
 def _alias_pattern(alias: str) -> str:

@@ -118,3 +118,9 @@ def test_the_analysts_own_interests_outweigh_the_built_in_ones():
     rules = PaperRules(Arxiv(interests={"clinical": 9}))
     papers = [paper(title, rules=rules) for title in ("LLMs in China", "Clinical LLMs")]
     assert arrange(papers).ranked[0].item.title == "Clinical LLMs"
+
+
+@pytest.mark.parametrize(("lab", "author", "is_own"), [("ByteDance", "ByteDance Seed", True), ("Yi", "Yi One", False)])
+def test_an_author_who_bears_the_labs_name_is_a_team_unless_it_is_a_given_name(lab, author, is_own):
+    rules = PaperRules(Arxiv(roster={lab: {"authors": [author]}}))
+    assert bool(arrange([paper(authors=[author], rules=rules)]).own) is is_own
