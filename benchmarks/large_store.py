@@ -29,7 +29,8 @@ _ITEM = """
                        last_seen, current_hash)
     VALUES (?1, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?9, ?10)"""
 _VERSION = """
-    INSERT INTO item_versions (id, item_id, number, content_hash, fetched_at, size, title, details, raw_excerpt, content)
+    INSERT INTO item_versions (id, item_id, number, content_hash, fetched_at, size, title, details, raw_excerpt,
+                               content)
     VALUES (?1, ?1, 1, ?2, ?3, ?4, ?5, ?6, substr(?7, 1, 100), ?7)"""
 
 

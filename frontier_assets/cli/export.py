@@ -51,10 +51,12 @@ def export(
     file_format = file_format or _OTHER_NAMES.get(ending, ending)
     if file_format not in FORMATS:
         raise InputError(f"The format of {path} is not known. End its name with .parquet, .csv or .jsonl.")
+    if str(path) == "-":
+        raise InputError("An export goes to a file. `frontier sql --csv` and `--json` print.")
     if path.exists() and (not path.is_file() or path.resolve() in {store_path(settings), settings.path}):
         raise InputError(f"{path} is not a file that an export may replace.")
     with reading(settings) as run:
-        written = files.export(run, name, selection.filters(run), path, file_format)
+        written = files.export(run, name, selection.filters(run), path.resolve(), file_format)
     click.echo(f"Wrote {counted(written.rows, 'row')} to {path}.")
     if written.cut_cells:
         cut = counted(written.cut_cells, "cell")

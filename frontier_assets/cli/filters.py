@@ -3,6 +3,7 @@
 import calendar
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date
 from functools import wraps
 from typing import Any
@@ -23,13 +24,11 @@ class Day(click.ParamType[date]):
         self.last = last
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> date:
-        try:
-            if parts := _DATE.fullmatch(value.strip()):
-                year, month = int(parts[1]), int(parts[2] or (12 if self.last else 1))
+        if parts := _DATE.fullmatch(value.strip()):
+            year, month = int(parts[1]), int(parts[2] or (12 if self.last else 1))
+            with suppress(ValueError):
                 return date(year, month, int(parts[3] or (calendar.monthrange(year, month)[1] if self.last else 1)))
-        except ValueError:
-            pass
-        self.fail(f"{value!r} is not a date. Write 2026-10-05, 2026-10 or 2026.", param, ctx)
+        raise click.BadParameter(f"{value!r} is not a date. Write 2026-10-05, 2026-10 or 2026.", ctx, param)
 
 
 def with_selection(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,6 +1,10 @@
 """`frontier search`."""
 
 import json
+import os
+import sys
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -15,6 +19,8 @@ if TYPE_CHECKING:
     from frontier_assets.pipeline.search import Hit
     from frontier_assets.settings import Settings
     from frontier_assets.text.snippets import Marked
+
+_RED = partial(click.style, fg="red", bold=True)
 
 
 # With no short options, a word such as -hallucination reaches the query whole.
@@ -51,8 +57,9 @@ def search(
     if as_json:
         click.echo(json.dumps(list(map(_record, hits)), ensure_ascii=False, indent=2))
         return
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     for hit in hits:
-        click.echo(_entry(hit, settings))
+        click.echo(_entry(hit, settings, colour=colour), color=colour)
     if not hits:
         click.echo("Nothing found." + (" Try it without the filters." if filters else ""))
     elif len(hits) == limit:
@@ -75,26 +82,25 @@ def _record(hit: "Hit") -> Json:
     }
 
 
-def _entry(hit: "Hit", settings: "Settings") -> str:
+def _entry(hit: "Hit", settings: "Settings", *, colour: bool) -> str:
     from frontier_assets.pipeline.filters import cited_day
 
     item = hit.item
     day = cited_day(item, settings.timezone)
     facts = [str(day) if item.published_at else f"seen {day}", item.source]
     facts += [f"used in issue {item.used_in_issue}"] if item.used_in_issue is not None else []
-    lines = [click.style(f"#{item.id} ", fg="cyan") + _highlighted(hit.title, bold=True)]
+    lines = [click.style(f"#{item.id} ", fg="cyan") + _highlighted(hit.title, _RED, partial(click.style, bold=True))]
     if item.title_en and one_line(item.title_en) != hit.snippet.text:
         lines.append(click.style(one_line(item.title_en), italic=True))
     if hit.snippet.text != hit.title.text:
-        lines.append(_highlighted(hit.snippet, bold=False))
+        lines.append(_highlighted(hit.snippet, _RED if colour else "**{}**".format, str))
     lines.append(click.style(one_line(" · ".join(filter(None, [*facts, item.url]))), dim=True))
     return "\n  ".join(lines) + "\n"
 
 
-def _highlighted(marked: "Marked", *, bold: bool) -> str:
+def _highlighted(marked: "Marked", match: Callable[[str], str], rest: Callable[[str], str]) -> str:
     styled, done = "", 0
     for start, end in marked.marks:
-        styled += click.style(marked.text[done:start], bold=bold)
-        styled += click.style(marked.text[max(start, done) : end], fg="red", bold=True)
-        done = max(done, end)
-    return styled + click.style(marked.text[done:], bold=bold)
+        styled += rest(marked.text[done:start]) + match(marked.text[start:end])
+        done = end
+    return styled + rest(marked.text[done:])

@@ -4,7 +4,6 @@ import csv
 import json
 import sys
 import textwrap
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -83,17 +82,16 @@ def _describe(tables: list[str], output: str | None) -> None:
 
 
 def _print_for_machines(result: "Result", output: str) -> None:
-    rows = ([value.hex() if isinstance(value, bytes) else value for value in row] for row in result.rows)
+    rows = [[value.hex() if isinstance(value, bytes) else value for value in row] for row in result.rows]
     if output == "json":
         records = [dict(zip(result.columns, row, strict=True)) for row in rows]
         click.echo(json.dumps(records, ensure_ascii=False, indent=2))
         return
     if not sys.stdout.isatty():
         sys.stdout.write(BYTE_ORDER_MARK)
-    csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC).writerows(
-        [as_cell(printable(value)) if isinstance(value, str) else value for value in row]
-        for row in chain([result.columns], rows)
-    )
+    writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(map(as_cell, result.columns))
+    writer.writerows([as_cell(printable(value)) if isinstance(value, str) else value for value in row] for row in rows)
 
 
 def _print_table(result: "Result", most: int) -> None:

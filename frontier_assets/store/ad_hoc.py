@@ -1,6 +1,7 @@
 """Runs the user's own SQL as a subquery, where SQLite's grammar admits nothing that writes, on Turso as in a file."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from frontier_assets.model import InputError, StoreError
@@ -13,7 +14,7 @@ _ONLY_READS = "The store is read-only here: write one SELECT. `frontier sql` alo
 
 class Result(NamedTuple):
     columns: list[str]
-    rows: list[list[Value]]
+    rows: Sequence[Sequence[Value]]
 
 
 def select(db: Database, sql: str, limit: int | None) -> Result:

@@ -9,7 +9,7 @@ from frontier_assets.store.database import Database, Statement, each, once, page
 from frontier_assets.store.filters import DATED, SOURCES, Filters
 from frontier_assets.text.terms import BREAK, searchable
 
-_SOURCE_TERM = "'source0' || hex({})"  # no typed word is one, since a digit after a letter starts a new term
+_SOURCE_TERM = f"'{BREAK}' || hex({{}})"  # no text or query gives a term that starts so
 
 
 class Match(NamedTuple):
@@ -33,17 +33,18 @@ class Finder:
     def _narrow(self, filters: Filters) -> None:
         """Tell the word index which sources and versions can pass. Else a common word looks up a million items."""
         passing = f"FROM items INDEXED BY items_by_source WHERE {self._where} AND source"
+        term = _SOURCE_TERM.format("name")
         sources = self._db.rows(
-            f"SELECT {_SOURCE_TERM.format('name')} AS term, EXISTS (SELECT 1 {passing} = name) AS passes FROM ({SOURCES})",
+            f"SELECT {term} AS term, EXISTS (SELECT 1 {passing} = name) AS passes FROM ({SOURCES})",
             *self._arguments,
         )
         if not all(row["passes"] for row in sources):
-            terms = [row["term"] for row in sources if row["passes"]] or ["source0"]  # no name has that term
+            terms = [row["term"] for row in sources if row["passes"]] or [f"{BREAK}none"]
             self._sources = f" AND ({' OR '.join(terms)})"
         if filters.since or filters.before:
-            extent = "coalesce(min(version_id), 0), coalesce(max(version_id), 0)"
+            extent = "coalesce(min(version_id), 0) AS first, coalesce(max(version_id), 0) AS last"
             [bounds] = self._db.rows(f"SELECT {extent} {passing} IN ({SOURCES})", *self._arguments)
-            self._version_bounds = "AND found.rowid BETWEEN {} AND {}".format(*bounds.values())
+            self._version_bounds = f"AND found.rowid BETWEEN {bounds['first']} AND {bounds['last']}"
 
     def in_titles(self, match: str, limit: int) -> list[Match]:
         return self._by_version("search_titles", match, limit)

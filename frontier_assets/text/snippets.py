@@ -12,14 +12,20 @@ SNIPPET_BYTES = 240  # about as much to read in Chinese as in English
 
 class Marked(NamedTuple):
     text: str
-    marks: list[tuple[int, int]]
+    marks: list[tuple[int, int]]  # in order, and apart
 
 
 def mark(query: Query, text: str) -> Marked:
     line = one_line(text)
     lowered = comparable(line)
     shown = line if len(lowered) == len(line) else fold(line)  # a ligature has become two letters
-    return Marked(shown, sorted(span for phrase in query.phrases for span in phrase.spans(lowered)))
+    marks: list[tuple[int, int]] = []
+    for start, end in sorted(span for phrase in query.phrases for span in phrase.spans(lowered)):
+        if marks and start <= marks[-1][1]:
+            marks[-1] = (marks[-1][0], max(end, marks[-1][1]))
+        else:
+            marks.append((start, end))
+    return Marked(shown, marks)
 
 
 def snippet(query: Query, text: str) -> Marked:
@@ -34,7 +40,7 @@ def snippet(query: Query, text: str) -> Marked:
 
     anchor = marks[max(range(min(len(marks), 200)), key=variety)] if marks else (0, 0)
     start = max(0, min(anchor[0] - lead, len(line) - width))
-    end = max(start + width, anchor[1])
+    end = max(start + width, min(anchor[1], anchor[0] + width))
     if start and (space := line.find(" ", start, min(anchor[0], start + 15))) >= 0:
         start = space + 1
     if end < len(line) and (space := line.rfind(" ", max(anchor[1], end - 15), end)) >= 0:

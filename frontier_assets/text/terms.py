@@ -11,15 +11,16 @@ HAN = "\u3007\u3041-\u30fa\u3400-\u9fff\U00020000-\U000323af"  # with kana, whic
 BREAK = "。"
 SYMBOLS = {"++": "plusplus", "C#": "csharp", "c#": "csharp"}
 
+_EMOJI = "\U0001f000-\U0001faff"  # SQLite takes the newer ones for letters, and would join them to a word
 _WIDE_STOPS = "。，、；：！？"
 _STOPS = _WIDE_STOPS + ",.;:!?"
-_LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
+_LINK_TARGET = re.compile(r"\]\((?:[^()\s]++|\([^()\s]*\))*+\)")
 # Radicals that PDFs use for characters, compatibility ideographs, ligatures, and full-width letters, digits and signs.
 _VARIANTS = re.compile("[\u2e80-\u2fdf\uf900-\ufb06＃＋．０-９Ａ-Ｚａ-ｚ]+")
 _ASCII = bytes(range(128))
 _EAST_ASIAN = re.compile("[\u2e80-\U000323af]")
 _DIGIT_AFTER_LETTER = re.compile(r"[0-9](?<=[A-Za-z][0-9])")
-_CHINESE_RUN = re.compile(f"([{HAN}{_WIDE_STOPS}][{HAN}{_STOPS}\n]*)")
+_CHINESE_RUN = re.compile(f"([{HAN}{_EMOJI}{_WIDE_STOPS}][{HAN}{_STOPS}\n]*)")
 _CLAUSE_END = re.compile(f"[{_STOPS}][{_STOPS}\n]*|\n\n+")
 
 

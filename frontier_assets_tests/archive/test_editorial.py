@@ -1,0 +1,120 @@
+from datetime import timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from frontier_assets.model import ItemKind
+from frontier_assets.pipeline import review
+from frontier_assets.pipeline.classify import reclassify
+from frontier_assets.pipeline.final_rules import link_final_rules
+from frontier_assets.pipeline.run import reading, writing
+from frontier_assets.text.citations import escaped, linked
+from frontier_assets.text.plain import one_line
+from frontier_assets_tests.archive.shelf import SOURCES, entry, found, shelve
+from frontier_assets_tests.docket.regulator import Regulator, poll_at, run_stages
+from frontier_assets_tests.project import MONDAY
+
+
+def issues(project):
+    return project.column("SELECT used_in_issue FROM items ORDER BY id")
+
+
+def sections(project, now=MONDAY):
+    with reading(project.settings, now) as run:
+        parts = review.compose_review(run).split("\n## ")[1:]
+    return dict(part.split("\n", 1) for part in parts)
+
+
+def release(name):
+    details = {"event": "model", "name": name, "ref": name, "hub": "Hugging Face", "org": "lab"}
+    return entry(name, kind=ItemKind.RELEASE, url=f"https://hub.example/{name}", details=details)
+
+
+def test_use_takes_ids_and_links_and_outlasts_reclassification_and_edits(any_store):
+    paper = entry("paper", url="https://arxiv.org/abs/2610.00001")
+    shelve(any_store, entry("a"), entry("b"), entry("c", url="https://news.example/c"), paper, entry("e"))
+    links = ["http://news.example/c/?utm_source=mail#top", "https://arxiv.org/pdf/2610.00001v2.pdf"]
+    assert "Marked 4 items as used in issue 12" in any_store.cli("use", "#1,2", *links, "--issue", 12).stdout
+    shelve(any_store, entry("a", "edited"))
+    moved = SOURCES | {"news": SOURCES["news"] | {"category": "rivals"}}
+    with writing(any_store.configure(sources=moved).settings) as run:
+        list(reclassify(run))
+    assert issues(any_store) == [12, 12, 12, 12, None]
+    assert "(was in issue 12)" in any_store.cli("use", 1, "--issue", 13).stdout
+    any_store.cli("use", 2, "--undo")
+    assert issues(any_store) == [13, None, 12, 12, None]
+
+
+@pytest.mark.parametrize("wrong", ["99", "9" * 30, "https://news.example/unknown", "算法"])
+def test_one_wrong_item_marks_nothing(project, wrong):
+    result = shelve(project, entry("a")).cli("use", 1, wrong, "--issue", 12)
+    assert result.exit_code == 2 and wrong in result.stderr
+    assert issues(project) == [None]
+
+
+def test_the_review_cites_the_fortnight_without_what_was_used(any_store, monkeypatch):
+    monkeypatch.setattr(review, "MOST_PAPERS", 2)
+    any_store.configure(sources=SOURCES, arxiv={"keywords": ["LLM"], "roster": {"Lab": {"authors": ["Lab Team"]}}})
+    shelve(any_store, entry("Used", url="https://news.example/used"), entry("Fresh", url="https://news.example/1"))
+    shelve(any_store, entry("Old", published_at=MONDAY - timedelta(days=15)))
+    shelve(any_store, entry("Used twin", url="https://news.example/used"), entry("Their take"), source="rivals")
+    shelve(any_store, *(entry(title, kind=ItemKind.NOTICE) for title in ("算法备案公告", "食堂通知")), source="cac")
+    shelve(any_store, *map(release, ["One-7B", "One-70B", "Two-7B", "Two-70B"]), entry("Lab post"), source="labs")
+    own = entry("Own report", kind=ItemKind.PAPER, details={"authors": ["Lab Team"]})
+    shelve(any_store, own, *(entry(f"LLM {n}", kind=ItemKind.PAPER) for n in range(5)), source="arxiv")
+    any_store.cli("use", 1, "https://hub.example/Two-7B", "--issue", 1)
+
+    _, regulation, labs, discourse, rivals = sections(any_store).values()
+    assert "算法备案公告" in regulation and "食堂" not in regulation
+    assert labs.count("lab/One") == 1 and "Two" not in labs and "Lab post" in labs and "**Lab**: Own report" in labs
+    assert labs.count("- LLM") == 2 and "3 more papers" in labs
+    assert discourse.strip() == "- [Fresh](https://news.example/1) (news, 2026-10-05, #2)"
+    assert rivals.strip() == "- Their take (rivals, 2026-10-05, #5)"
+
+
+def test_the_review_has_docket_changes_and_deadlines(project, web):
+    board = Regulator("office")
+    project.configure(sources={"office": board.source(web.origin)})
+    for step in range(2):
+        web.routes = board.routes()
+        run_stages(project, poll_at(step))
+        board.newest.rewrite("宜每年", "应当每年")
+        board.newest.lines.append("第四条 宜每年报告。")
+    with writing(project.settings) as run:
+        link_final_rules(run)
+    changes, deadlines = sections(project)["Docket"].split("### Deadlines")
+    assert board.newest.title in changes and "**Text changed**" in changes
+    assert deadlines.count("- **2026-") == 3
+    assert found(project, "抽查比例")  # words that only an attachment holds
+    project.cli("export", "changes", "changes.csv", "--source", "office")
+    assert board.newest.title in (project.folder / "changes.csv").read_text("utf-8")
+
+    project.cli("use", f"{web.origin}/office/{board.newest.path}", "--issue", 1)
+    later = sections(project)
+    assert board.newest.title not in str(later) and "1 change to items already used" in later["Docket"]
+
+
+def test_the_review_is_a_file_that_spares_the_analysts_edits(project):
+    printed = shelve(project).cli("review").stdout
+    project.cli("review")
+    [saved] = (project.data / "reviews").iterdir()
+    assert printed.startswith("# The fortnight in review") and saved.read_text("utf-8").startswith(printed)
+    saved.write_text(edited := saved.read_text("utf-8").replace("Nothing new.", "My notes."), "utf-8")
+    assert f"{saved.stem}-2.md" in project.cli("review").stderr
+    assert saved.read_text("utf-8") == edited
+    assert project.cli("review", "-o", "mine.md").stdout == ""
+    assert (project.folder / "mine.md").read_text("utf-8") == printed
+    assert project.rows("SELECT * FROM outbox") == []
+
+
+@given(st.lists(st.sampled_from([*"\\`*_[]()<>!#-+=~|&;.1a字 \n", "&amp;", "<b>", "1. ", "](x)"])).map("".join))
+def test_source_text_stays_text_in_markdown(text):
+    def read(markdown):
+        tokens = MarkdownIt().enable("strikethrough").parse(f"- {markdown} end")
+        [line] = [token.children for token in tokens if token.type == "inline"]
+        return [token.type for token in line if token.type != "text"], "".join(token.content for token in line)
+
+    assert read(escaped(text)) == ([], f"{one_line(text)} end".strip())
+    assert read(linked(text, "https://a.example/(b c)<d>")) == (["link_open", "link_close"], f"{one_line(text)} end")
