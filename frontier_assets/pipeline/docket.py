@@ -47,6 +47,7 @@ def detect_changes(run: Run) -> int:
     run.db.apply(
         [
             notices.remember(judged.watches),
+            notices.move(judged.moves),
             *docket.stand(judged.standings),
             *(_tell(run, judged.events) if judged.events else ()),
             docket.drop_sightings(sightings[-1].id),

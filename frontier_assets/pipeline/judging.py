@@ -1,5 +1,6 @@
 """Walks the waiting sightings in order, and proves each apparent change against the stored bytes."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -7,6 +8,7 @@ from frontier_assets.pipeline.run import Run
 from frontier_assets.rules import findings
 from frontier_assets.rules.changes import Finding, Observed, Standing, Verdict, accept, judge
 from frontier_assets.rules.notices import Presence, Watch
+from frontier_assets.rules.templates import template_lines, without
 from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.sources.notices.profiles import selectors_for
 from frontier_assets.sources.notices.replay import needed_originals, replay
@@ -31,6 +33,7 @@ class Judged:
     """Only what differs from the store, by item."""
 
     watches: dict[int, Watch] = field(default_factory=dict)
+    moves: dict[int, str] = field(default_factory=dict)
     standings: dict[int, Standing | None] = field(default_factory=dict)
     events: list[Event] = field(default_factory=list)
 
@@ -48,8 +51,9 @@ def judge_sightings(run: Run, sightings: list[Seen]) -> Judged:
     contents = notices.contents(run.db, _versions_in_question(sightings))
     judged = Judged()
     suspects = [suspect for seen in sightings if (suspect := _judge(seen, contents, judged))]
+    templates = _templates(sightings, contents) if suspects else {}
     for start in range(0, len(suspects), _REPLAYS_A_BATCH):
-        judged.events += _proven(run, suspects[start : start + _REPLAYS_A_BATCH], judged)
+        judged.events += _proven(run, suspects[start : start + _REPLAYS_A_BATCH], templates, judged)
     judged.events.sort(key=lambda event: event.seen.id)
     return judged
 
@@ -57,10 +61,12 @@ def judge_sightings(run: Run, sightings: list[Seen]) -> Judged:
 def _judge(seen: Seen, contents: Mapping[int, Content], judged: Judged) -> _Suspect | None:
     if seen.facts.watch:
         judged.watches[seen.item_id] = seen.facts.watch
+        if seen.watch and seen.watch.url != seen.facts.watch.url and seen.facts.watch.row_title:
+            judged.moves[seen.item_id] = seen.facts.watch.url
     watch = judged.watches.get(seen.item_id, seen.watch)
     standing = judged.standings.get(seen.item_id, seen.standing)
     content = contents.get(seen.version_id)
-    observed = Observed(seen.version_id, seen.digest, frozenset(content.digests if content else ()))
+    observed = Observed(seen.version_id, seen.digest, _sure_parts(content) if content else frozenset())
     if not (watch and watch.on_docket):
         if standing:
             judged.standings[seen.item_id] = None
@@ -75,6 +81,25 @@ def _judge(seen: Seen, contents: Mapping[int, Content], judged: Judged) -> _Susp
         if verdict is not Verdict.NOTHING:
             return _Suspect(seen, watch, contents[standing.version_id], contents[seen.version_id], verdict)
     return None
+
+
+def _sure_parts(content: Content) -> frozenset[str]:
+    """A damaged file may be a bad download, so it is no proof of anything new until the next poll brings it again."""
+    damaged = {file.digest for file in content.files if file.unreadable and file.unreadable.startswith("damaged")}
+    return frozenset(content.digests) - damaged
+
+
+def _templates(sightings: list[Seen], contents: Mapping[int, Content]) -> dict[tuple[str, str], set[str]]:
+    """By source and board. One page that has not changed shows that the template has not."""
+    boards = defaultdict(list)
+    for seen in sightings:
+        if seen.standing and seen.watch and seen.facts.presence is Presence.READ:
+            boards[seen.source, seen.watch.board].append((seen.standing.version_id, seen.version_id))
+    return {
+        board: template_lines([(contents[old], contents[new]) for old, new in pairs])
+        for board, pairs in boards.items()
+        if all(old in contents and new in contents for old, new in pairs)
+    }
 
 
 def _versions_in_question(sightings: list[Seen]) -> set[int]:
@@ -101,7 +126,9 @@ def _is_evidence(seen: Seen, watch: Watch) -> bool:
     return seen.facts.presence is Presence.GONE or (seen.facts.presence is Presence.READ and current)
 
 
-def _proven(run: Run, suspects: list[_Suspect], judged: Judged) -> Iterator[Event]:
+def _proven(
+    run: Run, suspects: list[_Suspect], templates: Mapping[tuple[str, str], set[str]], judged: Judged
+) -> Iterator[Event]:
     """Read both sides again with today's reader and config, so that neither can pass for the regulator's edit."""
     originals = notices.originals(run.db, {sha for one in suspects for sha in needed_originals(one.old, one.new)})
     for suspect in suspects:
@@ -114,5 +141,6 @@ def _proven(run: Run, suspects: list[_Suspect], judged: Judged) -> Iterator[Even
         if standing := judged.standings[seen.item_id]:
             earlier = standing.earlier | {old.digest, *old.digests}
             judged.standings[seen.item_id] = replace(standing, earlier=earlier)
-        if finding := findings.describe(suspect.verdict, old, new):
+        template = templates.get((seen.source, watch.board), set())
+        if finding := findings.describe(suspect.verdict, without(template, old), without(template, new)):
             yield Event(seen, watch, old, new, finding)

@@ -6,6 +6,7 @@ from datetime import date
 
 from frontier_assets.rules.attachments import pair_files
 from frontier_assets.rules.changes import Finding, Kind, Passage, Verdict
+from frontier_assets.rules.moves import same_title
 from frontier_assets.text.comparison import Difference, Span, compare, summarise
 from frontier_assets.text.parts import Content, File
 from frontier_assets.text.plain import shorten
@@ -17,7 +18,7 @@ _SPANS_KEPT = 15
 _NOTES_KEPT = 6
 
 NEW = Finding(kind=Kind.NEW, summary=Kind.NEW.heading)
-WITHDRAWN = Finding(kind=Kind.WITHDRAWN, summary="Off its board, and its page is gone")
+WITHDRAWN = Finding(kind=Kind.WITHDRAWN, summary="Its page is gone, or says that it was taken down")
 
 
 def describe(verdict: Verdict, old: Content, new: Content) -> Finding | None:
@@ -39,9 +40,9 @@ def _difference(old: Content, new: Content) -> Finding | None:
         notes[Kind.DEADLINE].append(f"Deadline: {moved[0] or 'none'} → {moved[1] or 'none'}")
     # A page that is read for the first time says more than its row did, but has not changed.
     if old.row_only == new.row_only:
-        if title := compare(old.title, new.title):
+        if not same_title(old.title, new.title):
             notes[Kind.TEXT].append("Title changed")
-            differences += [("Title", one) for one in title]
+            differences += [("Title", one) for one in compare(old.title, new.title)]
         if body := compare(old.body, new.body):
             notes[Kind.TEXT].append(f"Clauses: {summarise(body)}")
             differences += [("", one) for one in body]

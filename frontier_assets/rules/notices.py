@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import StrEnum, auto
+from functools import lru_cache
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from rapidfuzz.distance import Indel
@@ -45,8 +46,9 @@ class Memory:
 
     digest: str
     selectors: str
-    validators: Validators | None
-    links: tuple[Link, ...]
+    validators: Validators | None = None
+    links: tuple[Link, ...] = ()
+    by_selector: bool = False  # the body was found by a profile's or the user's selector
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,6 +85,7 @@ class Known:
     content: Content | None  # only for notices that are likely to be read again
 
 
+@lru_cache(maxsize=20_000)
 def address(url: str) -> str:
     """Equal for two spellings of a notice's link. A token that is not known here reads as a move, which is silent."""
     parts = urlsplit(url)

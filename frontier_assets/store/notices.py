@@ -9,6 +9,7 @@ from msgspec import json
 
 from frontier_assets.rules.notices import Known, Watch
 from frontier_assets.store.database import Database, Row, Statement, as_json, each, pages
+from frontier_assets.text.links import link_key
 from frontier_assets.text.parts import Content
 
 _JOINED = """notices JOIN items ON items.id = notices.item_id
@@ -38,6 +39,11 @@ def remember(watches: Mapping[int, Watch]) -> Statement:
            ON CONFLICT DO UPDATE SET read_until = excluded.read_until, watch = excluded.watch""",
         ((_read_until(watch), json.encode(watch).decode(), item_id) for item_id, watch in watches.items()),
     )
+
+
+def move(urls: Mapping[int, str]) -> Statement:
+    rows = ((url, link_key(url), item_id) for item_id, url in urls.items())
+    return each("UPDATE items SET url = ?, link_key = ? WHERE id = ?", rows)
 
 
 def contents(db: Database, version_ids: Iterable[int]) -> dict[int, Content]:

@@ -54,22 +54,21 @@ class Content:
     deadline: date | None = None  # the text's or the row's, whichever moved last
     text_deadline: date | None = None
     row_deadline: date | None = None
-    by_selector: bool = False  # the body was found by a profile's or the user's selector
 
     @classmethod
     def of(cls, title: str, text: str, details: Json) -> Self:
         """Take a stored version apart."""
         content = msgspec.convert({**details, "title": title}, cls)
         body, *sections = text.split(_FILE_HEADING)
-        texts = (section.partition("\n\n")[2] for section in sections)
+        texts = (section.partition("\n")[2] for section in sections)
         files = tuple(replace(file, text=text) for file, text in zip(content.files, texts, strict=False))
         return replace(content, body=body, files=files)
 
     @property
     def text(self) -> str:
         """The body and every attachment, so that keywords and search see them all."""
-        files = (f"{one_line(file.name)}\n\n{_BLANK_LINES.sub(chr(10), file.text.strip())}" for file in self.files)
-        return _FILE_HEADING.join((_BLANK_LINES.sub("\n", self.body.strip()), *files))
+        files = (f"{one_line(file.name)}\n{_packed(file.text)}" for file in self.files)
+        return _FILE_HEADING.join((_packed(self.body), *files))
 
     @property
     def details(self) -> Json:
@@ -94,3 +93,7 @@ class Content:
     @property
     def digest(self) -> str:
         return sha256(" ".join(self.digests))
+
+
+def _packed(text: str) -> str:
+    return _BLANK_LINES.sub("\n", text.strip())

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.sources.notices.boards import Survey
 from frontier_assets.sources.notices.rounds import Stop, same_site
+from frontier_assets.text.notice import GoneError
 from frontier_assets.text.plain import shorten
 
 _WARNINGS_SHOWN = 3
@@ -66,16 +67,14 @@ def _blinds(stop: Stop, error: SourceError) -> bool:
 
 
 def _has_vanished(survey: Survey, stop: Stop) -> bool:
-    errand = stop.errand
-    if (
-        errand.row
-        or not (stop.visit and stop.visit.error)
-        or (stop.orphan and not same_site(errand.url, survey.board.url))
-    ):
+    errand, error = stop.errand, stop.visit and stop.visit.error
+    if isinstance(error, GoneError) and error.withdrawn and errand.row:
+        return True  # the page's own word outweighs a row that was left behind
+    if errand.row or not error or (stop.orphan and not same_site(errand.url, survey.board.url)):
         return False
-    if not (errand.held and errand.held.row_only):
+    if not (errand.page_optional or (errand.held and errand.held.row_only)):
         return stop.is_dead
-    # Its page never told us anything, so it is gone only if the list still reaches back past it.
+    # Its page proves nothing, so it is gone only if the list still reaches back past it.
     last = survey.rows[-1].published
     return not stop.orphan and (survey.whole or bool(stop.published and last and stop.published > last))
 

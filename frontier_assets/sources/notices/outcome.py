@@ -27,8 +27,7 @@ def reading(survey: Survey, stops: Sequence[Stop]) -> Reading:
         if watch.key in lost:
             watch = replace(watch, until=None)
         changed = content is not None and (not known or content.digest != known.digest)
-        moved = known is not None and address(known.watch.url) != address(watch.url)
-        if stop.visit and content and (changed or (moved and not stop.visit.error)):
+        if stop.visit and content and changed:
             entries.append(_entry(stop, stop.visit, content, watch))
         same = known is not None and watch == known.watch
         if not same or (watch.on_docket and stop.visit):
@@ -76,8 +75,13 @@ def _watch(stop: Stop, content: Content | None) -> Watch:
     incomplete = bool(visit.file_failures) or (bool(visit.error) and (content.row_only or not watch.on_docket))
     if not (watch.on_docket or incomplete or errand.standing):
         return replace(watch, incomplete=False, until=None, memory=None)
-    selectors = fingerprint(errand.selectors)
-    memory = Memory(digest=content.digest, selectors=selectors, validators=visit.validators, links=visit.links)
+    memory = Memory(
+        digest=content.digest,
+        selectors=fingerprint(errand.selectors),
+        validators=visit.validators,
+        links=visit.links,
+        by_selector=visit.by_selector,
+    )
     return replace(watch, incomplete=incomplete, until=_until(stop, content, watch), memory=memory)
 
 

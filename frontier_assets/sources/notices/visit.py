@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cache
 from urllib.parse import urlsplit
 
 from frontier_assets.model import Cause, SourceError, Validators, sha256
@@ -56,6 +57,7 @@ class Visit:
     published: date | None = None
     validators: Validators | None = None
     links: tuple[Link, ...] = ()
+    by_selector: bool = False
     downloads: dict[str, bytes] = field(default_factory=dict)  # by hash; the rest is already in the store
     error: SourceError | None = None
     file_failures: list[str] = field(default_factory=list)
@@ -72,11 +74,17 @@ def visit(poll: Poll, errand: Errand) -> Visit:
             done = _read(poll, errand, memory and replace(memory, validators=None))
         assert done
     except Exception as error:
-        validators, links = (memory.validators, memory.links) if memory else (None, ())
-        return Visit(content=_from_row(errand), validators=validators, links=links, error=as_source_error(error))
+        return replace(_recalled(_from_row(errand), memory), error=as_source_error(error))
     return done
 
 
+def _recalled(content: Content | None, memory: Memory | None) -> Visit:
+    if not memory:
+        return Visit(content=content)
+    return Visit(content=content, validators=memory.validators, links=memory.links, by_selector=memory.by_selector)
+
+
+@cache
 def fingerprint(selectors: BoardSelectors) -> str:
     return sha256(selectors.model_dump_json())[:8]
 
@@ -101,11 +109,12 @@ def _read(poll: Poll, errand: Errand, memory: Memory | None) -> Visit | None:
         raise SourceError(Cause.MOVED, "it now leads to the site's home page")
     unchanged = reply.unchanged and address(errand.url) == address(errand.known.watch.url) if errand.known else False
     if unchanged and held and memory:
-        done = Visit(content=held, validators=reply.validators, links=memory.links)
+        done = replace(_recalled(held, memory), validators=reply.validators)
     elif reply.body.startswith(_FILE_SIGNATURES):
         done = _bare_file(errand, reply)
     else:
         done = _pages(poll, errand, reply)
+        _recognise(errand, done, memory)
     assert done.content
     content = done.content
     if content.pages:
@@ -150,14 +159,13 @@ def _pages(poll: Poll, errand: Errand, first: Reply) -> Visit:
         title=notices[0].title or errand.title,
         body="\n".join(notice.body for notice in notices),
         pages=tuple(map(_page, replies)),
-        by_selector=bool(errand.selectors.body) and "body" not in notices[0].stale_selectors,
     )
-    _recognise(errand, content)
     return Visit(
         content=content,
         published=notices[0].published,
         validators=first.validators if len(replies) == 1 else None,  # the first page does not speak for the rest
         links=tuple(links_in(notices)),
+        by_selector=bool(errand.selectors.body) and "body" not in notices[0].stale_selectors,
         downloads={page.sha256: reply.body for page, reply in zip(content.pages, replies, strict=True)},
     )
 
@@ -178,12 +186,12 @@ def _names_its_subject(errand: Errand, reply: Reply) -> bool:
     return canonical(quoted[1] if quoted else errand.title) in canonical(decode(reply.body, reply.content_type))
 
 
-def _recognise(errand: Errand, content: Content) -> None:
+def _recognise(errand: Errand, done: Visit, memory: Memory | None) -> None:
     """Refuse a text that has nothing to do with what the page held, unless it says that it is the same notice."""
-    held = errand.held
-    if not (held and held.pages) or held.body == content.body or resembles(held.body, content.body):
+    held, content = errand.held, done.content
+    if not (held and held.pages and content) or held.body == content.body or resembles(held.body, content.body):
         return
-    if held.by_selector and errand.selectors.body and not content.by_selector:
+    if memory and memory.by_selector and errand.selectors.body and not done.by_selector:
         raise SourceError(Cause.RESTRUCTURED, "the body selector matches nothing, and the text found without it is new")
     titled = same_title(content.title, held.title) or same_title(content.title, errand.title)
     if not titled and (not errand.standing or len(content.body) < _SHORT_MESSAGE):
