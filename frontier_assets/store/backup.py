@@ -22,7 +22,7 @@ def back_up(settings: Settings, path: Path, on_wait: OnWait, on_copied: OnCopied
     with connect.read_store(settings) as store:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".unfinished-backup-", dir=path.parent) as folder:
-            draft = Path(folder, path.name).resolve()
+            draft = Path(folder, path.name)
             with closing(LocalDatabase(draft, writable=True)) as copy:
                 if isinstance(store, LocalDatabase):
                     store.copy_to(copy)
@@ -38,7 +38,8 @@ def back_up(settings: Settings, path: Path, on_wait: OnWait, on_copied: OnCopied
 
 def restore(settings: Settings, path: Path, on_wait: OnWait, on_copied: OnCopied) -> int:
     """Load a backup into a store that holds nothing. Returns the number of items."""
-    with closing(_open_backup(path)) as backup, connect.locked(settings, on_wait) as store:
+    _check(path)
+    with closing(LocalDatabase(path, writable=False)) as backup, connect.locked(settings, on_wait) as store:
         _make_room(store, connect.describe(settings))
         if isinstance(store, LocalDatabase):
             backup.copy_to(store)
@@ -49,17 +50,15 @@ def restore(settings: Settings, path: Path, on_wait: OnWait, on_copied: OnCopied
         return _count_items(backup)
 
 
-def _open_backup(path: Path) -> LocalDatabase:
-    backup = LocalDatabase(path.resolve(), writable=False)
+def _check(path: Path) -> None:
     try:
-        if not schema_version(backup):
-            raise StoreError("It is empty.")
-        if (verdict := backup.rows("SELECT quick_check FROM pragma_quick_check(1)")[0]["quick_check"]) != "ok":
-            raise StoreError(f"It is damaged: {verdict}")
+        with closing(LocalDatabase(path, writable=False)) as backup:
+            if not schema_version(backup):
+                raise StoreError("It is empty.")
+            if (verdict := backup.rows("SELECT quick_check FROM pragma_quick_check(1)")[0]["quick_check"]) != "ok":
+                raise StoreError(f"It is damaged: {verdict}")
     except StoreError as error:
-        backup.close()
-        raise StoreError(f"{path} cannot be restored. {error}") from None
-    return backup
+        raise StoreError(f"{path.name} cannot be restored. {error}") from None
 
 
 def _make_room(store: Database, name: str) -> None:

@@ -15,7 +15,8 @@ class LocalDatabase:
     def __init__(self, path: Path, *, writable: bool) -> None:
         self.path = path
         with self._named_errors():
-            connection = sqlite3.connect(f"{path.as_uri()}?mode={'rwc' if writable else 'rw'}", uri=True, timeout=30)
+            address = f"{path.resolve().as_uri()}?mode={'rwc' if writable else 'rw'}"
+            connection = sqlite3.connect(address, uri=True, timeout=30)
             self._db = sqlite_utils.Database(connection, execute_plugins=False)
             self._db.execute("PRAGMA foreign_keys = ON")
             self._db.execute("PRAGMA cache_size = -32000")

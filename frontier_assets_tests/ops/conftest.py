@@ -1,11 +1,20 @@
 import pytest
 
 from frontier_assets_tests.ops.providers import mail_provider
+from frontier_assets_tests.ops.world import World
+from frontier_assets_tests.project import MONDAY
 
 
 @pytest.fixture
 def project(project):
     return project.configure(sources={"news": {"kind": "feed", "url": "https://news.example/", "category": "rivals"}})
+
+
+@pytest.fixture
+def world(web, project):
+    world = World(web, MONDAY)
+    project.configure(sources=world.sources)
+    return world
 
 
 @pytest.fixture(params=["postmark", "resend", "smtp"])
