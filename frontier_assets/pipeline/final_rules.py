@@ -23,7 +23,7 @@ class FinalRule:
 
 
 def link_final_rules(run: Run) -> int:
-    """Checks every new or changed notice, whatever its tier: a draft alerts with no keyword, so its final counts too."""
+    """Checks each new or changed notice of any tier: a draft needs no keyword to alert, so its final needs none."""
     count = 0
     while waiting := {row["id"]: row["version_id"] for row in store.unchecked(run.db, _NOTICES_A_BATCH)}:
         notices = items.by_id(run.db, waiting)

@@ -24,17 +24,18 @@ def entries_from(records: Sequence[Json], source: RecipeSource, page_url: str, *
     keys = [_filled(template or "", record) for record in records]
     if template and records and not any(keys):
         raise SourceError(Cause.EXTRACTION, f"dedupe.key: {template} matches nothing")
-    links = Counter(entry.url for entry in entries)
+    # A retitled row is known by its link, unless the link stays while what it stands for moves on.
+    links_identify = len(entries) > 1 and source.extract.kind != "ical"
+    links = Counter(entry.url for entry in entries if links_identify)
     found: dict[str, Entry] = {}
     for entry, key in zip(_told_apart(entries), keys, strict=True):
-        # A retitled row is known by its link, unless that link is all that a page ever shows.
-        own_link = canonical_link(entry.url) if entry.url and links[entry.url] == 1 and len(entries) > 1 else None
+        own_link = canonical_link(entry.url) if entry.url and links[entry.url] == 1 else None
         aliases = [entry.key, own_link] if edited or not key else []
         identified = replace(
             entry,
             key=key or entry.key,
             aliases=tuple(filter(None, aliases)),
-            url=entry.url or _place_on(page_url, entry.title if _is_a_list(source) else ""),
+            url=entry.url or (_place_on(page_url, entry) if _is_a_list(source) else page_url),
             details={SEEN_KEY: sha256(key or own_link or entry.key)} if source.dedupe else {},
         )
         found.setdefault(identified.key, identified)
@@ -97,7 +98,8 @@ def _filled(template: str, record: Json) -> str:
     return templates.fill(template, values.__getitem__) if any(values.values()) else ""
 
 
-def _place_on(page_url: str, title: str) -> str:
+def _place_on(page_url: str, row: Entry) -> str:
     """A link that scrolls to a row with no link of its own, and keeps the digest from folding such rows into one."""
-    words = quote(shorten(title, 200).removesuffix("…"), safe="").replace("-", "%2D")
-    return f"{page_url}#:~:text={words}" if words else page_url
+    words = quote(shorten(row.title, 200).removesuffix("…"), safe="").replace("-", "%2D")
+    day = row.published_at.date() if row.published_at else ""
+    return f"{page_url}#{day}:~:text={words}" if words else page_url

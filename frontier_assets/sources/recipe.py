@@ -11,7 +11,6 @@ from frontier_assets.rules.recipe_memory import RecipeMemory
 from frontier_assets.settings import templates
 from frontier_assets.settings.recipes import ROLES, Calendar, Css, JsonRecords, LlmSchema, RecipeSource
 from frontier_assets.settings.secrets import PLACEHOLDER
-from frontier_assets.sources.feed import feed_in, title_of
 from frontier_assets.sources.poll import Poll
 from frontier_assets.text import records
 from frontier_assets.text.decode import decode
@@ -100,13 +99,15 @@ def _model_records(poll: Poll, page: str, schema: Json) -> list[Json]:
 
 
 def _feed_records(source: RecipeSource, poll: Poll, reply: Reply) -> list[Json]:
+    from frontier_assets.sources.feed import feed_in
+
     feed = feed_in(reply, source.url, poll.settings.secrets, source.timezone)
     if feed.cut_off:
         raise SourceError(Cause.TRUNCATED, "the feed was cut off")
     return [
         {
             "id": entry.id,
-            "title": title_of(entry),
+            "title": entry.title,
             "url": entry.link,
             "date": str(entry.published or entry.updated or ""),
             "updated": str(entry.updated or ""),

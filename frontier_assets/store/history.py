@@ -22,7 +22,7 @@ def versions(db: Database, item_id: int) -> list[Version]:
         "SELECT id, number, content_hash, fetched_at, title FROM item_versions WHERE item_id = ? ORDER BY number",
         item_id,
     )
-    return [Version(**row | {"fetched_at": datetime.fromisoformat(row["fetched_at"])}) for row in rows]
+    return [Version(fetched_at=datetime.fromisoformat(row.pop("fetched_at")), **row) for row in rows]
 
 
 def content(db: Database, version: Version) -> tuple[str, Json]:

@@ -18,11 +18,12 @@ Pair = tuple[int, int]
 
 _CITATION = re.compile(f"第{NUMERAL}+条")
 
-# Shares of character pairs in common. Unrelated articles of one law seldom reach a quarter.
+# Shares of character pairs in common. Neighbouring articles of one law share about a fifth.
+_NEARLY_THE_SAME = 0.85
 _ALIKE_ANYWHERE = 0.55
-_ALIKE_IN_PLACE = 0.28
-_ABSORBED = 0.45
-_ABSORBED_AND_NEW = 0.2
+_ALIKE_IN_PLACE = 0.3
+_ABSORBED = 0.6
+_ABSORBED_AND_NEW = 0.35
 _HEADING = 12  # characters
 _SHORTLIST = 4
 _NEIGHBOURS = 8
@@ -57,6 +58,7 @@ def align(old: Sequence[Part], new: Sequence[Part]) -> Alignment:
     """Parts that were only broken into lines differently appear nowhere in the result."""
     aligner = _Aligner(old, new)
     aligner.pair_identical()
+    aligner.pair_alike(_NEARLY_THE_SAME, anywhere=False)
     aligner.pair_alike(_ALIKE_ANYWHERE, anywhere=True)
     aligner.pair_alike(_ALIKE_IN_PLACE, anywhere=False)
     aligner.pair_absorbed()

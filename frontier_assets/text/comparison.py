@@ -18,7 +18,7 @@ from frontier_assets.text.meaning import canonical
 Change = Literal["added", "removed", "changed", "renumbered"]
 
 # A number or a Latin word changes as a whole; anything else, a character at a time.
-_TOKEN = re.compile(r"\d+(?:[.．]\d+)*|[A-Za-zＡ-Ｚａ-ｚ]+|.", re.S)
+_TOKEN = re.compile(r"\d+(?:[.．]\d+)*|[零一二三四五六七八九十百千]+|[A-Za-zＡ-Ｚａ-ｚ]+|.", re.S)
 # Indel marks more naturally, but its memory grows with the product of the lengths.
 _INDEL_CELLS = 100_000_000
 
@@ -97,15 +97,31 @@ def _mark(old: str, new: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
     old_keys, new_keys = (list(filter(None, map(_token_key, tokens))) for tokens in (old_tokens, new_tokens))
     if old_keys == new_keys:  # the difference lies in what no token shows alone
         return (Span(old, True),), (Span(new, True),)
-    metric = Indel if len(old_keys) * len(new_keys) < _INDEL_CELLS else Levenshtein
-    blocks = metric.opcodes(old_keys, new_keys).as_list()
+    if len(old_keys) * len(new_keys) < _INDEL_CELLS:
+        blocks = Indel.opcodes(old_keys, new_keys).as_list()
+    else:  # with a hint, the time grows with the number of changes
+        blocks = Levenshtein.opcodes(old_keys, new_keys, score_hint=64).as_list()
     old_marks, new_marks = [True] * len(old_keys), [True] * len(new_keys)
     for position, (tag, i0, i1, j0, j1) in enumerate(blocks):
         # One character in common amid changes is chance, and marking around it makes confetti.
         by_chance = i1 - i0 == 1 and len(old_keys[i0]) == 1 and 0 < position < len(blocks) - 1
         if tag == "equal" and not by_chance:
             old_marks[i0:i1] = new_marks[j0:j1] = [False] * (i1 - i0)
-    return _spans(old_tokens, old_marks), _spans(new_tokens, new_marks)
+    return _spans(old_tokens, _slid(old_keys, old_marks)), _spans(new_tokens, _slid(new_keys, new_marks))
+
+
+def _slid(keys: list[str], marks: list[bool]) -> list[bool]:
+    """Where a new sentence ends as the one before it does, mark that sentence and not the halves of two."""
+    slid, end = list(marks), 0
+    for changed, run in groupby(marks):
+        start, end = end, end + len(list(run))
+        step = 0
+        while changed and end + step < len(keys) and not marks[end + step] and keys[start + step] == keys[end + step]:
+            step += 1
+            if keys[end + step - 1] == "。" and start + step <= end:
+                slid[start : end + step] = [False] * step + [True] * (end - start)
+                break
+    return slid
 
 
 @lru_cache(maxsize=20_000)

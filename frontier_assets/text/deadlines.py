@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date, timedelta
 
@@ -22,7 +23,9 @@ _COMMENTS = re.compile("意见|反馈|建议|异议|公示|征询|评议")
 _SOMETHING_ELSE = re.compile(
     "报名|申报|申请|投稿|征文|回执|投标|报价|应聘|简历|参会|参编|推荐(?!性)|备案|整改|有效期|过渡期|试行期"
 )
-_DUTY = re.compile("应当|每年|每月|每季度")
+# A rule's own duties, unless one is to comment by a day in a named year.
+_DUTY = re.compile(r"每年|每月|每季度|应当(?![于在]\d{4}年[^,]*意见)")
+_ASKS_FOR_COMMENTS = re.compile("(?:^|,)(?:现|特此).{0,100}征[求集].{0,30}意见")
 _LINK = r"(?:[为是至到于在:]|定于)*"
 _CLOSES = re.compile(rf"(?:截[止至](?:时间|日期|期限|日)|截止|(?<=意见)截至|(?<=反馈)截至|结束(?:时间|日期)){_LINK}$")
 _PERIOD = rf"(?:意见|反馈|建议|异议|征求|征集|公示|起止)的?(?:起止)?(?:时间|日期|期限|时限|期间|期){_LINK}"
@@ -39,19 +42,20 @@ _LENGTHENED = re.compile(rf"(?:延长|顺延|延期){_LENGTH}")
 
 def find_deadline(text: str, published: date | None) -> date | None:
     """The first deadline stated, unless a later sentence moves it. `published` completes a date with no year."""
-    sentences = _sentences(text)
     stated: date | None = None
     counted: date | None = None
-    for sentence in sentences:
+    asked = False
+    for sentence in _sentences(text):
         for day, before, after in _dates(sentence, published):
-            if (_MOVED_TO.search(before) and _is_about_comments(before, or_closing=True)) or (
-                not stated and _closes_comments(day, before, after, published)
-            ):
+            moved = _MOVED_TO.search(before) and _is_about_comments(before, otherwise="截止" in before)
+            if moved or (not stated and _closes_comments(day, before, after, published, asked)):
                 stated = day
-        if (longer := _LENGTHENED.search(sentence)) and _is_about_comments(sentence[: longer.start()]):
-            stated = stated if _DATE.search(sentence, longer.end()) or not stated else _after(stated, longer)
+        if stated and (longer := _LENGTHENED.search(sentence)) and _is_about_comments(sentence[: longer.start()]):
+            restated = [day for day, _, _ in _dates(sentence[longer.end() :], stated)]
+            stated = restated[-1] if restated else _after(stated, longer)
         if published and (length := _FROM_PUBLICATION.search(sentence)) and _is_about_comments(sentence):
             counted = counted or _after(published, length)
+        asked = asked or bool(_ASKS_FOR_COMMENTS.search(sentence))
     return stated or counted
 
 
@@ -86,13 +90,16 @@ def _complete(found: re.Match[str], known: date | None) -> date | None:
         return None
 
 
-def _closes_comments(day: date, before: str, after: str, published: date | None) -> bool:
+def _closes_comments(day: date, before: str, after: str, published: date | None, asked: bool) -> bool:
+    """`asked` says that an earlier sentence asked for comments, so that this one need not name them."""
     if closes := _CLOSES.search(before):
         subject = before[: closes.start()]
         # A bare "截止日期：" is a field of the notice itself.
-        return _is_about_comments(subject) or not re.search(r"[\u4e00-\u9fff]{2}", subject.rpartition(",")[2][-4:])
+        is_bare = not re.search(r"[\u4e00-\u9fff]{2}", subject.rpartition(",")[2][-4:])
+        return is_bare or _is_about_comments(subject, otherwise=asked)
     if re.match("[之以]?前", after):
-        return _is_about_comments(before + after) and not re.match("[之以]?前[^,]{0,6}(?:施行|实施|生效|完成)", after)
+        takes_effect = re.match("[之以]?前[^,]{0,6}(?:施行|实施|生效|完成)", after)
+        return not takes_effect and _is_about_comments(before + after, otherwise=asked and "请" in before)
     if _UNTIL.search(before) or re.match("截止|止|结束", after):
         if re.search(_PERIOD, before):
             return _is_about_comments(before)
@@ -101,23 +108,23 @@ def _closes_comments(day: date, before: str, after: str, published: date | None)
     return bool(_PERIOD_NAMED.search(before)) and _is_about_comments(before) and not _STILL_FROM.match(after)
 
 
-def _is_about_comments(words: str, *, or_closing: bool = False) -> bool:
+def _is_about_comments(words: str, *, otherwise: bool = False) -> bool:
     """Judged by the last clause that names a subject. One may 反馈 a registration form, so that word is weak."""
     for clause in reversed(words.split(",")):
         if _SOMETHING_ELSE.search(clause):
             return bool(re.search("意见|异议", clause))
         if _COMMENTS.search(clause):
             return True
-    return or_closing and "截止" in words
+    return otherwise
 
 
 def _after(start: date, length: re.Match[str]) -> date:
     """As in Chinese law, the first day is not counted. Working days skip weekends, but not public holidays."""
     count = read_number(length["count"])
     if length["unit"] == "月":
-        from dateutil.relativedelta import relativedelta
-
-        return start + relativedelta(months=min(count, 12))
+        years, month = divmod(start.month - 1 + count, 12)
+        year = start.year + years
+        return date(year, month + 1, min(start.day, monthrange(year, month + 1)[1]))
     if length["unit"] != "工作日":
         return start + timedelta(days=count * (7 if length["unit"] == "周" else 1))
     while count:

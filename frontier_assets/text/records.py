@@ -64,7 +64,7 @@ def json_records(document: Any, recipe: JsonRecords) -> list[Json]:
     import jsonpath_rfc9535 as jsonpath
 
     try:
-        found = jsonpath.find(recipe.path, document).values()
+        found: list[Any] = jsonpath.find(recipe.path, document).values()
         if len(found) == 1 and isinstance(found[0], list):
             found = found[0]
         found = [one for one in found if one not in (None, "")]

@@ -1,0 +1,67 @@
+"""Small PDF and DOCX files, written by hand so that a test controls their layout."""
+
+import io
+import zipfile
+from textwrap import wrap
+
+NAMESPACE = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+
+RULE = [
+    "第一条 为了促进示范模型服务健康发展和规范应用，维护社会公共利益，根据有关法律、行政法规，制定本办法。",
+    "第二条 向境内公众提供文本、图片、音频等内容的服务，适用本办法。科研机构内部研发的，不适用本办法。",
+    "第三条 提供者应当依法开展训练数据处理活动，使用具有合法来源的数据和基础模型，不得侵害他人知识产权。",
+    "第四条 发现违法内容的，应当在30日内采取停止生成、停止传输、消除等处置措施，并向主管部门报告。",
+    "第五条 国家鼓励行业组织、企业、教育机构在技术创新、资源建设、转化应用、风险防范等方面开展协作。",
+    "第六条 本办法自2027年1月1日起施行。",
+]
+
+
+def run(text, properties=""):
+    return f"<w:r><w:rPr>{properties}</w:rPr><w:t>{text}</w:t></w:r>"
+
+
+def paragraph(*runs, properties=""):
+    return f"<w:p><w:pPr>{properties}</w:pPr>{''.join(one if one[0] == '<' else run(one) for one in runs)}</w:p>"
+
+
+def zipped(parts):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+    return packed.getvalue()
+
+
+def docx(*blocks, **parts):
+    body = "".join(block if block[0] == "<" else paragraph(block) for block in blocks)
+    parts["document"] = f"<w:body>{body}</w:body>"
+    return zipped({f"word/{name}.xml": f"<w:{name} {NAMESPACE}>{xml}</w:{name}>" for name, xml in parts.items()})
+
+
+def pdf(pages, trailer=""):
+    """Each page is a list of (x, y, size, text). Every character is one em wide."""
+    font = (
+        "<</Type/Font/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[<</Type/Font"
+        "/Subtype/CIDFontType0/BaseFont/STSong-Light/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 2>>>>]>>"
+    )
+    kids = " ".join(f"{4 + 2 * index} 0 R" for index in range(len(pages)))
+    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>", font]
+    for page in pages:
+        ink = "".join(
+            f"BT/F {size} Tf {x} {y} Td<{text.encode('utf-16-be').hex()}>Tj ET\n" for x, y, size, text in page
+        )
+        resources = f"/Resources<</Font<</F 3 0 R>>>>/Contents {len(objects) + 2} 0 R"
+        objects.append(f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]{resources}>>")
+        objects.append(f"<</Length {len(ink)}>>stream\n{ink}endstream")
+    body = "".join(f"{number} 0 obj\n{one}\nendobj\n" for number, one in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R{trailer}>>\n%%EOF".encode()
+
+
+def typeset(paragraphs, width, lines_a_page, head="", foot="— {page} —"):
+    lines = [line for one in paragraphs for line in wrap(one.replace(" ", "\u3000"), width, drop_whitespace=False)]
+    pages = []
+    for start in range(0, len(lines), lines_a_page):
+        page = [(72, 740 - 20 * row, 12, line) for row, line in enumerate(lines[start : start + lines_a_page])]
+        furniture = [(72, 800, 9, head), (280, 40, 9, foot)]
+        pages.append(page + [(x, y, size, text.format(page=len(pages) + 1)) for x, y, size, text in furniture if text])
+    return pdf(pages)
