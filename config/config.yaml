@@ -11,6 +11,9 @@ email:
   from: frontier@example.org
   to: [analyst@example.org]
 
+# llm: {}                  # English glosses; needs ANTHROPIC_API_KEY
+# search: {meaning: true}  # search by meaning; needs the `meaning` extra
+
 # A regulator's notice reaches the digest if its title, body or attachments hold one of these.
 keywords: [人工智能, 算法, 大模型, 生成式, 智能体, 深度合成, 生成合成, 拟人化, 具身智能, 基础模型, 语言模型, 机器学习, 深度学习,
            训练数据, 语料, 算力, 智算, 人脸识别, 人形机器人, 自动驾驶, 数字虚拟人, 数字人, AI, AIGC, LLM]

@@ -2,7 +2,7 @@
 
 import click
 
-from frontier_assets.cli.options import with_settings
+from frontier_assets.cli.options import mark, with_settings
 from frontier_assets.model import FrontierError
 from frontier_assets.settings import Settings
 from frontier_assets.text.plain import one_line
@@ -16,7 +16,7 @@ def check(settings: Settings) -> None:
 
     checks = check_once(settings)
     for result in checks:
-        mark = click.style("✓", fg="green") if result.passed else click.style("✗", fg="red")
-        click.echo(f"{mark} {result.name}" + (f": {one_line(result.description)}" if result.description else ""))
+        detail = f": {one_line(result.description)}" if result.description else ""
+        click.echo(f"{mark(result.passed)} {result.name}{detail}")
     if failed := sum(not result.passed for result in checks):
         raise FrontierError(f"{failed} of {len(checks)} checks failed.")

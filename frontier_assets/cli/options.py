@@ -38,5 +38,9 @@ def console(*, stderr: bool = False) -> "Console":
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
+def mark(ok: bool) -> str:
+    return click.style("✓", fg="green") if ok else click.style("✗", fg="red")
+
+
 def say_waiting(holder: str) -> None:
     click.echo(f"Waiting for the store, which is held by {holder}.", err=True)

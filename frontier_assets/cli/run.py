@@ -63,9 +63,7 @@ def _summarize(settings: Settings, summary: "Summary") -> None:
         changes = summary.metadata.get("docket_changes", {}).get("changes", 0)
         click.echo(f"\nItems: {stored['new']:,} new, {stored['changed']:,} changed. Docket changes: {changes}.")
     if failed := [check for check in summary.checks if not check.passed]:
-        click.echo(
-            f"{counted(len(failed), 'check')} failed; `frontier check` lists them, and `frontier doctor` looks for the cause."
-        )
+        click.echo(f"{counted(len(failed), 'check')} failed. See `frontier check`, and `frontier doctor` for causes.")
     for sent in summary.delivered.sent:
         click.echo(f"Sent the {sent.kind} “{one_line(sent.subject)}” to {sent.where}")
     if (digest := summary.metadata.get("digest")) and "subject" not in digest:

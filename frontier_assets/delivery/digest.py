@@ -119,6 +119,5 @@ def _subject(digest: Digest) -> str:
     blind = f"✗ blind to {shorten(', '.join(beat.name for beat in digest.blind), 120)} · " if digest.blind else ""
     failing = sum(beat.trouble is not None for beat in digest.heartbeat)
     quiet = f"nothing new, {counted(failing, 'source')} failing" if failing else "a quiet day"
-    return (
-        f"Frontier, {digest.day:%a} {digest.day.day} {digest.day:%b}: {blind}{', '.join(filter(None, news)) or quiet}"
-    )
+    day = f"{digest.day:%a} {digest.day.day} {digest.day:%b}"
+    return f"Frontier, {day}: {blind}{', '.join(filter(None, news)) or quiet}"

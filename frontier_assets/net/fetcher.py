@@ -1,7 +1,7 @@
 """Fetches one address for one source: retries, redirects, mirrors and conditional requests."""
 
 import time
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlencode, urljoin, urlsplit
@@ -71,6 +71,7 @@ class Fetcher:
     retries: int
     delay: float
     proxy: str | None
+    on_reply: Callable[[str, int, bytes], None] | None = None  # address, status and body of every reply
 
     @classmethod
     def of(cls, network: Network, source: BaseSource | None = None) -> "Fetcher":
@@ -127,6 +128,8 @@ class Fetcher:
             self.network.seconds_left()
             raise transport_error(error, self.timeout) from None
         status, headers = response.status_code, response.headers
+        if self.on_reply:
+            self.on_reply(url, status, body)
         if status == 304 and (held.etag or held.last_modified):
             return Reply(url, status, headers, b"", held, unchanged=True)
         if not response.is_success and status not in accept:

@@ -54,7 +54,8 @@ def build_assets(settings: Settings, days: dg.DailyPartitionsDefinition) -> list
         stored(normalized, deps=[raw_key(name) for name in settings.sources]),
         stored(versioned, deps=["normalized"]),
         stored(classified, deps=["versioned"]),
-        stored(embedded, deps=["versioned"]),
+        # Slow, and nothing waits for it, so it goes last.
+        stored(embedded, deps=["versioned"], op_tags={"dagster/priority": -1}),
         told(docket_changes, deps=["versioned"]),
         told(final_rules, deps=["classified", "docket_changes"]),
         told(source_suggestions, deps=["classified"]),

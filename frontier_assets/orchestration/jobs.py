@@ -15,7 +15,7 @@ poll = dg.define_asset_job("poll", POLL, description="Collect, and queue any ale
 weekly_review = dg.define_asset_job("weekly_review", ["review"], description="Write the fortnight in review.")
 
 
-@dg.op(out={})
+@dg.op
 def send_due_messages(context: dg.OpExecutionContext, store: Store) -> None:
     delivered = deliver(store)
     for sent in delivered.sent:
@@ -29,7 +29,7 @@ def deliver_outbox() -> None:
     send_due_messages()
 
 
-@dg.op(out={})
+@dg.op
 def delete_old_runs(context: dg.OpExecutionContext) -> None:
     old = dg.RunsFilter(created_before=datetime.now(UTC) - _HISTORY, statuses=_FINISHED)
     for record in context.instance.get_run_records(old, limit=2000):

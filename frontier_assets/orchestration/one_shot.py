@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 
 import dagster as dg
 
-from frontier_assets.model import InputError, StoreError
+from frontier_assets.model import StoreError
 from frontier_assets.orchestration.assets import DAILY, POLL, ROUTINE_TAG, build_assets, days_since, raw_key
 from frontier_assets.orchestration.checks import build_checks
 from frontier_assets.orchestration.resources import Request
@@ -46,14 +46,11 @@ def run_once(
     on_wait: Callable[[str], None] = lambda holder: None,
     on_polled: Callable[[str, Outcome], None] = lambda name, outcome: None,
 ) -> Summary:
-    if unknown := [name for name in collectors or () if name not in settings.sources]:
-        raise InputError(f"There is no source named {unknown[0]!r}. The config has: {', '.join(settings.sources)}.")
+    left_out = settings.sources.keys() - settings.source_names(collectors or ())
     with writing(settings, now, on_wait) as run:
         selection = DAILY if not alerts_only and (not when_due or is_due(settings, run.now)) else POLL
-        if collectors:
-            selection -= dg.AssetSelection.assets(
-                *(raw_key(name) for name in settings.sources.keys() - set(collectors))
-            )
+        if left_out:
+            selection -= dg.AssetSelection.assets(*map(raw_key, left_out))
         result = _execute(run, selection, Request(digest_now=not when_due, since=since, on_polled=on_polled))
         # Whatever a stage did, what is already in the outbox should go.
         delivered = deliver(replace(run, now=now or datetime.now(UTC)))

@@ -80,9 +80,10 @@ def _post(item: Item) -> Line:
 
 def _lab_paper(paper: PaperLine) -> Line:
     item = paper.item
-    authors = shorten(item.author or "", 70)
-    why = " · ".join(filter(None, (authors, one_line(paper.reason))))
-    return replace(_line(item), lead=paper.lab or "", why=why, text=shorten(item.content, 420))
+    names = item.details.get("authors", [])
+    authors = shorten(", ".join(names[:3]), 90) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    why = paper.reason if authors in paper.reason else f"{authors} · {paper.reason}"
+    return replace(_line(item), lead=paper.lab or "", why=one_line(why), text=shorten(item.content, 2000))
 
 
 def _short_paper(paper: PaperLine) -> Line:

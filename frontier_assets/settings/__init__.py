@@ -1,12 +1,14 @@
 """The one config file, validated. `settings.load` reads it."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator, Field, PrivateAttr, StringConstraints, field_validator, model_validator
 
+from frontier_assets.model import InputError
 from frontier_assets.settings.base import ConfigPath, Section, Words
 from frontier_assets.settings.boards import Alerts, NoticesSource
 from frontier_assets.settings.channels import Digest, Email, Telegram
@@ -74,6 +76,13 @@ class Settings(Section):
             if isinstance(source, RecipeSource) and source.llm_schema and not self.llm:
                 raise ValueError(f"sources.{name} uses llm_schema, which needs a model: add `llm: {{}}`")
         return self
+
+    def source_names(self, chosen: Iterable[str] = ()) -> list[str]:
+        """The chosen sources, or all of them."""
+        names = list(dict.fromkeys(chosen))
+        if unknown := [name for name in names if name not in self.sources]:
+            raise InputError(f"There is no source named {unknown[0]!r}. The config has: {', '.join(self.sources)}.")
+        return names or list(self.sources)
 
     @property
     def path(self) -> Path:

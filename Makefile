@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: install run demo dev test test-slow test-turso lint bench lock
+
+install: $(INSTALLED)
+	@$(BIN)/frontier init
+
+$(INSTALLED): pyproject.toml requirements.txt requirements-dev.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.txt -r requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	$(BIN)/frontier init > /dev/null
+	@touch $@
+
+run: $(INSTALLED)
+	$(BIN)/frontier run
+
+demo: $(INSTALLED)
+	$(BIN)/frontier demo
+
+dev: $(INSTALLED)
+	$(BIN)/dagster dev
+
+test: $(INSTALLED)
+	$(BIN)/pytest -q -n auto --dist worksteal
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -q -m slow
+
+# The same tests, with every project on a libSQL server.
+test-turso: $(INSTALLED)
+	SQLD_BIN=$${SQLD_BIN:-$$(.ci/install-sqld)} FRONTIER_TEST_STORE=turso $(BIN)/pytest -q -n auto --dist worksteal
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(INSTALLED)
+	$(PYTHON) -m venv .tools/peers
+	.tools/peers/bin/python -m pip install --quiet -r benchmarks/requirements.txt
+	$(BIN)/python -m benchmarks.peers .tools/peers/bin
+
+LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-annotate --no-header
+lock:
+	$(LOCK) pyproject.toml -o requirements.txt
+	$(LOCK) --group dev --constraint requirements.txt -o requirements-dev.txt

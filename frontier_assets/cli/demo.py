@@ -1,0 +1,35 @@
+"""`frontier demo`."""
+
+import tempfile
+from pathlib import Path
+
+import click
+
+from frontier_assets.cli.options import config_option, console
+
+
+@click.command()
+@click.option("--open", "in_browser", is_flag=True, help="Also open the digest in a browser.")
+@config_option
+def demo(in_browser: bool, config: Path | None) -> None:
+    """Play two days of a made-up world, and show the digest and an alert.
+
+    It runs on loopback in a temporary folder, and reads neither your config nor your secrets.
+    """
+    folder, terminal = Path(tempfile.mkdtemp(prefix="frontier-demo-")), console()
+    with terminal.status("Playing two days"):
+        from frontier_assets.demo.play import play
+
+        alert, digest = play(folder)
+    for name, shown in (("The digest", digest), ("The alert", alert)):
+        terminal.rule(name)
+        click.secho(f"Subject: {shown.subject}\n", bold=True)
+        click.echo(shown.text)
+    terminal.rule()
+    click.echo(
+        "Overnight, 可以 (may) became 应当 (shall) in a draft, and miit blocked us. A visitor counter moved too."
+    )
+    click.echo(f"Digest: {digest.page}\nAlert:  {alert.page}")
+    click.echo(f"Try:    frontier search 算法 --config {folder / 'config.yaml'}")
+    if in_browser:
+        click.launch(str(digest.page))

@@ -1,0 +1,75 @@
+"""`frontier doctor`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from frontier_assets.cli.options import console, mark, with_settings
+from frontier_assets.model import BEIJING, FrontierError, StoreError
+from frontier_assets.rules.advice import advice
+from frontier_assets.rules.health import describe
+from frontier_assets.settings import Settings
+from frontier_assets.text.plain import counted, shorten
+
+if TYPE_CHECKING:
+    from frontier_assets.pipeline.doctor import Finding
+
+
+@click.command()
+@click.argument("sources", metavar="[SOURCE]...", nargs=-1)
+@click.option(
+    "--save", type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="Keep the replies, for a report."
+)
+@with_settings
+def doctor(settings: Settings, sources: tuple[str, ...], save: Path | None) -> None:
+    """Try each source, channel and the store. Nothing is stored or sent."""
+    from frontier_assets.pipeline.doctor import examine
+
+    names = settings.source_names(sources)
+    failing, waiting, terminal = 0, dict.fromkeys(names), console()
+    with terminal.status(f"Reading {counted(len(names), 'source')}; a board takes a second for each notice") as status:
+        for name, findings in examine(settings, names, save):
+            del waiting[name]
+            status.update(f"Waiting for {', '.join(waiting)}")
+            ok = not any(finding.error for finding in findings.values())
+            failing += not ok
+            terminal.print(f"{'✓' if ok else '✗'} {name}", style="bold green" if ok else "bold red")
+            for line in _report(settings, name, findings):
+                terminal.print(line, soft_wrap=True)
+    click.echo(f"\n{len(names) - failing} of {counted(len(names), 'source')} can be read.")
+    if save:
+        click.echo(f"The replies are in {save}")
+    if not sources and not _check_plumbing(settings):
+        raise FrontierError("Mail or the store needs mending before a run can succeed.")
+
+
+def _report(settings: Settings, name: str, findings: dict[str, "Finding"]) -> list[str]:
+    lines = []
+    for url, found in findings.items():
+        lines.append(f"  {url}")
+        if found.count or not found.error:
+            lines.append(f"    read {counted(found.count, 'entry', 'entries')}")
+        for entry in found.first:
+            day = entry.published_at.astimezone(BEIJING).date() if entry.published_at else "no date   "
+            lines.append(f"      {day}  {shorten(entry.title, 70)}")
+        lines += [f"    note: {shorten(remark, 300)}" for remark in dict.fromkeys(found.remarks)]
+        if found.error:
+            said = dict.fromkeys((describe(found.error.cause, str(found.error)), str(found.error)))
+            lines.append(f"    {shorten(': '.join(said), 500)}")
+    lines += dict.fromkeys(f"  → {advice(found.error.cause, name)}" for found in findings.values() if found.error)
+    return [settings.secrets.redact(line) for line in lines]
+
+
+def _check_plumbing(settings: Settings) -> bool:
+    from frontier_assets.pipeline.deliver import check_channels
+    from frontier_assets.store.connect import check_store
+
+    checks = [(check.ok, f"{check.name}: {check.detail}") for check in check_channels(settings)]
+    try:
+        checks.append((True, f"store: {check_store(settings)}"))
+    except StoreError as error:
+        checks.append((False, f"store: {error}"))
+    for ok, text in checks:
+        click.echo(f"{mark(ok)} {text}")
+    return all(ok for ok, _ in checks)

@@ -1,0 +1,32 @@
+"""`frontier reclassify`."""
+
+import click
+
+from frontier_assets.cli.options import say_waiting, with_settings
+from frontier_assets.settings import Settings
+from frontier_assets.text.plain import counted, shorten
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Show what would move and how long digests would have been.")
+@with_settings
+def reclassify(settings: Settings, dry_run: bool) -> None:
+    """Apply today's rules to history. Nothing is mailed again."""
+    from frontier_assets.pipeline.rule_change import apply_rules
+    from frontier_assets.pipeline.run import reading, writing
+
+    with reading(settings) if dry_run else writing(settings, on_wait=say_waiting) as run:
+        change = apply_rules(run, dry_run=dry_run)
+
+    click.echo(f"{'Would move' if dry_run else 'Moved'} {change.moves.total():,} of {counted(change.items, 'item')}.")
+    for move, count in change.moves.most_common():
+        click.secho(f"\n{count:,}  {move[0]} → {move[1]}", bold=True)
+        for item, placement in change.examples[move]:
+            words = ", ".join((placement.words or item.placement.words)[:3])
+            click.echo(f"  #{item.id} {shorten(item.title, 70)}" + (f"  [{shorten(words, 50)}]" if words else ""))
+    if change.digest_lines:
+        click.secho("\nDigest lines by day of arrival: as placed now → under these rules", bold=True)
+        for day, (before, after) in change.digest_lines.items():
+            click.echo(f"  {day:%a} {day}  {before:>4} → {after}")
+    if dry_run:
+        click.echo("\nNothing was changed.")

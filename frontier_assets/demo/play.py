@@ -1,0 +1,46 @@
+"""Plays the made-up world through the real pipeline."""
+
+import email
+import email.policy
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from frontier_assets.delivery.files import digest_path
+from frontier_assets.demo.server import serve
+from frontier_assets.demo.world import FIRST_MORNING, SECOND_MORNING, World
+from frontier_assets.model import FrontierError
+from frontier_assets.orchestration.one_shot import run_once
+from frontier_assets.settings.load import load_settings
+
+
+@dataclass(frozen=True)
+class Shown:
+    subject: str
+    text: str
+    page: Path
+
+
+def play(folder: Path) -> tuple[Shown, Shown]:
+    """The second day's alert and digest. `folder` gets the config and the store."""
+    with serve() as server:
+        world = World(server, folder)
+        config = folder / "config.yaml"
+        config.write_text(yaml.safe_dump(world.config, allow_unicode=True, sort_keys=False), encoding="utf-8")
+        # With no environment there are no secrets, so no real store, mailbox or account is in reach.
+        settings = load_settings(config, environment={})
+        for happen, morning in ((world.first_day, FIRST_MORNING), (world.second_day, SECOND_MORNING)):
+            happen()
+            summary = run_once(settings, now=morning)
+            if summary.failures:
+                raise FrontierError("\n".join(summary.failures))
+    mail = {sent.kind: Path(sent.where) for sent in summary.delivered.sent}
+    return _show(mail["alert"], folder / "alert.html"), _show(mail["digest"], digest_path(settings, summary.day))
+
+
+def _show(eml: Path, page: Path) -> Shown:
+    message = email.message_from_bytes(eml.read_bytes(), policy=email.policy.default)
+    bodies = {part.get_content_subtype(): part.get_content() for part in message.iter_parts()}
+    page.write_text(bodies["html"], encoding="utf-8")
+    return Shown(message["Subject"], bodies["plain"].replace("\r\n", "\n"), page)
