@@ -57,6 +57,9 @@ def ask(run: Run, purpose: str, questions: Sequence[Question], seconds: float) -
     if unanswered := tally.still_to_ask(questions):
         with metered(run, purpose, tally, sum(map(tally.most_tokens, unanswered))):
             ask_within(run.settings, unanswered, tally, seconds)
+            faults = [answer.problem for answer in tally.fresh.values()]
+            if faults and all(faults):  # a model that answers and is never of use must not go unnoticed
+                tally.problem = tally.problem or faults[0]
     return tally
 
 

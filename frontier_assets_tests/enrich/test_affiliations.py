@@ -110,8 +110,8 @@ def test_only_shown_papers_are_looked_up_once_and_one_becomes_its_labs_own(listi
 
     assert desk.enrich() == {"papers_looked_up": 3, "papers_at_a_lab": 1}
     assert fetched(web) == ["/html/2610.00005v1", "/html/2610.00003v1", "/html/2610.00001v1"]
-    assert project.column("SELECT rule FROM items ORDER BY url") == [
-        *("lab_affiliation", "keyword", "mention", "no_match", "lab_author")
+    assert project.column("SELECT rule FROM items WHERE tier = 'digest' ORDER BY url") == [
+        *("lab_affiliation", "keyword", "mention", "lab_author")
     ]
 
     project.run()

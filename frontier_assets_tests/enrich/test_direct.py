@@ -204,6 +204,15 @@ def test_a_bad_answer_is_discarded_and_soon_given_up(desk, model, reply, tries):
     assert desk.spent == (1 + tries) * TOKENS_A_CALL
 
 
+def test_a_model_whose_every_answer_is_useless_is_reported(desk, model):
+    model.answer = lambda _: message("", "max_tokens")
+    desk.publish("大模型发布")
+
+    desk.enrich()
+
+    assert "the answer was cut off" in desk.warnings()[0]
+
+
 def test_the_cap_holds_with_calls_in_flight_and_regulation_goes_first(desk, model):
     def as_dear_as_can_be(asked):
         call = next(call for call in model.calls if material(call) == asked)
