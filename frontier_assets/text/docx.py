@@ -8,14 +8,13 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from frontier_assets.text.docx_numbering import Numbering, attribute, setting
+from frontier_assets.text.numerals import LOWERED, RAISED
 from frontier_assets.text.unreadable import UnreadableError
 
 _MAX_PART_BYTES = 30_000_000
 # Fallback repeats a drawing's text for old versions of Word, and rt is a phonetic guide.
 _NOT_SHOWN = {"del", "moveFrom", "Fallback", "rt", "pPr", "rPr", "tblPr", "trPr", "tcPr", "sdtPr"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_RAISED = str.maketrans("0123456789+-−n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻ⁿ")
-_LOWERED = str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋")
 _ENDS_WITH_PAGE = re.compile(r"\t\s*[-\dIVXⅠ-Ⅻ ]+$")
 
 
@@ -96,7 +95,7 @@ class _Reader:
             case "sym":
                 return chr(int(attribute(element, "char") or "20", 16))
             case "sup" | "sub":  # in an equation
-                return self._inline(element).translate(_RAISED if name == "sup" else _LOWERED)
+                return self._inline(element).translate(RAISED if name == "sup" else LOWERED)
             case "den":
                 return "/" + self._inline(element)
             case "txbxContent":
@@ -109,5 +108,5 @@ class _Reader:
             return text
         if _is_on(run, "vanish") or _is_on(run, "strike") or _is_on(run, "dstrike"):
             return ""
-        shift = {"superscript": _RAISED, "subscript": _LOWERED}.get(setting(run, "rPr/vertAlign") or "")
+        shift = {"superscript": RAISED, "subscript": LOWERED}.get(setting(run, "rPr/vertAlign") or "")
         return text.translate(shift) if shift else text

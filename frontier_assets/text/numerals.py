@@ -1,10 +1,12 @@
-"""Chinese numerals, read and written."""
+"""Numerals: Chinese ones read and written, and digits raised or lowered."""
 
 _DIGITS = "零一二三四五六七八九"
 _VALUES = {digit: value for value, digit in enumerate(_DIGITS)} | {"〇": 0, "○": 0, "两": 2}
 _UNITS = {"千": 1000, "百": 100, "十": 10}
 
 NUMERAL = r"[\d零〇○一二两三四五六七八九十百千]"
+RAISED = str.maketrans("0123456789+-−=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿⁱ")
+LOWERED = str.maketrans("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
 
 
 def read_number(written: str) -> int:

@@ -21,6 +21,7 @@ _TIMEOUT_SECONDS = 180
 _MARGIN = 0.15  # of the page's height, at the top and at the bottom
 _CHARACTERS_ON_A_SCAN = 20  # a stamp or a watermark
 
+_STOPS = tuple("。；：！？;:")
 _PAGE_OF = r"第?\d+页?[/,，]?共\d+页|共\d+页[/,，]?第\d+页|第\d+页|page\d+(?:of\d+)?|[-—–－]+\d+[-—–－]+"
 _PAGE_NUMBER = re.compile(rf"{_PAGE_OF}|\d+/\d+|[IVX]{{1,5}}|[Ⅰ-ⅻ]", re.I)
 _NUMBER_IN_HEAD = re.compile(_PAGE_OF, re.I)
@@ -39,10 +40,10 @@ class _Line(NamedTuple):
     def packed(self) -> str:
         return self.text.replace(" ", "")
 
-    @property
-    def as_head(self) -> tuple[str, int]:
+    def as_head(self, page_number: int) -> tuple[str, int]:
         """Equal for one running head on two pages."""
-        return _NUMBER_IN_HEAD.sub("", self.packed), round(self.baseline / 4)
+        words = self.text.removeprefix(f"{page_number} ").removesuffix(f" {page_number}").replace(" ", "")
+        return _NUMBER_IN_HEAD.sub("", words), round(self.baseline / 4)
 
 
 @dataclass
@@ -54,7 +55,7 @@ class _Page:
     def edges(self, depth: int) -> list[_Line]:
         """The outermost lines that lie in the top and bottom margins."""
         upward = sorted(self.lines, key=lambda line: line.baseline)
-        bottom = [line for line in upward[:depth] if line.baseline < _MARGIN * self.height]
+        bottom = [line for line in upward[:depth] if 0 < line.baseline < _MARGIN * self.height]
         return bottom + [line for line in upward[-depth:] if line.baseline > (1 - _MARGIN) * self.height]
 
     def drop(self, unwanted: list[_Line]) -> None:
@@ -92,9 +93,12 @@ def _pages(data: bytes) -> list[_Page]:
 
 def _drop_furniture(pages: list[_Page]) -> None:
     # Odd and even pages may have different heads, and front matter none.
-    repeats = Counter(head for page in pages for head in {line.as_head for line in page.edges(2)})
+    repeats = Counter(
+        head for number, page in enumerate(pages, 1) for head in {line.as_head(number) for line in page.edges(2)}
+    )
     for number, page in enumerate(pages, 1):
-        heads = [line for line in page.edges(2) if repeats[line.as_head] >= max(2, len(pages) / 3)]
+        repeated = [line for line in page.edges(2) if repeats[line.as_head(number)] >= max(2, len(pages) / 3)]
+        heads = [line for line in repeated if not line.text.endswith(_STOPS)]
         page.drop(
             heads + [line for line in page.edges(1) if _is_page_number(line, number) or _is_lone_head(line, page)]
         )
@@ -125,7 +129,7 @@ def _paragraphs(pages: list[_Page]) -> Iterator[str]:
     for page, own in zip(pages, widest, strict=True):
         left, right = min((line.left for line in page.lines), default=0), max(own, usual)
         for line in page.lines:
-            after_a_stop = paragraph.endswith(tuple("。；：！？;:"))
+            after_a_stop = paragraph.endswith(_STOPS)
             opens = starts_article(line.text) or line.left > left + line.size
             if paragraph and (not ran_to_margin or (after_a_stop and opens)):
                 yield paragraph

@@ -27,12 +27,18 @@ class _Characters:
         codes = (raw.FPDFText_GetUnicode(self._page, index) for index in range(self._page.count_chars()))
         self.text = [_HYPHEN_AT_LINE_END.get(code) or chr(code) for code in codes]
 
-    def place(self, index: int) -> tuple[float, float, float, float]:
-        """The left and right edges, the baseline, and the size of the type."""
+    def place(self, index: int) -> tuple[float, float, float, float] | None:
+        """The left and right edges, the baseline, and the size of the type. None for a slanting watermark."""
         x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
         raw.FPDFText_GetCharOrigin(self._page, index, x, y)
         raw.FPDFText_GetMatrix(self._page, index, matrix)
         size = raw.FPDFText_GetFontSize(self._page, index) * abs(complex(matrix.c, matrix.d))
+        direction = complex(matrix.a, matrix.b)
+        if min(abs(matrix.a), abs(matrix.b)) > 0.15 * abs(direction):
+            return None
+        if abs(matrix.b) > abs(matrix.a):  # a page turned on its side
+            origin = complex(x.value, y.value) * abs(direction) / direction
+            return origin.real, origin.real + size, origin.imag, size
         return x.value, self._page.get_charbox(index, loose=True)[2], y.value, size
 
     def lines(self) -> list[list[Any]]:
@@ -43,7 +49,9 @@ class _Characters:
             if character.isspace():
                 space = " "
                 continue
-            left, right, baseline, size = self.place(index)
+            if not (place := self.place(index)):
+                continue
+            left, right, baseline, size = place
             if lines and abs(baseline - lines[-1][3]) < 0.7 * max(size, lines[-1][4]):
                 line = lines[-1]
                 if character in _RAISED and size < 0.85 * line[4] and baseline - line[3] > 0.2 * line[4]:

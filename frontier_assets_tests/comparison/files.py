@@ -38,8 +38,8 @@ def docx(*blocks, **parts):
     return zipped({f"word/{name}.xml": f"<w:{name} {NAMESPACE}>{xml}</w:{name}>" for name, xml in parts.items()})
 
 
-def pdf(pages, trailer=""):
-    """Each page is a list of (x, y, size, text). Every character is one em wide."""
+def pdf(pages, trailer="", under=""):
+    """Each page is a list of (x, y, size, text), drawn after `under`. Every character is one em wide."""
     font = (
         "<</Type/Font/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[<</Type/Font"
         "/Subtype/CIDFontType0/BaseFont/STSong-Light/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 2>>>>]>>"
@@ -47,7 +47,7 @@ def pdf(pages, trailer=""):
     kids = " ".join(f"{4 + 2 * index} 0 R" for index in range(len(pages)))
     objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>", font]
     for page in pages:
-        ink = "".join(
+        ink = under + "".join(
             f"BT/F {size} Tf {x} {y} Td<{text.encode('utf-16-be').hex()}>Tj ET\n" for x, y, size, text in page
         )
         resources = f"/Resources<</Font<</F 3 0 R>>>>/Contents {len(objects) + 2} 0 R"

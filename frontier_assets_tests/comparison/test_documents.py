@@ -76,6 +76,7 @@ def test_automatic_numbers_are_written_out():
     [
         {"width": 36, "lines_a_page": 30, "head": "示范文件"},
         {"width": 20, "lines_a_page": 4, "head": "GB/T XXXXX—2027", "foot": "{page}"},
+        {"width": 24, "lines_a_page": 6, "foot": "示范办法 {page}"},
         {"width": 28, "lines_a_page": 5, "head": "示范办法 第{page}页", "foot": "第 {page} 页 共 3 页"},
     ],
 )
@@ -85,6 +86,13 @@ def test_a_pdf_laid_out_again_has_the_same_paragraphs(layout):
 
 def test_a_number_that_ends_a_page_is_not_taken_for_the_page_number():
     assert canonical(read_document(pdf([[(72, 110, 12, "上限为"), (72, 90, 12, "30")]])).text) == "上限为30"
+
+
+def test_a_watermark_is_left_out_and_a_sideways_page_is_read():
+    page = [(72, 500, 12, "第一条 甲乙丙丁。"), (72, 480, 12, "第二条 戊己。")]
+    watermark = f"BT/F 60 Tf .7 .7 -.7 .7 150 200 Tm<{'征求意见稿'.encode('utf-16-be').hex()}>Tj ET\n"
+    for under in (watermark, "0 1 -1 0 595 0 cm\n"):
+        assert lines(pdf([page], under=under)) == ["第一条 甲乙丙丁。", "第二条 戊己。"]
 
 
 def test_threads_may_read_pdfs_at_once():
