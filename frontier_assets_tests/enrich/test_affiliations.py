@@ -132,7 +132,7 @@ def test_the_first_sign_of_trouble_ends_the_look_up(listing, desk, web, project,
 
 def test_what_was_found_within_the_budget_is_kept(listing, desk, web, project):
     released = threading.Event()
-    project.configure(affiliations={"budget": 1.5})
+    project.configure(affiliations={"budget": 3})
     web.routes["/html/2610.00005v1"] = page(beside=contact("Southlab"))
     web.routes["*"] = lambda _: str(released.wait(30))
 

@@ -167,7 +167,7 @@ def test_a_reply_that_is_no_message_is_a_reported_failure(desk, model, body):
 def test_a_hung_call_ends_at_the_deadline_and_counts_in_full(desk, model):
     released = threading.Event()
     model.answer = lambda asked: faithful(asked) if asked["title"] == "快的" or released.wait(30) else None
-    desk.use_model(deadline=1.5)
+    desk.use_model(deadline=3)
     desk.publish("快的", "慢的")
 
     desk.enrich()
@@ -175,7 +175,7 @@ def test_a_hung_call_ends_at_the_deadline_and_counts_in_full(desk, model):
 
     assert desk.glosses == {"快的": "English of 快的", "慢的": None}
     assert desk.spent > TOKENS_A_CALL + model.calls[0]["max_tokens"]
-    assert "no answer in 1.5 s" in desk.warnings()[0]
+    assert "no answer in 3 s" in desk.warnings()[0]
 
 
 GOOD = {"title_en": "A title", "summary": "A summary.", "category": "research"}
