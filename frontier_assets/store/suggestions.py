@@ -21,6 +21,5 @@ def often_captured(db: Database, since: datetime, times: int) -> list[str]:
     return [row["publisher"] for row in rows]
 
 
-def followed(db: Database) -> list[tuple[str, str]]:
-    """The kind and address of every subscription."""
-    return [(row["kind"], row["url"]) for row in db.rows("SELECT kind, url FROM feeds WHERE active")]
+def followed(db: Database) -> list[str]:
+    return [row["url"] for row in db.rows("SELECT url FROM feeds WHERE active")]

@@ -9,7 +9,7 @@ from frontier_assets.text.links import web_link
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 # Exports often leave quotes, & and < unescaped in titles, which stops an XML parser before the address.
-_ADDRESS = re.compile(r"""xmlUrl\s*[=＝]\s*(?:["“”]([^"“”<>]*)|['‘’]([^'‘’<>]*)|([^\s<>]+?)(?=\s|/?>))""", re.I)
+_ADDRESS = re.compile(r"""xmlUrl\s*[=＝]\s*(?:["“”]([^"“”<>]*)|['‘’]([^'‘’<>]*)|((?:[^\s<>/]|/(?!>))+))""", re.I)
 _ENTITY = re.compile(r"&#?\w+;")
 _FEED_SCHEME = re.compile(r"^feed:(?://|(?=https?:))", re.I)
 

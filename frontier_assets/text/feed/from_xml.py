@@ -36,6 +36,7 @@ _DIALECTS = {
     "http://my.netscape.com/rdf/simple/0.9/": "RSS 0.90",
     "http://purl.org/rss/1.0/": "RSS 1.0",
 }
+_ITEM_TAGS = ("{*}item", "{*}entry", "{*}Item")
 _RDF_ABOUT = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
 _TAG_PREFIX = re.compile(r"(</?)[\w.-]+:")
 
@@ -82,8 +83,8 @@ def read_xml(root: Element) -> Feed[str]:
     is_atom = etree.QName(root).localname.lower() == "feed"
     prefix = "atom:" if is_atom else ""
     channel = root if is_atom else next(root.iterchildren("{*}channel", "{*}Channel"), root)
-    items = list(root.iterchildren("{*}entry")) if is_atom else list(root.iter("{*}item", "{*}Item"))
-    items = items or list(root.iter("{*}entry", "{*}item"))
+    # RSS 1.0 puts its items beside the channel, and a few feeds wrap theirs in an element of their own.
+    items = list(channel.iterchildren(*_ITEM_TAGS)) or list(root.iter(*_ITEM_TAGS))
     check_count(items)
     head = _Fields(channel, prefix)
     author = _author(head) if is_atom else None

@@ -15,7 +15,7 @@ _ENTITY = re.compile(r"&#?\w+;")
 _CLEARLY_HTML = re.compile(r"</\w+>|<br\b|<img\s", re.I)
 _HTML_TAG = re.compile(
     r"</?(?:a|abbr|b|big|cite|code|del|em|font|i|img|ins|kbd|mark|q|s|small|span|strong|su[bp]|tt|u|var"
-    r"|(?P<block>br|div|h[1-6]|li|p|ul))(?:\s[^<>]*)?/?>|<script\b[^<]*</script>",
+    r"|(?P<block>br|div|h[1-6]|li|p|ul))(?:\s[^<>]*)?/?>",
     re.I,
 )
 
