@@ -117,7 +117,7 @@ def test_passthrough_is_one_item_whatever_it_says(read):
 
 
 def test_feed(read):
-    item = "<item><title>A</title><link>https://lab.example/a</link><pubDate>Sun, 04 Oct 2026 08:00:00 GMT</pubDate></item>"
+    item = "<item><title>A</title><link>https://lab.example/a</link><pubDate>4 Oct 2026 08:00 GMT</pubDate></item>"
     [entry] = read(f"<rss version='2.0'><channel><title>Lab</title>{item}</channel></rss>", {"kind": "feed"}).entries
     assert (entry.title, entry.url, entry.published_at.day) == ("A", "https://lab.example/a", 4)
 
