@@ -2,10 +2,11 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 
 DAY = r"(?<!\d)((?:19|20)\d\d)\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)"
 _DAY = re.compile(DAY)
-_MOMENT = r"\d{2,4}[-/.年]\d\d?[-/.月]\d\d?[日号]?T?|\d\d?[:：时]\d\d(?:[:：分]\d{0,2}秒?)?|星期."
+_MOMENT = r"\d{2,4}[-/.年]\d\d?[-/.月]\d\d?[日号]?T?|\d\d?[:：时]\d\d(?:[:：分]\d{0,2}秒?)?|星期.|\d+(?:分钟|小时|天)前"
 _NUMBER = r"\d[\d,.]*+[万千kKwW]?\+?(?:人次|[次人位条个])?"
 _LOOKED = "(?:浏览|阅读|点击|访问|下载|查看|阅览|播放|转发|点赞|评论|收藏|分享|打印|关注|围观)"
 _VALUE = r"[^。；]{0,60}"
@@ -21,7 +22,7 @@ _SURE = "|".join([
     r"(?:人气|热度|访客数?|(?:当前)?在线(?:人数)?|(?i:views?|hits|visits|downloads|pv))(?=[:：(（]?\d)",
     r"(?:本页|页面|网页|信息|内容|文章|数据)?(?:(?:最后|最近|上次)(?:更新|修改|编辑)(?:时间|日期|于)?"
     r"|(?:发布|更新|生成|发表|录入|添加|上传|刷新|缓存|打印|访问|当前)(?:时间|日期|于))|今天是",
-    rf"(?:(?:信息|文章|稿件|内容|新闻|本文)?来源|稿源|(?:责任|值班|执行|网站|本文)?编辑|责编|审核人?|[初复终一二三]审|审签|校对"
+    rf"(?:(?:信息|文章|稿件|内容|新闻|本文)?来源于?|稿源|(?:责任|值班|执行|网站|本文)?编辑|责编|审核人?|[初复终一二三]审|审签|校对"
     rf"|录入[人者员]?|供稿(?:单位|部门)?|撰稿人?|发布[人者]|监制|签审|标签|关键[词字]|所属(?:分类|栏目))[:：]{_VALUE}",
     r"(?:索引号|主题分类|主题词|公开方式|公开范围|体裁分类|服务对象|成文日期|有效性)(?:[:：|]|$)[^。]*",
     r"(?:[上下前后]一[篇条则]|(?:[您你]?(?:当前|现在|所在)(?:所在)?的?|您的)位置|首页[>»›]).*",
@@ -46,6 +47,12 @@ _FILLER = "|".join([
 ])  # fmt: skip
 _ONLY_FURNITURE = re.compile(rf"(?:{_SURE}|{_FILLER})*+")
 _SURE_FURNITURE = re.compile(_SURE)
+_COUNTED_SENTENCE = re.compile(r"\d\s*[次人位]|[量数于间期]\s*[:：]?\s*\d|扫")
+_LABELLED_FIGURE = re.compile(r"[:：]\d|【")
+_STAMP = re.compile(rf"{DAY}日?\s*\d\d?:\d\d")
+_CATALOGUE_LABEL = re.compile(
+    r"(?:^|\|)(?:索引号|主题分类|发[文布]机[关构]|[成发][文布]日期|(?:发文字|文)号|有效性|公开方式)[:：|]"
+)
 _NUMBERED = re.compile(
     r"第[\d一二三四五六七八九十百零〇]+[条章节编]|[一二三四五六七八九十]+、|[(（][\d一二三四五六七八九十]{1,3}[)）]"
     r"|\d\d?(?:[.．]\d\d?){0,4}[.．、]?(?=[\u4e00-\u9fff])(?![年月日次人时])"
@@ -60,16 +67,18 @@ _RELATED = re.compile(
     r"|(?:政策|专家|图文)解读|最新(?:动态|新闻|文章|资讯)|猜你喜欢|.{0,4}排行榜?)(?:[:：】\]]|\W*$|更多)"
 )
 _NAMED = re.compile(
-    r"(?<![a-z])(?<!has-)(?<!with-)(?<!no-)(?:nav(?:bar|igation)?|menu|aside|side(?![-_]\w)|side[-_]?(?:bar|box|list|news|panel)|foot(?:er)?|copyright|crumbs?"
+    r"(?<![a-z])(?<!has-)(?<!with-)(?<!no-)(?:nav(?:bar|igation)?|menu|aside|(?<![-_])side(?![-_])|side[-_]?(?:bar|box|list|news|panel)|foot(?:er)?|copyright|crumbs?"
     r"|breadcrumbs?|related|relate|recommend|hot|rank(?:ing)?|tool(?:s|bar)?|share|bdsharebuttonbox|qrcode|ewm|comments?"
     r"|ads?|advert|banner|modal|popup|dialog|xgyd|xglj|xgxw)(?![a-z])"
 )
 _NOTICE_WORDS = re.compile(
+    "执行|废止|作废|(?:调整|修改)为|为准|日前|"
     "意见|反馈|截止|应当|不得|施行|补充|更正|勘误|延[长期]|特此|联系[人电方邮地]|邮[箱编]|通[讯信]地址|本(?:办法|规定|通知|公告|条例|法|文件)"
 )
+_DATE_ALONE = re.compile(r"[\d〇○零一二三四五六七八九]{4}年.{1,2}月.{1,3}日")
 _LETTER_PART = re.compile(
     r"(?:[。；;]|[\u4e00-\u9fff]{2}[:：]$|^(?:附[件则录表]|[备附]?注|说明|电话|传真|地址)[\d:：]|〔\d{4}〕|^第\d+号$"
-    r"|^[\d〇○零一二三四五六七八九]{4}年.{1,2}月.{1,3}日$|(?:办法|规定|条例|指南|稿[)）]|令)$"
+    rf"|^{_DATE_ALONE.pattern}$|(?:办法|规定|条例|指南|稿[)）]|令)$"
     r"|^[\u4e00-\u9fff]{2,30}(?:办公[室厅]|委员会|秘书处|政府|网信办|[局部厅司院署])$)"
 )
 _STATUS = (
@@ -89,28 +98,49 @@ def squeezed(line: str) -> str:
 
 def is_furniture(line: str) -> bool:
     """A counter, stamp, credit, button or pager, wherever it stands."""
+    if len(line) > 200 or (line.endswith(("。", "；")) and (len(line) > 45 or not _COUNTED_SENTENCE.search(line))):
+        return False
     line = squeezed(line)
-    return bool(
-        len(line) < 200
-        and _ONLY_FURNITURE.fullmatch(line)
-        and _SURE_FURNITURE.search(line)
-        and not _NUMBERED.match(line)
+    if _NUMBERED.match(line):
+        return False
+    if _ONLY_FURNITURE.fullmatch(line):
+        return bool(_SURE_FURNITURE.search(line))
+    # Beside two known pieces of furniture, unknown words are furniture too.
+    return (
+        bool(_LABELLED_FIGURE.search(line))
+        and not re.search("[，。；]", line)
+        and len(_SURE_FURNITURE.findall(line)) > 1
     )
 
 
+def is_byline(line: str) -> bool:
+    """Whether a line that stands first only says when and by whom the notice was put up."""
+    if is_filler(line) or is_furniture(line):
+        return True
+    if len(line) > 100 or "。" in line or "，" in line or not _DAY.search(line) or _NOTICE_WORDS.search(line):
+        return False
+    return bool(_SURE_FURNITURE.search(squeezed(line)) or (_STAMP.search(line) and "时间" not in line))
+
+
+def is_catalogue(rows: list[str]) -> bool:
+    """Whether a table is the record that open-government sites put above a document."""
+    return len(rows) < 10 and sum(bool(_CATALOGUE_LABEL.search(squeezed(row))) for row in rows) > 1
+
+
 def is_filler(line: str) -> bool:
-    """Nothing but dates, numbers, sizes and furniture: a byline, if it stands under the title."""
+    """Nothing but dates, numbers, sizes and furniture."""
     return len(line) < 200 and bool(_ONLY_FURNITURE.fullmatch(squeezed(line)))
 
 
 def is_footer(line: str) -> bool:
-    return bool(_FOOTER.search(squeezed(line)))
+    return bool(_FOOTER.search(squeezed(line[:300])))
 
 
 def heads_related_links(line: str) -> bool:
     return bool(_RELATED.match(squeezed(line[:40])))
 
 
+@lru_cache(maxsize=4096)
 def is_named_chrome(names: str) -> bool:
     return bool(_NAMED.search(names))
 
@@ -124,6 +154,8 @@ def is_surely_notice_text(line: str) -> bool:
 
 def reads_as_notice_text(line: str) -> bool:
     """A sentence, a clause, a heading, a salutation, a signature or a contact."""
+    if is_byline(line) and not _DATE_ALONE.fullmatch(squeezed(line)):
+        return False
     line = squeezed(line)
     return bool(
         _LETTER_PART.search(line) or _NUMBERED.match(line) or len(line) > 40 or is_surely_notice_text(line)

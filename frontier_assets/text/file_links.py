@@ -1,28 +1,34 @@
 """Which links on a page lead to files, and what the files are called."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import parse_qs, unquote, urlsplit
 
+from selectolax.lexbor import LexborNode
+
 from frontier_assets.text import chrome
 from frontier_assets.text.links import web_link
-from frontier_assets.text.outline import Link, LinkedLine
+from frontier_assets.text.plain import one_line
 
 _EXTENSION = r"\.(?:pdf|docx?|wps|ofd|rtf|txt|xlsx?|et|csv|pptx?|zip|rar|7z)(?![\w/])"
 _FILE_NAME = re.compile(_EXTENSION, re.I | re.ASCII)
 _FILE_ADDRESS = re.compile(
-    rf"{_EXTENSION}|down(?:load)?_?(?:file|attach)|file_?down|get_?(?:file|attach)|[?&](?:file|attach(?:ment)?)_?(?:id|path|name|url)="
-    r"|/(?:down(?:load)?|attach(?:ment)?s?)(?:\.\w+)?(?:\?|/(?!.*\.s?html?$).)",
-    re.I | re.ASCII,
+    rf"{_EXTENSION}|down(?:load)?_?(?:file|attach)|file_?down|get_?(?:file|attach)"
+    r"|[?&](?:file|attach(?:ment)?)_?(?:id|path|name|url)="
+    r"|/(?:down(?:load)?|attach(?:ment)?s?)(?:\.\w+)?(?:\?|/(?![^?]{0,200}\.s?html?\b).)",
+    re.ASCII,
 )
+_FILE_WORDS = ("pdf", "doc", "wps", "ofd", "xls", "zip", "rar", "down", "file", "attach")
 _PAGE = re.compile(r"\.s?html?$|/$")
-_QUOTED_PATH = re.compile(r"""["']([^"'\s]*/[^"']+)["']""")
+_QUOTED_PATH = re.compile(r"""["']([^"'\s/]*/[^"']+)["']""")
 _ADDRESS_ATTRIBUTES = ("fileurl", "href", "src", "data", "data-url", "data-src")
 _LABEL = re.compile(
-    r"^[\s·•|]*(?:(?:相关)?附\s*[件录表]?\s*(?:下载)?\s*[\d一二三四五六七八九十]*\s*[:：.．、]?\s*)?(?:[(（]?\d\d?\s*[.．、)）|]\s*)?"
+    r"^[\s·•|]*(?:(?:相关)?附 ?(?:[件录表] ?(?:下载)? ?[\d一二三四五六七八九十]* ?[:：.．、]?|[:：]) ?)?"
+    r"(?:[(（]?\d\d? ?[.．、)）|](?!\d\D) ?)?"
 )
-_BRACKETED = re.compile(r"\s*[(（\[【]([^()（）\[\]【】]{1,60})[)）\]】]")
-_FIGURES = re.compile(r"(?i:\d\s*(?:[KMG]i?B?|B|字节)(?![a-z]))|下载|浏览|点击")
+_BRACKETED = re.compile(r" ?[(（\[【]([^()（）\[\]【】]{1,60})[)）\]】]")
+_FIGURES = re.compile(r"(?i:\d ?(?:[KMG]i?B?|B|字节)(?![a-z]))|下载|浏览|点击")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,20 +37,32 @@ class Attachment:
     url: str
 
 
-def attachments_in(line: LinkedLine, base: str, *, every_link: bool = False) -> list[Attachment]:
-    return [
-        Attachment(_name(link, line, url), url)
-        for link in line.links
-        if (url := _address(link, base)) and (every_link or _is_file(link, line, url))
-    ]
+def attachments_in(
+    links: Iterable[LexborNode], base: str, line: str = "", unlinked: str = "", *, every_link: bool = False
+) -> list[Attachment]:
+    """The files among a line's anchors and embedded viewers. `unlinked` is the line's text outside them."""
+    found = []
+    for link in links:
+        address = _address(link)
+        if (every_link or _is_file(link, address, line)) and (url := web_link(address, base)):
+            url = _behind_viewer(url)
+            found.append(Attachment(_name(link, unlinked, url), url))
+    return found
 
 
-def only_lists_files(line: LinkedLine) -> bool:
-    """Whether a line with a file in it says nothing else, as in "附件1：<link>（23 KB）"."""
-    rest = _unlabelled(line.unlinked.replace("附件", ""))
-    if chrome.is_filler(rest):
-        return True
-    return "。" not in rest and all(chrome.is_filler(link.text) for link in line.links) and len(rest) < 100
+def mentions_files(links: Iterable[LexborNode]) -> bool:
+    """A quick test that errs towards yes."""
+    addresses = " ".join([link.attrs.sget("href") for link in links]).lower()
+    return any(word in addresses for word in _FILE_WORDS)
+
+
+def only_names_files(text: str, unlinked: str, files: Iterable[Attachment]) -> bool:
+    """Whether a line says nothing else, as in "附件1：<link>（23 KB）" or "草案.pdf <link>下载</link>"."""
+    rest = without_figures(unlinked)
+    for file in files:
+        rest = rest.replace(file.name, "")
+    is_sentence = text.endswith("。") and bool(rest.strip("。 ")) and "附件" not in rest
+    return not is_sentence and chrome.is_filler(_unlabelled(rest).replace("附件", ""))
 
 
 def without_figures(text: str) -> str:
@@ -52,13 +70,25 @@ def without_figures(text: str) -> str:
     return _BRACKETED.sub(lambda part: "" if _FIGURES.search(part[1]) and chrome.is_filler(part[1]) else part[0], text)
 
 
-def _address(link: Link, base: str) -> str | None:
-    attributes = link.node.attrs
+def _address(link: LexborNode) -> str:
+    attributes = link.attributes
     for name in _ADDRESS_ATTRIBUTES:
-        if (value := attributes.sget(name)) and not value.startswith("#") and (url := web_link(value, base)):
-            return _behind_viewer(url)
-    scripted = _QUOTED_PATH.search((attributes.sget("onclick") + attributes.sget("href"))[:2000])
-    return web_link(scripted[1], base) if scripted else None
+        if (value := attributes.get(name)) and not value.startswith(("#", "javascript:")):
+            return value
+    scripted = _QUOTED_PATH.search(f"{attributes.get('onclick')} {attributes.get('href')}"[:1000])
+    return scripted[1] if scripted else ""
+
+
+def _is_file(link: LexborNode, address: str, line: str) -> bool:
+    if not address:
+        return False
+    if _FILE_ADDRESS.search(address[:2000].lower()) or "download" in link.attrs or "pdf" in link.attrs.sget("type"):
+        return True
+    return (
+        not _PAGE.search(address)
+        and link.tag == "a"
+        and bool(line.startswith("附件") or _FILE_NAME.search(link.text()))
+    )
 
 
 def _behind_viewer(url: str) -> str:
@@ -71,24 +101,17 @@ def _behind_viewer(url: str) -> str:
     return url.partition("#")[0]
 
 
-def _is_file(link: Link, line: LinkedLine, url: str) -> bool:
-    attributes = link.node.attrs
-    if _FILE_ADDRESS.search(url, url.find("/", 8)) or "download" in attributes or "pdf" in attributes.sget("type"):
-        return True
-    is_called_one = _FILE_NAME.search(link.text) or (link.text and line.text.startswith("附件"))
-    return bool(is_called_one) and not _PAGE.search(url)
-
-
-def _name(link: Link, line: LinkedLine, url: str) -> str:
-    for words in (link.text, link.node.attrs.sget("title"), line.unlinked):
-        name = _unlabelled(without_figures(words))
-        if extension := _FILE_NAME.search(name):
-            name = name if not chrome.is_filler(name[extension.end() :]) else name[: extension.end()]
-        if not chrome.is_filler(name) and "。" not in name:
+def _name(link: LexborNode, unlinked: str, url: str) -> str:
+    shown = one_line(link.text()) if link.tag == "a" else ""
+    for words in (shown, link.attrs.sget("title"), unlinked):
+        name = _unlabelled(without_figures(one_line(words[:300])))
+        if (extension := _FILE_NAME.search(name)) and chrome.is_filler(name[extension.end() :]):
+            name = name[: extension.end()]
+        if not chrome.is_filler(name) and (words is not unlinked or not re.search("[，。]", name)):
             return name
     parts = urlsplit(url)
-    return parse_qs(parts.query).get("fText", [unquote(parts.path.rpartition("/")[2])])[0] or link.text
+    return one_line(parse_qs(parts.query).get("fText", [unquote(parts.path.rpartition("/")[2])])[0]) or shown
 
 
 def _unlabelled(text: str) -> str:
-    return _LABEL.sub("", text[:300], count=1).strip()
+    return _LABEL.sub("", text, count=1).strip()

@@ -45,7 +45,7 @@ def read_head(tree: LexborHTMLParser) -> Head:
 
 def resembles(title: str, other: str) -> bool:
     """Whether two titles may name one notice, though one is cut short or reworded."""
-    title, other = canonical(title[:300]).rstrip(".…"), canonical(other[:300]).rstrip(".…")
+    title, other = _key(title), _key(other)
     return min(len(title), len(other)) > 1 and (other in title or fuzz.ratio(title, other) >= 70)
 
 
@@ -66,37 +66,61 @@ def stated_title(head: Head) -> str:
 def find_title(body: LexborNode, head: Head, listed: str) -> LexborNode | None:
     """The element that shows the title. `listed` is the title of the notice's row, if known."""
     stated = stated_title(head)
-    known = [canonical(title[:300]).rstrip(".…") for title in (listed, stated) if title and not is_site_name(title)]
-    window = canonical(head.window_title[:500])
-    score, node = _best(body.css(_PROMINENT), known, window)
+    expected = _Expected(_key(listed), "" if is_site_name(stated) else _key(stated), canonical(head.window_title[:500]))
+    first = body.css_first("h1")
+    if first and _best([first], expected)[0] == 100 and not _follows_prose(first):
+        return first
+    score, node = _best(body.css(_PROMINENT), expected)
     if score < 90:
-        openings = {opening for title in known if (opening := re.sub(r"\W.*", "", title)[:4])}
+        openings = {re.sub(r"\W.*", "", title)[:4] for title in (expected.listed, expected.stated)} - {""}
         plain = [found for opening in sorted(openings) for found in body.css(f':lexbor-contains("{opening}")')]
         blocks = (near for found in plain for near in (found, *islice(ancestors(found), 2)))
-        score, node = max((score, node), _best(blocks, known, window), key=lambda scored: scored[0])
+        score, node = max((score, node), _best(blocks, expected), key=lambda scored: scored[0])
     return node
 
 
-def _best(nodes: Iterable[LexborNode], known: list[str], window: str) -> tuple[float, LexborNode | None]:
+@dataclass(frozen=True, slots=True)
+class _Expected:
+    listed: str
+    stated: str
+    window_title: str
+
+
+def _key(title: str) -> str:
+    return canonical(title[:300]).rstrip(".…")
+
+
+def _follows_prose(node: LexborNode) -> bool:
+    """A decree repeats its title under its preamble."""
+    before = node.prev
+    while before is not None and "。" not in before.text():
+        before = before.prev
+    return before is not None
+
+
+def _best(nodes: Iterable[LexborNode], expected: _Expected) -> tuple[float, LexborNode | None]:
     best: tuple[float, LexborNode | None] = (0, None)
     for node in islice(nodes, _MOST_CANDIDATES):
         if len(text := node.text().strip()) < 600 and len(text := canonical(chrome.without_status(text))) > 1:
-            score = _likeness(node, text, known, window)
-            if score > best[0] and (score := score * _standing(node)) > best[0]:
+            score = _likeness(node, text, expected)
+            if score > best[0] and (score := score * _standing(node, text, expected)) > best[0]:
                 best = score, node
                 if score == 100:
                     break
     return best
 
 
-def _likeness(node: LexborNode, text: str, known: list[str], window: str) -> float:
+def _likeness(node: LexborNode, text: str, expected: _Expected) -> float:
+    known = [title for title in (expected.listed, expected.stated) if title]
+    if text in known:
+        return 100
     if is_site_name(text) or "。" in text[:-1] or text.startswith(("当前位置", "首页")):
         return 0
     likeness = max((fuzz.ratio(text, title) for title in known), default=0)
-    if likeness < 100 and any(len(title) > 7 and text.startswith(title) for title in known):
+    if any(len(title) > 7 and text.startswith(title) for title in known):
         # The row's title was cut short, unless this element also holds the byline.
         likeness = 0 if chrome.find_day(text[-30:]) else max(likeness, 85)
-    if len(text) > 7 and window.startswith(text):
+    if len(text) > 7 and expected.window_title.startswith(text):
         likeness = max(likeness, 90)
     if likeness >= 70:
         return likeness
@@ -105,11 +129,11 @@ def _likeness(node: LexborNode, text: str, known: list[str], window: str) -> flo
     return rank + 20 if is_document else rank * (node.tag == "h1")
 
 
-def _standing(node: LexborNode) -> float:
-    """A copy of the title in a link or a breadcrumb is not the title."""
+def _standing(node: LexborNode, text: str, expected: _Expected) -> float:
+    """A title in a breadcrumb is a copy, and one in a link is most likely a row of some list."""
     around = [node, *islice(ancestors(node), 3)]
-    if any(near.tag == "a" for near in around) or node.css_first("a[href]"):
-        return 0.3
+    if any(near.tag == "a" for near in around) or any(len(link.text()) > 5 for link in node.css("a[href]")):
+        return 0.3 if text == expected.stated else 0
     return 0.5 if any(chrome.is_named_chrome(names(near)) for near in around if near.tag != "body") else 1
 
 

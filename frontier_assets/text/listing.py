@@ -25,6 +25,8 @@ _PAGER = re.compile(r"[上下]一?页|[尾末]页|共\s*\d+\s*[页条]")
 _BREADCRUMB = re.compile(r"位置\s*[:：]|首页\s*[>»›/]")
 _MORE = re.compile(r"更多|more", re.I)
 _COLUMN_PAGE = re.compile(r"(?:^/?|/(?:index|list|default)[\w-]*\.\w+|index_\d+\.\w+)$")
+_FEW = 3
+_PINNED = re.compile(r"置顶|\b(?:top|zd|pin(?:ned)?|stick[y]?)\b")
 _SHORT_PAGE = 300  # characters
 
 
@@ -81,10 +83,9 @@ class _List:
         return (len(self.members) + 3 * self.documents) * (4 if self.is_dated else 1)
 
     @property
-    def shape(self) -> tuple[str | None, ...]:
+    def path(self) -> list[str]:
         """Equal for the parts of a list that has been cut up."""
-        path = [outer.tag for outer in markup.ancestors(self.holder)]
-        return self.members[0].element.tag, self.holder.tag, *path
+        return [markup.names(node).rpartition(" ")[0] for node in (self.holder, *markup.ancestors(self.holder))]
 
 
 def _board(page: LexborNode, links: Links, window_title: str) -> list[Candidate]:
@@ -95,7 +96,7 @@ def _board(page: LexborNode, links: Links, window_title: str) -> list[Candidate]
     text = page.text(separator=" ")
     is_paged = bool(_PAGER.search(text)) or "createPageHTML" in links.html
     lists = [_List(holder, members) for holder, members in grouped.items()]
-    lists = [found for found in lists if _looks_like_board(found, is_paged) and not _is_aside(found)]
+    lists = [found for found in lists if _looks_like_board(found, text, is_paged) and not _is_aside(found)]
     if not lists:
         return []
     main = max(lists, key=lambda found: found.weight)
@@ -121,12 +122,19 @@ def _may_be_row(found: Candidate) -> bool:
     )
 
 
-def _looks_like_board(found: _List, is_paged: bool) -> bool:
+def _looks_like_board(found: _List, text: str, is_paged: bool) -> bool:
+    if len(found.members) < _FEW and all(_is_part_of_article(member, text) for member in found.members):
+        return False
     if found.is_dated or found.most(found.documents):
         return True
     return (
         is_paged and len(found.members) > 4 and found.most(sum(len(member.row.title) > 9 for member in found.members))
     )
+
+
+def _is_part_of_article(found: Candidate, text: str) -> bool:
+    """A byline links to its source, and a signature's date may follow an attachment."""
+    return "来源" in found.beside or (len(found.row.title) < 8 and not found.row.deadline) or "附件" in text
 
 
 def _is_aside(found: _List) -> bool:
@@ -166,11 +174,12 @@ def _continues(found: _List, main: _List, near: set[LexborNode]) -> bool:
     """Whether a list holds more of the board: a further part, or pinned rows."""
     if near.isdisjoint((found.holder, *islice(markup.ancestors(found.holder), 3))):
         return False
-    if any(re.search("置顶", member.element.text()) for member in found.members):
-        return True
-    if found.is_dated != main.is_dated:
-        return found.most(found.documents) and _pattern(found) == _pattern(main)
-    return found.most(found.documents) or (found.shape == main.shape and _pattern(found) == _pattern(main))
+    if found.path == main.path:
+        return found.is_dated == main.is_dated or found.most(found.documents)
+    if _PINNED.search(f"{found.holder.text()} {re.sub('[-_]', ' ', markup.names(found.holder))}"):
+        return found.is_dated or found.most(found.documents)
+    is_beside = found.holder.parent == main.holder.parent or main.holder in (found.holder.parent, found.holder)
+    return is_beside and found.most(found.documents) and _pattern(found) == _pattern(main)
 
 
 def _pattern(found: _List) -> str:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
@@ -10,12 +11,13 @@ from frontier_assets.model import Cause, SourceError
 from frontier_assets.text import chrome, headline, markup, refusals
 from frontier_assets.text.file_links import Attachment, attachments_in
 from frontier_assets.text.links import web_link
-from frontier_assets.text.main_text import Evidence, MainText, find_main_text, whole_text
+from frontier_assets.text.main_text import Evidence, find_main_text
 from frontier_assets.text.meaning import canonical
-from frontier_assets.text.outline import Box, Link, LinkedLine, outline, outline_after, text_of
+from frontier_assets.text.outline import Box, Outliner, text_of
 from frontier_assets.text.paging import next_part
 from frontier_assets.text.plain import one_line, printable, shorten
 from frontier_assets.text.refusals import GoneError
+from frontier_assets.text.transcript import Transcript
 
 __all__ = ["Attachment", "GoneError", "Hints", "Notice", "Selectors", "read_notice"]
 
@@ -66,31 +68,38 @@ def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
     shown = heading.text() if heading else headline.stated_title(head)
     title = one_line(chrome.without_status(shown))
 
-    boxes = [outline(node) for node in _outermost(markup.select(page, selectors.body))]
-    text = whole_text(boxes, base)
-    by_selector = bool(text.lines or text.images or text.attachments)
-    rest = outline_after(heading, page) if heading else outline(page)
-    around = find_main_text(rest, base, Evidence(hints.previous, hints.siblings))
-    text = text if by_selector else around
+    outliner, chosen = Outliner(base), Transcript()
+    for node in _outermost(markup.select(page, selectors.body)):
+        chosen.add_box(outliner.whole(node))
+    by_selector = bool(chosen.lines or chosen.images or chosen.attachments)
+    rest = outliner.after(heading) if heading else outliner.whole(page)
+    found = find_main_text(rest, Evidence(hints.previous, hints.siblings))
+    text = chosen if by_selector else found
     lines = _after_byline(text.lines, title)
 
     chosen_files = _selected_files(page, selectors.attachments, base)
+    files = chosen_files or [*chosen.attachments, *found.attachments]
     chosen_day = chrome.find_day(" ".join(node.text() for node in markup.select(page, selectors.date)))
-    matched = {"title": chosen_title, "date": chosen_day, "body": by_selector}
-    files = chosen_files or [*text.attachments, *around.attachments]
-    matched["attachments"] = bool(chosen_files or not files)
+    fits = {"title": chosen_title, "date": chosen_day, "body": by_selector, "attachments": chosen_files or not files}
     notice = Notice(
         title=title if heading or not hints.title or headline.resembles(title, hints.title) else hints.title,
         published=chosen_day or headline.find_published(_byline(rest, lines), page, head, url),
         body=_as_markdown(lines),
-        attachments=tuple({file.url: file for file in reversed(files)}.values())[::-1],
+        attachments=_distinct(files),
         images=_image_urls(text, base),
         next_url=next_part(html, page, url, base),
-        stale_selectors=tuple(name for name, found in matched.items() if getattr(selectors, name) and not found),
+        stale_selectors=tuple(name for name, fit in fits.items() if getattr(selectors, name) and not fit),
     )
     if problem := _problem(notice, title, html, page, hints, has_heading=bool(heading) or by_selector):
         raise problem
     return notice
+
+
+def _distinct(files: list[Attachment]) -> tuple[Attachment, ...]:
+    by_url: dict[str, Attachment] = {}
+    for file in files:
+        by_url.setdefault(file.url, file)
+    return tuple(by_url.values())
 
 
 def _outermost(nodes: list[LexborNode]) -> list[LexborNode]:
@@ -99,31 +108,28 @@ def _outermost(nodes: list[LexborNode]) -> list[LexborNode]:
 
 
 def _selected_files(page: LexborNode, selector: str | None, base: str) -> list[Attachment]:
-    nodes = [link for node in markup.select(page, selector) for link in node.css("a,iframe,embed,object")]
-    links = tuple(Link(one_line(node.text()), node) for node in nodes)
-    return attachments_in(LinkedLine("", "", links), base, every_link=True)
+    links = [link for node in markup.select(page, selector) for link in node.css("a,iframe,embed,object")]
+    return attachments_in(links, base, every_link=True)
 
 
 def _after_byline(lines: list[str], title: str) -> list[str]:
     """Bare dates and copies of the title stand inside the body in one design and above it in the next."""
     name = canonical(title)
     for at, line in enumerate(lines):
-        if not chrome.is_filler(line) and (len(line) > 2 * len(title) or canonical(line) != name):
+        if not chrome.is_byline(line) and (len(line) > 2 * len(title) or canonical(line) != name):
             return lines[at:]
     return []
 
 
 def _byline(rest: Box, body: list[str]) -> str:
     """The short lines under the title that are not the body, or else the last one that is only a date."""
+    lines, first = rest.lines(), body[0] if body else None
+    byline = " ".join(takewhile(lambda text: text != first, map(text_of, lines[:_BYLINE_LINES])))
+    if chrome.find_day(byline):
+        return byline
     kept = set(body)
-    others = [text for line in rest.lines() if (text := text_of(line)) not in kept and len(text) < 150]
-    above = []
-    for line in rest.lines()[:_BYLINE_LINES]:
-        if text_of(line) in kept:
-            break
-        above.append(text_of(line))
-    byline = " ".join(above)
-    return byline if chrome.find_day(byline) else " ".join(filter(chrome.is_filler, others[:_BYLINE_LINES]))
+    others = (text for text in map(text_of, lines) if text not in kept)
+    return " ".join(filter(chrome.is_filler, islice(others, _BYLINE_LINES)))
 
 
 def _as_markdown(lines: list[str]) -> str:
@@ -131,7 +137,7 @@ def _as_markdown(lines: list[str]) -> str:
     return _TAG_OPENING.sub("＜", printable("\n".join(lines))).replace("](", "]（").replace("]:", "]：")
 
 
-def _image_urls(text: MainText, base: str) -> tuple[str, ...]:
+def _image_urls(text: Transcript, base: str) -> tuple[str, ...]:
     urls = (web_link(image.attrs.sget("data-src") or image.attrs.sget("src"), base) for image in text.images)
     return tuple(dict.fromkeys(filter(None, urls)))
 
@@ -148,15 +154,14 @@ def _problem(
         return SourceError(Cause.TRUNCATED, "the page is cut off")
     if not (notice.body or notice.attachments or notice.images):
         return refusals.scripted_refusal(html) or SourceError(Cause.EMPTY, "the page has no text, images or files")
-    if is_expected:
+    if is_expected or (has_heading and headline.names_document(title) and notice.published):
         return None
-    is_stub = is_short and bool(hints.title or hints.previous)
-    is_anonymous = not has_heading or (bool(hints.title or hints.previous) and not notice.published)
-    if is_stub or (is_anonymous and sum(len(link.text().strip()) for link in page.css("a")) > len(notice.body)):
-        return SourceError(
-            Cause.RESTRUCTURED, f"another page stands in its place: “{shorten(title or notice.body, 60)}”"
-        )
-    return None
+    if has_heading and not (hints.title or hints.previous):
+        return None
+    is_mostly_links = sum(len(link.text().strip()) for link in page.css("a")) > len(notice.body)
+    is_other = is_mostly_links or (bool(hints.title or hints.previous) and (is_short or "。" not in notice.body))
+    shown = shorten(title or notice.body, 60)
+    return SourceError(Cause.RESTRUCTURED, f"another page stands in its place: “{shown}”") if is_other else None
 
 
 def _refusal(notice: Notice, title: str, page: LexborNode, is_expected: bool) -> SourceError | None:

@@ -38,8 +38,8 @@ def next_page(html: str, body: LexborNode, url: str, base: str) -> str | None:
 
 def next_part(html: str, body: LexborNode, url: str, base: str) -> str | None:
     """The next page of the same notice; some sites say 下一页 for the next notice."""
-    stem = _split(url)[0].rpartition("/")[2]
-    if not ("下一页" in html or "下页" in html or "createPageHTML" in html or f"{stem}_" in html):
+    stem = re.sub(r"[_-]\d{1,3}$", "", url.rpartition("/")[2].partition(".")[0])
+    if not ("一页" in html or "下页" in html or "createPageHTML" in html or (len(stem) > 2 and f"{stem}_" in html)):
         return None
     target = next_page(html, body, url, base)
     return target if target and continues(target, url) else None

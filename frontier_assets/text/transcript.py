@@ -1,0 +1,128 @@
+"""The text, files and pictures of boxes that belong to a notice, less the furniture that sites put among them."""
+
+import re
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborNode
+
+from frontier_assets.text import chrome
+from frontier_assets.text.file_links import Attachment, only_names_files, without_figures
+from frontier_assets.text.outline import Box, Line, LinkedLine, text_of
+
+_ICON = re.compile(r"icon|logo|qr_?code|ewm|erweima|二维码|btn|button|banner|share|print|\.gif|^data:", re.I)
+_COMMENTARY = re.compile(r"\W*(?:专家解读|一图读懂|图解|解读)|.*答记者问$")
+
+
+@dataclass(slots=True)
+class Transcript:
+    lines: list[str] = field(default_factory=list)
+    attachments: list[Attachment] = field(default_factory=list)
+    images: list[LexborNode] = field(default_factory=list)
+    _under_related: bool = False  # the last line was a heading such as 相关链接, or a link under one
+
+    def add_box(self, box: Box) -> None:
+        if box.images:
+            self.images += pictures(box)
+        if box.is_grid:
+            self._add_grid(box)
+            return
+        for item in box.items:
+            if not isinstance(item, Box):
+                self.add_line(item)
+            elif item.is_chrome or is_related(item):
+                self._add_aside(item)
+            else:
+                self.add_box(item)
+
+    def add_files(self, box: Box) -> None:
+        for item in box.items:
+            if isinstance(item, LinkedLine):
+                self.attachments += item.files
+            elif isinstance(item, Box) and (not item.is_chrome or _mentions_attachments(item)):
+                self.add_files(item)
+
+    def add_line(self, line: Line) -> None:
+        if isinstance(line, str):
+            self._add_text(line)
+        elif line.files:
+            self.attachments += line.files
+            if not only_names_files(line.text, line.unlinked, line.files):
+                self._add_text(without_figures(line.text))
+        elif chrome.heads_related_links(line.text) and "。" not in line.unlinked:
+            self._under_related = True
+        elif not (
+            line.is_bare and (self._under_related or chrome.is_filler(line.text) or _COMMENTARY.match(line.text))
+        ):
+            self._add_text(line.text)
+
+    def _add_text(self, text: str) -> None:
+        self._under_related = len(text) < 12 and chrome.heads_related_links(text)
+        if self._under_related or chrome.is_furniture(text):
+            return
+        if text[-1] != "。":
+            sentences, stop, tail = text.rpartition("。")
+            text = sentences + stop if stop and chrome.is_furniture(tail) else text
+        self.lines.append(text)
+
+    def _add_aside(self, box: Box) -> None:
+        """Authors name boxes freely: a `comment` may hold a note to a clause."""
+        lines = box.lines()
+        if _mentions_attachments(box):
+            self.add_files(box)
+        if not any(map(leads_away, lines)):
+            for text in map(text_of, lines):
+                if text.endswith("。") and chrome.is_surely_notice_text(text):
+                    self._add_text(text)
+
+    def _add_grid(self, grid: Box) -> None:
+        # A cell may well say 下载次数, so a table is furniture as a whole or not at all.
+        lines = grid.lines()
+        rows = list(map(text_of, lines))
+        if all(map(chrome.is_furniture, rows)) or chrome.is_catalogue(rows) or _only_lists_files(lines):
+            self.add_files(grid)
+            return
+        for item in grid.items:
+            if isinstance(item, Box):
+                self.add_box(item)
+            elif isinstance(item, str):
+                self.lines.append(item)
+            else:
+                self.add_line(item)
+
+
+def pictures(box: Box) -> list[LexborNode]:
+    return [image for image in box.images if not _is_icon(image)]
+
+
+def leads_away(line: Line) -> bool:
+    """Whether a line is only a link to another page."""
+    return isinstance(line, LinkedLine) and line.is_bare and not line.files and not chrome.is_filler(line.text)
+
+
+def is_related(box: Box) -> bool:
+    """Whether a box holds links under a heading such as 相关阅读."""
+    first: Line | Box = box
+    while isinstance(first, Box) and first.items and not first.holds_title:
+        first = first.items[0]
+    if isinstance(first, Box) or not chrome.heads_related_links(text_of(first)):
+        return False
+    return any(isinstance(line, LinkedLine) for line in box.lines()[:4]) or any(inner.is_menu for inner in box.boxes())
+
+
+def _is_icon(image: LexborNode) -> bool:
+    attributes = image.attrs
+    width = attributes.sget("width").removesuffix("px")
+    described = " ".join(attributes.sget(name)[:300] for name in ("data-src", "src", "class", "id", "alt"))
+    return (width.isdecimal() and len(width) < 3) or bool(_ICON.search(described))
+
+
+def _mentions_attachments(box: Box) -> bool:
+    return any("附件" in text_of(line) for line in box.lines())
+
+
+def _only_lists_files(rows: list[Line]) -> bool:
+    """Whether all under a table's heading are files."""
+    return len(rows) > 1 and all(
+        isinstance(row, LinkedLine) and row.files and only_names_files(row.text, row.unlinked, row.files)
+        for row in rows[1:]
+    )
