@@ -31,4 +31,4 @@ def review(settings: "Settings", days: int, until: date | None, output: TextIO |
         markdown = compose_review(run, days, until)
         click.echo(markdown, file=output, nl=False)
         if not output:
-            click.echo(f"\nSaved as {save_review(run, markdown)}", err=True)
+            click.echo(f"\nSaved as {save_review(run, markdown, until or run.today)}", err=True)

@@ -31,7 +31,7 @@ def use(settings: "Settings", references: tuple[str, ...], issue: int | None, un
         pass
     single = [one for text in references for one in ([text] if "://" in text else re.split(r"[\s,，、]+", text)) if one]
     with writing(settings, on_wait=say_waiting) as run:
-        marked = use_items(run, single, issue)
+        marked = use_items(run, single or references, issue)
     for item in marked:
         before = "" if item.used_in_issue in {None, issue} else f" (was in issue {item.used_in_issue})"
         click.echo(f"#{item.id} {shorten(item.title, 90)}{before}")

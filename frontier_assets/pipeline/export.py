@@ -18,7 +18,7 @@ from frontier_assets.text.spreadsheet import CUT, as_cell
 ROW_GROUP_SIZE = 5000
 
 _TYPES = {"INTEGER": pl.Int64(), "REAL": pl.Float64(), "TEXT": pl.String()}
-_TIMES = pl.col("^.*_(at|seen)$")
+_TYPED_TIMES = pl.col("^.*_(at|seen)$").str.to_datetime(time_unit="us", time_zone="UTC")
 
 
 class Exported(NamedTuple):
@@ -69,9 +69,7 @@ def _write_parquet(frames: Iterator[pl.DataFrame], schema: pl.Schema, file: Bina
     parts = []
     for number, frame in enumerate(chain([schema.to_frame()], frames)):
         parts.append(Path(file.name).with_name(f"{number}.parquet"))
-        frame.with_columns(_TIMES.str.to_datetime(time_unit="us", time_zone="UTC")).write_parquet(
-            parts[-1], compression="lz4"
-        )
+        frame.with_columns(_TYPED_TIMES).write_parquet(parts[-1], compression="lz4")
     pl.scan_parquet(parts, glob=False, low_memory=True).sink_parquet(file, row_group_size=ROW_GROUP_SIZE)
 
 

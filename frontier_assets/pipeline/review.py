@@ -35,14 +35,14 @@ class Shortlist:
 
 
 def write_review(run: Run) -> Path:
-    return save_review(run, compose_review(run))
+    return save_review(run, compose_review(run), run.today)
 
 
-def save_review(run: Run, markdown: str) -> Path:
-    """Write reviews/<today>.md, or a numbered file beside it if the analyst has been writing in that one."""
+def save_review(run: Run, markdown: str, day: date) -> Path:
+    """Write reviews/<day>.md, or a numbered file beside it if the analyst has been writing in that one."""
     folder = run.settings.data_dir / "reviews"
     folder.mkdir(parents=True, exist_ok=True)
-    paths = (folder / f"{run.today}{f'-{number}' if number > 1 else ''}.md" for number in count(1))
+    paths = (folder / f"{day}{f'-{number}' if number > 1 else ''}.md" for number in count(1))
     path = next(path for path in paths if not path.exists() or _is_untouched(path))
     path.write_bytes(_sealed(markdown).encode())
     return path

@@ -9,7 +9,7 @@ class Search(Section):
     meaning: bool | None = None
     model: str = Field(default="sentence-transformers/paraphrase-multilingual-mpnet-base-v2", min_length=1)
     chunk_size: int = Field(default=500, ge=50, le=20_000)  # bytes of UTF-8
-    chunks_per_run: int = Field(default=3000, ge=1, le=20_000)
+    chunks_per_run: int = Field(default=1000, ge=1, le=20_000)
     min_similarity: float = Field(default=0.3, ge=0, le=1)
 
     @property

@@ -8,11 +8,12 @@ from markdown_it import MarkdownIt
 from frontier_assets.model import ItemKind
 from frontier_assets.pipeline import review
 from frontier_assets.pipeline.classify import reclassify
-from frontier_assets.pipeline.final_rules import link_final_rules
 from frontier_assets.pipeline.run import reading, writing
 from frontier_assets.text.citations import escaped, linked
 from frontier_assets.text.plain import one_line
 from frontier_assets_tests.archive.shelf import SOURCES, entry, found, shelve
+from frontier_assets_tests.comparison.board import Board
+from frontier_assets_tests.comparison.files import RULE
 from frontier_assets_tests.docket.regulator import Regulator, poll_at, run_stages
 from frontier_assets_tests.project import MONDAY
 
@@ -82,8 +83,6 @@ def test_the_review_has_docket_changes_and_deadlines(project, web):
         run_stages(project, poll_at(step))
         board.newest.rewrite("宜每年", "应当每年")
         board.newest.lines.append("第四条 宜每年报告。")
-    with writing(project.settings) as run:
-        link_final_rules(run)
     changes, deadlines = sections(project)["Docket"].split("### Deadlines")
     assert board.newest.title in changes and "**Text changed**" in changes
     assert deadlines.count("- **2026-") == 3
@@ -94,6 +93,15 @@ def test_the_review_has_docket_changes_and_deadlines(project, web):
     project.cli("use", f"{web.origin}/office/{board.newest.path}", "--issue", 1)
     later = sections(project)
     assert board.newest.title not in str(later) and "1 change to items already used" in later["Docket"]
+
+
+def test_a_final_rule_is_cited_with_its_draft(project, web):
+    board = Board(web, project)
+    draft = board.publish(1, "关于《示范模型服务管理办法（征求意见稿）》公开征求意见的通知", RULE, "2026-08-01")
+    board.publish(2, "示范模型服务管理办法", [line.replace("30日", "15日") for line in RULE], "2026-10-05")
+    project.poll()
+    finals = sections(project)["Docket"].partition("### Drafts made final")[2]
+    assert "[示范模型服务管理办法]" in finals and f"[Draft]({draft})" in finals and "1 changed" in finals
 
 
 def test_the_review_is_a_file_that_spares_the_analysts_edits(project):
