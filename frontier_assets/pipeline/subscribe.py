@@ -1,6 +1,5 @@
 """What `frontier add` does: finds the feed behind an address, and makes it a source."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -68,7 +67,9 @@ def subscribe(settings: Settings, found: Found, name: str | None, category: Cate
         if found.fetched_opml:
             with found.opml.open("x", encoding="utf-8") as file:
                 file.write(found.fetched_opml)
-        source = {"kind": "feed", "opml": os.path.relpath(found.opml, settings.path.parent)}
+        folder = settings.path.parent
+        file_name = found.opml.relative_to(folder) if found.opml.is_relative_to(folder) else found.opml
+        source = {"kind": "feed", "opml": str(file_name)}
     else:
         source = {"kind": "feed", "url": found.urls[0]}
     source["category"] = category.value

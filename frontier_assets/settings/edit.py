@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Mapping
 from itertools import count
+from typing import Any
 
 import yaml
 
@@ -42,7 +43,7 @@ def add_source(settings: Settings, name: str, source: Mapping[str, str]) -> Sett
 
 
 def _with_source(text: str, name: str, source: Mapping[str, str]) -> str:
-    document = yaml.compose(as_yaml(text), yaml.CSafeLoader)
+    document: Any = yaml.compose(as_yaml(text), yaml.CSafeLoader)
     sources = next((value for key, value in document.value if key.value == "sources"), document)
     last_name, last_source = sources.value[-1]
     newline = "\r\n" if "\r\n" in text else "\n"

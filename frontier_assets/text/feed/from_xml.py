@@ -52,11 +52,11 @@ class _Fields:
 
     def __init__(self, parent: Element, own_prefix: str) -> None:
         self._by_name: dict[str, list[Element]] = {}
-        self._add(parent, parent.tag, own_prefix)
+        self._add(parent, str(parent.tag), own_prefix)
 
-    def _add(self, parent: Element, owner: object, own_prefix: str) -> None:
+    def _add(self, parent: Element, owner: str, own_prefix: str) -> None:
         for child in parent:
-            name = _name(child.tag, owner, own_prefix)
+            name = _name(str(child.tag), owner, own_prefix)
             self._by_name.setdefault(name, []).append(child)
             if name == "media:group":
                 self._add(child, owner, own_prefix)
