@@ -16,7 +16,7 @@ LAYOUTS = [
     (f"sources:\n  old: {OLD}^", f"\n  {NEW}\n"),
     ("sources:\n  old: {\n    kind: arxiv\n  }^\n  # off: {kind: arxiv}\n", f"\n  {NEW}"),
     (
-        "sources:\n  old:\n    kind: feed\n\n    urls:\n    - https://a.example/\n    # - https://b.example/^\nhttp: {}",
+        "sources:\n  old:\n    kind: feed\n\n    urls:\n    - https://a.example/\n    # - another^\nhttp: {}",
         "\n  new:\n    kind: capture",
     ),
     (f"sources: {{量子位: {OLD}^}}  # mine\n", f", {NEW}"),
