@@ -1,7 +1,7 @@
 """The alert: all that one poll found, as one message of bounded size."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
 
@@ -13,7 +13,7 @@ from frontier_assets.text.plain import shorten
 # Encoding adds a third, and Gmail clips HTML at 102 KB.
 _PART_BYTES = 65_000
 _PASSAGES_SHOWN = (5, 2, 1, 0)
-_CLAUSES_TRANSLATED = 10
+_CLAUSES_TRANSLATED = 16
 
 
 def compose_alert(
@@ -42,9 +42,10 @@ def compose_alert(
     return Message(id=message_id, kind="alert", subject=subject, html=parts[0], text=parts[1], attachments=attachments)
 
 
-def clauses_to_translate(changes: Iterable[Change]) -> list[str]:
+def clauses_to_translate(changes: Sequence[Change]) -> list[str]:
+    """Titles first."""
     passages = (passage for change in changes for passage in change.finding.passages[: _PASSAGES_SHOWN[0]])
-    return [passage.text for passage in passages][:_CLAUSES_TRANSLATED]
+    return [*(change.title for change in changes), *(passage.text for passage in passages)][:_CLAUSES_TRANSLATED]
 
 
 def _ever_shorter(count: int) -> Iterator[tuple[int, int]]:

@@ -90,7 +90,9 @@ def address(url: str) -> str:
     """Equal for two spellings of a notice's link. A token that is not known here reads as a move, which is silent."""
     parts = urlsplit(url)
     path = _SESSION.sub("", parts.path)
-    query = [] if _NAMED_BY_ID.search(path) else parse_qsl(parts.query, keep_blank_values=True)
+    query = parse_qsl(parts.query, keep_blank_values=True)
+    if _NAMED_BY_ID.search(path):
+        query = [pair for pair in query if pair[0].lower().endswith("id")]
     kept = urlencode([pair for pair in query if not _VOLATILE.fullmatch(pair[0])])
     route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
     return canonical_link(f"//{_MOBILE_HOST.sub('', parts.netloc.lower())}{path}?{kept}#{route}")
@@ -120,10 +122,11 @@ class Horizon:
     last_read: date | None  # at a baseline: when the source last read all its boards
     floor: date | None = None  # notices up to this day lay beyond the first page at the baseline
 
-    def is_news(self, published: date | None, deadline: date | None) -> bool:
+    def is_news(self, published: date | None, deadline: date | None, *, from_below: bool) -> bool:
+        """`from_below` is for a row under all that were there before, as when one comes up from the second page."""
         if published and self.last_read and published >= self.last_read:
             return True
-        if self.baseline or (published and self.floor and published <= self.floor):
+        if self.baseline or (from_below and published and self.floor and published <= self.floor):
             return False
         # Notices are often listed days after their date, so one that is still open counts.
         return (deadline or (published or self.today) + _AFTER_PUBLICATION) >= self.today

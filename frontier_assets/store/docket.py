@@ -78,7 +78,7 @@ def record(changes: Sequence[Change]) -> list[Statement]:
     rows = [
         (
             *(change.id, change.item_id, change.version_id, change.source, change.url, change.title),
-            *(change.finding.kind, change.finding.summary, change.deadline and change.deadline.isoformat()),
+            *(change.finding.kind, change.finding.summary, change.deadline.isoformat() if change.deadline else None),
             *(json.encode(change.finding).decode(), change.fingerprint, stamp(change.detected_at), change.message_id),
         )
         for change in changes

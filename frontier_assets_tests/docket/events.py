@@ -243,7 +243,28 @@ def a_notice_changes_after_its_board_left_the_config(board, step):
         board.posts[2].rewrite(*SHALL)
 
 
+@event(failures=dict.fromkeys(range(1, 6), "moved"), items=3)
+def the_list_leads_to_another_column(board, step):
+    if step:
+        elsewhere = replace(board, posts=[bulletin(number, 1) for number in range(10, 14)])
+        board.answers["news.html"] = elsewhere.routes()[f"/{board.name}/list.html"]
+        board.answers["list.html"] = Response(status=301, headers={"Location": "news.html"})
+
+
+@event(failures={1: "moved", 2: "moved"}, items=3)
+def another_list_with_dead_links_stands_in(board, step):
+    if step in {1, 2}:
+        board.posts = [replace(draft(number, 1), answer=NOT_FOUND) for number in range(5, 8)]
+
+
 # New consultations
+
+
+@event({1: "new"})
+def a_new_one_is_dated_before_the_whole_first_page(board, step):
+    board.page_size = 2
+    if step:
+        board.posts.insert(0, draft(4, 20))
 
 
 @event({1: "new"}, says="dead link", items=4)

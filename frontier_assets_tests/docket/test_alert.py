@@ -33,7 +33,8 @@ def test_one_message_shows_every_change_of_a_poll(project, web, board):
     [mail] = project.new_mail()
     assert mail.subject == "⚡ 3 docket changes: 1 new, 1 text, 1 attachment"
     assert f"{web.origin}/gov/art/4.html\nComments due 2026-11-14 (40 days left)" in mail.text
-    assert "第二条\n  - 运营者[-宜-]每年" in mail.text
+    assert "第二条\n  - 运营者宜每年" in mail.text
+    assert "[宜] → [应当]" in mail.text
     assert "运营者<ins>应当</ins>每年" in mail.html
     assert "语音合成评估细则.docx · 4.1" in mail.html
     assert "art/2.html" not in mail.text

@@ -124,7 +124,7 @@ def test_miit_is_read_through_its_shell_or_without_it(project, web, poll, board,
     def api(request):
         number = json.loads(request.query.get("paramJson", "{}")).get("pageNo", 1)
         rows = "".join(
-            f'<li><span class="fr">{post.day}</span><a href="/gov/{post.path}" title="{post.title}">{post.title}</a></li>'
+            f'<li><span class="fr">{post.day}</span><a href="/gov/{post.path}">{post.title}</a></li>'
             for post in board.posts[3 * number - 3 : 3 * number]
         )
         return json.dumps({"success": True, "data": {"html": f"<ul>{rows}<li></li></ul>"}})
@@ -158,7 +158,8 @@ def test_miit_is_read_through_its_shell_or_without_it(project, web, poll, board,
         ("tc260", f"{TC260}/tc260/tzgg/list.shtml", "list_trimmed_notices_2026-10.html",
          "detail_trimmed_notice_2026-10.html", "/tc260/tzgg/202610/2ac025d624a046199d8895fd6eeee5aa.shtml", None),
         ("miit", f"{MIIT}{MIIT_API}?pageId=1", "list_trimmed_consultations_2026-09.json",
-         "detail_trimmed_consultation_radio.html", "/gzcy/yjzj/art/2026/art_ebc8c235df1b4582bcbdb5b54a1d0125.html", "2026-10-14"),
+         "detail_trimmed_consultation_radio.html", "/gzcy/yjzj/art/2026/art_ebc8c235df1b4582bcbdb5b54a1d0125.html",
+         "2026-10-14"),
     ],
 )  # fmt: skip
 def test_real_pages_fit_their_profile(project, poll, watch, samples, kind, url, listing, page, path, deadline):

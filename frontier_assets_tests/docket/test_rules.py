@@ -36,7 +36,8 @@ def test_spellings_of_one_link(one, other):
 
 
 @pytest.mark.parametrize(
-    "template", ["d.shtml?id={}&type=g", "view?token={}", "20260918/show.html?t={}", "#/notice/{}"]
+    "template",
+    ["d.shtml?id={}&type=g", "view?token={}", "20260918/show.html?t={}", "#/notice/{}", "t20260918.html?docId={}"],
 )
 def test_what_identifies_a_link_is_kept(template):
     assert len({address(f"https://a.gov.cn/{template.format(number)}") for number in (1, 2)}) == 2

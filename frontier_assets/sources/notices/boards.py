@@ -30,6 +30,7 @@ class BoardState:
     all_read_on: date | None = None  # when the source last read all its boards
     floor: date | None = None
     docket: bool = False
+    redirected_to: str | None = None
     misfit: bool = False
     failed_pagings: int = 0
 
@@ -47,6 +48,7 @@ class Survey:
     state: BoardState | None = None
     rows: Sequence[Row] = ()  # the first page
     later_rows: list[Row] = field(default_factory=list)
+    below_familiar: set[Row] = field(default_factory=set)
     whole: bool = False  # the first page is the entire list
     validators: Validators | None = None
     error: SourceError | None = None
@@ -61,23 +63,33 @@ def survey(source: NoticesSource, poll: Poll, board: Board, all_read_on: date | 
     site = Site(poll.fetcher, source.kind, board.url, selectors_for(source, board.url).rows)
     try:
         fetch = partial(poll.fetch, replace(subscription, validators=None) if poll.since else subscription)
-        page = site.first_page(fetch) or ListPage(rows=held.rows, misfit=held.misfit)
+        page = site.first_page(fetch) or ListPage(rows=held.rows, redirected_to=held.redirected_to, misfit=held.misfit)
     except Exception as error:
         found.error = as_source_error(error)
         return found
     found.rows, found.whole = page.rows[:MAX_ROWS_A_PAGE], page.whole
+    return _catch_up(found, page, held, poll)
+
+
+def _catch_up(found: Survey, page: ListPage, held: BoardState, poll: Poll) -> Survey:
+    board, familiar = found.board, {mark for row in held.rows for mark in _marks(row)}
+    back_to = poll.since or (held.rows[-1].published if held.rows else found.horizon.last_read)
     try:
-        met = _page_back(found, page, held, poll.since)
-    except SourceError as error:
-        if error.cause not in {Cause.MOVED, Cause.EMPTY} and held.failed_pagings + 1 < _TRIES_AT_PAGING:
-            # The old rows stay, so that the next poll knows that it is still behind.
-            found.error = SourceError(error.cause, f"paging back: {error}", retry_after=error.retry_after)
-            found.state = replace(held, failed_pagings=held.failed_pagings + 1)
-            return found
+        met = _page_back(
+            found, page, set() if poll.since else familiar, back_to, MAX_PAGES_OF_HISTORY if poll.since else MAX_PAGES
+        )
+    except SourceError as failure:
         met = False
-    if not met and page.misfit and held.rows and not held.misfit:
-        detail = "the rows selector matches nothing, and the rows found without it are not the board's"
-        return Survey(board=board, horizon=found.horizon, error=SourceError(Cause.RESTRUCTURED, detail))
+        if failure.cause not in {Cause.MOVED, Cause.EMPTY} and held.failed_pagings + 1 < _TRIES_AT_PAGING:
+            found.error = SourceError(failure.cause, f"paging back: {failure}", retry_after=failure.retry_after)
+    rows = [*found.rows, *found.later_rows]
+    shared = [at for at, row in enumerate(rows) if familiar & _marks(row)]
+    found.below_familiar = set(rows[shared[-1] + 1 :]) if shared else set()
+    if found.error:  # the old rows stay, so that the next poll knows that it is still behind
+        found.state = replace(held, failed_pagings=held.failed_pagings + 1)
+        return found
+    if held.rows and not shared and (error := _estrangement(page, held)):
+        return Survey(board=board, horizon=found.horizon, error=error)
     if not met:
         found.incidents.append("possible gap: paging back did not reach the rows of the last poll")
     if page.misfit:
@@ -86,7 +98,12 @@ def survey(source: NoticesSource, poll: Poll, board: Board, all_read_on: date | 
     found.validators = page.validators
     # Dates in UTC are never ahead of Beijing's, so a notice from the same day counts as later.
     found.state = BoardState(
-        rows=tuple(found.rows), read_on=poll.now.date(), floor=floor, docket=board.docket, misfit=page.misfit
+        rows=tuple(found.rows),
+        read_on=poll.now.date(),
+        floor=floor,
+        docket=board.docket,
+        redirected_to=page.redirected_to,
+        misfit=page.misfit,
     )
     return found
 
@@ -100,14 +117,23 @@ def _horizon(poll: Poll, board: Board, held: BoardState, all_read_on: date | Non
     return Horizon(today=today, baseline=False, last_read=held.read_on, floor=held.floor)
 
 
-def _page_back(found: Survey, page: ListPage, held: BoardState, since: date | None) -> bool:
+def _estrangement(page: ListPage, held: BoardState) -> SourceError | None:
+    """Rows that are all unfamiliar are a busy board's, unless the way to them has changed too."""
+    if page.redirected_to and page.redirected_to != held.redirected_to:
+        return SourceError(Cause.MOVED, f"it now leads to {page.redirected_to}, whose rows are not the board's")
+    if page.misfit and not held.misfit:
+        return SourceError(
+            Cause.RESTRUCTURED, "the rows selector matches nothing, and the rows found without it are not the board's"
+        )
+    return None
+
+
+def _page_back(found: Survey, page: ListPage, familiar: set[object], back_to: date | None, most_pages: int) -> bool:
     """Fill `found.later_rows`. False if the list ran out, or the limit was reached, with nothing familiar in it."""
-    familiar = set() if since else {mark for row in held.rows for mark in _marks(row)}
-    back_to = since or (held.rows[-1].published if held.rows else found.horizon.last_read)
     if not (familiar or back_to):
         return True
     seen = {address(row.url) for row in page.rows}
-    for _ in range((MAX_PAGES_OF_HISTORY if since else MAX_PAGES) - 1):
+    for _ in range(most_pages - 1):
         if _is_caught_up(page.rows, familiar, back_to):
             return True
         if not page.more:

@@ -46,8 +46,14 @@ def fates(survey: Survey, stops: Sequence[Stop]) -> tuple[set[str], dict[str, st
     return gone, {known.watch.key: shorten(known.title, 60) for _, known in vanished if known.watch.key not in gone}
 
 
+def is_impostor(survey: Survey, stops: Sequence[Stop]) -> bool:
+    """The list shares nothing with what the board held, and its links lead nowhere: some other page was read as it."""
+    is_stranger = not survey.horizon.baseline and not any(stop.errand.row and stop.errand.known for stop in stops)
+    return is_stranger and len(survey.rows) > 1 and _mostly_fails(survey, stops)
+
+
 def _failure(stop: Stop) -> SourceError | None:
-    return stop.visit.error if stop.visit and not stop.errand.page_optional else None
+    return None if stop.errand.page_optional else stop.error
 
 
 def _mostly_fails(survey: Survey, stops: Sequence[Stop]) -> bool:
@@ -67,7 +73,7 @@ def _blinds(stop: Stop, error: SourceError) -> bool:
 
 
 def _has_vanished(survey: Survey, stop: Stop) -> bool:
-    errand, error = stop.errand, stop.visit and stop.visit.error
+    errand, error = stop.errand, stop.error
     if isinstance(error, GoneError) and error.withdrawn and errand.row:
         return True  # the page's own word outweighs a row that was left behind
     if errand.row or not error or (stop.orphan and not same_site(errand.url, survey.board.url)):

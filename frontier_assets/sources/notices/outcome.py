@@ -7,9 +7,9 @@ from datetime import date, datetime, time
 import msgspec
 
 from frontier_assets.model import BEIJING, Entry, ItemKind, Novelty, Original, Reading, Sighting
-from frontier_assets.rules.notices import Facts, Memory, Presence, Watch, address, asks_for_comments, watched_until
+from frontier_assets.rules.notices import Facts, Memory, Presence, Watch, address, watched_until
 from frontier_assets.sources.notices.boards import Survey
-from frontier_assets.sources.notices.health import assess, fates
+from frontier_assets.sources.notices.health import assess, fates, is_impostor
 from frontier_assets.sources.notices.rounds import Stop
 from frontier_assets.sources.notices.visit import Visit, fingerprint
 from frontier_assets.text.parts import Content
@@ -17,10 +17,12 @@ from frontier_assets.text.parts import Content
 
 def reading(survey: Survey, stops: Sequence[Stop]) -> Reading:
     error, warnings = assess(survey, stops)
+    if is_impostor(survey, stops):
+        return Reading(url=survey.board.url, error=error)
     gone, lost = fates(survey, stops)
     entries, sightings = [], []
     for stop in stops:
-        known, content = stop.errand.known, stop.visit and stop.visit.content
+        known, content = stop.errand.known, stop.content
         if not (known or content):
             continue
         watch = _watch(stop, content)
@@ -47,21 +49,20 @@ def reading(survey: Survey, stops: Sequence[Stop]) -> Reading:
 
 
 def _presence(stop: Stop, changed: bool) -> Presence:
-    if not (stop.visit and stop.visit.content):
+    if not stop.content:
         return Presence.UNKNOWN
-    row_is_all = stop.errand.row is not None and (stop.visit.content.row_only or stop.errand.page_optional)
-    return Presence.READ if changed or row_is_all or not stop.visit.error else Presence.UNKNOWN
+    row_is_all = stop.errand.row is not None and (stop.content.row_only or stop.errand.page_optional)
+    return Presence.READ if changed or row_is_all or not stop.error else Presence.UNKNOWN
 
 
 def _watch(stop: Stop, content: Content | None) -> Watch:
     errand, visit = stop.errand, stop.visit
     held = errand.known.watch if errand.known else None
     is_followed = errand.standing or bool(content and content.consultation) or bool(held and held.on_docket)
-    listed_here = errand.row is not None or errand.standing or not held
     watch = replace(
         held or Watch(key=address(errand.url), url=errand.url, board="", row_title="", published=None),
         url=errand.url,
-        board=stop.survey.board.url if listed_here or not held else held.board,
+        board=held.board if held and stop.orphan else stop.survey.board.url,
         row_title=errand.row.title if errand.row else held.row_title if held else "",
         published=stop.published,
         listed=stop.on_first_page,
@@ -102,10 +103,10 @@ def _is_news(stop: Stop, content: Content | None) -> bool:
         return False
     if errand.known:
         held = errand.known.watch
-        now_asks = errand.row and asks_for_comments(errand.row.title) and not asks_for_comments(held.row_title)
-        if not stop.on_docket_board or (held.on_docket_board and not now_asks):
+        if not stop.on_docket_board or (held.on_docket_board and not stop.turned_consultation):
             return held.news
-    return stop.survey.horizon.is_news(stop.published, content and content.deadline)
+    deadline = content.deadline if content else None
+    return stop.survey.horizon.is_news(stop.published, deadline, from_below=errand.row in stop.survey.below_familiar)
 
 
 def _entry(stop: Stop, visit: Visit, content: Content, watch: Watch) -> Entry:

@@ -15,6 +15,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from frontier_assets.model import Cause, SourceError, Validators
 from frontier_assets.net.fetcher import Fetcher, Reply
+from frontier_assets.rules.notices import address
 from frontier_assets.settings.boards import BoardSelectors, NoticesSource
 from frontier_assets.sources.notices.pages import went_home
 from frontier_assets.text.decode import decode
@@ -62,6 +63,7 @@ class ListPage:
     full: bool = False  # older rows are known to lie beyond this page
     whole: bool = False  # none ever do
     validators: Validators | None = None  # when the board's own bytes hold the rows
+    redirected_to: str | None = None
     misfit: bool = False  # the selector matched nothing, so the general reader found the rows
 
 
@@ -93,7 +95,14 @@ class Site:
             more = partial(self._next_html, listing.next_url)
         misfit = bool(self.selector) and not listing.by_selector
         full = bool(listing.next_url) or (bool(more) and len(listing.rows) >= _CAC_PAGE_SIZE)
-        return ListPage(rows=listing.rows, more=more, full=full, validators=reply.validators, misfit=misfit)
+        return ListPage(
+            rows=listing.rows,
+            more=more,
+            full=full,
+            validators=reply.validators,
+            redirected_to=None if address(reply.url) == address(self.url) else reply.url,
+            misfit=misfit,
+        )
 
     def _next_html(self, url: str) -> ListPage:
         return self._html(self.fetcher.get(url))

@@ -22,7 +22,7 @@ def replay(
     old: Content, new: Content, originals: Mapping[str, bytes], selectors: BoardSelectors, published: date | None
 ) -> tuple[Content, Content]:
     files = tuple(
-        read_file(file.name, file.url, originals[file.sha256]) if file.sha256 in originals else file
+        read_file(file.name, file.url, originals[file.sha256]) if file.sha256 and file.sha256 in originals else file
         for file in old.files
     )
     try:

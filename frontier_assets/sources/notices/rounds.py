@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from urllib.parse import urlsplit
 
-from frontier_assets.model import Cause
+from frontier_assets.model import Cause, SourceError
 from frontier_assets.rules.moves import Missing
 from frontier_assets.rules.notices import Known, address, asks_for_comments
 from frontier_assets.settings.boards import NoticesSource
@@ -15,6 +15,7 @@ from frontier_assets.sources.notices.profiles import rows_stand_alone, selectors
 from frontier_assets.sources.notices.visit import Errand, StrayPageError, Visit, visit
 from frontier_assets.sources.poll import Poll
 from frontier_assets.text.listing import Row
+from frontier_assets.text.parts import Content
 
 # After these, asking the same site for every notice would only waste the run's time.
 _SITE_IS_DOWN = {Cause.TIMEOUT, Cause.UNREACHABLE, Cause.RATE_LIMITED, Cause.OUT_OF_TIME, Cause.NEEDS_SECRET}
@@ -34,14 +35,27 @@ class Stop:
     visit: Visit | None = None
 
     @property
+    def content(self) -> Content | None:
+        return self.visit.content if self.visit else None
+
+    @property
+    def error(self) -> SourceError | None:
+        return self.visit.error if self.visit else None
+
+    @property
     def is_dead(self) -> bool:
-        error = self.visit and self.visit.error
-        return error is not None and (error.cause is Cause.MOVED or isinstance(error, StrayPageError))
+        return self.error is not None and (self.error.cause is Cause.MOVED or isinstance(self.error, StrayPageError))
+
+    @property
+    def turned_consultation(self) -> bool:
+        """Its row asks for comments, and did not before."""
+        row, known = self.errand.row, self.errand.known
+        return bool(row and known and asks_for_comments(row.title) and not asks_for_comments(known.watch.row_title))
 
     @property
     def published(self) -> date | None:
-        row, known = self.errand.row, self.errand.known
-        return (row and row.published) or (known and known.watch.published) or (self.visit and self.visit.published)
+        said = (self.errand.row, self.errand.known.watch if self.errand.known else None, self.visit)
+        return next((one.published for one in said if one and one.published), None)
 
 
 class Round:
@@ -49,7 +63,7 @@ class Round:
         self._source, self._poll = source, poll
         self._known: list[Known] = poll.known or []
         self._boards = {board.url: board for board in (*source.boards, *source.pages)}
-        self._surveys = {one.board.url: one for one in sorted(surveys, key=lambda one: not one.board.docket)}
+        self._surveys = {one.board.url: one for one in surveys}
         self._selectors = {url: selectors_for(source, url) for url in self._boards}
 
     def make(self, pool: Executor) -> list[Stop]:
@@ -59,7 +73,7 @@ class Round:
             if not stop.errand.known and (row := stop.errand.row):
                 self._identify(stop, missing.claim_by_row(stop.survey.board.url, row.title, row.published))
         listed = [stop for stop in listed if not self._belongs_elsewhere(stop)]
-        unlisted = [stop for known in self._unclaimed(listed) if (stop := self._unlisted(known))]
+        unlisted = list(filter(None, map(self._unlisted, self._unclaimed(listed))))
         self._visit(pool, [*listed, *unlisted])
         moved = self._find_moved(listed, unlisted, missing)
         self._visit(pool, moved)
@@ -102,8 +116,9 @@ class Round:
     def _identify(self, stop: Stop, known: Known | None) -> None:
         if known:
             stop.errand, watch = replace(stop.errand, known=known), known.watch
-            now_asks = asks_for_comments(stop.errand.title) and not asks_for_comments(watch.row_title)
-            of_docket = stop.on_docket_board and (watch.on_docket or not watch.on_docket_board or now_asks)
+            of_docket = stop.on_docket_board and (
+                watch.on_docket or not watch.on_docket_board or stop.turned_consultation
+            )
             stop.wanted = stop.errand.standing or watch.incomplete or of_docket
 
     def _unclaimed(self, stops: Sequence[Stop]) -> list[Known]:
@@ -143,7 +158,9 @@ class Round:
     def _guardian(self, url: str) -> Survey | None:
         """The board that reports on a notice whose own is gone: one on the same site, if there is one."""
         return max(
-            self._surveys.values(), key=lambda one: (same_site(one.board.url, url), bool(one.rows)), default=None
+            self._surveys.values(),
+            key=lambda one: (same_site(one.board.url, url), bool(one.rows), one.board.docket),
+            default=None,
         )
 
     def _visit(self, pool: Executor, stops: Sequence[Stop]) -> None:
@@ -157,7 +174,7 @@ class Round:
         on_docket = {known.digest for known in self._known if known.watch.on_docket}
         moved = []
         for stop in listed:
-            if stop.errand.known or not (content := stop.visit and stop.visit.content):
+            if stop.errand.known or not (content := stop.content):
                 continue
             if known := missing.claim_by_content(stop.survey.board.url, content, stop.published, gone):
                 stop.visit = None
