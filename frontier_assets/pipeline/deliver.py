@@ -111,6 +111,9 @@ class _Courier:
     def _trace(self, row: Waiting) -> Receipt | Verdict:
         if not row.last_attempt:
             return Verdict.NOT_SENT
+        if row.last_attempt.via != self._route(row):
+            # The config no longer says how to reach that provider.
+            return Verdict.CANNOT_TELL if row.in_doubt else Verdict.NOT_SENT
         provider, letter = channel(row.last_attempt.via, self.settings), _letter(row, row.last_attempt)
         found = provider.trace(letter, self.now)
         # A key that was answered with an error may be on record without its message, and so proves nothing.
@@ -121,7 +124,7 @@ class _Courier:
 
     def _send(self, row: Waiting, *, repeat: bool) -> None:
         email = self.settings.email
-        fresh = Attempt(email.via if row.channel == "email" else row.channel, email.sender, email.to, self.now)
+        fresh = Attempt(self._route(row), email.sender, email.to, self.now)
         attempt = row.last_attempt if repeat and row.last_attempt else fresh
         self.run.db.apply([outbox.begin(row.id, attempt, self._retry_at(row))])
         row = replace(row, last_attempt=attempt)
@@ -184,6 +187,9 @@ class _Courier:
 
     def _report(self, row: Waiting, detail: str) -> None:
         self.delivered.failures.append(self._safe(f"{row.message.kind} by {_via(row)}: {detail}"))
+
+    def _route(self, row: Waiting) -> str:
+        return self.settings.email.via if row.channel == "email" else row.channel
 
     def _retry_at(self, row: Waiting) -> datetime:
         return self.now + timedelta(minutes=_BACKOFF_MINUTES[min(row.attempts, len(_BACKOFF_MINUTES) - 1)])

@@ -63,8 +63,8 @@ def write_store(settings: Settings, on_wait: OnWait = lambda holder: None) -> It
     """Wait for the writer's lock, then create or migrate the store."""
     if marker_path(settings).exists() and not (on_turso(settings) or store_path(settings).exists()):
         raise _missing(settings)
-    with locked(settings, on_wait) as db:
-        version = schema_version(db)
+    with _locked(settings, on_wait) as (db, known_current):
+        version = LATEST if known_current else schema_version(db)
         if not version and marker_path(settings).exists():
             raise _missing(settings)
         if isinstance(db, LocalDatabase):
@@ -76,20 +76,9 @@ def write_store(settings: Settings, on_wait: OnWait = lambda holder: None) -> It
 
 @contextmanager
 def locked(settings: Settings, on_wait: OnWait) -> Iterator[Database]:
-    """The database under the writer's lock, whatever it holds."""
-    lock_path = store_path(settings).with_suffix(".lock")
-    with file_lock(lock_path, on_wait):
-        if on_turso(settings):
-            with closing(_turso(settings)) as remote:
-                with suppress(UnfinishedRestoreError):
-                    schema_version(remote)  # not even a lease is written to a database that would be refused
-                lease = Lease(remote, this_process(), seat=sha256(f"{socket.gethostname()} {lock_path}"))
-                wait_for(lease.take, on_wait, longest_pause=10)
-                with lease.kept():
-                    yield lease
-        else:
-            with closing(LocalDatabase(store_path(settings), writable=True)) as local:
-                yield local
+    """The database under the writer's lock, though it may be empty, old or partly restored."""
+    with _locked(settings, on_wait) as (db, _):
+        yield db
 
 
 def leave_marker(settings: Settings) -> None:
@@ -99,6 +88,25 @@ def leave_marker(settings: Settings) -> None:
             marker.write_text("This config has had a store. While this file exists, a missing store is an error.\n")
     except OSError as error:
         log.warning("Cannot write %s (%s), so a lost store would not be noticed.", marker, error.strerror)
+
+
+@contextmanager
+def _locked(settings: Settings, on_wait: OnWait) -> Iterator[tuple[Database, bool]]:
+    """Also says whether taking the lock has shown the schema to be current."""
+    lock_path = store_path(settings).with_suffix(".lock")
+    with file_lock(lock_path, on_wait):
+        if not on_turso(settings):
+            with closing(LocalDatabase(store_path(settings), writable=True)) as local:
+                yield local, False
+            return
+        with closing(_turso(settings)) as remote:
+            lease = Lease(remote, this_process(), seat=sha256(f"{socket.gethostname()} {lock_path}"))
+            if not (known_current := lease.take_at_schema(LATEST)):
+                with suppress(UnfinishedRestoreError):
+                    schema_version(remote)  # not even a lease is written to a database that would be refused
+                wait_for(lease.take, on_wait, longest_pause=10)
+            with lease.kept():
+                yield lease, known_current
 
 
 @contextmanager

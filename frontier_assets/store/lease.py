@@ -30,6 +30,7 @@ _CREATE = f"""
 _TAKE = f"""
     REPLACE INTO {TABLE} SELECT 1, ?1, ?2, ?3, 0, unixepoch() + ?4
     WHERE NOT EXISTS (SELECT 1 FROM {TABLE} WHERE id = 1 AND seat != ?3 AND expires_at > unixepoch())"""
+_TAKE_AT_SCHEMA = f"{_TAKE} AND (SELECT max(version) = ?5 AND min(version) > 0 FROM schema_version)"
 # The token is NULL, which aborts the transaction, if the lease is lost or this batch is already in.
 _FENCE = f"""
     REPLACE INTO {TABLE}
@@ -50,7 +51,7 @@ class Lease:
         self._token = secrets.token_hex(16)
         self._terms = (self._token, holder, seat, LEASE_SECONDS)
         self._batch = 0
-        self._renewed_at = time.monotonic()
+        self._renewed_at = 0.0
         self._one_batch_at_a_time = threading.Lock()
 
     def take(self) -> str | None:
@@ -58,14 +59,19 @@ class Lease:
         failure, rows = self._db.transact([once(_CREATE), once(_TAKE, *self._terms)], _READ)
         if failure:
             raise failure
-        self._renewed_at = time.monotonic()
-        holder = rows[0]["holder"] if rows else "a writer that is just finishing"
-        return None if rows and rows[0]["token"] == self._token else holder
+        if self._is_mine(rows):
+            return None
+        return str(rows[0]["holder"]) if rows else "a writer that is just finishing"
+
+    def take_at_schema(self, version: int) -> bool:
+        """The usual case in one round trip: the lease is free, and the store is whole and has this schema."""
+        return self._is_mine(self._db.transact([once(_TAKE_AT_SCHEMA, *self._terms, version)], _READ).rows)
 
     @contextmanager
     def kept(self) -> Iterator[None]:
         """Renew the lease whenever no write has done so for a while, and give it up at the end."""
         done = threading.Event()
+        self._renewed_at = time.monotonic()
 
         def renew() -> None:
             while not done.wait(RENEW_SECONDS / 5):
@@ -90,12 +96,15 @@ class Lease:
         if pending := [statement for statement in statements if statement.rows]:
             self._commit(pending)
 
+    def _is_mine(self, rows: list[Row]) -> bool:
+        return any(row["token"] == self._token for row in rows)
+
     def _commit(self, statements: list[Statement]) -> None:
         with self._one_batch_at_a_time:
             self._batch += 1
             failure, rows = self._db.transact([once(_FENCE, *self._terms, self._batch), *statements], _READ)
             if failure:
-                if not rows or rows[0]["token"] != self._token:
+                if not self._is_mine(rows):
                     raise StoreError("This run lost its lease on the store to another writer, and has stopped.")
                 if rows[0]["batch"] != self._batch:  # otherwise it went in before, and only the reply was lost
                     raise failure

@@ -110,6 +110,8 @@ class TursoDatabase:
         return kind(f"The store on Turso failed: {self._safe(error['message'])}.{_ADVICE.get(code, '')}")
 
     def _safe(self, text: str) -> str:
+        # A message may quote the address in parts, which would not be recognised as the secret.
+        text = text.replace(self._url.host, "***").replace(self._url.path, "/***")
         return shorten(self._secrets.redact(text), 300)
 
 

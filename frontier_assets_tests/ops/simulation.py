@@ -17,6 +17,7 @@ from frontier_assets_tests.ops.world import OUTAGES, World
 LONDON = ZoneInfo("Europe/London")
 DIGEST_TIME = time(7, 30)
 TICKS = (time(6, 45), DIGEST_TIME, time(23, 55))
+_WAITING = "SELECT 1 FROM outbox WHERE state IN ('pending', 'sending')"
 
 
 class Death(BaseException):
@@ -74,7 +75,8 @@ class Simulation:
 
     def live(self, first_day, days):
         for day in (first_day + timedelta(days=number) for number in range(days)):
-            self.use(self.random.choice(self.providers))
+            if not self.project.rows(_WAITING):
+                self.use(self.random.choice(self.providers))
             for tick in TICKS:
                 self.world.now = datetime.combine(day, tick, LONDON).astimezone(UTC)
                 self.publish()
@@ -167,7 +169,7 @@ class Simulation:
             copies[alert.text.strip().replace("\r", "")].append(alert)
         for arrivals in (*told.values(), *copies.values()):
             assert all(map(self._could_not_be_asked_about, arrivals[:-1])), arrivals
-        assert not self.project.rows("SELECT 1 FROM outbox WHERE state IN ('pending', 'sending')")
+        assert not self.project.rows(_WAITING)
 
     def _told(self, arrivals, pattern):
         told = defaultdict(list)

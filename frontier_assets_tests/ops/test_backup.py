@@ -132,7 +132,7 @@ def test_an_interrupted_restore_is_never_taken_for_a_store(local_store, sqld, we
     local_store.cli("backup", "backup.db")
     target = fresh(local_store, "target", TURSO_DATABASE_URL=sqld)
     relay = Relay(web, target)
-    for trips in (10, 8):  # while copying, and then while clearing away the first try
+    for trips in (11, 10):  # while copying, and then while clearing away the first try
         relay.script.extend([None] * trips + [503])
         assert target.cli("restore", "backup.db").exit_code == 1
         with pytest.raises(StoreError, match="unfinished restore"):

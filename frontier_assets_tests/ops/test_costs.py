@@ -4,43 +4,34 @@ import json
 import re
 import sqlite3
 from contextlib import closing
-from datetime import timedelta
 
-import pytest
-
+from frontier_assets.demo.world import FIRST_MORNING, SECOND_MORNING, World
 from frontier_assets.store.local import LocalDatabase
 from frontier_assets_tests.ops.relay import Relay
-from frontier_assets_tests.project import MONDAY
 
 # Queues that each run empties, and tables that grow with the config and not with time.
 SMALL_TABLES = {"schema_version", "feeds", "raw_rows", "normalized_rows", "sightings"}
 
 
-@pytest.fixture
-def usual_day(project, world):
-    """Returns the second day's run, which has news, a new consultation, an amendment, an alert and a digest."""
+def usual_day(project, web):
+    """Returns the demo's second run: every sort of source has news, and there is an alert and a digest."""
+    world = World(web, project.folder)
+    project.configure(**world.config)
+    world.first_day()
+    project.run(FIRST_MORNING)
+    world.second_day()
 
-    def prepare(posts):
-        project.run()
-        world.now = MONDAY + timedelta(days=1)
-        for _ in range(posts):
-            world.post()
-        world.amend(world.consultations[0])
-        world.consult()
+    def run():
+        summary = project.run(SECOND_MORNING)
+        assert not summary.failures
+        assert [sent.kind for sent in summary.delivered.sent] == ["alert", "digest"]
 
-        def run():
-            summary = project.run(world.now)
-            assert not summary.failures
-            assert [sent.kind for sent in summary.delivered.sent] == ["alert", "digest"]
-
-        return run
-
-    return prepare
+    return run
 
 
-def test_a_usual_run_makes_at_most_fifty_round_trips(project, sqld, web, usual_day):
+def test_a_usual_run_makes_at_most_fifty_round_trips(project, sqld, web):
     project.environment["TURSO_DATABASE_URL"] = sqld
-    run = usual_day(posts=50)
+    run = usual_day(project, web)
     relay = Relay(web, project)
     run()
     assert len(relay.trips) <= 50, "\n".join(_gist(trip) for trip in relay.trips)
@@ -52,8 +43,8 @@ def _gist(trip):
     return " ".join(step["stmt"]["sql"].split())[:200]
 
 
-def test_a_usual_run_scans_no_whole_table(local_store, usual_day, monkeypatch):
-    run, statements = usual_day(posts=3), {}
+def test_a_usual_run_scans_no_whole_table(local_store, web, monkeypatch):
+    run, statements = usual_day(local_store, web), {}
     rows, apply = LocalDatabase.rows, LocalDatabase.apply
 
     def noting_rows(db, sql, *arguments):

@@ -179,6 +179,16 @@ def test_a_refused_message_goes_to_the_mended_address(project, provider):
     assert provider.arrived[0].request["To"] == "other@example.org"
 
 
+@only("postmark")
+def test_a_token_never_goes_to_the_address_of_the_next_provider(project, provider, web):
+    queue(project, "alert")
+    provider.script.append("drop before")
+    send(project)
+    Resend(web).serve(project)
+    assert [sent.channel for sent in send(project, 1).sent] == ["resend"]
+    assert [request.path for request in web.requests] == ["/postmark/email", "/resend/emails"]
+
+
 @only("postmark", "resend")
 def test_a_provider_that_hangs_is_given_up_on(project, provider):
     provider.serve(project, timeout=0.2)

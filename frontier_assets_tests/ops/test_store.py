@@ -3,7 +3,7 @@
 import shutil
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -35,6 +35,13 @@ def elsewhere(project):
     other.folder.mkdir()
     other.environment = dict(project.environment)
     return other.configure(**{**project.config, "data_dir": "data" if other.environment else str(project.data)})
+
+
+def snapshot(project):
+    if not project.environment:
+        return (project.data / "frontier.db").read_bytes()
+    with closing(turso.TursoDatabase(project.settings.secrets)) as db:
+        return db.rows("SELECT * FROM sqlite_master")
 
 
 def enter(opener, project):
@@ -95,16 +102,15 @@ def test_two_configs_in_one_folder_have_their_own_markers(local_store):
     ("change", "message"),
     [("INSERT INTO schema_version VALUES (999)", "newer version"), ("DROP TABLE schema_version", "not a Parallel")],
 )
-def test_a_newer_or_foreign_database_is_refused_untouched(any_store, web, change, message):
+def test_a_newer_or_foreign_database_is_refused_untouched(any_store, change, message):
     with write_store(any_store.settings) as db:
         db.apply([once(change)])
-    relay = Relay(web, any_store) if any_store.environment else None
-    before = [path.read_bytes() for path in any_store.data.glob("*.db")]
+        db.apply([once("DROP TABLE IF EXISTS writer_lease")])
+    before = snapshot(any_store)
     for opener in (write_store, read_store):
         with pytest.raises(StoreError, match=message):
             enter(opener, any_store)
-    assert [path.read_bytes() for path in any_store.data.glob("*.db")] == before
-    assert not relay or not any(b"BEGIN" in trip.body for trip in relay.trips)
+    assert snapshot(any_store) == before
 
 
 def test_an_older_store_is_migrated_with_its_rows(any_store):
