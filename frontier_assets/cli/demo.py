@@ -26,9 +26,7 @@ def demo(in_browser: bool, config: Path | None) -> None:
         click.secho(f"Subject: {shown.subject}\n", bold=True)
         click.echo(shown.text)
     terminal.rule()
-    click.echo(
-        "Overnight, 可以 (may) became 应当 (shall) in a draft, and miit blocked us. A visitor counter moved too."
-    )
+    click.echo("Overnight a draft changed 可以 (may) to 应当 (shall), and miit blocked us.")
     click.echo(f"Digest: {digest.page}\nAlert:  {alert.page}")
     click.echo(f"Try:    frontier search 算法 --config {folder / 'config.yaml'}")
     if in_browser:

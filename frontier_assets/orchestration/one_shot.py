@@ -61,7 +61,8 @@ def run_once(
         for event in result.get_asset_materialization_events()
         if event.asset_key
     }
-    return Summary(run.today, metadata, _checks(result), delivered, [*_failures(result, run), *delivered.failures])
+    failures = [*_failures(result, run), *delivered.failures]
+    return Summary(run.today, metadata, _checks(result, settings), delivered, failures)
 
 
 def check_once(settings: Settings, now: datetime | None = None) -> list[Check]:
@@ -69,7 +70,7 @@ def check_once(settings: Settings, now: datetime | None = None) -> list[Check]:
         result = _execute(run, dg.AssetSelection.all_asset_checks(), Request())
     if failures := _failures(result, run):
         raise StoreError("\n".join(failures))
-    return _checks(result)
+    return _checks(result, settings)
 
 
 def _execute(run: Run, selection: dg.AssetSelection, request: Request) -> dg.ExecuteInProcessResult:
@@ -86,9 +87,14 @@ def _execute(run: Run, selection: dg.AssetSelection, request: Request) -> dg.Exe
     return job.execute_in_process(_QUIET, tags=tags, raise_on_error=False)
 
 
-def _checks(result: dg.ExecuteInProcessResult) -> list[Check]:
+def _checks(result: dg.ExecuteInProcessResult, settings: Settings) -> list[Check]:
+    as_written = {raw_key(name): f"raw/{name}" for name in settings.sources}
     return [
-        Check(f"{check.asset_key.to_user_string()} {check.check_name}", check.passed, check.description or "")
+        Check(
+            f"{as_written.get(check.asset_key, check.asset_key.to_user_string())} {check.check_name}",
+            check.passed,
+            check.description or "",
+        )
         for check in result.get_asset_check_evaluations()
     ]
 

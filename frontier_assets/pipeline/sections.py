@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 from frontier_assets.delivery.digest import Digest, Line
 from frontier_assets.model import BEIJING, Category, Item, ItemKind
@@ -38,11 +39,11 @@ def fill_sections(digest: Digest, settings: Settings, items: Sequence[Item], fin
             case Category.REGULATION:
                 digest.regulation.append(_notice(settings, item))
             case Category.RESEARCH:
-                digest.releases.append(_post(item))
+                digest.releases.append(_post(settings, item))
             case Category.DISCOURSE:
-                digest.discourse.append(_post(item))
+                digest.discourse.append(_post(settings, item))
             case Category.RIVALS:
-                digest.rivals.append(_line(item))
+                digest.rivals.append(replace(_line(item), why=_publisher(settings, item)))
 
 
 def _prominence(item: Item) -> tuple[bool, float, float]:
@@ -72,10 +73,18 @@ def _final_rule(settings: Settings, rule: FinalRule) -> Line:
     )
 
 
-def _post(item: Item) -> Line:
+def _post(settings: Settings, item: Item) -> Line:
     is_capture = item.kind is ItemKind.CAPTURE
     text = shorten(item.content, 500) if is_capture else _prose(item.summary or item.content, 110)
-    return replace(_line(item), text=text.removeprefix(item.title).strip())
+    return replace(_line(item), why=_publisher(settings, item), text=text.removeprefix(item.title).strip())
+
+
+def _publisher(settings: Settings, item: Item) -> str:
+    """The source's name, or the site where one source holds many."""
+    source = settings.sources.get(item.source)
+    holds_many = source and (source.kind == "capture" or (source.kind == "feed" and (source.urls or source.opml)))
+    site = urlsplit(item.url or "").hostname if holds_many else None
+    return shorten(site.removeprefix("www."), 60) if site else item.source
 
 
 def _lab_paper(paper: PaperLine) -> Line:

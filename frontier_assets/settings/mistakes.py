@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, get_args
 from zoneinfo import available_timezones
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from frontier_assets.settings import Settings
 from frontier_assets.settings.base import Section
 
 
@@ -36,7 +37,7 @@ def _advice(detail: ErrorDetails) -> str:
     given, context = detail["input"], detail.get("ctx", {})
     match detail["type"]:
         case "extra_forbidden":
-            return "unknown key." + (_nearest(str(detail["loc"][-1]), _known_keys()) or " Remove it.")
+            return "unknown key." + _for_unknown(str(detail["loc"][-1]))
         case "missing" | "union_tag_not_found":
             return "this key is required."
         case "union_tag_invalid" | "literal_error" | "enum":
@@ -59,13 +60,26 @@ def _advice(detail: ErrorDetails) -> str:
 def _nearest(word: str, choices: Iterable[str]) -> str:
     by_lower_case = {choice.lower(): choice for choice in choices}
     match = get_close_matches(word.lower(), by_lower_case, n=1)
-    if not match:
-        return ""
-    choice = by_lower_case[match[0]]
-    return " It belongs in another section; check the indentation." if choice == word else f" Did you mean {choice}?"
+    return f" Did you mean {by_lower_case[match[0]]}?" if match else ""
 
 
-def _known_keys(section: type[Section] = Section) -> Iterator[str]:
-    yield from (field.alias or name for name, field in section.model_fields.items())
-    for subclass in section.__subclasses__():
-        yield from _known_keys(subclass)
+def _for_unknown(key: str) -> str:
+    homes = [section for section in sections() if key in _keys(section)]
+    if not homes:
+        return _nearest(key, (known for section in sections() for known in _keys(section))) or " Remove it."
+    if Settings in homes:
+        return " It belongs at the top level; check the indentation."
+    for name, field in Settings.model_fields.items():
+        if not {field.annotation, *get_args(field.annotation)}.isdisjoint(homes):
+            return f" It belongs under {name}; check the indentation."
+    return " It belongs to another kind of source, or deeper in one."
+
+
+def sections(parent: type[Section] = Section) -> Iterator[type[Section]]:
+    for section in parent.__subclasses__():
+        yield section
+        yield from sections(section)
+
+
+def _keys(section: type[Section]) -> list[str]:
+    return [field.alias or name for name, field in section.model_fields.items()]
