@@ -10,7 +10,7 @@ _MOMENT = r"\d{2,4}[-/.年]\d\d?[-/.月]\d\d?[日号]?T?|\d\d?[:：时]\d\d(?:[:
 _NUMBER = r"\d[\d,.]*+[万千kKwW]?\+?(?:人次|[次人位条个])?"
 _LOOKED = "(?:浏览|阅读|点击|访问|下载|查看|阅览|播放|转发|点赞|评论|收藏|分享|打印|关注|围观)"
 _VALUE = r"[^。；]{0,60}"
-_THIS = "(?:本|此|该|当前)(?:页面|页|文章|文|稿|篇|信息|网页|窗口|新闻)"
+_THIS = "(?:本|此|该|当前)(?:页面|页|文章|文|稿|篇|信息|网页|窗口|新闻|附件|文件|通知|公告|内容)"
 _SIZE = r"(?i:\d[\d,.]*+(?:[KMG]i?B?|B|bytes?|字节))"
 
 # A line is furniture when it is made only of these, with at least one of the first kind.
@@ -43,11 +43,15 @@ _FILLER = "|".join([
     r"[\W_]",
     rf"(?:作者|记者|摄影|发布机构|发文机关|发布单位|发文字号|文号)[:：]{_VALUE}",
     r"时间|日期|[特超]?大|[中小次人A]|默认|标准|打印|关闭|分享|收藏|纠错|返回|首页|正文|(?:点击|立即)?下载|(?:在线)?预览|点?赞",
+    r"序号|(?:文件|附件)?名称|大小|格式|操作",
     r"微信|朋友圈|(?:新浪|腾讯)?微博|QQ(?:空间|好友)?|二维码|(?i:top|pdf|docx?|word|wps|ofd|xlsx?|zip|rar)|文字版|图片版",
 ])  # fmt: skip
 _ONLY_FURNITURE = re.compile(rf"(?:{_SURE}|{_FILLER})*+")
 _SURE_FURNITURE = re.compile(_SURE)
-_COUNTED_SENTENCE = re.compile(r"\d\s*[次人位]|[量数于间期]\s*[:：]?\s*\d|扫")
+_LONGEST_FURNITURE = 200
+_LONGEST_COUNTER = 40
+_SENTENCE_ENDS = ("。", "；")
+_MAY_COUNT = re.compile("[浏阅点访载更扫]|生成[时于]")
 _LABELLED_FIGURE = re.compile(r"[:：]\d|【")
 _STAMP = re.compile(rf"{DAY}日?\s*\d\d?:\d\d")
 _CATALOGUE_LABEL = re.compile(
@@ -59,7 +63,7 @@ _NUMBERED = re.compile(
 )
 _FOOTER = re.compile(
     r"版权所有|ICP[备证]|公网安备|网站标识码|(?:主办|承办|技术支持|运行维护)(?:单位)?[:：]|©|(?i:copyright)|建议使用.{0,20}(?:浏览器|分辨率)"
-    r"|(?:免责|版权|郑重)声明|(?:不得|禁止|谢绝)转载|转载请注明|即将离开"
+    r"|(?:免责|版权|郑重)声明|(?:不得|禁止|谢绝)转载|转载请注明|即将离开|^本网?站"
 )
 _RELATED = re.compile(
     r"[\W_]*+(?:(?:相关|延伸|推荐|热点|热门|扩展|拓展|关联|友情|精彩|往期|更多|图片|专题)"
@@ -96,9 +100,14 @@ def squeezed(line: str) -> str:
     return "".join(line.split())
 
 
+def is_plain_sentence(line: str) -> bool:
+    """A quick test that settles most lines of a notice."""
+    return line[-1:] in _SENTENCE_ENDS and (len(line) > _LONGEST_COUNTER or not _MAY_COUNT.search(line))
+
+
 def is_furniture(line: str) -> bool:
     """A counter, stamp, credit, button or pager, wherever it stands."""
-    if len(line) > 200 or (line.endswith(("。", "；")) and (len(line) > 45 or not _COUNTED_SENTENCE.search(line))):
+    if len(line) > _LONGEST_FURNITURE or is_plain_sentence(line):
         return False
     line = squeezed(line)
     if _NUMBERED.match(line):
@@ -129,7 +138,7 @@ def is_catalogue(rows: list[str]) -> bool:
 
 def is_filler(line: str) -> bool:
     """Nothing but dates, numbers, sizes and furniture."""
-    return len(line) < 200 and bool(_ONLY_FURNITURE.fullmatch(squeezed(line)))
+    return len(line) < _LONGEST_FURNITURE and bool(_ONLY_FURNITURE.fullmatch(squeezed(line)))
 
 
 def is_footer(line: str) -> bool:
@@ -154,7 +163,7 @@ def is_surely_notice_text(line: str) -> bool:
 
 def reads_as_notice_text(line: str) -> bool:
     """A sentence, a clause, a heading, a salutation, a signature or a contact."""
-    if is_byline(line) and not _DATE_ALONE.fullmatch(squeezed(line)):
+    if "。" not in line and is_byline(line) and not _DATE_ALONE.fullmatch(squeezed(line)):
         return False
     line = squeezed(line)
     return bool(

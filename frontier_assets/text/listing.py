@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, takewhile
 from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
 
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.text import chrome, headline, markup, refusals
+from frontier_assets.text.file_links import mentions_files
 from frontier_assets.text.paging import next_page
 from frontier_assets.text.rows import LINKS, Candidate, Links, Row, candidates, stated_deadlines
 
@@ -90,35 +91,34 @@ class _List:
 
 def _board(page: LexborNode, links: Links, window_title: str) -> list[Candidate]:
     everything = [found for found in candidates(page.css(LINKS), links) if _may_be_row(found)]
-    grouped: defaultdict[LexborNode, list[Candidate]] = defaultdict(list)
+    grouped: defaultdict[int, list[Candidate]] = defaultdict(list)
     for found in everything:
-        grouped[found.element.parent or page].append(found)
+        grouped[(found.element.parent or page).mem_id].append(found)
     text = page.text(separator=" ")
     is_paged = bool(_PAGER.search(text)) or "createPageHTML" in links.html
-    lists = [_List(holder, members) for holder, members in grouped.items()]
+    lists = [_List(members[0].element.parent or page, members) for members in grouped.values()]
     lists = [found for found in lists if _looks_like_board(found, text, is_paged) and not _is_aside(found)]
     if not lists:
         return []
     main = max(lists, key=lambda found: found.weight)
     if _NOTHING.search(text) and not main.most(main.documents):
         return []
-    if not is_paged and not _BREADCRUMB.search(text) and _is_home_page(lists, text, window_title):
+    if not is_paged and not _BREADCRUMB.search(text) and _is_home_page(lists, main, text, window_title):
         raise SourceError(Cause.RESTRUCTURED, "a home page stands in place of the list")
-    near = {main.holder, *islice(markup.ancestors(main.holder), 3)}
-    return [member for found in lists if found is main or _continues(found, main, near) for member in _rows_of(found)]
+    return [member for found in lists if found is main or _continues(found, main) for member in _rows_of(found)]
 
 
 def _may_be_row(found: Candidate) -> bool:
     beside = chrome.squeezed(found.beside)
     if beside.startswith(("上一", "下一", "附件")) or chrome.is_footer(found.row.title + beside[:30]):
         return False
+    if "。" in beside and found.element.tag in ("p", "a") and not found.element.css_first("h2,h3,h4,h5,div"):
+        return False  # a link in a sentence
     if found.is_dated:
-        return "。" not in beside or found.element.tag not in ("p", "a")  # else it is a link in a sentence
+        return True
     parts = urlsplit(found.row.url)
-    return (
-        len(found.row.title) > 5
-        and "。" not in beside
-        and bool(parts.query or not _COLUMN_PAGE.search(parts.path) or re.search(r"\d{4}", parts.path))
+    return len(found.row.title) > 5 and bool(
+        parts.query or not _COLUMN_PAGE.search(parts.path) or re.search(r"\d{4}", parts.path)
     )
 
 
@@ -133,8 +133,11 @@ def _looks_like_board(found: _List, text: str, is_paged: bool) -> bool:
 
 
 def _is_part_of_article(found: Candidate, text: str) -> bool:
-    """A byline links to its source, and a signature's date may follow an attachment."""
-    return "来源" in found.beside or (len(found.row.title) < 8 and not found.row.deadline) or "附件" in text
+    """An article links to its source, its attachments and other pages, with dates near by."""
+    if not (found.row.published or found.row.deadline) and text.count("。") > found.beside.count("。") + 2:
+        return True
+    is_attachment = "附件" in text and mentions_files(found.element.css("a"))
+    return is_attachment or "来源" in found.beside or found.beside.count("。") > 2 or len(found.row.title) < 6
 
 
 def _is_aside(found: _List) -> bool:
@@ -156,29 +159,28 @@ def _has_related_heading(node: LexborNode) -> bool:
     return len(heading) < 16 and chrome.heads_related_links(heading) and not heading.endswith("解读")
 
 
-def _is_home_page(lists: list[_List], text: str, window_title: str) -> bool:
-    columns = [found for found in lists if len(found.members) > 1]
-    folders = {re.sub(r"\d{4,}.*|[^/]*$", "", found.members[0].row.url) for found in columns}
-    if (len(columns) > 1 and len(_MORE.findall(text)) > 1) or len(folders) > 2:
+def _is_home_page(lists: list[_List], main: _List, text: str, window_title: str) -> bool:
+    """A home page has several columns of like weight, from different parts of the site."""
+    if re.search(r"^(?:网站)?首页|^欢迎", window_title):
         return True
-    says_home = re.search(r"^首页|首页$|^欢迎", window_title) is not None
-    return says_home or (
-        len(columns) > 1
-        and len(folders) > 1
-        and headline.is_site_name(window_title)
-        and not re.search(r"[-_|]", window_title)
-    )
+    columns = [found for found in lists if len(found.members) > 1 and found.weight * 4 > main.weight]
+    folders = {re.sub(r"\d{4,}.*|[^/]*$", "", found.members[0].row.url) for found in columns}
+    is_only_site_name = headline.is_site_name(window_title) and not re.search(r"[-_|]", window_title)
+    return (len(columns) > 1 and len(_MORE.findall(text)) > 1) or len(folders) > (1 if is_only_site_name else 2)
 
 
-def _continues(found: _List, main: _List, near: set[LexborNode]) -> bool:
+def _continues(found: _List, main: _List) -> bool:
     """Whether a list holds more of the board: a further part, or pinned rows."""
-    if near.isdisjoint((found.holder, *islice(markup.ancestors(found.holder), 3))):
+    around_main = {node.mem_id for node in (main.holder, *islice(markup.ancestors(main.holder), 3))}
+    own = list(takewhile(lambda node: node.mem_id not in around_main, (found.holder, *markup.ancestors(found.holder))))
+    if len(own) > 3:
         return False
     if found.path == main.path:
         return found.is_dated == main.is_dated or found.most(found.documents)
-    if _PINNED.search(f"{found.holder.text()} {re.sub('[-_]', ' ', markup.names(found.holder))}"):
+    described = [*map(markup.names, own), *(node.text() for node in own[-1:]), found.members[0].element.text()]
+    if _PINNED.search(" ".join(described).replace("_", " ")):
         return found.is_dated or found.most(found.documents)
-    is_beside = found.holder.parent == main.holder.parent or main.holder in (found.holder.parent, found.holder)
+    is_beside = len(own) < 2 and abs(len(main.path) - len(found.path)) < 2
     return is_beside and found.most(found.documents) and _pattern(found) == _pattern(main)
 
 

@@ -17,6 +17,7 @@ from frontier_assets.text.transcript import Transcript, is_related, leads_away, 
 # In characters of prose.
 _SENTENCE_WEIGHT = 20
 _PICTURE_WEIGHT = 40
+_LONGEST_ASIDE = 200
 _TRUST_IN_CHROME = 0.05
 _TRUST_FARTHER_OFF = 0.4
 _FILE_LIST_NAMES = ("file", "attach", "fujian", "fj", "annex", "appendix", "accessor")
@@ -31,7 +32,7 @@ class Evidence:
 
     @cached_property
     def _before(self) -> frozenset[str]:
-        return frozenset(canonical(self.previous.replace("\n", "¶")).split("¶"))
+        return frozenset(canonical(self.previous.replace("\n", "¶")).split("¶"))  # one pass, not one a line
 
     def was_text(self, line: str) -> bool:
         return bool(self.previous) and canonical(line) in self._before
@@ -44,12 +45,30 @@ class Evidence:
 def find_main_text(page: Box, evidence: Evidence) -> Transcript:
     search = _Search(evidence)
     search.read_around(_heaviest(page, 1.0)[1])
-    return search.transcript
+    found = search.transcript
+    if not (found.lines or found.attachments or found.images) and page.holds_title:
+        _read_first_links(page, found)
+    return found
+
+
+def _read_first_links(page: Box, transcript: Transcript) -> None:
+    """A standing page may be nothing but links, straight under its title."""
+    innermost = [box for box in page.boxes() if box.holds_title][-1]
+    for item in innermost.items:
+        box = item if isinstance(item, Box) else Box(items=[item])
+        if is_related(box) or (box.is_chrome and box.is_menu):
+            return
+        if any(leads_away(line) and not chrome.is_furniture(text_of(line)) for line in box.lines()):
+            transcript.add_box(box if box is item else innermost)
+            return
 
 
 def _heaviest(box: Box, trust: float) -> tuple[float, list[Box]]:
     """The weight of the core, and the boxes that lead to it."""
-    if box.is_chrome or is_related(box):
+    if box.is_chrome or is_related(box) or _is_teaser(box):
+        # A wrapper may be called anything, but one that holds a whole notice is long.
+        if sum(len(text_of(line)) for line in box.lines() if isinstance(line, str)) < _LONGEST_ASIDE:
+            return 0, [Box()]
         trust *= _TRUST_IN_CHROME
     best: tuple[float, list[Box]] = (0, [])
     texts = []
@@ -64,11 +83,16 @@ def _heaviest(box: Box, trust: float) -> tuple[float, list[Box]]:
             if item.holds_title and inner[0] >= _PICTURE_WEIGHT * trust:
                 trust *= _TRUST_FARTHER_OFF
     weight = _weight(box, texts) * trust
-    if weight >= best[0] and len(texts) < 5:
-        weight = (
-            _weight(box, [text for text in texts if not (chrome.is_byline(text) or chrome.is_footer(text))]) * trust
-        )
+    if weight and weight >= best[0] and len(texts) < 5:
+        is_footer = any(map(_is_footer, texts)) and not any(text.endswith("。") for text in texts)
+        texts = [text for text in texts if not (is_footer or chrome.is_byline(text) or chrome.is_footer(text))]
+        weight = _weight(box, texts) * trust
     return (weight, [box]) if weight >= best[0] else (best[0], [box, *best[1]])
+
+
+def _is_teaser(box: Box) -> bool:
+    first = box.items[0] if 1 < len(box.items) < 4 and not box.holds_title else ""
+    return isinstance(first, LinkedLine) and leads_away(first)
 
 
 def _weight(box: Box, texts: list[str]) -> int:
@@ -77,9 +101,7 @@ def _weight(box: Box, texts: list[str]) -> int:
 
 
 def _prose(lines: Sequence[Line]) -> list[str]:
-    texts = (
-        line if isinstance(line, str) else line.text for line in lines if isinstance(line, str) or not line.is_bare
-    )
+    texts = (text_of(line) for line in lines if isinstance(line, str) or not line.is_bare)
     return [text for text in texts if not chrome.is_furniture(text)]
 
 
@@ -94,50 +116,72 @@ def _ends_notice(box: Box) -> bool:
     return has_menu or is_related(box) or any(map(_is_footer, lines))
 
 
+def _is_mostly_links(lines: list[Line], prose: list[str]) -> bool:
+    """Whether a box is links to other pages, perhaps with a heading and a line about each."""
+    links = sum(map(leads_away, lines))
+    return bool(links) and (links * 2 >= len(prose) or leads_away(lines[0]))
+
+
+def _is_picture(box: Box) -> bool:
+    return not box.lines() and any(map(pictures, box.boxes()))
+
+
+def _is_sure(text: str) -> bool:
+    return (text.endswith("。") or text.startswith("第")) and chrome.is_surely_notice_text(text)
+
+
 class _Search:
     def __init__(self, evidence: Evidence):
         self.evidence = evidence
         self.transcript = Transcript()
-        self.past_end = False  # navigation or a footer has come since the core
+        self.past_end = False  # navigation or a footer has come since the last text
+        self.in_footer = False
 
     def read_around(self, path: list[Box]) -> None:
         """Reads the core, which ends the path, and what belongs with it in each box on the way there."""
         box, *inward = path
         core = inward[0] if inward else None
         is_far = bool(core and core.holds_title)
-        has_prose = not core or (not is_far and self._has_own_prose(box))
+        has_prose = not core or self._has_own_prose(box)
         if has_prose and not box.holds_title:
             self.transcript.add_box(box)
             return
-        keeps_lines = has_prose or (len(inward) == 1 and not box.holds_title)
-        if keeps_lines:
+        # A stray closing tag spills the rest of a notice into a far box, as loose paragraphs.
+        keeps_lines = (has_prose and (not is_far or len(box.items) > 3)) or (len(inward) == 1 and not box.holds_title)
+        if keeps_lines and not is_far:
             self.transcript.images += pictures(box)
         families = set() if is_far else self._families(box, core)
-        before_core = bool(core)
         for item in box.items:
             if item is core:
-                self.past_end = before_core = False
+                self.past_end = self.in_footer = False
                 self.read_around(inward)
             elif isinstance(item, Box):
-                self._consider_box(item, families, is_far or (self.past_end and not before_core))
+                self._consider(item, families, is_far)
+            elif keeps_lines and not (is_far and self.past_end) and not self._is_in_footer(item):
+                self.transcript.add_line(item)
             else:
-                self._consider_line(item, keeps_lines, is_far or (self.past_end and not keeps_lines))
+                self._consider(Box(items=[item]), families, is_far)
 
-    def _consider_line(self, line: Line, keeps_lines: bool, is_far: bool) -> None:
-        if keeps_lines and not _is_footer(line):
-            self.transcript.add_line(line)
-        else:
-            self._consider_box(Box(items=[line]), set(), is_far)
+    def _is_in_footer(self, line: Line) -> bool:
+        self.in_footer = _is_footer(line) or (self.in_footer and not _is_sure(text_of(line)))
+        return self.in_footer
 
-    def _consider_box(self, box: Box, families: set[str], is_far: bool) -> None:
+    def _consider(self, box: Box, families: set[str], is_far: bool) -> None:
         if box.holds_title:
-            self.read_around(_heaviest(box, 1.0)[1] if self._belongs(box) else [Box()])
+            if self._belongs(box):
+                self.read_around(_heaviest(box, 1.0)[1])
             self.transcript.add_files(box)
-        elif not is_far and (self._belongs(box) or self._is_of_family(box, families)):
+        elif self._is_taken_whole(box, families, is_far or self.past_end):
             self.transcript.add_box(box)
         else:
             self._take_what_is_sure(box, is_far)
             self.past_end = self.past_end or _ends_notice(box)
+
+    def _is_taken_whole(self, box: Box, families: set[str], is_doubtful: bool) -> bool:
+        if not is_doubtful:
+            return self._belongs(box) or self._is_of_family(box, families)
+        texts = list(map(text_of, box.lines()))
+        return any(map(_is_sure, texts)) and self._belongs(box) and not any(map(chrome.is_footer, texts[:20]))
 
     def _has_own_prose(self, box: Box) -> bool:
         lines = (item for item in box.items if not isinstance(item, Box))
@@ -146,11 +190,12 @@ class _Search:
     def _families(self, box: Box, core: Box | None) -> set[str]:
         """The names that several boxes of text share, as when each paragraph is a `div`."""
         boxes = [item for item in box.items if isinstance(item, Box) and not item.holds_title]
-        if len(boxes) < 3:
+        if len(boxes) < 2:
             return set()
         shared, texts = Counter(item.names for item in boxes), Counter[str]()
         for item in boxes:
-            if shared[item.names] > 2 > texts[item.names] and (item is core or self._belongs(item)):
+            is_open = shared[item.names] > 1 and texts[item.names] < 2
+            if is_open and (item is core or self._belongs(item) or _is_picture(item)):
                 texts[item.names] += 1
         return {names for names, count in texts.items() if count > 1}
 
@@ -161,8 +206,8 @@ class _Search:
         if box.is_chrome or is_related(box):
             return False
         lines = box.lines()
-        prose, links = _prose(lines), sum(map(leads_away, lines))
-        if not prose or (links and (links >= len(prose) or leads_away(lines[0]))):
+        prose = _prose(lines)
+        if not prose or _is_mostly_links(lines, prose):
             return False
         is_table = len(prose) > 1 and any(inner.is_grid for inner in box.boxes())
         return (is_table or any(map(self._is_text, prose))) and not (len(prose) < 8 and any(map(_is_footer, prose)))
@@ -170,20 +215,17 @@ class _Search:
     def _is_text(self, line: str) -> bool:
         if chrome.reads_as_notice_text(line) and not self.evidence.is_template(line):
             return True
-        return self.evidence.was_text(line)
+        return self.evidence.was_text(line) and not chrome.is_filler(line)
 
     def _take_what_is_sure(self, box: Box, is_far: bool) -> None:
-        if not (lines := box.lines()):
-            return
-        says_files = any(name in box.names for name in _FILE_LIST_NAMES) or any(
-            "附件" in text_of(line)[:6] for line in lines
-        )
-        if says_files or not (is_far or box.is_chrome or is_related(box)):
-            self.transcript.add_files(box)
-        if box.is_chrome or is_related(box) or any(map(leads_away, lines)):
-            return
-        for line in lines:
-            text = text_of(line)
-            is_sure = text.endswith("。") and chrome.is_surely_notice_text(text)
-            if (is_sure and not any(map(chrome.is_footer, map(text_of, lines[:20])))) or self.evidence.was_text(text):
-                self.transcript.add_line(line)
+        """From a box that does not belong: files that it calls attachments, and what was text last time."""
+        lines = box.lines()
+        if any(isinstance(line, LinkedLine) and line.files for line in lines):
+            is_named = any(name in box.names for name in _FILE_LIST_NAMES)
+            is_headed = any("附件" in text_of(line)[:6] for line in lines)
+            if is_named or is_headed or not (is_far or box.is_chrome or is_related(box)):
+                self.transcript.add_files(box)
+        if self.evidence.previous and not any(map(leads_away, lines)):
+            for line in lines:
+                if self.evidence.was_text(text_of(line)) and not chrome.is_filler(text_of(line)):
+                    self.transcript.add_line(line)

@@ -1,7 +1,7 @@
 """A page as a tree of what a visitor would see."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
@@ -9,19 +9,17 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.text.links import web_link
 from frontier_assets.text.meaning import canonical
+from frontier_assets.text.numerals import LOWERED, RAISED
 
 _MOST_TAGS = 400_000
 _DEEPEST = 3_000
 _NESTING = re.compile(
     r"<(/?)(?!(?:p|br|hr|img|input|meta|link|col|wbr|li|dd|dt|td|th|tr|option)[\s/>])[a-z]", re.ASCII | re.I
 )
-_MAYBE_HIDDEN = "[style*=none i],[style*=hidden i],[hidden],[class*=hid],[class*=-only],[class*=d-none]"
+_MAYBE_HIDDEN = "[style*=none i],[style*=hidden i],[hidden],[class*=hid],.sr-only,.d-none"
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _HIDING_CLASSES = frozenset({"hide", "hidden", "sr-only", "visually-hidden", "d-none"})
-_SET_APART = "sup,sub,del,s,strike"
-_SHIFTED_BY_STYLE = "span[style*='align:su' i],span[style*='align: su' i]"
-_RAISED = str.maketrans("0123456789+-−=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿⁱ")
-_LOWERED = str.maketrans("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
+_SET_APART = "sup,sub,del,s,strike,span[style*='align:su' i],span[style*='align: su' i]"
 
 
 def parse(html: str) -> LexborHTMLParser:
@@ -42,21 +40,25 @@ def visible_body(tree: LexborHTMLParser) -> LexborNode:
     if (body := tree.body) is None:
         raise SourceError(Cause.RESTRUCTURED, "the page is a set of frames")
     tree.strip_tags(["script", "style"], recursive=True)
-    # Inner elements first, so that none is touched after it has gone.
-    for node in reversed(body.css(f":is({_MAYBE_HIDDEN})")):
+    for node in _innermost_first(body, _MAYBE_HIDDEN):
         if node.tag != "body" and _is_hidden(node):
             node.decompose()
-    for node in reversed(body.css(f":is({_SET_APART},{_SHIFTED_BY_STYLE})")):
+    for node in _innermost_first(body, _SET_APART):
         if text := canonical(node.text()):
             node.replace_with(_spelled_out(node, text))
     return body
+
+
+def _innermost_first(body: LexborNode, selector: str) -> Iterable[LexborNode]:
+    """In this order, no element is touched after one around it has been removed."""
+    return reversed({node.mem_id: node for node in body.css(selector)}.values())
 
 
 def _spelled_out(node: LexborNode, text: str) -> str:
     if node.tag not in ("sup", "sub", "span"):
         return f"~~{text}~~"
     is_raised = node.tag == "sup" or "super" in node.attrs.sget("style").lower()
-    forms = _RAISED if is_raised else _LOWERED
+    forms = RAISED if is_raised else LOWERED
     if all(ord(character) in forms for character in text):
         return text.translate(forms)
     return f"^({text})" if is_raised else f"_({text})"

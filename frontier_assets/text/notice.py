@@ -146,20 +146,24 @@ def _problem(
     notice: Notice, title: str, html: str, page: LexborNode, hints: Hints, *, has_heading: bool
 ) -> SourceError | None:
     """Why this is not the notice that was asked for."""
-    is_expected = headline.resembles(title, hints.title) or _shares_text(notice.body, hints.previous)
+    is_same_text = _shares_text(notice.body, hints.previous)
+    is_same_title = headline.resembles(title, hints.title)
+    is_expected = is_same_text or is_same_title
     is_short = len(notice.body) < _SHORT and not notice.attachments
     if is_short and (refusal := _refusal(notice, title, page, is_expected)):
         return refusal
-    if refusals.is_cut_off(html) or _stops_early(notice.body, hints.previous, html):
+    if refusals.is_cut_off(html) or (hints.previous and _stops_early(notice.body, hints.previous, html, is_same_text)):
         return SourceError(Cause.TRUNCATED, "the page is cut off")
     if not (notice.body or notice.attachments or notice.images):
         return refusals.scripted_refusal(html) or SourceError(Cause.EMPTY, "the page has no text, images or files")
-    if is_expected or (has_heading and headline.names_document(title) and notice.published):
+    is_known = bool(hints.title or hints.previous)
+    is_dated_document = len(title) > 7 and headline.names_document(title) and notice.published
+    if is_same_text or (has_heading and (is_same_title or is_dated_document or not is_known)):
         return None
-    if has_heading and not (hints.title or hints.previous):
-        return None
-    is_mostly_links = sum(len(link.text().strip()) for link in page.css("a")) > len(notice.body)
-    is_other = is_mostly_links or (bool(hints.title or hints.previous) and (is_short or "。" not in notice.body))
+    is_mostly_links = (
+        sum(len(link.text().strip()) for link in page.css("a")) > len(notice.body) + len(notice.attachments) * _SHORT
+    )
+    is_other = is_mostly_links or (is_known and not is_same_title and (is_short or "。" not in notice.body))
     shown = shorten(title or notice.body, 60)
     return SourceError(Cause.RESTRUCTURED, f"another page stands in its place: “{shown}”") if is_other else None
 
@@ -171,7 +175,7 @@ def _refusal(notice: Notice, title: str, page: LexborNode, is_expected: bool) ->
     refusal = refusals.refusal(notice.body)
     if isinstance(refusal, GoneError):
         return None if re.search("撤[回销]|废止|删除|下架|失效", title) else refusal
-    return refusal if len(notice.body) < _SHORT / 4 else None
+    return refusal if len(notice.body) < _SHORT / 4 and re.search("[您请]", notice.body) else None
 
 
 def _shares_text(body: str, previous: str) -> bool:
@@ -181,9 +185,14 @@ def _shares_text(body: str, previous: str) -> bool:
     return body == previous or any(len(line) > 15 and canonical(line) in text for line in previous.split("\n", 50)[:50])
 
 
-def _stops_early(body: str, previous: str, html: str) -> bool:
-    """Whether a page with no closing tags to go by ends in the middle of a line that it used to finish."""
-    if not previous or html[-200:].rstrip().endswith(">") or refusals.is_closed(html):
+def _stops_early(body: str, previous: str, html: str, is_same_text: bool) -> bool:
+    """For a page with no closing tags to go by: whether it ends before the text it held, or within a line of it."""
+    if refusals.is_closed(html):
         return False
+    if not is_same_text and "<html" in html[:500].lower():
+        return True
     text, before = canonical(body), canonical(previous)
-    return len(text) < len(before) and before.startswith(text)
+    if not text or text == before or not before.startswith(text):
+        return False
+    is_mid_line = canonical(body.rpartition("\n")[2]) not in map(canonical, previous.split("\n"))
+    return is_mid_line or ("</p>" in html and not refusals.ends_like_a_page(html))

@@ -121,7 +121,7 @@ class Outliner:
             elif tag == "p" and node.mem_id not in (mixed := _mixed_siblings(node) if mixed is None else mixed):
                 if self._pieces:
                     self._end_line(box)
-                self._add_line(box, " ".join(node.text_lexbor().split()) if node.first_child else "")
+                self._add_line(box, " ".join(node.text().split()))
             elif depth > _DEEPEST:
                 self._pieces.append(node.text())
             elif tag in _STRUCTURAL:
@@ -144,7 +144,7 @@ class Outliner:
             text = node.text() if tag == "a" else ""
             self._links[len(self._pieces)] = node
             self._pieces.append(text)
-            if not text.strip() and not self._past_prose:
+            if not text.strip():
                 box.images += node.css("img")
         elif tag == "a":
             self._read(box, node.first_child, depth)

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 from frontier_assets.text import chrome
 from frontier_assets.text.links import web_link
 
+_SAYS_NEXT = re.compile("下一?页")
 _NEXT = re.compile(r"\W*(?:[下后]一?[页頁]|next(?:page)?)\W*|[>›]", re.I)
 # Two content systems draw their pagers by script: one counts pages from 0, the other from 1 and names a div first.
 _DRAWN = re.compile(
@@ -39,7 +40,7 @@ def next_page(html: str, body: LexborNode, url: str, base: str) -> str | None:
 def next_part(html: str, body: LexborNode, url: str, base: str) -> str | None:
     """The next page of the same notice; some sites say 下一页 for the next notice."""
     stem = re.sub(r"[_-]\d{1,3}$", "", url.rpartition("/")[2].partition(".")[0])
-    if not ("一页" in html or "下页" in html or "createPageHTML" in html or (len(stem) > 2 and f"{stem}_" in html)):
+    if not (_SAYS_NEXT.search(html) or "createPageHTML" in html or (len(stem) > 2 and f"{stem}_" in html)):
         return None
     target = next_page(html, body, url, base)
     return target if target and continues(target, url) else None

@@ -68,6 +68,15 @@ def is_closed(html: str) -> bool:
     return bool(_CLOSED.search(html, max(len(html) - 500, 0)))
 
 
+def ends_like_a_page(html: str) -> bool:
+    tail = html[-1500:].rstrip()
+    return tail.lower().endswith(("</div>", "</script>")) or _ends_in_footer(tail)
+
+
+def _ends_in_footer(tail: str) -> bool:
+    return any(map(chrome.is_footer, _TAG.sub(" ", tail).split()[-8:]))
+
+
 def is_cut_off(html: str) -> bool:
     """Whether a page that closes its elements stops before it has closed them all."""
     if is_closed(html):
@@ -75,7 +84,7 @@ def is_cut_off(html: str) -> bool:
     tail = html[-1500:].rstrip()
     if re.search(r"<[a-z/!][^<>]*$|<$", tail, re.I):
         return True
-    if any(map(chrome.is_footer, _TAG.sub("", tail).split()[-8:])):
+    if _ends_in_footer(tail):
         return False
     marks = _CONTAINER.findall(html)
     closed = marks.count("/")

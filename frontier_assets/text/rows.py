@@ -21,7 +21,7 @@ _LONGEST_ROW = 1000  # characters
 _CUT = re.compile(r"(?:\.{2,}|…+)$")
 _DATE_AT_END = re.compile(rf"^\W*{chrome.DAY}日?[\])）】]?\s+|(?:\s+|[\[(（【]){chrome.DAY}日?[\])）】]?$")
 _DEADLINE = re.compile(
-    rf"(?:(?:截[止至]|结束)(?:日期|时间)?[\s:：为于]*|(?<=[\d日])\s*(?:至|到|[~～—–]+|\s-\s|--)\s*){chrome.DAY}"
+    rf"(?:(?:(?<!已)截[止至](?:日期|时间)?|结束(?:日期|时间))[\s:：为于]*|(?<=[\d日])\s*(?:至|到|[~～—–]+|\s-\s|--)\s*){chrome.DAY}"
 )
 _SPLIT_DAY = re.compile(
     r"(?<![\d-])(\d\d?)\s+(20\d\d[-./]\d\d)(?![-./\d])|(?<![\d-])(\d\d[-./]\d\d)\s+(20\d\d)(?![-./\d])"
@@ -112,12 +112,17 @@ def candidates(nodes: list[LexborNode], links: Links) -> Iterator[Candidate]:
     for node, title, url in titled:
         element = node
         for outer in ancestors(node):
-            if urls[outer.mem_id] is None or outer.tag in ("body", "ul", "tbody") or len(outer.text()) > _LONGEST_ROW:
+            if urls[outer.mem_id] is None or outer.tag in ("body", "ul", "tbody") or _is_article(outer, element):
                 break
             element = outer
             if element.tag in ("li", "tr") and chrome.find_day(element.text(separator=" ")):
                 break
         yield _candidate(node, title, url, element)
+
+
+def _is_article(outer: LexborNode, inner: LexborNode) -> bool:
+    text = outer.text()
+    return len(text) > _LONGEST_ROW or (inner.tag in ("p", "span", "font") and text.count("。") > 2)
 
 
 def _is_label(link: LexborNode, title: str) -> bool:
@@ -138,6 +143,7 @@ def _candidate(link: LexborNode, title: str, url: str, element: LexborNode) -> C
     beside = _without(text, _shown(link))
     deadline = _DEADLINE.search(beside)
     rest = _SPLIT_DAY.sub(_joined_day, beside.replace(deadline[0], " ") if deadline else beside)
+    rest = " ".join(part for part in rest.split() if "。" not in part and "，" not in part)  # a summary has dates too
     row = Row(title, url, chrome.find_day(rest), chrome.find_day(deadline[0]) if deadline else None)
     return Candidate(row, element, beside)
 
@@ -175,8 +181,8 @@ def _run(element: LexborNode, direction: str) -> list[str]:
 def _shown(link: LexborNode) -> str:
     """A link may wrap its whole row; then the title is its heading or its longest part."""
     text = link.text()
-    if link.first_child != link.last_child:
-        parts = [part for part in link.css("h1,h2,h3,h4,h5,h6,[class*=tit i]") if part != link]
+    if next(link.iter(), None):
+        parts = [part for part in link.css("h1,h2,h3,h4,h5,h6,[class*=tit i]") if part.mem_id != link.mem_id]
         if parts:
             text = parts[0].text()
         elif chrome.find_day(link.text(separator=" ")):

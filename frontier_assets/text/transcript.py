@@ -27,7 +27,9 @@ class Transcript:
             self._add_grid(box)
             return
         for item in box.items:
-            if not isinstance(item, Box):
+            if isinstance(item, str):
+                self._add_text(item)
+            elif isinstance(item, LinkedLine):
                 self.add_line(item)
             elif item.is_chrome or is_related(item):
                 self._add_aside(item)
@@ -56,13 +58,15 @@ class Transcript:
             self._add_text(line.text)
 
     def _add_text(self, text: str) -> None:
+        if chrome.is_plain_sentence(text):
+            self._under_related = False
+            self.lines.append(text)
+            return
         self._under_related = len(text) < 12 and chrome.heads_related_links(text)
         if self._under_related or chrome.is_furniture(text):
             return
-        if text[-1] != "。":
-            sentences, stop, tail = text.rpartition("。")
-            text = sentences + stop if stop and chrome.is_furniture(tail) else text
-        self.lines.append(text)
+        sentences, stop, tail = text.rpartition("。")
+        self.lines.append(sentences + stop if stop and tail and chrome.is_furniture(tail) else text)
 
     def _add_aside(self, box: Box) -> None:
         """Authors name boxes freely: a `comment` may hold a note to a clause."""

@@ -1,0 +1,128 @@
+from datetime import date
+from urllib.parse import urljoin
+
+import pytest
+
+from frontier_assets.model import Cause, SourceError
+from frontier_assets.text.listing import Row, read_listing
+from frontier_assets_tests.reader.skins import BOARD_SKINS, BOARD_URL, NOTICE_SKINS, ROWS, Page, board, rows
+
+EXPECTED = tuple(Row(title, urljoin(BOARD_URL, url), date.fromisoformat(day)) for title, url, day in ROWS)
+every_skin = pytest.mark.parametrize("skin", BOARD_SKINS)
+
+
+def read(main, selector=None):
+    return read_listing(board(main), BOARD_URL, selector)
+
+
+def cause_of(html):
+    with pytest.raises(SourceError) as raised:
+        read_listing(html, BOARD_URL)
+    return raised.value.cause
+
+
+@every_skin
+def test_every_skin_gives_the_same_rows(skin):
+    assert read(rows(skin)).rows == EXPECTED
+
+
+@every_skin
+def test_a_board_of_one_row(skin):
+    assert read(rows(skin, ROWS[:1])).rows == EXPECTED[:1]
+
+
+@every_skin
+def test_a_fragment(skin):
+    assert read_listing(rows(skin), BOARD_URL).rows == EXPECTED
+
+
+@every_skin
+def test_rows_without_dates(skin):
+    found = read(rows(skin, [(title, url, "") for title, url, _ in ROWS])).rows
+    assert found == tuple(Row(row.title, row.url) for row in EXPECTED)
+
+
+@every_skin
+def test_a_board_that_lost_its_rows_is_empty(skin):
+    assert cause_of(board(rows(skin, ()))) == Cause.EMPTY
+
+
+@pytest.mark.parametrize("pinned", ['<div class="top-news">{}</div>', "<div><b>置顶</b>{}</div>", "{}"])
+def test_pinned_rows_count_once(pinned):
+    assert read(pinned.format(rows("cut titles", ROWS[:2])) + rows("list", ROWS[1:])).rows == EXPECTED
+
+
+@pytest.mark.parametrize("heading", ["最新通知", "相关政策", "其他栏目"])
+def test_a_sidebar_of_other_notices_is_not_the_board(heading):
+    others = rows("list", [("关于召开年度工作会议的通知", "/tz/202603/t9.html", "2026-03-04")] * 2)
+    html = Page().document(
+        f'<div><div class="a">{rows("list")}</div><div class="b"><h3>{heading}</h3>{others}</div></div>'
+    )
+    assert read_listing(html, BOARD_URL).rows == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("beside", "published", "deadline"),
+    [
+        ("[截止日期:2026-04-01]", None, date(2026, 4, 1)),
+        ("2026-03-02 至 2026-04-01", date(2026, 3, 2), date(2026, 4, 1)),
+        ("截止时间：2026年4月1日 发布时间：2026年3月2日", date(2026, 3, 2), date(2026, 4, 1)),
+        ('2026/3/2<span class="endtime" style="display:none">1775059200000</span>', date(2026, 3, 2), date(2026, 4, 1)),
+        ("<div><b>02</b><i>2026-03</i></div>", date(2026, 3, 2), None),
+        ("03-02", None, None),
+        ("2026-13-45", None, None),
+    ],
+)
+def test_the_dates_of_a_row(beside, published, deadline):
+    (row,) = read(f'<ul><li><a href="/1.html">{ROWS[0][0]}</a>{beside}</li></ul>').rows
+    assert (row.published, row.deadline) == (published, deadline)
+
+
+def test_a_link_that_a_function_builds():
+    script = "<script>function show(id, end) { window.location.href = '/detail/' + id; }</script>"
+    (row,) = read(f"""{script}<div><a onclick="show('9f3a','2026-04-01')">{ROWS[0][0]}</a>2026-03-02</div>""").rows
+    assert row.url == "https://wxb.example.gov.cn/detail/9f3a"
+
+
+@pytest.mark.parametrize(
+    ("pager", "following"),
+    [
+        ('<a href="index_1.html">下一页 &gt;</a><a href="index_9.html">尾页</a>', "index_1.html"),
+        ('<b>1</b><a href="index_2.html">2</a><a href="index_3.html">3</a>', "index_2.html"),
+        ("""<a href="#" onclick="go('index_2.html')">下页</a>""", "index_2.html"),
+        ("<script>createPageHTML('page_div', 20, 1, 'list', 'shtml', 200);</script>", "list_2.shtml"),
+        ("<script>createPageHTML('page_div', 20, 20, 'list', 'shtml', 200);</script>", None),
+        ('<a href="javascript:void(0)">下一页</a>', None),
+    ],
+)
+def test_the_next_page(pager, following):
+    listing = read(f"{rows('list')}<div>{pager}</div>")
+    assert (listing.rows, listing.next_url) == (EXPECTED, following and urljoin(BOARD_URL, following))
+
+
+def test_a_selector_overrides_and_says_so():
+    listing = read(rows("list"), ".r li")
+    assert (listing.by_selector, len(listing.rows)) == (True, 5)
+
+
+def test_a_selector_that_stops_matching_falls_to_the_general_method():
+    listing = read(rows("list"), "#gone li")
+    assert (listing.by_selector, listing.rows) == (False, EXPECTED)
+
+
+def test_a_home_page_is_not_a_board():
+    columns = "".join(
+        f'<div><h2>{name}<a href="/{name}/">更多</a></h2>{rows("list", [(t, f"/{name}{url}", day) for t, url, day in ROWS])}</div>'
+        for name in ("tzgg", "zcfg")
+    )
+    assert cause_of(Page().document(columns, window="示例市网信网")) == Cause.RESTRUCTURED
+
+
+@pytest.mark.parametrize("skin", NOTICE_SKINS)
+def test_a_notice_is_not_a_board(skin):
+    assert cause_of(skin(Page())) in (Cause.RESTRUCTURED, Cause.EMPTY)
+
+
+def test_a_cut_off_board_is_not_a_shorter_board():
+    html = board(rows("list"))
+    assert cause_of(html[: html.index(ROWS[2][0])]) == Cause.TRUNCATED

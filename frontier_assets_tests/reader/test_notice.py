@@ -1,0 +1,275 @@
+import re
+from dataclasses import replace
+from datetime import date
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from frontier_assets.text.meaning import canonical
+from frontier_assets.text.notice import Attachment, Hints, Selectors, read_notice
+from frontier_assets_tests.reader.skins import NOTICE_SKINS, PARAGRAPHS, TABLE, TITLE, URL, Page, flat, portal
+
+every_skin = pytest.mark.parametrize("skin", NOTICE_SKINS)
+BODY = [
+    *PARAGRAPHS[:3],
+    "登录示例市政府门户网站的意见征集栏目提交",
+    *PARAGRAPHS[4:6],
+    PARAGRAPHS[6].replace("<sup>25</sup>", "²⁵"),
+    PARAGRAPHS[7],
+    *("等级 | 下载次数", "一级 | 1", "二级 | 50"),
+    *PARAGRAPHS[9:],
+]
+FURNITURE = [
+    "<p>浏览次数：{n}</p>",
+    "<p>阅读 {n}　点赞 {n}</p>",
+    "<div>阅读（{n}） | 评论（{n}）</div>",
+    "<p>已有{n}人阅读。</p>",
+    "<p>本页已被访问{n}次</p>",
+    "<p>您是第 {n} 位访客</p>",
+    "<p>该附件已被下载{n}次</p>",
+    "<p>（累计下载：{n}次）</p>",
+    "<p>Views: {n}</p>",
+    "<p>页面生成时间：2026-03-04 10:{n:02}:00</p>",
+    "<p>本页最后更新于 2026年3月4日 10:{n:02}</p>",
+    "<p>更新于{n}分钟前</p>",
+    "<p>【打印】【关闭】</p>",
+    "<p>打印 | 关闭 | 返回顶部</p>",
+    "<p>【字体：大 中 小】 【我要纠错】 【收藏本文】</p>",
+    '<p>分享到：<a href="https://s.example/?n={n}">微信</a> <a href="https://s.example/">新浪微博</a></p>',
+    "<p>（责任编辑：编辑{n}）</p>",
+    "<p>初审：甲{n} 复审：乙 终审：丙</p>",
+    '<p><img src="/qrcode?n={n}"><br>扫一扫在手机上查看本页</p>',
+    "<p>微信扫码关注我们</p>",
+    '<p>上一篇：<a href="/{n}.html">关于第{n}批备案的公告</a></p>',
+    '<p>相关链接：</p><p><a href="/{n}.html">第{n}届博览会开幕</a></p>',
+    '<div><h4>延伸阅读</h4><ul><li><a href="/{n}.html">第{n}届博览会开幕</a> 2026-03-01</li></ul></div>',
+    '<ul class="related-news"><li><a href="/{n}.html">第{n}届博览会开幕</a></li></ul>',
+    '<p><a href="/{n}.html">专家解读｜第{n}个亮点</a></p>',
+    '<p style="display: none">缓存节点{n}应当刷新。</p><span hidden>{n}</span><script>count({n})</script><!-- {n} -->',
+]
+
+
+def meaning(html, hints=None):
+    notice = read_notice(html, URL, hints or Hints())
+    return canonical(notice.title), canonical(notice.body), [file.name for file in notice.attachments]
+
+
+ORIGINAL = (canonical(TITLE), canonical("".join(BODY)), ["评测规程.pdf", "意见反馈表"])
+
+
+def with_body(*paragraphs):
+    return read_notice(portal(Page(paragraphs=(PARAGRAPHS[1], *paragraphs), files=())), URL)
+
+
+@every_skin
+@pytest.mark.parametrize(
+    "hints", [Hints(), Hints(title=TITLE[:20] + "...", previous="\n".join(BODY))], ids=["alone", "hinted"]
+)
+def test_every_skin_gives_the_same_notice(skin, hints):
+    notice = read_notice(skin(Page()), URL.replace("20260302", "1"), hints)
+    assert notice.title == TITLE
+    assert notice.published == date(2026, 3, 2)
+    assert notice.body.splitlines() == [" ".join(line.split()) for line in BODY]
+    assert notice.attachments == (
+        Attachment("评测规程.pdf", "https://wxb.example.gov.cn/files/a1.pdf"),
+        Attachment("意见反馈表", "https://wxb.example.gov.cn/cms/downloadfile.jsp?filepath=Ab~c/d="),
+    )
+    assert notice.next_url is None
+
+
+@pytest.mark.parametrize("place", ["inside", "after"])
+@pytest.mark.parametrize("furniture", FURNITURE)
+def test_furniture_is_not_text(furniture, place):
+    page = Page(tick=3, **{place: furniture.format(n=17)})
+    assert {skin.__name__: meaning(skin(page)) for skin in NOTICE_SKINS} == {
+        skin.__name__: ORIGINAL for skin in NOTICE_SKINS
+    }
+
+
+@st.composite
+def retyped(draw, text):
+    """The same words with other spans, spaces, widths and invisible characters."""
+    if "<" in text:
+        return text.replace(
+            "<sup>25</sup>",
+            draw(st.sampled_from(["²⁵", "<sup>2</sup><sup>５</sup>", '<span style="vertical-align: super">25</span>'])),
+        )
+    if draw(st.booleans()):
+        text = re.sub(r"[!-~]", lambda found: chr(ord(found[0]) + 0xFEE0), text)
+    at = draw(st.integers(0, len(text)))
+    wedge = draw(
+        st.sampled_from(["", " ", "&nbsp;", "\u200b", "\ufeff", "\n\t", "</span><span>", "<b></b>", "<!-- x -->"])
+    )
+    return f"<span>{text[:at]}{wedge}{text[at:]}</span>"
+
+
+@given(st.sampled_from(NOTICE_SKINS), st.integers(0, 50), st.lists(st.sampled_from(FURNITURE), max_size=3), st.data())
+def test_no_change_of_chrome_alters_the_meaning(skin, tick, furniture, data):
+    paragraphs = tuple(data.draw(retyped(text)) for text in PARAGRAPHS)
+    page = Page(paragraphs=paragraphs, tick=tick, inside="".join(furniture).format(n=tick))
+    assert meaning(skin(page)) == ORIGINAL
+
+
+@given(st.sampled_from(NOTICE_SKINS), st.sampled_from(["", "7", "不", "。", "%", "x"]), st.data())
+def test_any_changed_character_alters_the_meaning(skin, new, data):
+    text = "\0".join(PARAGRAPHS)
+    at = data.draw(
+        st.sampled_from([found.start() for found in re.finditer(r"<[^>]*>|[^\s\0]", text) if len(found[0]) == 1])
+    )
+    assume(text[at] != new)
+    paragraphs = tuple(f"{text[:at]}{new}{text[at + 1 :]}".split("\0"))
+    assert meaning(skin(Page(paragraphs=paragraphs))) != ORIGINAL
+
+
+@every_skin
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("10<sup>25</sup>", "1025"),
+        ("<sup>25</sup>", "<sub>25</sub>"),
+        ("1.5万", "15万"),
+        ("一级</td><td>1", "一级1</td><td>"),
+        ("，从重处罚", "<del>，从重处罚</del>"),
+    ],
+)
+def test_changes_that_look_like_markup_alter_the_meaning(skin, old, new):
+    assert meaning(skin(Page()).replace(old, new)) != ORIGINAL
+
+
+@every_skin
+@pytest.mark.parametrize(
+    "text", ["补充说明：反馈期限延长十日。", "第三条　境外模型参照执行", "联系电话：010-00000000", "评测免收费用。"]
+)
+def test_text_in_a_block_beside_the_body_counts(skin, text):
+    assert meaning(skin(Page(after=f'<div class="more"><p>{text}</p></div>')))[1] == ORIGINAL[1] + canonical(text)
+
+
+@every_skin
+def test_a_changed_title_is_read_from_the_page(skin):
+    title = TITLE.replace("管理办法", "暂行规定")
+    assert read_notice(skin(Page(title=title)), URL, Hints(title=TITLE)).title == title
+
+
+@every_skin
+def test_a_notice_of_one_sentence(skin):
+    assert meaning(skin(Page(paragraphs=("详见附件。",), tick=2))) == (ORIGINAL[0], "详见附件。", ORIGINAL[2])
+
+
+@every_skin
+def test_a_body_that_is_only_pictures(skin):
+    pictures = ('<img src="p1.png">', '<a href="big.png"><img src="p2.png"></a>')
+    notice = read_notice(skin(Page(paragraphs=pictures, files=())), URL, Hints(title=TITLE))
+    assert (notice.body, [url.rpartition("/")[2] for url in notice.images]) == ("", ["p1.png", "p2.png"])
+
+
+@every_skin
+def test_a_body_that_is_only_a_table(skin):
+    assert read_notice(skin(Page(paragraphs=(TABLE,))), URL).body == "等级 | 下载次数\n一级 | 1\n二级 | 50"
+
+
+@every_skin
+def test_a_body_that_is_only_files(skin):
+    assert meaning(skin(Page(paragraphs=()))) == (ORIGINAL[0], "", ORIGINAL[2])
+
+
+@pytest.mark.parametrize(
+    "embed",
+    [
+        '<iframe src="/pdfjs/web/viewer.html?file=%2Fattach%2Fdraft.pdf#page=1"></iframe>',
+        '<iframe src="/show.html" fileurl="/attach/draft.pdf"></iframe>',
+        '<embed src="/attach/draft.pdf#toolbar=0">',
+        '<object data="/attach/draft.pdf" type="application/pdf">浏览器不支持</object>',
+        """<a href="javascript:void(0)" onclick="save('/attach/draft.pdf')">点击下载</a>""",
+    ],
+)
+def test_embedded_files_are_attachments(embed):
+    notice = with_body(embed, '<iframe src="/feedback.html"></iframe>')
+    assert notice.attachments == (Attachment("draft.pdf", "https://wxb.example.gov.cn/attach/draft.pdf"),)
+    assert notice.body == PARAGRAPHS[1]
+
+
+def test_a_sentence_that_links_a_file_is_text_without_its_figures():
+    notice = with_body('请填写<a href="/f.docx">反馈表</a>（36 KB，下载12次）并寄回。')
+    assert (notice.body.splitlines()[-1], notice.attachments[0].name) == ("请填写反馈表并寄回。", "反馈表")
+
+
+def test_a_stamp_after_the_last_sentence_is_dropped():
+    assert with_body("特此通知。<span>（编辑：某某 点击量：9）</span>").body.endswith("\n特此通知。")
+
+
+def test_the_body_holds_no_markup():
+    body = with_body("&lt;script&gt;x&lt;/script&gt; ![a](javascript:b) 1&lt;2\x1b[2J").body
+    assert body.endswith("＜script>x＜/script> ![a]（javascript:b) 1<2[2J")
+
+
+def test_a_decree_keeps_the_text_above_its_repeated_title():
+    html = Page(title="算法备案规定").document(
+        '<div class="title">算法备案规定</div><div><p>已经审议通过，现予公布。</p><h1>算法备案规定</h1><p>第一条 略。</p></div>'
+    )
+    assert read_notice(html, URL).body == "已经审议通过，现予公布。\n算法备案规定\n第一条 略。"
+
+
+def test_a_summary_under_the_title_does_not_hide_the_body():
+    html = Page().document(f"<div><h1>{TITLE}</h1><p>摘要：办法共两条。</p></div><div>{Page().body()}</div>")
+    assert meaning(html)[1] == canonical("摘要：办法共两条。") + ORIGINAL[1]
+
+
+def test_a_standing_page_changes_when_a_link_is_added():
+    def standing(batches):
+        links = "".join(f'<li><a href="/{number}.html">第{number}批备案清单</a></li>' for number in range(batches))
+        return with_body(f"<ul>{links}</ul>").body
+
+    assert standing(7) == standing(6) + "\n第6批备案清单"
+
+
+@pytest.mark.parametrize(
+    ("pager", "following"),
+    [
+        ('<a href="t20260302_1001_2.html">下一页</a>', "t20260302_1001_2.html"),
+        (
+            '<b>1</b> <a href="t20260302_1001_2.html">[2]</a> <a href="t20260302_1001_3.html">[3]</a>',
+            "t20260302_1001_2.html",
+        ),
+        ('<a href="?page=2">下一页</a> 共2页', "t20260302_1001.html?page=2"),
+        ('<script>createPageHTML(2, 0, "t20260302_1001", "html");</script>', "t20260302_1001_1.html"),
+        ('<script>createPageHTML(1, 0, "t20260302_1001", "html");</script>', None),
+        ('<a href="t20260302_1002.html">下一页</a>', None),
+    ],
+)
+def test_the_next_page_of_a_long_notice(pager, following):
+    html = portal(Page(inside=f"<div>{pager}</div>"))
+    assert read_notice(html, URL).next_url == (following and f"https://wxb.example.gov.cn/yjzj/202603/{following}")
+    assert meaning(html) == ORIGINAL
+
+
+def test_selectors_override_the_general_method():
+    page = Page(after='<div id="own"><h5>别名</h5><i>2025-01-02</i><p>只读这里</p><a href="/get/7">表格</a></div>')
+    selectors = Selectors(title="#own h5", date="#own i", body="#own p", attachments="#own a")
+    notice = read_notice(portal(page), URL, Hints(selectors=selectors))
+    assert (notice.title, notice.published, notice.body) == ("别名", date(2025, 1, 2), "只读这里")
+    assert (notice.attachments, notice.stale_selectors) == (
+        (Attachment("表格", "https://wxb.example.gov.cn/get/7"),),
+        (),
+    )
+
+
+def test_selectors_that_stop_matching_are_named_and_change_nothing():
+    hints = Hints(selectors=Selectors(title=".art_tit", body=".TRS_Editor"))
+    assert meaning(portal(Page()), hints) == meaning(flat(Page()), hints) == ORIGINAL
+    assert read_notice(flat(Page()), URL, hints).stale_selectors == ("title", "body")
+
+
+def test_what_the_page_held_last_time_is_kept_when_it_moves_out_of_the_body():
+    html = portal(Page(paragraphs=PARAGRAPHS[:-1], after=f"<div>{PARAGRAPHS[-1]}</div>"))
+    assert meaning(html) != ORIGINAL
+    assert meaning(html, Hints(previous="\n".join(BODY))) == ORIGINAL
+
+
+def test_what_repeats_across_a_board_is_dropped_only_beside_the_body_and_never_a_clause():
+    slogan, clause = "网络安全为人民。", "公众可以通过信函提出意见。"
+    html = portal(Page(after=f"<div>{slogan}</div><div>{clause}</div>"))
+    sibling = "\n".join([*BODY, slogan, clause])
+    hints = Hints(siblings=(sibling, sibling))
+    assert meaning(html, hints)[1] == ORIGINAL[1] + clause
+    assert slogan in meaning(html, replace(hints, siblings=()))[1]
