@@ -19,6 +19,7 @@ class Letter:
     sender: str
     to: tuple[str, ...]
     tried_at: datetime
+    series: int
 
     @property
     def subject(self) -> str:
@@ -28,7 +29,8 @@ class Letter:
     @property
     def reference(self) -> str:
         """Names the message at a provider, where another store's digest may have the same id."""
-        return f"{self.message.id[:60]}-{sha256(f'{self.created_at.isoformat()} {self.to} {self.message.html}')[:16]}"
+        digest = sha256(f"{self.created_at.isoformat()} {self.sender} {self.to} {self.message.html}")
+        return f"{self.message.id[:60]}-{digest[:16]}"
 
 
 @dataclass(frozen=True, slots=True)

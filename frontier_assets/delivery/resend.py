@@ -60,8 +60,8 @@ class Resend(Channel):
         raise api.failure(reply.status_code, answer.get("message"))
 
     def _post(self, letter: Letter, body: Json) -> tuple[httpx.Response, Json]:
-        # A try after a refusal has a new time, and so is not answered with the old refusal.
-        key = f"{letter.reference}-{int(letter.tried_at.timestamp())}"
+        # A try after a refusal is a new series, and so is not answered with the old refusal.
+        key = f"{letter.reference}-{letter.series}"
         return self._call("POST", "emails", {"Idempotency-Key": key}, body)
 
     def _call(

@@ -53,7 +53,8 @@ def has_due(run: Run) -> bool:
 
 def deliver(run: Run) -> Delivered:
     courier = _Courier(run)
-    for row in outbox.waiting(run.db):
+    # Email first, so that a mirror that hangs holds nothing up.
+    for row in sorted(outbox.waiting(run.db), key=lambda row: row.channel != "email"):
         courier.handle(row)
     return courier.delivered
 
@@ -123,13 +124,13 @@ class _Courier:
         return found if row.in_doubt or isinstance(found, Receipt) else Verdict.NOT_SENT
 
     def _send(self, row: Waiting, *, repeat: bool) -> None:
-        email = self.settings.email
-        fresh = Attempt(self._route(row), email.sender, email.to, self.now)
-        attempt = row.last_attempt if repeat and row.last_attempt else fresh
-        self.run.db.apply([outbox.begin(row.id, attempt, self._retry_at(row))])
-        row = replace(row, last_attempt=attempt)
+        email, last = self.settings.email, row.last_attempt
+        series = last.series if last and row.in_doubt else row.attempts
+        attempt = last if last and repeat else Attempt(self._route(row), email.sender, email.to, self.now, series)
         if row.message.kind == "digest":
             self._keep_copy(row)
+        self.run.db.apply([outbox.begin(row.id, attempt, self._retry_at(row))])
+        row = replace(row, last_attempt=attempt)
         try:
             receipt = self._hand_over(_letter(row, attempt), attempt.via)
         except SourceError as error:
@@ -206,7 +207,7 @@ def _via(row: Waiting) -> str:
 
 
 def _letter(row: Waiting, attempt: Attempt) -> Letter:
-    return Letter(row.message, row.created_at, attempt.sender, attempt.to, attempt.at)
+    return Letter(row.message, row.created_at, attempt.sender, attempt.to, attempt.at, attempt.series)
 
 
 def _ping(settings: Settings) -> None:

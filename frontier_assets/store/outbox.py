@@ -22,6 +22,7 @@ class Attempt:
     sender: str
     to: tuple[str, ...]
     at: datetime
+    series: int  # shared by the attempts since the last certain refusal
 
 
 @dataclass(frozen=True, slots=True)

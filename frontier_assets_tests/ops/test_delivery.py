@@ -169,6 +169,15 @@ def test_resend_is_asked_with_the_same_request_though_the_config_changed(project
     assert [one.request["to"] for one in provider.arrived] == [["analyst@example.org"]]
 
 
+@only("resend")
+def test_an_alert_keeps_its_key_for_as_long_as_it_is_in_doubt(project, provider):
+    queue(project, "alert")
+    provider.script.extend([500, "drop after"])
+    for hours in (0, 23, 25):
+        send(project, hours * 60)
+    assert len(provider.arrived) == 1
+
+
 @only("postmark")
 def test_a_refused_message_goes_to_the_mended_address(project, provider):
     queue(project)

@@ -14,7 +14,7 @@ TEXT = st.text(
 
 def letter(subject="Subject", text="text", sender="a@example.org", to=("b@example.org",), **fields):
     message = Message(id="digest-1", kind="digest", subject=subject, html=text, text=text, **fields)
-    return Letter(message, MONDAY, sender, to, MONDAY)
+    return Letter(message, MONDAY, sender, to, MONDAY, 0)
 
 
 @given(TEXT)
