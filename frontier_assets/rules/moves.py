@@ -30,14 +30,18 @@ class Missing:
         return self._claim(twins) if len(twins) == 1 else None
 
     def claim_by_content(
-        self, board: str, content: Content, published: date | None, gone: Container[str]
+        self, board: str, content: Content, published: date | None, gone: Container[str], twins: Iterable[Known]
     ) -> Known | None:
-        """A title alone proves nothing: a second round of comments reuses it. `gone` holds the keys of dead pages."""
+        """A title alone proves nothing: a second round of comments reuses it.
+
+        `gone` holds the keys of dead pages, and `twins` the notices whose old address shows this content now.
+        """
         if content.row_only:
             return None
         namesakes = self._with(canonical(content.title), board)
         return (
             self._claim(self._with(content.digest, board))
+            or self._claim(one for one in twins if one.watch.key not in self._claimed)
             or self._claim(one for one in self._with(_text_mark(content), board) if one.watch.published == published)
             or self._claim(one for one in namesakes if published and one.watch.published == published)
             or self._claim(

@@ -347,6 +347,14 @@ def a_notice_moves_and_changes(board, step):
         board.newest.rewrite(*SHALL)
 
 
+@event({1: "text"}, items=3)
+def the_title_the_text_and_a_token_all_change(board, step):
+    board.query = f"?k={step}"
+    if step:
+        board.newest.title = board.newest.title.replace("安全规定", "管理规定")
+        board.newest.rewrite(*SHALL)
+
+
 @event({1: "deadline"}, says="2026-11-10 → 2026-11-20")
 def the_deadline_moves_in_the_row_alone(board, step):
     board.newest.closes = TODAY + timedelta(46 if step else 36)

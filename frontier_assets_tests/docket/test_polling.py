@@ -186,13 +186,3 @@ def test_a_moved_notice_keeps_its_item_and_gets_the_new_link(project, web, poll,
     board.newest.path = "moved/0.html"
     assert poll() == []
     assert project.column("SELECT url FROM items WHERE id = 1") == [f"{web.origin}/gov/moved/0.html"]
-
-
-def test_filling_the_archive_pages_back_and_sends_nothing(project, web, poll, board):
-    board.page_size = 1
-    board.posts += [draft(4, 60), draft(5, 90)]
-    poll()
-    project.poll(poll_at(1), since=(MONDAY - timedelta(days=30)).date())
-
-    assert project.new_mail() == []
-    assert len(project.column("SELECT id FROM items")) == 4

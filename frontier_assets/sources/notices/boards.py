@@ -16,7 +16,6 @@ from frontier_assets.text.listing import Row
 from frontier_assets.text.meaning import canonical
 
 MAX_PAGES = 10
-MAX_PAGES_OF_HISTORY = 100
 MAX_ROWS_A_PAGE = 500
 _TRIES_AT_PAGING = 6
 
@@ -62,7 +61,7 @@ def survey(source: NoticesSource, poll: Poll, board: Board, all_read_on: date | 
     found = Survey(board=board, horizon=_horizon(poll, board, held, all_read_on))
     site = Site(poll.fetcher, source.kind, board.url, selectors_for(source, board.url).rows)
     try:
-        fetch = partial(poll.fetch, replace(subscription, validators=None) if poll.since else subscription)
+        fetch = partial(poll.fetch, subscription)
         page = site.first_page(fetch) or ListPage(rows=held.rows, redirected_to=held.redirected_to, misfit=held.misfit)
     except Exception as error:
         found.error = as_source_error(error)
@@ -73,13 +72,11 @@ def survey(source: NoticesSource, poll: Poll, board: Board, all_read_on: date | 
 
 def _catch_up(found: Survey, page: ListPage, held: BoardState, poll: Poll) -> Survey:
     board, familiar = found.board, {mark for row in held.rows for mark in _marks(row)}
-    back_to = poll.since or (held.rows[-1].published if held.rows else found.horizon.last_read)
+    back_to = held.rows[-1].published if held.rows else found.horizon.last_read
     try:
-        met = _page_back(
-            found, page, set() if poll.since else familiar, back_to, MAX_PAGES_OF_HISTORY if poll.since else MAX_PAGES
-        )
-    except SourceError as failure:
-        met = False
+        met = _page_back(found, page, familiar, back_to)
+    except Exception as caught:
+        met, failure = False, as_source_error(caught)
         if failure.cause not in {Cause.MOVED, Cause.EMPTY} and held.failed_pagings + 1 < _TRIES_AT_PAGING:
             found.error = SourceError(failure.cause, f"paging back: {failure}", retry_after=failure.retry_after)
     rows = [*found.rows, *found.later_rows]
@@ -128,12 +125,12 @@ def _estrangement(page: ListPage, held: BoardState) -> SourceError | None:
     return None
 
 
-def _page_back(found: Survey, page: ListPage, familiar: set[object], back_to: date | None, most_pages: int) -> bool:
+def _page_back(found: Survey, page: ListPage, familiar: set[object], back_to: date | None) -> bool:
     """Fill `found.later_rows`. False if the list ran out, or the limit was reached, with nothing familiar in it."""
     if not (familiar or back_to):
         return True
     seen = {address(row.url) for row in page.rows}
-    for _ in range(most_pages - 1):
+    for _ in range(MAX_PAGES - 1):
         if _is_caught_up(page.rows, familiar, back_to):
             return True
         if not page.more:

@@ -1,5 +1,6 @@
 """Decides which notices one poll reads, and reads them. A notice on two boards is read once."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
@@ -172,11 +173,16 @@ class Round:
         """Strangers that prove to be known. They are read again, in the light of what they held."""
         gone = {stop.errand.known.watch.key for stop in unlisted if stop.errand.known and stop.is_dead}
         on_docket = {known.digest for known in self._known if known.watch.on_docket}
+        showing = defaultdict(list)
+        for stop in unlisted:
+            if stop.errand.known and stop.content and not stop.error:
+                showing[stop.content.digest].append(stop.errand.known)
         moved = []
         for stop in listed:
             if stop.errand.known or not (content := stop.content):
                 continue
-            if known := missing.claim_by_content(stop.survey.board.url, content, stop.published, gone):
+            board = stop.survey.board.url
+            if known := missing.claim_by_content(board, content, stop.published, gone, showing[content.digest]):
                 stop.visit = None
                 stop.on_docket_board |= known.watch.on_docket and self._keeps_docket(known)
                 self._identify(stop, known)

@@ -107,7 +107,8 @@ def _read(poll: Poll, errand: Errand, memory: Memory | None) -> Visit | None:
     reply = poll.fetcher.get(errand.url, validators=validators, configured=errand.standing)
     if went_home(errand.url, reply.url):
         raise SourceError(Cause.MOVED, "it now leads to the site's home page")
-    unchanged = reply.unchanged and address(errand.url) == address(errand.known.watch.url) if errand.known else False
+    # At another address, the same bytes link other files.
+    unchanged = reply.unchanged and errand.known and address(errand.url) == address(errand.known.watch.url)
     if unchanged and held and memory:
         done = replace(_recalled(held, memory), validators=reply.validators)
     elif reply.body.startswith(_FILE_SIGNATURES):
@@ -134,8 +135,8 @@ def _read(poll: Poll, errand: Errand, memory: Memory | None) -> Visit | None:
 def _says_the_same(content: Content, held: Content, errand: Errand) -> bool:
     if errand.row and errand.row.deadline not in {None, held.row_deadline}:
         return False
-    if [file.digest for file in content.files] == [file.digest for file in held.files] and content.body == held.body:
-        return content.title == held.title and content.row_only == held.row_only
+    if (content.title, content.body, content.files) == (held.title, held.body, held.files):
+        return True
     return replace(content, row_deadline=held.row_deadline).digest == held.digest
 
 
