@@ -28,6 +28,7 @@ _LABEL = re.compile(
     r"(?:[(（]?\d\d? ?[.．、)）|](?!\d\D) ?)?"
 )
 _BRACKETED = re.compile(r" ?[(（\[【]([^()（）\[\]【】]{1,60})[)）\]】]")
+_SIZE = re.compile(r"(?i:\d ?(?:[KMG]i?B?|B|字节))[)）\]】,，]")
 _FIGURES = re.compile(r"(?i:\d ?(?:[KMG]i?B?|B|字节)(?![a-z]))|下载|浏览|点击")
 
 
@@ -84,11 +85,9 @@ def _is_file(link: LexborNode, address: str, line: str) -> bool:
         return False
     if _FILE_ADDRESS.search(address[:2000].lower()) or "download" in link.attrs or "pdf" in link.attrs.sget("type"):
         return True
-    return (
-        not _PAGE.search(address)
-        and link.tag == "a"
-        and bool(line.startswith("附件") or _FILE_NAME.search(link.text()))
-    )
+    if link.tag != "a" or _PAGE.search(address):
+        return False
+    return line.startswith("附件") or bool(_FILE_NAME.search(link.text()) or (len(line) < 80 and _SIZE.search(line)))
 
 
 def _behind_viewer(url: str) -> str:

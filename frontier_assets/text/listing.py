@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice, takewhile
 from urllib.parse import urlsplit
 
@@ -61,7 +62,7 @@ def read_listing(html: str, url: str, selector: str | None = None) -> Listing:
     return Listing(tuple(rows.values()), next_page(html, page, url, base), by_selector=bool(selected))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _List:
     """Links that stand together as the children of one element."""
 
@@ -71,11 +72,11 @@ class _List:
     def most(self, count: int) -> bool:
         return count * 2 >= len(self.members)
 
-    @property
+    @cached_property
     def is_dated(self) -> bool:
         return self.most(sum(member.is_dated for member in self.members))
 
-    @property
+    @cached_property
     def documents(self) -> int:
         return sum(len(member.row.title) > 7 and headline.names_document(member.row.title) for member in self.members)
 
@@ -83,7 +84,7 @@ class _List:
     def weight(self) -> float:
         return (len(self.members) + 3 * self.documents) * (4 if self.is_dated else 1)
 
-    @property
+    @cached_property
     def path(self) -> list[str]:
         """Equal for the parts of a list that has been cut up."""
         return [markup.names(node).rpartition(" ")[0] for node in (self.holder, *markup.ancestors(self.holder))]

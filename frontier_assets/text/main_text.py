@@ -6,7 +6,6 @@ notice. Beyond the title's own box, or after navigation, only what a notice alon
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from frontier_assets.text import chrome
@@ -23,27 +22,9 @@ _TRUST_FARTHER_OFF = 0.4
 _FILE_LIST_NAMES = ("file", "attach", "fujian", "fj", "annex", "appendix", "accessor")
 
 
-@dataclass
-class Evidence:
-    """What other readings say about a doubtful line."""
-
-    previous: str
-    siblings: Sequence[str]
-
-    @cached_property
-    def _before(self) -> frozenset[str]:
-        return frozenset(canonical(self.previous.replace("\n", "¶")).split("¶"))  # one pass, not one a line
-
-    def was_text(self, line: str) -> bool:
-        return bool(self.previous) and canonical(line) in self._before
-
-    def is_template(self, line: str) -> bool:
-        # Consultations share whole clauses, so repetition alone proves nothing.
-        return sum(line in body for body in self.siblings) > 1 and not chrome.is_surely_notice_text(line)
-
-
-def find_main_text(page: Box, evidence: Evidence) -> Transcript:
-    search = _Search(evidence)
+def find_main_text(page: Box, previous: str = "") -> Transcript:
+    """`previous` is the body that the page held last time, which vouches for doubtful lines."""
+    search = _Search(previous)
     search.read_around(_heaviest(page, 1.0)[1])
     found = search.transcript
     if not (found.lines or found.attachments or found.images) and page.holds_title:
@@ -131,8 +112,8 @@ def _is_sure(text: str) -> bool:
 
 
 class _Search:
-    def __init__(self, evidence: Evidence):
-        self.evidence = evidence
+    def __init__(self, previous: str):
+        self.previous = previous
         self.transcript = Transcript()
         self.past_end = False  # navigation or a footer has come since the last text
         self.in_footer = False
@@ -156,7 +137,7 @@ class _Search:
                 self.past_end = self.in_footer = False
                 self.read_around(inward)
             elif isinstance(item, Box):
-                self._consider(item, families, is_far)
+                self._consider(item, families, is_far and not keeps_lines)
             elif keeps_lines and not (is_far and self.past_end) and not self._is_in_footer(item):
                 self.transcript.add_line(item)
             else:
@@ -213,9 +194,15 @@ class _Search:
         return (is_table or any(map(self._is_text, prose))) and not (len(prose) < 8 and any(map(_is_footer, prose)))
 
     def _is_text(self, line: str) -> bool:
-        if chrome.reads_as_notice_text(line) and not self.evidence.is_template(line):
-            return True
-        return self.evidence.was_text(line) and not chrome.is_filler(line)
+        return chrome.reads_as_notice_text(line) or self._was_text(line)
+
+    def _was_text(self, line: str) -> bool:
+        # A bare date says too little: the byline may show the signature's.
+        return bool(self.previous) and canonical(line) in self._previous_lines and not chrome.is_filler(line)
+
+    @cached_property
+    def _previous_lines(self) -> frozenset[str]:
+        return frozenset(canonical(self.previous.replace("\n", "¶")).split("¶"))  # one pass, not one a line
 
     def _take_what_is_sure(self, box: Box, is_far: bool) -> None:
         """From a box that does not belong: files that it calls attachments, and what was text last time."""
@@ -225,7 +212,7 @@ class _Search:
             is_headed = any("附件" in text_of(line)[:6] for line in lines)
             if is_named or is_headed or not (is_far or box.is_chrome or is_related(box)):
                 self.transcript.add_files(box)
-        if self.evidence.previous and not any(map(leads_away, lines)):
+        if self.previous and not any(map(leads_away, lines)):
             for line in lines:
-                if self.evidence.was_text(text_of(line)) and not chrome.is_filler(text_of(line)):
+                if self._was_text(text_of(line)):
                     self.transcript.add_line(line)

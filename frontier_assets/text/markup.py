@@ -1,8 +1,8 @@
 """A page as a tree of what a visitor would see."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
@@ -13,13 +13,30 @@ from frontier_assets.text.numerals import LOWERED, RAISED
 
 _MOST_TAGS = 400_000
 _DEEPEST = 3_000
-_NESTING = re.compile(
-    r"<(/?)(?!(?:p|br|hr|img|input|meta|link|col|wbr|li|dd|dt|td|th|tr|option)[\s/>])[a-z]", re.ASCII | re.I
-)
-_MAYBE_HIDDEN = "[style*=none i],[style*=hidden i],[hidden],[class*=hid],.sr-only,.d-none"
+_TAG = re.compile(r"<(/?)([a-z]\w{0,20})", re.ASCII)
+_SELF_CLOSING = {
+    "p",
+    "br",
+    "hr",
+    "img",
+    "input",
+    "meta",
+    "link",
+    "col",
+    "wbr",
+    "li",
+    "dd",
+    "dt",
+    "td",
+    "th",
+    "tr",
+    "option",
+}
+_FARTHEST_ANCESTOR = 100
+_MAYBE_HIDDEN = "[style]:is([style*=none i],[style*=hidden i]),[class]:is([class*=hid],.sr-only,.d-none),[hidden]"
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _HIDING_CLASSES = frozenset({"hide", "hidden", "sr-only", "visually-hidden", "d-none"})
-_SET_APART = "sup,sub,del,s,strike,span[style*='align:su' i],span[style*='align: su' i]"
+_SET_APART = "sup,sub,del,s,strike,span[style]:is([style*='align:su' i],[style*='align: su' i])"
 
 
 def parse(html: str) -> LexborHTMLParser:
@@ -29,10 +46,20 @@ def parse(html: str) -> LexborHTMLParser:
         if tags > _MOST_TAGS:
             raise SourceError(Cause.TOO_LARGE, f"the page has more than {_MOST_TAGS:,} tags")
         # Parsing takes time in proportion to the square of the depth.
-        steps = (-1 if closing else 1 for closing in _NESTING.findall(html))
-        if max(accumulate(steps, lambda depth, step: max(depth + step, 0)), default=0) > _DEEPEST:
+        if _is_too_deep(html):
             raise SourceError(Cause.MALFORMED, f"the page nests more than {_DEEPEST:,} elements deep")
     return LexborHTMLParser(html.encode(errors="replace"), options=LexborDocumentOptions.WO_EVENTS)
+
+
+def _is_too_deep(html: str) -> bool:
+    depth, unclosed = 0, Counter[str]()
+    for closing, name in _TAG.findall(html.lower()):
+        if name not in _SELF_CLOSING and (not closing or unclosed[name]):
+            step = -1 if closing else 1
+            unclosed[name] += step
+            if (depth := depth + step) > _DEEPEST:
+                return True
+    return False
 
 
 def visible_body(tree: LexborHTMLParser) -> LexborNode:
@@ -93,9 +120,10 @@ def page_title(tree: LexborHTMLParser) -> str:
 
 def ancestors(node: LexborNode) -> Iterator[LexborNode]:
     """From the parent up to `body`."""
-    while node.tag != "body" and (parent := node.parent) is not None:
-        yield parent
-        node = parent
+    for _ in range(_FARTHEST_ANCESTOR):
+        if node.tag == "body" or (parent := node.parent) is None:
+            return
+        yield (node := parent)
 
 
 def names(node: LexborNode) -> str:

@@ -11,7 +11,7 @@ from frontier_assets.model import Cause, SourceError
 from frontier_assets.text import chrome, headline, markup, refusals
 from frontier_assets.text.file_links import Attachment, attachments_in
 from frontier_assets.text.links import web_link
-from frontier_assets.text.main_text import Evidence, find_main_text
+from frontier_assets.text.main_text import find_main_text
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.outline import Box, Outliner, text_of
 from frontier_assets.text.paging import next_part
@@ -23,6 +23,7 @@ __all__ = ["Attachment", "GoneError", "Hints", "Notice", "Selectors", "read_noti
 
 _SHORT = 200  # characters: no page that stands in for a notice says more
 _BYLINE_LINES = 12
+_PHRASE_END = re.compile("[，。；|\n]")
 _TAG_OPENING = re.compile(r"<(?=[A-Za-z/!?])")
 
 
@@ -39,7 +40,6 @@ class Hints:
     title: str = ""  # of the notice's row
     selectors: Selectors = Selectors()
     previous: str = ""  # the body that the page held last time
-    siblings: tuple[str, ...] = ()  # the bodies of other notices on the board
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +73,7 @@ def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
         chosen.add_box(outliner.whole(node))
     by_selector = bool(chosen.lines or chosen.images or chosen.attachments)
     rest = outliner.after(heading) if heading else outliner.whole(page)
-    found = find_main_text(rest, Evidence(hints.previous, hints.siblings))
+    found = find_main_text(rest, hints.previous)
     text = chosen if by_selector else found
     lines = _after_byline(text.lines, title)
 
@@ -179,17 +179,19 @@ def _refusal(notice: Notice, title: str, page: LexborNode, is_expected: bool) ->
 
 
 def _shares_text(body: str, previous: str) -> bool:
-    if not previous:
-        return False
+    """Whether a good part of the opening phrases is still there."""
+    if not previous or body == previous:
+        return bool(previous)
     text = canonical(body)
-    return body == previous or any(len(line) > 15 and canonical(line) in text for line in previous.split("\n", 50)[:50])
+    phrases = [phrase for phrase in map(canonical, _PHRASE_END.split(previous[:1000])) if len(phrase) > 3]
+    return sum(phrase in text for phrase in phrases) * 3 > len(phrases)
 
 
 def _stops_early(body: str, previous: str, html: str, is_same_text: bool) -> bool:
     """For a page with no closing tags to go by: whether it ends before the text it held, or within a line of it."""
     if refusals.is_closed(html):
         return False
-    if not is_same_text and "<html" in html[:500].lower():
+    if not is_same_text and "<html" in html[:500].lower() and not refusals.ends_like_a_page(html):
         return True
     text, before = canonical(body), canonical(previous)
     if not text or text == before or not before.startswith(text):

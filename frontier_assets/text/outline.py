@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -15,7 +14,7 @@ _BREAKS = _PARAGRAPHS | {"br", "hr", "thead", "tbody", "tfoot"}
 _BOXES = {"div", "section", "article", "main", "aside", "nav", "header", "footer", "form", "center", "blockquote"}
 _BOXES |= {"figure", "fieldset", "details", "address", "ul", "ol", "dl", "table", "tr", "td", "th", "ucapcontent"}
 _EMBEDS = {"iframe", "embed", "object"}
-_NEVER_TEXT = {"noscript", "template", "select", "textarea", "button", "svg", "title", "rt", "video", "audio"}
+_NEVER_TEXT = {"noscript", "template", "select", "textarea", "button", "svg", "title", "rt", "video", "marquee"}
 _STRUCTURAL = _BREAKS | _BOXES | _EMBEDS | _NEVER_TEXT | {"a", "img"}
 _MORE_THAN_TEXT = ":not(p,span,strong,font,b,i,em,u)"
 _DEEPEST = 120
@@ -86,7 +85,7 @@ class Outliner:
         """All that follows the title. Each box that holds the title is the first item of the next."""
         self._past_prose = False
         node, inner = title, None
-        for parent in islice(ancestors(title), _DEEPEST):
+        for parent in ancestors(title):
             box = Box(names(parent), [inner] if inner else [], holds_title=True)
             self._fill(box, node.next, 0)
             if len(box.items) > bool(inner) or box.images:
@@ -131,7 +130,11 @@ class Outliner:
             node = node.next
 
     def _read_structure(self, box: Box, node: LexborNode, tag: str, depth: int) -> None:
-        if tag in _BREAKS:
+        if tag == "pre" and next(node.iter(), None) is None:
+            self._end_line(box)
+            for line in node.text().splitlines():
+                self._add_line(box, " ".join(line.split()))
+        elif tag in _BREAKS:
             self._end_line(box)
             self._read(box, node.first_child, depth)
             self._end_line(box)

@@ -33,6 +33,7 @@ _MISSING = re.compile(
 )
 _CLOSED = re.compile(r"</(?:body|html)\s*>", re.I)
 _CONTAINER = re.compile(r"<(/?)(?:div|table|article|section|main|ul|script)[\s>]", re.I)
+_OPEN_PARAGRAPH = re.compile(r"<(?:p|h\d|li|a|span)(?:\s[^<>]*)?>[^<>]*$", re.I)
 _TAG = re.compile(r"<[^<>]*>")
 
 
@@ -90,5 +91,4 @@ def is_cut_off(html: str) -> bool:
     closed = marks.count("/")
     if closed and len(marks) > 2 * closed:
         return not _CLOSED.search(html)
-    lowered = tail.lower()
-    return not tail.endswith(">") and -1 < lowered.rfind("</p>") < max(lowered.rfind("<p>"), lowered.rfind("<p "))
+    return bool(_OPEN_PARAGRAPH.search(tail)) and "</p>" in tail.lower()

@@ -112,7 +112,7 @@ def candidates(nodes: list[LexborNode], links: Links) -> Iterator[Candidate]:
     for node, title, url in titled:
         element = node
         for outer in ancestors(node):
-            if urls[outer.mem_id] is None or outer.tag in ("body", "ul", "tbody") or _is_article(outer, element):
+            if urls.get(outer.mem_id) is None or outer.tag in ("body", "ul", "tbody") or _is_article(outer, element):
                 break
             element = outer
             if element.tag in ("li", "tr") and chrome.find_day(element.text(separator=" ")):
@@ -169,7 +169,8 @@ def _row_text(element: LexborNode) -> str:
 
 
 def _run(element: LexborNode, direction: str) -> list[str]:
-    texts, node = [], getattr(element, direction)
+    texts: list[str] = []
+    node = getattr(element, direction)
     while node is not None and len(texts) < 8 and node.tag not in ("br", "a", "hr", "li", "p", "ul", "div", "dt"):
         if node.tag == "dd" and direction == "prev":
             break

@@ -65,15 +65,14 @@ class Transcript:
         self._under_related = len(text) < 12 and chrome.heads_related_links(text)
         if self._under_related or chrome.is_furniture(text):
             return
-        sentences, stop, tail = text.rpartition("。")
-        self.lines.append(sentences + stop if stop and tail and chrome.is_furniture(tail) else text)
+        self.lines.append(_without_tail(text))
 
     def _add_aside(self, box: Box) -> None:
         """Authors name boxes freely: a `comment` may hold a note to a clause."""
         lines = box.lines()
         if _mentions_attachments(box):
             self.add_files(box)
-        if not any(map(leads_away, lines)):
+        if box.is_chrome and not is_related(box) and not any(map(leads_away, lines)):
             for text in map(text_of, lines):
                 if text.endswith("。") and chrome.is_surely_notice_text(text):
                     self._add_text(text)
@@ -94,6 +93,14 @@ class Transcript:
                 self.add_line(item)
 
 
+def _without_tail(text: str) -> str:
+    """Drops a stamp or counter that shares a line with the last sentence."""
+    for start in (text.rfind("。") + 1, max(map(text.rfind, "(（[【"))):
+        if start > 0 and chrome.is_furniture(text[start:]):
+            return text[:start].rstrip()
+    return text
+
+
 def pictures(box: Box) -> list[LexborNode]:
     return [image for image in box.images if not _is_icon(image)]
 
@@ -104,12 +111,14 @@ def leads_away(line: Line) -> bool:
 
 
 def is_related(box: Box) -> bool:
-    """Whether a box holds links under a heading such as 相关阅读."""
+    """Whether a box holds links under a heading such as 相关阅读, or visitors' comments."""
     first: Line | Box = box
     while isinstance(first, Box) and first.items and not first.holds_title:
         first = first.items[0]
-    if isinstance(first, Box) or not chrome.heads_related_links(text_of(first)):
+    if isinstance(first, Box):
         return False
+    if not chrome.heads_related_links(text_of(first)):
+        return chrome.heads_comments(text_of(first))
     return any(isinstance(line, LinkedLine) for line in box.lines()[:4]) or any(inner.is_menu for inner in box.boxes())
 
 

@@ -1,5 +1,7 @@
 """One notice and one board, marked up in the ways that government sites do it."""
 
+# ruff: noqa: E501
+
 from dataclasses import dataclass
 
 URL = "https://wxb.example.gov.cn/yjzj/202603/t20260302_1001.html"

@@ -125,8 +125,9 @@ def test_a_selector_that_is_not_css_is_named():
 
 
 PIECES = st.sampled_from([
-    *(f"<{tag}>" for tag in ("div", "p", "table", "tr", "td", "ul", "li", "h1", "sup", "s", "b", "svg", "select", "br")),
-    *("</div>", "</a>", "</table>", "</h1>", "</html>", "<body hidden>", "<div hidden>", "<div class>", "<frameset>", "<!--"),
+    *(f"<{tag}>" for tag in ("div", "p", "table", "tr", "td", "ul", "li", "h1", "sup", "s", "b", "svg", "br")),
+    *("</div>", "</a>", "</table>", "</h1>", "</html>", "<!--"),
+    *("<body hidden>", "<div hidden>", "<div class>", "<frameset>", "<select>"),
     *("<a href>", "<a href='http://['>", "<a href=/a.pdf>", "<a href=/1.html>", "<a onclick=f(1)>", "<base href=//[>"),
     *("<img src width=²>", "<iframe src='/viewer?file=//['>", "<title>", "<meta name content>", "<p class=endtime>"),
     *(TITLE, "附件", "下一页", "2026-02-30", "2026-03-02", "。", "相关链接", "浏览次数：1", "\ud800", "\0", "²", '"\\'),
@@ -147,8 +148,12 @@ def test_any_input_gives_a_result_or_a_named_failure(read, html):
 @both_readers
 @pytest.mark.parametrize(
     ("html", "cause"),
-    [("<div>" * 100_000, Cause.MALFORMED), ("<br>" * 500_000, Cause.TOO_LARGE)],
-    ids=["deep", "huge"],
+    [
+        ("<div>" * 100_000, Cause.MALFORMED),
+        ("<div></x>" * 60_000, Cause.MALFORMED),
+        ("<br>" * 500_000, Cause.TOO_LARGE),
+    ],
+    ids=["deep", "deep despite closing tags", "huge"],
 )
 def test_a_page_too_costly_to_parse_is_refused(read, html, cause):
     with pytest.raises(SourceError) as raised:

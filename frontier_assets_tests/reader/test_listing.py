@@ -111,10 +111,10 @@ def test_a_selector_that_stops_matching_falls_to_the_general_method():
 
 
 def test_a_home_page_is_not_a_board():
-    columns = "".join(
-        f'<div><h2>{name}<a href="/{name}/">更多</a></h2>{rows("list", [(t, f"/{name}{url}", day) for t, url, day in ROWS])}</div>'
-        for name in ("tzgg", "zcfg")
-    )
+    columns = ""
+    for name in ("tzgg", "zcfg"):
+        listed = [(title, f"/{name}{url}", day) for title, url, day in ROWS]
+        columns += f'<div><h2>{name}<a href="/{name}/">更多</a></h2>{rows("list", listed)}</div>'
     assert cause_of(Page().document(columns, window="示例市网信网")) == Cause.RESTRUCTURED
 
 

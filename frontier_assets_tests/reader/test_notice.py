@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -29,6 +28,8 @@ FURNITURE = [
     "<p>您是第 {n} 位访客</p>",
     "<p>该附件已被下载{n}次</p>",
     "<p>（累计下载：{n}次）</p>",
+    "<p>已收到意见 {n} 条　距离征集结束还有 {n} 天</p>",
+    "<div><h3>网友意见（{n}）</h3><p>网友{n}：第三条应当删除。</p></div>",
     "<p>Views: {n}</p>",
     "<p>页面生成时间：2026-03-04 10:{n:02}:00</p>",
     "<p>本页最后更新于 2026年3月4日 10:{n:02}</p>",
@@ -198,21 +199,52 @@ def test_a_stamp_after_the_last_sentence_is_dropped():
     assert with_body("特此通知。<span>（编辑：某某 点击量：9）</span>").body.endswith("\n特此通知。")
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "来源：训练数据的来源应当合法",
+        "标签：指用于标注的信息",
+        "初审：5个工作日",
+        "下载量100万次以上",
+        "阅读量；",
+        "前一条所称数据，是指电子记录",
+        "当前位置信息属于敏感个人信息",
+        "转发至 a@example.org",
+        "扫码查看征求意见稿全文",
+        "发布时间：2026-01-05 截止时间：2026-02-05",
+    ],
+)
+def test_text_that_sounds_like_furniture_is_kept(line):
+    assert with_body(line).body.splitlines()[-1] == line
+
+
+def test_text_spilled_by_a_stray_closing_tag_is_kept():
+    spilled = Page(paragraphs=PARAGRAPHS[:8], inside="</div></div></div>" + Page(paragraphs=PARAGRAPHS[8:]).body())
+    assert meaning(portal(spilled)) == ORIGINAL
+
+
 def test_the_body_holds_no_markup():
     body = with_body("&lt;script&gt;x&lt;/script&gt; ![a](javascript:b) 1&lt;2\x1b[2J").body
     assert body.endswith("＜script>x＜/script> ![a]（javascript:b) 1<2[2J")
 
 
 def test_a_decree_keeps_the_text_above_its_repeated_title():
-    html = Page(title="算法备案规定").document(
-        '<div class="title">算法备案规定</div><div><p>已经审议通过，现予公布。</p><h1>算法备案规定</h1><p>第一条 略。</p></div>'
-    )
+    decree = "<p>已经审议通过，现予公布。</p><h1>算法备案规定</h1><p>第一条 略。</p>"
+    html = Page(title="算法备案规定").document(f'<div class="title">算法备案规定</div><div>{decree}</div>')
     assert read_notice(html, URL).body == "已经审议通过，现予公布。\n算法备案规定\n第一条 略。"
 
 
 def test_a_summary_under_the_title_does_not_hide_the_body():
     html = Page().document(f"<div><h1>{TITLE}</h1><p>摘要：办法共两条。</p></div><div>{Page().body()}</div>")
     assert meaning(html)[1] == canonical("摘要：办法共两条。") + ORIGINAL[1]
+
+
+@every_skin
+def test_a_standing_page_of_one_sentence_is_still_itself_after_an_edit(skin):
+    before = "截至本月底，已完成备案的服务共有302款，名单如下。"
+    after = before.replace("302", "346")
+    html = skin(Page(title="备案信息", paragraphs=(after,), files=())).removesuffix("</body></html>")
+    assert read_notice(html, URL, Hints(previous=before)).body == after
 
 
 def test_a_standing_page_changes_when_a_link_is_added():
@@ -264,12 +296,3 @@ def test_what_the_page_held_last_time_is_kept_when_it_moves_out_of_the_body():
     html = portal(Page(paragraphs=PARAGRAPHS[:-1], after=f"<div>{PARAGRAPHS[-1]}</div>"))
     assert meaning(html) != ORIGINAL
     assert meaning(html, Hints(previous="\n".join(BODY))) == ORIGINAL
-
-
-def test_what_repeats_across_a_board_is_dropped_only_beside_the_body_and_never_a_clause():
-    slogan, clause = "网络安全为人民。", "公众可以通过信函提出意见。"
-    html = portal(Page(after=f"<div>{slogan}</div><div>{clause}</div>"))
-    sibling = "\n".join([*BODY, slogan, clause])
-    hints = Hints(siblings=(sibling, sibling))
-    assert meaning(html, hints)[1] == ORIGINAL[1] + clause
-    assert slogan in meaning(html, replace(hints, siblings=()))[1]
