@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import TYPE_CHECKING
 
 from frontier_assets.delivery.alert import clauses_to_translate, compose_alert
 from frontier_assets.model import BEIJING, sha256
 from frontier_assets.pipeline.enrich import english_label, translate_clauses
-from frontier_assets.pipeline.judging import Event, judge_sightings
 from frontier_assets.pipeline.run import Run
 from frontier_assets.rules.budget import WINDOW, Budget
 from frontier_assets.rules.changes import Change, Consultation, Kind
@@ -16,6 +16,9 @@ from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.store import docket, notices, outbox, reports
 from frontier_assets.store.database import Statement
 from frontier_assets.text.keywords import Keywords
+
+if TYPE_CHECKING:
+    from frontier_assets.pipeline.judging import Event
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +46,9 @@ def detect_changes(run: Run) -> int:
     """Returns the number of changes. They, their alert and the end of their sightings are one transaction."""
     if not (sightings := docket.sightings(run.db)):
         return 0
+    # It brings the whole page reader, which commands that only show the docket do without.
+    from frontier_assets.pipeline.judging import judge_sightings
+
     judged = judge_sightings(run, sightings)
     run.db.apply(
         [
@@ -56,7 +62,7 @@ def detect_changes(run: Run) -> int:
     return len(judged.events)
 
 
-def _tell(run: Run, events: list[Event]) -> list[Statement]:
+def _tell(run: Run, events: list["Event"]) -> list[Statement]:
     history = docket.history(run.db, run.now - WINDOW)
     allowance, keywords = Budget(history.messages, run.settings.alerts.per_week), Keywords(run.settings.keywords)
     message_id = f"alert-{run.now:%Y%m%d-%H%M%S}-{history.last_id + 1}"
@@ -84,7 +90,7 @@ def _tell(run: Run, events: list[Event]) -> list[Statement]:
     return statements
 
 
-def _change(run: Run, change_id: int, event: Event) -> Change:
+def _change(run: Run, change_id: int, event: "Event") -> Change:
     kind = event.finding.kind
     outcome = "" if kind in {Kind.NEW, Kind.WITHDRAWN} else event.new.digest
     return Change(

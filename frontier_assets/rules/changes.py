@@ -70,6 +70,7 @@ class Change:
     fingerprint: str  # equal when two sources see one change to one link
     detected_at: datetime
     message_id: str | None = None  # None when it waited for the digest
+    title_en: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +81,7 @@ class Consultation:
     url: str
     deadline: date
     days_left: int
+    title_en: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -101,8 +101,9 @@ def changes(db: Database, ids: Iterable[int]) -> list[Change]:
     if not (wanted := list(ids)):
         return []
     sizes = f"SELECT id, 3 * length(finding) AS size FROM docket_changes WHERE id {_AMONG}"
-    found = pages(db, "SELECT * FROM docket_changes WHERE id", sizes, as_json(wanted))
-    return [_change(row) for page in found for row in page]
+    select = """SELECT change.*, title_en FROM docket_changes AS change
+                LEFT JOIN items ON items.id = change.item_id AND items.title = change.title WHERE change.id"""
+    return [_change(row) for page in pages(db, select, sizes, as_json(wanted)) for row in page]
 
 
 def changed_items(db: Database, item_ids: Iterable[int]) -> set[int]:
@@ -113,7 +114,8 @@ def changed_items(db: Database, item_ids: Iterable[int]) -> set[int]:
 def open_consultations(db: Database, today: date) -> list[Consultation]:
     """Soonest first, and one for each link."""
     rows = db.rows(
-        """SELECT min(item_id) AS item_id, source, title, url, deadline FROM docket JOIN items ON items.id = item_id
+        """SELECT min(item_id) AS item_id, source, title, title_en, url, deadline
+           FROM docket JOIN items ON items.id = item_id
            WHERE deadline >= ? AND NOT withdrawn GROUP BY deadline, link_key ORDER BY deadline, 1""",
         today.isoformat(),
     )
@@ -157,4 +159,5 @@ def _change(row: Row) -> Change:
         fingerprint=row["fingerprint"],
         detected_at=datetime.fromisoformat(row["detected_at"]),
         message_id=row["message_id"],
+        title_en=row["title_en"],
     )

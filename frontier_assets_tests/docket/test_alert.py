@@ -5,9 +5,10 @@ from datetime import timedelta
 
 from frontier_assets.delivery.alert import compose_alert
 from frontier_assets.pipeline.docket import budget, docket_section
-from frontier_assets.pipeline.run import reading
+from frontier_assets.pipeline.run import reading, writing
 from frontier_assets.rules.changes import Change, Verdict
 from frontier_assets.rules.findings import describe
+from frontier_assets.store.database import once
 from frontier_assets.text.parts import Content
 from frontier_assets_tests.docket.events import SHALL
 from frontier_assets_tests.docket.regulator import TODAY, draft, poll_at, word_file
@@ -83,6 +84,16 @@ def test_open_consultations_come_soonest_first(project, poll, board):
     poll()
     with reading(project.settings, poll_at(3)) as run:
         assert [one.days_left for one in docket_section(run, []).open] == [0, 24, 36]
+
+
+def test_the_digest_shows_a_changed_title_in_english(project, poll, board):
+    poll()
+    board.newest.rewrite(*SHALL)
+    poll()
+    with writing(project.settings, poll_at(2)) as run:
+        run.db.apply([once("UPDATE items SET title_en = 'Draft on data exports' WHERE id = 1")])
+        section = docket_section(run, due_changes(project))
+    assert section.changes[0].title_en == section.open[-1].title_en == "Draft on data exports"
 
 
 def test_one_link_in_two_sources_is_told_once_even_a_poll_apart(project, web, poll, board):
