@@ -132,7 +132,7 @@ def _second_listing() -> list[Paper]:
         "on verifiable tasks, the largest matches its predecessor at 40% of the inference cost. The weights are open."
     )
     others = {
-        "Do Open Models Refuse Alike in Chinese and English?": "We test Lantern-2 and five other LLMs on 4,000 prompts.",
+        "Do Open Models Refuse Alike in Chinese and English?": "We test Lantern-2 and five other LLMs.",
         "Long-Context Agents Forget Their Instructions": "We study LLM agents over long-context tasks.",
         "Stable RL for MoE Language Models": "Routing drift makes RL unstable in an MoE; we correct for it.",
         "A Benchmark for Agents That Spend Money": "We release a benchmark for LLM agents with a budget.",

@@ -48,7 +48,7 @@ def days_since(first: date, settings: Settings) -> dg.DailyPartitionsDefinition:
 def build_assets(settings: Settings, days: dg.DailyPartitionsDefinition) -> list[dg.AssetsDefinition]:
     stage = partial(dg.asset, partitions_def=days, backfill_policy=_ONE_RUN)
     stored, told = partial(stage, group_name="store"), partial(stage, group_name="reports")
-    warnings.filterwarnings("ignore", "Parameter `backfill_policy`", dg.BetaWarning)
+    warnings.filterwarnings("ignore", "Parameter `(backfill_policy|owners)`", dg.BetaWarning)
     return [
         _raw(settings, days),
         stored(normalized, deps=[raw_key(name) for name in settings.sources]),

@@ -1,6 +1,7 @@
 """The jobs that schedules and the sensor launch."""
 
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import dagster as dg
 
@@ -33,7 +34,11 @@ def deliver_outbox() -> None:
 def delete_old_runs(context: dg.OpExecutionContext) -> None:
     old = dg.RunsFilter(created_before=datetime.now(UTC) - _HISTORY, statuses=_FINISHED)
     for record in context.instance.get_run_records(old, limit=2000):
-        context.instance.delete_run(record.dagster_run.run_id)
+        run_id = record.dagster_run.run_id
+        context.instance.delete_run(run_id)
+        # Dagster empties a run's SQLite file but leaves it on disk.
+        for leftover in Path(context.instance.root_directory, "history", "runs").glob(f"{run_id}.db*"):
+            leftover.unlink()
 
 
 @dg.job(description="Forget Dagster's runs after 30 days. The store keeps its own record of every poll.")

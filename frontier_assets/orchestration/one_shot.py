@@ -81,10 +81,10 @@ def _execute(run: Run, selection: dg.AssetSelection, request: Request) -> dg.Exe
         resources={"store": run, "request": request},
     )
     job = definitions.resolve_job_def("one_shot")
-    day = run.today.isoformat()
-    # As a range, which Dagster does not hold against its own clock: the run's time is `run.now`.
-    tags = {ROUTINE_TAG: "", "dagster/asset_partition_range_start": day, "dagster/asset_partition_range_end": day}
-    return job.execute_in_process(_QUIET, tags=tags, raise_on_error=False)
+    with dg.partition_loading_context(effective_dt=run.now):
+        return job.execute_in_process(
+            _QUIET, partition_key=run.today.isoformat(), tags={ROUTINE_TAG: "yes"}, raise_on_error=False
+        )
 
 
 def _checks(result: dg.ExecuteInProcessResult, settings: Settings) -> list[Check]:
@@ -104,7 +104,8 @@ def _failures(result: dg.ExecuteInProcessResult, run: Run) -> list[str]:
     for event in result.get_step_failure_events():
         if error := event.step_failure_data.error:
             cause = error.cause or error
-            ours = cause.cls_name in {"StoreError", "InputError", "FrontierError", "OSError"}
+            # Our own errors explain themselves; anything else is a bug, and a report needs its traceback.
+            ours = cause.message.startswith(("frontier_assets.", "OSError"))
             text = cause.message.partition(": ")[2] if ours else cause.to_string()
             failures.append(run.settings.secrets.redact(f"{event.step_key}: {text.strip()}"))
     return failures

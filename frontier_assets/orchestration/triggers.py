@@ -21,7 +21,8 @@ _RETRY_FAILED_AFTER = timedelta(minutes=15)
 def build_schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
     def for_today(_: dg.ScheduleEvaluationContext) -> dg.RunRequest:
         # Not the tick's own date: a tick caught up after a sleep carries the time at which it was missed.
-        return dg.RunRequest(partition_key=datetime.now(settings.timezone).date().isoformat())
+        # As a tag, because Dagster would refuse a partition key that is later than the tick.
+        return dg.RunRequest(tags={"dagster/partition": datetime.now(settings.timezone).date().isoformat()})
 
     at = settings.digest.time
     timetable = [

@@ -1,5 +1,6 @@
 """Secrets: read from the environment, and kept out of everything that is stored or shown."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import quote, quote_plus, unquote
@@ -26,6 +27,10 @@ _CREDENTIAL = re.compile(
 )
 # Replacing a shorter value wherever it occurs would damage ordinary text.
 _SHORTEST_SECRET = 8
+
+# Below this level they log addresses and headers, tokens and all.
+for _library in ("httpx", "httpcore", "httpx2", "httpcore2", "urllib3", "anthropic"):
+    logging.getLogger(_library).setLevel(logging.WARNING)
 
 
 def mask_url(text: str) -> str:

@@ -55,7 +55,7 @@ def test_the_demo_shows_a_digest_and_an_alert_and_ignores_real_accounts(web, tmp
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     result = frontier("demo", env={"TURSO_DATABASE_URL": web.origin, "FRONTIER_CONFIG": "missing.yaml"})
     assert result.exit_code == 0
-    assert result.output.count("[+应当+]") == 2
+    assert result.output.count("[可以] → [应当]") == 2
     assert "miit ✗ blocked" in result.output
     assert all(Path(page).exists() for page in re.findall(r"(?m)^(?:Digest|Alert): +(.*)$", result.output))
     assert not web.requests

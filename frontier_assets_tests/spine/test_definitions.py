@@ -58,7 +58,7 @@ def test_a_late_tick_asks_for_today(definitions):
         scheduled_execution_time=NOW - timedelta(days=2), repository_def=built.get_repository_def()
     )
     [request] = built.resolve_schedule_def("daily_digest").evaluate_tick(late).run_requests
-    assert request.partition_key == TODAY
+    assert request.tags["dagster/partition"] == TODAY
 
 
 def test_a_past_partition_fetches_and_queues_nothing(definitions, project, web):
@@ -86,6 +86,21 @@ def test_the_sensor_asks_for_a_missing_digest_then_for_its_delivery_then_for_not
     assert built.resolve_job_def("deliver_outbox").execute_in_process().success
     assert requested(built, instance) == []
     assert len(project.new_mail()) == 1
+
+
+def test_old_runs_are_pruned_with_their_files(definitions, tmp_path, monkeypatch):
+    built, home = definitions(), tmp_path / "home"
+    home.mkdir()
+    with dg.DagsterInstance.local_temp(str(home)) as instance:
+        old = built.resolve_job_def("deliver_outbox").execute_in_process(instance=instance).run_id
+        prune = built.resolve_job_def("prune_history")
+        prune.execute_in_process(instance=instance)
+        assert instance.has_run(old)
+        assert list(home.rglob(f"{old}*"))
+        monkeypatch.setattr("frontier_assets.orchestration.jobs._HISTORY", timedelta(days=-1))
+        prune.execute_in_process(instance=instance)
+        assert not instance.has_run(old)
+        assert not list(home.rglob(f"{old}*"))
 
 
 def test_the_digest_waits_for_its_time_and_shows_a_preview(definitions):
