@@ -71,6 +71,16 @@ def keyword_pattern(word: str) -> str:
     return phrase(word) + (f"{plural}?" if word[-1].isupper() else f"(?i:{plural})?") + f"(?![{LETTER}])"
 
 
+def _openings(word: str) -> tuple[str, ...]:
+    """How a Latin word or phrase can begin in a text whose other characters have all become spaces."""
+    if not (parts := re.match("([a-z0-9]+)(?:[ -]([a-z0-9]{1,2}))?", word, re.ASCII | re.IGNORECASE)):
+        return ()
+    first = parts[1].lower()
+    if following := (parts[2] or "").lower():
+        return f"{first}{following}", f"{first} {following}", f"{first}  "
+    return (first.removesuffix("y") or "y",)  # the plural may end in "ies"
+
+
 class Scanner(Generic[T]):
     """Matches many patterns in one pass. A term is its label, the folded word, and a pattern that starts with it.
 
@@ -81,10 +91,9 @@ class Scanner(Generic[T]):
         by_opening: dict[bytes, list[tuple[T, re.Pattern[str]]]] = {}
         self._others: list[tuple[T, str, re.Pattern[str]]] = []
         for label, word, pattern in terms:
-            if opening := re.match("[A-Za-z0-9]+", word):
-                stem = opening[0].lower().removesuffix("y") or "y"
-                by_opening.setdefault(f" {stem}".encode(), []).append((label, re.compile(pattern)))
-            else:
+            for opening in (openings := _openings(word)):
+                by_opening.setdefault(f" {opening}".encode(), []).append((label, re.compile(pattern)))
+            if not openings:
                 self._others.append((label, word[0] if word[0].lower() == word[0].upper() else "", re.compile(pattern)))
         self._latin = list(by_opening.values())
         self._openings = BytesAhoCorasick(by_opening, implementation=Implementation.DFA)

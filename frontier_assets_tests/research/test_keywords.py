@@ -18,6 +18,8 @@ from frontier_assets.text.keywords import Keywords
         ("long-context", "Long context windows"),
         ("long context", "long‑context"),
         ("long-context", "long\n  context"),
+        ("long-context", "longcontext"),
+        ("AI policy", "AI - policies"),
         ("GPT", "GPT4"),
         ("C++", "in C++."),
         ("Gödel", "GÖDEL machines"),
