@@ -64,6 +64,14 @@ def test_the_first_run_on_a_tuesday_tells_the_latest_listing_alone(project, arxi
     assert len(project.rows("SELECT id FROM items")) == 2
 
 
+def test_a_first_run_after_a_long_break_takes_its_cursor_from_the_records(project, arxiv):
+    arxiv.announce(day(-6), [llm(1, "2609")])
+    assert news(project, at(0)) == []
+    arxiv.announce(day(-5), [llm(2, "2609")])
+    assert news(project, at(0.2)) == ["LLM 2"]
+    assert len(project.rows("SELECT id FROM items")) == 2
+
+
 def test_pages_and_cross_lists_give_each_paper_once(project, arxiv, started):
     arxiv.announce(day(1), [llm(number, categories=["cs.AI", "stat.ML"]) for number in range(11, 16)])
     assert len(news(project, at(1))) == 5

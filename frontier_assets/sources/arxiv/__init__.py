@@ -18,6 +18,8 @@ _TERMS_OF_USE_DELAY = 3.0
 _OVERLAP = timedelta(days=3)
 # Tuesday's listing holds what was submitted on Friday.
 _SUBMISSION_LEAD = timedelta(days=4)
+# With the overlap, a first harvest takes in a week, so that it meets a listing even after a long holiday.
+_FIRST_LEAD = timedelta(days=4)
 _MOST_FINGERPRINTS = 20_000
 
 
@@ -44,7 +46,7 @@ class _Harvest:
         self._categories = poll.settings.arxiv.categories
         self._stored = subscription.state
         listing = latest_listing(poll.now)
-        self._state = msgspec.convert(self._stored, _State) if self._stored else _State(listing, listing)
+        self._state = msgspec.convert(self._stored, _State) if self._stored else _State(listing, listing - _FIRST_LEAD)
         self._reached = self._state  # becomes the state once every page of every set has been read
         self._known = set(self._state.fingerprints.split())
         self._met: dict[str, None] = {}
@@ -111,9 +113,10 @@ class _Harvest:
         from frontier_assets.sources.arxiv.query import submissions
 
         fetcher, entries = self._poll.fetcher, []
+        first = (self._state.first_listing or self._state.cursor) - _SUBMISSION_LEAD
         try:
             fetcher.network.sleep(fetcher.delay)  # the two services share one rate limit
-            for paper in submissions(fetcher, self._categories, self._state.cursor - _SUBMISSION_LEAD, self._poll.now):
+            for paper in submissions(fetcher, self._categories, first, self._poll.now):
                 entries.append(_entry(paper, self._novelty(paper)))
             failure = None if entries else "found no papers"
         except SourceError as error:
