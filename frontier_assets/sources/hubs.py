@@ -15,15 +15,15 @@ from frontier_assets.text.decode import decode
 
 NO_CARD = (401, 403, 404)  # gated, or never written
 _CARDS_AN_ORG = 60
-# To tell later whether a card has changed, each poll also reads a few of each organisation's newest.
-_SPARE_CARDS, _NEWEST = 24, 20
+# To tell later whether a card has changed, each poll also reads a few that it has not read before.
+_SPARE_CARDS = 24
 
 
 @dataclass(frozen=True)
 class Model:
     id: str  # "org/name"
     url: str
-    revision: str  # changes whenever any of its files does
+    revision: str  # changes whenever any of its files does; empty if the listing does not say
     created_at: datetime | None
     changed_at: datetime | None
 
@@ -62,24 +62,24 @@ class _Visit:
         models = list({model.id: model for model in self._hub.models(self._poll, org)}.values())
         if not models and before:
             raise SourceError(Cause.EMPTY, "it no longer lists any model")
-        entries = [entry for rank, model in enumerate(models) if (entry := self._look_at(model, rank))]
+        entries = list(filter(None, map(self._look_at, models)))
         return Reading(
             url=url,
             entries=entries,
             error=self._error,
             unchanged=self._known == before,
             state=None if self._known == before else {name: list(known) for name, known in self._known.items()},
-            warnings=[] if models else ["lists no models; is the name spelled right?"],
+            warnings=list(_warnings(models)),
         )
 
-    def _look_at(self, model: Model, rank: int) -> Entry | None:
+    def _look_at(self, model: Model) -> Entry | None:
         known = self._known.get(model.id)
-        if known and known.revision != model.revision:
+        if known and model.revision and known.revision != model.revision:
             return self._changed_card(model, known)
         if known and known.card_hash:
             return None
         is_release = not known and self._subscription.first_read_at is not None
-        has_spare = not is_release and rank < _NEWEST and self._spare > 0
+        has_spare = not is_release and self._spare > 0
         self._spare -= has_spare
         card = self._card(model) if is_release or has_spare else None
         self._known[model.id] = _Known(model.revision, None if card is None else _hash(card))
@@ -100,17 +100,19 @@ class _Visit:
             return None  # the old revision stays known, so the next poll looks again
         digest = _hash(card) if card else known.card_hash or _hash("")
         self._known[model.id] = _Known(model.revision, digest)
-        if not card or digest == known.card_hash:
+        if not card or digest == known.card_hash or not any(known):
             return None
         earlier = self._card(model, known.revision) if self._hub.earlier_card else None
-        if not known.card_hash and (not earlier or _hash(earlier) == digest):
-            if earlier is None and self._hub.earlier_card:
-                self._known[model.id] = known
+        if not known.card_hash and self._hub.earlier_card and earlier is None:
+            self._known[model.id] = known
             return None
+        if not known.card_hash and earlier and _hash(earlier) == digest:
+            return None
+        is_certain = known.card_hash or earlier
         return self._project(model).entry(
             "card",
             key=f"{model.id}@{model.revision}",
-            title=f"{model.id}: model card changed",
+            title=f"{model.id}: model card {'changed' if is_certain else 'or files changed'}",
             url=model.url,
             summary=what_changed(earlier, card) if earlier else "",
             content=card,
@@ -135,6 +137,13 @@ class _Visit:
     def _project(self, model: Model) -> Project:
         org, _, name = model.id.rpartition("/")
         return Project(self._hub.name, org, name)
+
+
+def _warnings(models: list[Model]) -> Iterator[str]:
+    if not models:
+        yield "lists no models; is the name spelled right?"
+    elif not any(model.revision for model in models):
+        yield "its listing gives no revisions, so changed cards go unseen"
 
 
 def _hash(card: str) -> str:

@@ -31,7 +31,7 @@ def _models(poll: Poll, org: str) -> Iterator[Model]:
         reply = poll.fetcher.get(url, token=poll.settings.secrets.get("HF_TOKEN"))
         for listed in read_as(list[_Listed], reply):
             if not listed.private:
-                revision = listed.sha or str(listed.last_modified)
+                revision = listed.sha or str(listed.last_modified or "")
                 yield Model(listed.id, f"{_SITE}/{listed.id}", revision, listed.created_at, listed.last_modified)
         url = next_page(poll.fetcher, reply)
 

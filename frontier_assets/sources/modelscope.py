@@ -1,7 +1,7 @@
 """ModelScope, as a hub."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 
 import msgspec
 
@@ -37,7 +37,7 @@ class _Answer(msgspec.Struct):
 
 
 def _moment(value: str | int | None) -> datetime | None:
-    return datetime.fromtimestamp(value, UTC) if isinstance(value, int) else parse_date(value or "", BEIJING)
+    return parse_date(str(value or ""), BEIJING)
 
 
 def _models(poll: Poll, org: str) -> Iterator[Model]:
@@ -51,7 +51,7 @@ def _models(poll: Poll, org: str) -> Iterator[Model]:
         for listed in models:
             if not listed.private:
                 times = _moment(listed.created_at), _moment(listed.last_modified)
-                yield Model(listed.id, f"{_SITE}/models/{listed.id}", str(listed.last_modified), *times)
+                yield Model(listed.id, f"{_SITE}/models/{listed.id}", str(listed.last_modified or ""), *times)
         count += len(models)
         if not models or (count >= answer.data.total_count if answer.data.total_count else len(models) < _PAGE_SIZE):
             return

@@ -56,6 +56,18 @@ def test_a_release_without_a_push_is_found(project, github):
     assert news(project, LATER) == ["lab/old v2"]
 
 
+def test_a_release_without_a_push_is_found_in_turn_in_the_quietest_repository(project, github):
+    for number in range(30):
+        github.push(f"lab/r{number}", LONG_AGO + timedelta(days=1))
+    poll(project, MONDAY)
+    github.release("lab/old", "v2", LATER)
+    told = []
+    for hours in (0, 4):
+        github.remaining = 60
+        told += news(project, LATER + timedelta(hours=hours))
+    assert told == ["lab/old v2"]
+
+
 def test_more_releases_than_a_page_holds_are_all_found(project, github):
     poll(project, MONDAY)
     for number in range(35):

@@ -67,6 +67,26 @@ def test_a_card_never_read_before_is_compared_with_its_earlier_revision(project,
     assert project.column("SELECT summary FROM items ORDER BY id")[-1] == "Now says: It is withdrawn."
 
 
+def test_a_change_with_no_card_to_compare_is_told_as_uncertain(project, hubs):
+    for number in range(30):
+        hubs.upload(f"lab/M{number}", LONG_AGO + timedelta(days=number + 1), CARD)
+    follow(project, hubs, "modelscope")
+    poll(project, MONDAY)
+    hubs.upload("lab/Old-7B", hours(1), CARD + "\nIt is withdrawn.")
+    assert news(project, hours(4)) == ["lab/Old-7B: model card or files changed"]
+    hubs.upload("lab/M0", hours(5))
+    assert news(project, hours(8)) == []
+
+
+def test_a_listing_without_revisions_is_flagged_and_their_return_is_not_news(project, hubs, web):
+    web.routes["/api/models"] = '[{"id": "lab/Old-7B"}]'
+    follow(project, hubs, "huggingface")
+    poll(project, MONDAY)
+    assert "changed cards go unseen" in feed(project)["warnings"]
+    web.routes["/api/models"] = hubs.hugging_face
+    assert (news(project, hours(4)), feed(project)["warnings"]) == ([], "[]")
+
+
 @BOTH
 def test_a_limit_delays_a_changed_card_and_not_a_new_model(project, hubs, kind):
     follow(project, hubs, kind)

@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from heapq import nlargest
 from itertools import islice
+from operator import itemgetter
 from typing import TypeVar
 from urllib.parse import quote
 
@@ -27,8 +29,8 @@ T = TypeVar("T", Release, Commit)
 _BASELINE = timedelta(days=3)
 _MOST_PAGES = 3
 _GONE_OR_EMPTY = {404, 409, 410, 451}
-# Publishing a draft for an existing tag is no push, so the busiest repositories get a look with requests to spare.
-_BUSIEST, _KEPT_IN_HAND = 3, 30
+# Publishing a draft for an existing tag is no push, so spare requests go to the other repositories in turn.
+_MOST_SPARE_LOOKS, _KEPT_IN_HAND = 24, 25
 
 
 @dataclass
@@ -53,12 +55,12 @@ def collect(source: LabSource, poll: Poll) -> Iterator[Reading]:
         with org.noting_failure():
             org.list_repositories()
     waiting = [(org, repository) for org in orgs for repository in org.waiting()]
-    idle = [(org, one) for org in orgs for one in org.repositories[:_BUSIEST] if not org.is_waiting(one)]
+    idle = [(neglect, org, repository) for org in orgs for neglect, repository in org.idle()]
     for org, repository in sorted(waiting, key=lambda pair: pair[0].seen(pair[1]).read_at):
         with org.noting_failure(), suppress(AllowanceSpentError):
             org.read(repository, source.paths)
-    for org, repository in idle:
-        if api.allowance > _KEPT_IN_HAND and org.subscription.state and not org.error:
+    for _, org, repository in nlargest(_MOST_SPARE_LOOKS, idle, key=itemgetter(0)):
+        if api.allowance > _KEPT_IN_HAND and not org.error:
             with suppress(SourceError):
                 org.read(repository, paths=())
     return (org.reading() for org in orgs)
@@ -119,6 +121,12 @@ class _Org:
     def waiting(self) -> list[Repository]:
         return list(filter(self.is_waiting, self.repositories))
 
+    def idle(self) -> Iterator[tuple[timedelta, Repository]]:
+        """The others, each with its claim to a look: the time since its last, divided by its place in the list."""
+        for place, repository in enumerate(self.repositories if self.subscription.state else (), 1):
+            if not self.is_waiting(repository):
+                yield (self._now - self.seen(repository).read_at) / place, repository
+
     def read(self, repository: Repository, paths: tuple[str, ...]) -> None:
         project, seen = self._project(repository), self.seen(repository)
         for release in self._recent(f"/repos/{project}/releases?per_page=30", list[Release], seen):
@@ -128,8 +136,7 @@ class _Org:
             for commit in self._recent(f"/repos/{project}/commits?path={quote(path)}&per_page=30", list[Commit], seen):
                 if self._novelty(commit) is not Novelty.NEVER:
                     self._entries.append(_commit_entry(project, commit, path))
-        if self.is_waiting(repository):
-            seen.pushed_at, seen.read_at = repository.pushed_at, self._now
+        seen.pushed_at, seen.read_at = repository.pushed_at, self._now
 
     def _recent(self, path: str, shape: type[list[T]], seen: _Seen) -> Iterator[T]:
         """The newest page whole, since a commit may be pushed long after its date; then back to the last reading."""
