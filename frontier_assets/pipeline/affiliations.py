@@ -21,6 +21,7 @@ def look_up_affiliations(run: Run) -> dict[str, int]:
     likeliest_first = [paper for paper in (*(line.item for line in shown.own), *others) if paper.id in untried]
     papers = [replace(paper, affiliations=found) for paper, found in look_up(run.settings, likeliest_first)]
     rules = PaperRules(run.settings.arxiv)
-    claimed = [(paper.id, to) for paper in papers if (to := rules.place(paper)).rule == Rule.LAB_AFFILIATION]
-    run.db.apply([people.save_affiliations(papers), items.place(claimed)])
-    return {"papers_looked_up": len(papers), "papers_at_a_lab": len(claimed)}
+    # Only what the institutions change: an edit of the rules waits for `reclassify`.
+    moved = [(one.id, to) for one in papers if (to := rules.place(one)) != rules.place(replace(one, affiliations=()))]
+    run.db.apply([people.save_affiliations(papers), items.place(moved)])
+    return {"papers_looked_up": len(papers), "papers_at_a_lab": sum(to.rule == Rule.LAB_AFFILIATION for _, to in moved)}

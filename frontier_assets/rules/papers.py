@@ -59,6 +59,7 @@ class _Hits:
     keywords: dict[str, bool]
     names: dict[Name, bool]
     links: list[re.Match[str]]  # to a lab's organisation
+    linked_orgs: list[str]  # anyone's
     themes: dict[str, tuple[float, str]]  # the weight, and the word that gave it
     opening: Name | None = None  # the name that the title starts with
 
@@ -97,7 +98,7 @@ class PaperRules:
 
     def _read(self, item: Item) -> _Hits:
         title = fold(item.title)
-        hits, title_ends = _Hits({}, {}, [], {}), len(title)
+        hits, title_ends = _Hits({}, {}, [], [], {}), len(title)
         for label, match in self._scanner.scan(fold(f"{title}\n{item.content}\n{item.details.get('comments') or ''}")):
             in_title = match.start() < title_ends
             if isinstance(label, _Keyword):
@@ -107,8 +108,10 @@ class PaperRules:
             elif isinstance(label, Name):
                 hits.names.setdefault(label, in_title)
                 hits.opening = label if match.start() == 0 else hits.opening
-            elif self.roster.lab_of_org(match["org"]):
-                hits.links.append(match)
+            else:
+                hits.linked_orgs.append(match["org"])
+                if self.roster.lab_of_org(match["org"]):
+                    hits.links.append(match)
         return hits
 
     def _ownership(
@@ -119,8 +122,12 @@ class PaperRules:
             teams = [author for author in found if is_collective(author, lab)]
             if teams or len(found) > 1:
                 yield Rule.LAB_AUTHOR, (lab, *(teams or found))
-        if hits.opening and (model := introduced_model(item.title, item.content)):
-            yield Rule.LAB_TITLE, (hits.opening.lab, model)
+        if (
+            (name := hits.opening)
+            and (model := introduced_model(item.title, item.content))
+            and (name.lab in members or not self.roster.is_borrowed_name(name, item, hits.linked_orgs))
+        ):
+            yield Rule.LAB_TITLE, (name.lab, model)
         for link in hits.links:
             if (owner := self.roster.lab_of_org(link["org"])) and is_own_link(link, item.title):
                 yield Rule.LAB_LINK, (owner, link[0])
@@ -165,10 +172,21 @@ def arrange(items: Iterable[Item], top: int = 30) -> Arrangement:
             mentions.append(PaperLine(item, f"mentions {_few(words)}"))
         else:
             authors = len(item.details.get("authors", ()))
-            ranked.append(
-                PaperLine(item, ", ".join([*words, f"{authors} authors"] if authors >= _LARGE_TEAM else words))
-            )
+            team = [f"{authors} authors"] if authors >= _LARGE_TEAM else []
+            ranked.append(PaperLine(item, ", ".join([*_distinct(words), *team])))
     return Arrangement(own, mentions, ranked[:top], len(ranked[top:]))
+
+
+def _distinct(words: Sequence[str]) -> list[str]:
+    """Without "large language model" beside "LLM", or "agent" beside "coding agent"."""
+    return [
+        word
+        for word in words
+        if not any(
+            other != word and (word in other.split() or other.lower() == "".join(re.findall(r"\b\w", word.lower())))
+            for other in words
+        )
+    ]
 
 
 def _few(words: Sequence[str]) -> str:

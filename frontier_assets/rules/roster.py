@@ -1,9 +1,10 @@
 """The labs that the analyst follows, and the evidence that a paper is a lab's own."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from frontier_assets.model import Item
 from frontier_assets.settings.research import Lab
 from frontier_assets.text.keywords import LETTER, Keywords, phrase, searchable
 
@@ -31,6 +32,9 @@ _STUDY = re.compile(
     | audit\w* | replicat\w+ | reproduc\w+ | jailbreak\w* | censor\w+ | bias(?:es)? )\b | \?"""
 )
 _NO_NAME = re.compile(r"(?i) (?:in|on|for|and|as|at|with|is|meets|vs)\b|-(?:based|driven|powered|assisted)|['’]s")
+_ACADEMIC = re.compile(r"(?i)\b(?:universi|college|school|institute of technology)")
+_FINE_TUNED = r"(?i)\bfine-?tun\w+ (?:\w+ ){0,2}"
+_SMALLEST_LAB_TEAM = 8
 _INTRODUCES = r"(?i)\b(?:introduc|present|releas|propos|report|develop|unveil)\w*\W+(?:\w+\W+){0,2}?"
 
 
@@ -78,6 +82,16 @@ class Roster:
             if found := self._place_finder.find(affiliation):
                 return self._places[found[0]], affiliation
         return None
+
+    def is_borrowed_name(self, name: Name, paper: Item, linked_orgs: Collection[str]) -> bool:
+        """Whether a model named after a lab's, as in "Qwen-Foo: …", shows signs of being an outsider's."""
+        if len(paper.details.get("authors", ())) >= _SMALLEST_LAB_TEAM:
+            return False
+        return bool(
+            (paper.affiliations and all(map(_ACADEMIC.search, paper.affiliations)))
+            or (linked_orgs and self._labs[name.lab].orgs and name.lab not in map(self.lab_of_org, linked_orgs))
+            or re.search(_FINE_TUNED + re.escape(name.word), paper.content)
+        )
 
     def members(self, authors: Sequence[str]) -> dict[str, list[str]]:
         """The roster's authors on a paper, by lab. "Kimi Team" needs no entry of its own."""

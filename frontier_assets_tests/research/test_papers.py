@@ -48,6 +48,12 @@ def paper(title="A title", abstract="", authors=("Author One",), comments="", ru
         ({"authors": ["Qwen Team"]}, "Alibaba", "by Qwen Team"),
         ({"authors": ["Wei Wang", "Author Two"]}, "DeepSeek", "by Wei Wang, Author Two"),
         ({"title": "Qwen-Foo Technical Report"}, "Alibaba", "introduces Qwen-Foo"),
+        (
+            {"title": "Qwen-Foo: Fast", "comments": "https://github.com/new-org/foo", "authors": list("ABCDEFGH")},
+            "Alibaba",
+            "introduces Qwen-Foo",
+        ),
+        ({"title": "Qwen-Foo: Fast", "affiliations": ("A University", "A Firm")}, "Alibaba", "introduces Qwen-Foo"),
         ({"title": "DeepSeekMath: Pushing the Limits"}, "DeepSeek", "introduces DeepSeekMath"),
         ({"title": "Kimi K9: Open Intelligence"}, "Others", "introduces Kimi K9"),
         ({"title": "Kimi Linear: Fast", "abstract": "We introduce Kimi Linear."}, "Others", "introduces Kimi Linear"),
@@ -67,6 +73,9 @@ def test_a_labs_own_paper_says_why(fields, lab, reason):
     [
         {"abstract": "We use Qwen3-8B."},
         {"comments": "trained from deepseek-v3"},
+        {"title": "Qwen-Foo: Fast", "comments": "Code: https://github.com/someone/Qwen-Foo"},
+        {"title": "Qwen-Foo: Fast", "abstract": "We present Qwen-Foo, fine-tuned from Qwen3-8B."},
+        {"title": "Qwen-Foo: Fast", "affiliations": ("East University",)},
         {"title": "Evaluating DeepSeek-R1 on Chess"},
         {"title": "DeepSeek vs. ChatGPT: Who Wins"},
         {"title": "DeepSeek in Law: Promise and Peril"},
@@ -112,6 +121,12 @@ def test_the_best_keyword_hits_are_shown_and_the_rest_counted():
     assert (len(arranged.ranked), arranged.left_over) == (30, 12)
     assert (arranged.ranked[0].item, arranged.ranked[0].reason) == (telling, "LLM, export control, China")
     assert narrow not in [line.item for line in arranged.ranked]
+
+
+def test_a_reason_says_each_thing_once():
+    rules = PaperRules(Arxiv(keywords=["LLM", "large language model", "model"]))
+    [line] = arrange([paper("Large language models (LLMs)", "A frontier model.", rules=rules)]).ranked
+    assert line.reason == "LLM, frontier model"
 
 
 def test_the_analysts_own_interests_outweigh_the_built_in_ones():
