@@ -8,6 +8,15 @@ issuers:
   中央网络安全和信息化委员会办公室: CAC
   中央网络安全和信息化委员会: Central Cyberspace Affairs Commission
   网信部门: cyberspace authorities
+  省网信办: provincial cyberspace office
+  市网信办: municipal cyberspace office
+  省委网信办: provincial cyberspace office
+  市委网信办: municipal cyberspace office
+  通信管理局: communications administration
+  中国网络空间安全协会: Cyber Security Association of China
+  习近平: Xi Jinping
+  中共中央政治局: Politburo
+  国务院新闻办: State Council Information Office
   全国网络安全标准化技术委员会: TC260
   全国信息安全标准化技术委员会: TC260
   全国网安标委: TC260
@@ -64,6 +73,8 @@ kinds:
   一图读懂: infographic
   图解: infographic
   解读: explainer
+  问答: Q&A
+  发布会: press conference
   强制性国家标准: mandatory national standard
   推荐性国家标准: recommended national standard
   国家标准: national standard
@@ -80,6 +91,7 @@ kinds:
   暂行规定: interim provisions
   规定: provisions
   实施细则: implementing rules
+  规则: rules
   指导意见: guiding opinions
   实施意见: implementing opinions
   的意见》: opinions
@@ -87,6 +99,7 @@ kinds:
   行动方案: action plan
   实施方案: implementation plan
   工作方案: work plan
+  工作计划: work plan
   规划: plan
   白皮书: white paper
   框架: framework
@@ -100,6 +113,8 @@ kinds:
   名单: list
   报告: report
   决定: decision
+  令第: order
+  风险提示: risk warning
   通报: circular
   通告: public notice
   公告: announcement
@@ -112,6 +127,15 @@ kinds:
   违法: ""
   立法: ""
   司法: ""
+  合法: ""
+  非法: ""
+  普法: ""
+  用法: ""
+  手法: ""
+  想法: ""
+  看法: ""
+  说法: ""
+  玩法: ""
 
 # What the notice does. A label takes the first of these that the title has.
 actions:
@@ -127,14 +151,17 @@ actions:
   修改: amendment
   修订: revision
   制修订: ""
-  试行: on trial
+  试行: trial version
+  建议稿: proposed draft
   专项行动: campaign
   专项整治: campaign
   典型案例: example cases
   查处: enforcement
   处罚: enforcement
   约谈: enforcement
-  网络安全审查: cybersecurity review
+  下架: enforcement
+  立项: project approved
+  成立: founded
   参编单位: call for drafters
   换届: new committee term
   征集: call for submissions
@@ -146,6 +173,8 @@ actions:
   出席: meeting
   会见: meeting
   座谈会: meeting
+  集体学习: study session
+  开幕: meeting
   印发: issued
   发布: published
 
@@ -172,6 +201,8 @@ topics:
   数字虚拟人: digital humans
   深度合成: deep synthesis
   深度伪造: deepfakes
+  换脸: face swapping
+  深度学习: deep learning
   机器学习: machine learning
   算法: algorithms
   算法推荐: algorithmic recommendation
@@ -179,12 +210,14 @@ topics:
   标识: labelling
   水印: watermarking
   备案: filing
+  登记: registration
   训练数据: training data
   语料: corpora
   数据集: datasets
   数据标注: data annotation
   开源: open source
   算力: computing power
+  智算: AI computing
   数据中心: data centres
   芯片: chips
   半导体: semiconductors
@@ -226,6 +259,8 @@ topics:
   公共数据: public data
   数据要素: data as a factor of production
   网络安全: cybersecurity
+  网络安全审查: cybersecurity review
+  网络安全事件: cybersecurity incidents
   信息安全: information security
   关键信息基础设施: critical information infrastructure
   密码: cryptography
@@ -259,6 +294,9 @@ topics:
   App: apps
   平台: platforms
   直播: live streaming
+  自媒体: self-media
+  不正当竞争: unfair competition
+  反垄断: antitrust
   短视频: short video
   电商: e-commerce
   网络交易: online trade
@@ -268,10 +306,14 @@ topics:
   著作权: copyright
   版权: copyright
   出口管制: export controls
+  限制出口: export controls
   国际合作: international cooperation
   全球治理: global governance
   联合国: United Nations
+  世界互联网大会: World Internet Conference
+  世界人工智能大会: World AI Conference
   标准体系: standards system
+  标准化体系: standards system
   十四五: 14th Five-Year Plan
   十五五: 15th Five-Year Plan
   政务: government services
@@ -282,6 +324,7 @@ topics:
   电信: telecommunications
   通信: communications
   无线电: radio
+  卫星: satellites
   5G: 5G
   6G: 6G
   软件: software
@@ -291,6 +334,7 @@ topics:
   网络安全技术: ""
   网络安全标准: ""
   信息安全技术: ""
+  数据安全技术: ""
 
 # For the language model only.
 terms:

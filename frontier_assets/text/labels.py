@@ -49,7 +49,8 @@ class Vocabulary:
         """Such as "CAC · interim measures, draft for comment · generative AI"."""
         if not has_chinese(title):
             return None
-        words = self._label_words.findall(_fold(title))
+        # Some kinds are known by the end of a document's name, and a bare name has no bracket there.
+        words = self._label_words.findall(_fold(title if "《" in title else f"{title.strip()}》"))
         issuers = _english(self._in("issuers", words))
         # A title names several kinds, as a notice about measures does; the glossary lists the most telling first.
         kind, action = (_english(sorted(self._in(section, words)))[:1] for section in ("kinds", "actions"))

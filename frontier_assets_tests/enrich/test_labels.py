@@ -21,6 +21,9 @@ from frontier_assets.text.unlinked import unlinked
         ("关于国家标准《网络安全技术 智能体评测方法》的公示", "national standard · AI agents, evaluation"),
         ("《中华人民共和国人工智能法（草案）》", "law, draft · AI"),
         ("关于《推荐算法》的通知", "notice · algorithms"),
+        ("中华人民共和国网络安全法", "law · cybersecurity"),
+        ("国务院关于深入实施“人工智能+”行动的意见", "State Council · opinions · AI Plus"),
+        ("国务院新闻办公室举行新闻发布会", "State Council Information Office · press conference"),
         ("ＡＩ与Gmail", "AI"),
         (
             "教育部 科技部 公安部 财政部公告",
