@@ -15,7 +15,10 @@ from frontier_assets.enrich.questions import Question, read_gloss
 
 
 async def newest(client: service.Client) -> str | None:
-    page = await client.messages.batches.list(limit=1)
+    try:
+        page = await client.messages.batches.list(limit=1)
+    except anthropic.NotFoundError:  # a gateway may take batches and not list them
+        return None
     return page.data[0].id if page.data else None
 
 

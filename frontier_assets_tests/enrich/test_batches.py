@@ -50,6 +50,15 @@ def test_history_goes_in_one_batch_whose_unordered_results_a_later_run_collects(
     assert not any(request.path.startswith("/v1") for request in desk.web.requests)
 
 
+def test_history_is_glossed_through_a_gateway_that_lists_no_batches(desk, model):
+    create = desk.web.routes[BATCHES]
+    desk.web.routes[BATCHES] = lambda request: create(request) if request.method == "POST" else error(404, "not_found")
+    desk.enrich()
+    model.end_batches()
+    desk.enrich(LATER)
+    assert desk.glosses == ALL_GLOSSED
+
+
 def test_expired_and_errored_requests_are_sent_again_and_refused_ones_are_not(desk, model, project):
     outcomes = {
         "旧闻一": {"type": "expired"},
