@@ -7,7 +7,8 @@ from functools import lru_cache
 DAY = r"(?<!\d)((?:19|20)\d\d)\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)"
 _DAY = re.compile(DAY)
 _MOMENT = (
-    r"\d{2,4}[-/.年]\d\d?[-/.月]\d\d?[日号]?T?|\d\d?[:：时]\d\d(?:[:：分]\d{0,2}秒?)?Z?|星期.|\d+(?:分钟|小时|天)前"
+    r"\d{2,4}[-/.年]\d\d?[-/.月]\d\d?[日号]?T?|\d\d?[:：时]\d\d(?:[:：分]\d{0,2}秒?)?Z?"
+    r"|星期.|\d+(?:分钟|小时|天)前"
 )
 _NUMBER = r"\d[\d,.]*+[万千kKwW]?\+?(?:人次|[次人位条个])?"
 _LOOKED = "(?:浏览|阅读|点击|访问|下载|查看|阅览|播放|转发|点赞|评论|收藏|分享|打印|关注|围观)"
@@ -84,6 +85,7 @@ _RELATED = re.compile(
     r"(?:阅读|链接|新闻|文章|稿件|报道|信息|内容|推荐|解读|政策|文档|资讯|话题|关注|专题|专栏)"
     r"|(?:政策|专家|图文)解读|最新(?:动态|新闻|文章|资讯)|猜你喜欢|大家都在看|[您你]可能[还也]?(?:感兴趣|关[注心]|喜欢).{0,4}|.{0,4}排行榜?)(?:[:：】\]]|\W*$|更多)"
 )
+_COMMENTARY = re.compile(r"\W*+(?:专家解读|一图读懂|图解|解读)|.*答记者问$")
 _COMMENTS = re.compile(
     r"\W*(?:(?:网友|网民|最新|全部|用户)(?:意见|评论|留言)|我要(?:提意见|留言|评论)|发表(?:评论|意见))[\W\d条]*"
 )
@@ -108,6 +110,9 @@ _TAG = re.compile(
     re.I,
 )
 
+# A site repeats its furniture on every page.
+_remembered = lru_cache(maxsize=2048)
+
 
 def squeezed(line: str) -> str:
     return "".join(line.split())
@@ -119,6 +124,7 @@ def is_plain_sentence(line: str) -> bool:
     return end == "；" or (end == "。" and (len(line) > _LONGEST_COUNTER or not _MAY_COUNT.search(line)))
 
 
+@_remembered
 def is_furniture(line: str) -> bool:
     """A counter, stamp, credit, button or pager, wherever it stands."""
     if len(line) > _LONGEST_FURNITURE or is_plain_sentence(line):
@@ -136,6 +142,7 @@ def is_furniture(line: str) -> bool:
     )
 
 
+@_remembered
 def is_byline(line: str) -> bool:
     """Whether a line that stands first only says when and by whom the notice was put up."""
     if is_filler(line) or is_furniture(line):
@@ -150,24 +157,31 @@ def is_catalogue(rows: list[str]) -> bool:
     return len(rows) < 10 and sum(bool(_CATALOGUE_LABEL.search(squeezed(row))) for row in rows) > 1
 
 
+@_remembered
 def is_filler(line: str) -> bool:
     """Nothing but dates, numbers, sizes and furniture."""
     return len(line) < _LONGEST_FURNITURE and bool(_ONLY_FURNITURE.fullmatch(squeezed(line)))
 
 
+@_remembered
 def is_footer(line: str) -> bool:
     return bool(_FOOTER.search(squeezed(line[:300])))
 
 
+@_remembered
 def heads_related_links(line: str) -> bool:
     return bool(_RELATED.match(squeezed(line[:40])))
+
+
+def is_commentary(title: str) -> bool:
+    return bool(_COMMENTARY.match(title[:200]))
 
 
 def heads_comments(line: str) -> bool:
     return len(line) < 20 and bool(_COMMENTS.fullmatch(line))
 
 
-@lru_cache(maxsize=4096)
+@_remembered
 def is_named_chrome(names: str) -> bool:
     return bool(_NAMED.search(names))
 
@@ -179,6 +193,7 @@ def is_surely_notice_text(line: str) -> bool:
     )
 
 
+@_remembered
 def reads_as_notice_text(line: str) -> bool:
     """A sentence, a clause, a heading, a salutation, a signature or a contact."""
     if "。" not in line and is_byline(line) and not _DATE_ALONE.fullmatch(squeezed(line)):

@@ -17,6 +17,7 @@ _PROMINENT = "h1,h2,h3,h4,[class*=tit i],[id*=tit i],ucaptitle,font[size],b,stro
 _MOST_CANDIDATES = 150
 _SEPARATOR = re.compile(r"[_|｜]|--|(?<![0-9A-Za-z])[-–]|[-–](?![0-9A-Za-z])")
 _SITE_NAME = re.compile(r"(?:网|网站|门户|政府|办公室|委员会|[局厅部]|首页|频道)$")
+_COLUMN_NAME = re.compile(r".{2,4}(?:公告|公示|通知|征集|意见|法规|动态|文件|公开|新闻|正文|详情|内容|交流)")
 _DOCUMENT = re.compile("关于|通知|公告|通告|公示|意见|办法|规定|条例|指南|清单|《")
 _PUBLISHED = re.compile(rf"(?:发布|发表|公开|公布)\s*(?:时间|日期|于)[\s:：|]*{chrome.DAY}")
 _OTHER_DAY = re.compile(rf"(?:更新|修改|生成|成文|截止|截至|实施|施行|今天是)(?:时间|日期|于)?[\s:：|]*{chrome.DAY}")
@@ -57,16 +58,22 @@ def is_site_name(title: str) -> bool:
     return bool(_SITE_NAME.search(title)) and not names_document(title)
 
 
+def _is_site_or_column(title: str) -> bool:
+    return is_site_name(title) or bool(_COLUMN_NAME.fullmatch(title))
+
+
 def stated_title(head: Head) -> str:
     """The title according to the head: without the names of the site and the column."""
     parts = [part.strip() for part in _SEPARATOR.split(head.window_title[:500])]
-    return head.title.strip() or max(parts, key=lambda part: (not is_site_name(part), len(part)))
+    return head.title.strip() or max(parts, key=lambda part: (not _is_site_or_column(part), len(part)))
 
 
 def find_title(body: LexborNode, head: Head, listed: str) -> LexborNode | None:
     """The element that shows the title. `listed` is the title of the notice's row, if known."""
     stated = stated_title(head)
-    expected = _Expected(_key(listed), "" if is_site_name(stated) else _key(stated), canonical(head.window_title[:500]))
+    expected = _Expected(
+        _key(listed), "" if _is_site_or_column(stated) else _key(stated), canonical(head.window_title[:500])
+    )
     first = body.css_first("h1")
     if first and _best([first], expected)[0] == 100 and not _follows_prose(first):
         return first
@@ -114,7 +121,7 @@ def _likeness(node: LexborNode, text: str, expected: _Expected) -> float:
     known = [title for title in (expected.listed, expected.stated) if title]
     if text in known:
         return 100
-    if is_site_name(text) or "。" in text[:-1] or text.startswith(("当前位置", "首页")):
+    if _is_site_or_column(text) or "。" in text[:-1] or text.startswith(("当前位置", "首页")):
         return 0
     likeness = max((fuzz.ratio(text, title) for title in known), default=0)
     if any(len(title) > 7 and text.startswith(title) for title in known):

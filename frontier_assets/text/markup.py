@@ -33,6 +33,7 @@ _SELF_CLOSING = {
     "option",
 }
 _FARTHEST_ANCESTOR = 100
+_MENU = re.compile(r"<li(?:[^>]{0,200}+>\s*+<a[^>]{0,400}+>[^<]{0,12}+</a>\s*+</li>\s*+<li){3,}+")
 _MAYBE_HIDDEN = "[style]:is([style*=none i],[style*=hidden i]),[class]:is([class*=hid],.sr-only,.d-none),[hidden]"
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _HIDING_CLASSES = frozenset({"hide", "hidden", "sr-only", "visually-hidden", "d-none"})
@@ -49,6 +50,13 @@ def parse(html: str) -> LexborHTMLParser:
         if _is_too_deep(html):
             raise SourceError(Cause.MALFORMED, f"the page nests more than {_DEEPEST:,} elements deep")
     return LexborHTMLParser(html.encode(errors="replace"), options=LexborDocumentOptions.WO_EVENTS)
+
+
+def without_menus_above(title: str, html: str) -> str:
+    """Menus are most of the elements on many pages, and those above the title need not even be parsed."""
+    start = html.find("<body")
+    end = html.find(title[:6], start) if start >= 0 else -1
+    return html[:start] + _MENU.sub("<li", html[start:end]) + html[end:] if end > start else html
 
 
 def _is_too_deep(html: str) -> bool:

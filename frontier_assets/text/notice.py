@@ -58,7 +58,7 @@ _NO_HINTS = Hints()
 
 def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
     """Raises GoneError, or SourceError for a page that is blocked, empty, truncated or not a notice (restructured)."""
-    tree = markup.parse(html)
+    tree = markup.parse(markup.without_menus_above(hints.title, html))
     head, base = headline.read_head(tree), markup.base_url(tree, url)
     page = markup.visible_body(tree)
     selectors = hints.selectors
@@ -160,9 +160,8 @@ def _problem(
     is_dated_document = len(title) > 7 and headline.names_document(title) and notice.published
     if is_same_text or (has_heading and (is_same_title or is_dated_document or not is_known)):
         return None
-    is_mostly_links = (
-        sum(len(link.text().strip()) for link in page.css("a")) > len(notice.body) + len(notice.attachments) * _SHORT
-    )
+    linked = sum(len(link.text().strip()) for link in markup.parse(html).css("a"))
+    is_mostly_links = 2 * linked > len(notice.body) + len(notice.attachments) * _SHORT
     is_other = is_mostly_links or (is_known and not is_same_title and (is_short or "。" not in notice.body))
     shown = shorten(title or notice.body, 60)
     return SourceError(Cause.RESTRUCTURED, f"another page stands in its place: “{shown}”") if is_other else None

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from frontier_assets.model import BEIJING
 from frontier_assets.text import chrome
-from frontier_assets.text.links import web_link
+from frontier_assets.text.headline import names_document
 from frontier_assets.text.markup import ancestors
 from frontier_assets.text.plain import one_line
+from frontier_assets.text.row_links import Links
 
 LINKS = "a,[onclick],[data-href],[data-url]"
 _SHORTEST_TITLE = 4
@@ -21,7 +21,7 @@ _LONGEST_ROW = 1000  # characters
 _CUT = re.compile(r"(?:\.{2,}|…+)$")
 _DATE_AT_END = re.compile(rf"^\W*{chrome.DAY}日?[\])）】]?\s+|(?:\s+|[\[(（【]){chrome.DAY}日?[\])）】]?$")
 _DEADLINE = re.compile(
-    rf"(?:(?:(?<!已)截[止至](?:日期|时间)?|结束(?:日期|时间))[\s:：为于]*|(?<=[\d日])\s*(?:至|到|[~～—–]+|\s-\s|--)\s*){chrome.DAY}"
+    rf"(?:(?:(?<!已)截[止至](?:日期|时间)?|结束(?:日期|时间))[\s:：为于]*|(?<=[\d日])\s*(?:至|到|[~～—–]+|\s-\s|--?(?=20))\s*){chrome.DAY}"
 )
 _SPLIT_DAY = re.compile(
     r"(?<![\d-])(\d\d?)\s+(20\d\d[-./]\d\d)(?![-./\d])|(?<![\d-])(\d\d[-./]\d\d)\s+(20\d\d)(?![-./\d])"
@@ -31,9 +31,6 @@ _NOT_A_TITLE = re.compile(
     r"\W*(?:(?:查看|点击|阅读|了解|加载)(?:更多|详情|全文|详细|下载|查看)|[上下]一[篇条页]|more|我要.{2,4}\W*$|附件)",
     re.I,
 )
-_QUOTED = re.compile(r"""["']([^"']*)["']""")
-_ADDRESS = re.compile(r"[^\s<>]*(?:/|\.(?:s?html?|jsp|aspx?|php|pdf|docx?))[^\s<>]*")
-_CALL = re.compile(r"""(\w{1,60})\(\s*["']?([\w-]+)""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,54 +52,9 @@ class Candidate:
         return bool(self.row.published or self.row.deadline or _YEARLESS.search(self.beside))
 
 
-class Links:
-    """Reads the addresses of a page's links, including those that a script follows."""
-
-    def __init__(self, html: str, base: str):
-        self.html, self.base = html, base
-        self.prefixes: dict[str, str | None] = {}
-
-    def address(self, link: LexborNode) -> str | None:
-        attributes = link.attrs
-        for name in ("href", "data-href", "data-url"):
-            value = attributes.sget(name).strip()
-            if (not value.startswith("#") or value.startswith("#/")) and (url := web_link(value, self.base)):
-                return url
-        script = f"{attributes.sget('onclick')} {attributes.sget('href')}"[:500]
-        for quoted in _QUOTED.findall(script):
-            if _ADDRESS.fullmatch(quoted) and not _DATE_AT_END.fullmatch(f" {quoted}"):
-                return web_link(quoted, self.base)
-        call = _CALL.search(script)
-        prefix = self._prefix(call[1]) if call else None
-        return web_link(prefix.format(call[2]), self.base) if call and prefix else None
-
-    def _prefix(self, function: str) -> str | None:
-        """The address that a function such as `function show(id) { location = "/detail/" + id }` builds."""
-        if function not in self.prefixes and len(self.prefixes) < 20:
-            pattern = (
-                rf"""function\s+{function}\s*\(\s*(\w+)[^}}]{{0,400}}?["']([^"'\s{{}}]{{0,200}}[/=_])["']\s*\+\s*\1\b"""
-                r"""(?:\s*\+\s*["'](\.\w+))?"""
-            )
-            found = re.search(pattern, self.html)
-            self.prefixes[function] = f"{found[2]}{{}}{found[3] or ''}" if found else None
-        return self.prefixes.get(function)
-
-
-def stated_deadlines(page: LexborNode, links: Links) -> dict[str, date]:
-    """Deadlines that rows carry unseen, in epoch milliseconds, by the row's address."""
-    found = {}
-    for node in page.css("[class*=endtime i],[date-end]"):
-        stamp = (node.attrs.sget("date-end") or node.text()).strip()
-        link = node.parent.css_first("a[href]") if node.parent and re.fullmatch(r"[12]\d{12}", stamp) else None
-        if link and (url := links.address(link)):
-            # Midnight ends the day before.
-            found[url] = (datetime.fromtimestamp(int(stamp) / 1000, BEIJING) - timedelta(seconds=1)).date()
-    return found
-
-
 def candidates(nodes: list[LexborNode], links: Links) -> Iterator[Candidate]:
     titled = [(node, title, url) for node in nodes if (title := _title(node)) and (url := links.address(node))]
-    titled = [found for found in titled if not _is_label(*found[:2])]
+    titled = [found for found in titled if not _is_secondary(*found[:2])]
     urls: dict[int, str | None] = {}  # by element: the one address inside it, or None for several
     for node, _, url in titled:
         for outer in ancestors(node):
@@ -112,12 +64,19 @@ def candidates(nodes: list[LexborNode], links: Links) -> Iterator[Candidate]:
     for node, title, url in titled:
         element = node
         for outer in ancestors(node):
-            if urls.get(outer.mem_id) is None or outer.tag in ("body", "ul", "tbody") or _is_article(outer, element):
+            if urls.get(outer.mem_id) is None or outer.tag in ("body", "tbody") or _is_article(outer, element):
+                break
+            is_dated = outer.tag in ("li", "tr", "ul") and _is_dated(outer, title)
+            if outer.tag == "ul" and not is_dated:
                 break
             element = outer
-            if element.tag in ("li", "tr") and chrome.find_day(element.text(separator=" ")):
+            if is_dated:
                 break
         yield _candidate(node, title, url, element)
+
+
+def _is_dated(element: LexborNode, title: str) -> bool:
+    return bool(chrome.find_day(_without(element.text(separator=" "), title)))
 
 
 def _is_article(outer: LexborNode, inner: LexborNode) -> bool:
@@ -125,17 +84,30 @@ def _is_article(outer: LexborNode, inner: LexborNode) -> bool:
     return len(text) > _LONGEST_ROW or (inner.tag in ("p", "span", "font") and text.count("。") > 2)
 
 
-def _is_label(link: LexborNode, title: str) -> bool:
-    """A row may name its column or its issuer in a short link of its own, beside the title."""
-    row = next((outer for outer in islice(ancestors(link), 3) if outer.tag in ("li", "tr")), None) or link.parent
-    if len(title) > _LONGEST_LABEL or row is None or len(list(islice(row.iter(), 9))) > 8:
+def _is_secondary(link: LexborNode, title: str) -> bool:
+    """Beside its title, a row may link to its column, its issuer or a commentary."""
+    is_short = len(title) <= _LONGEST_LABEL
+    if not is_short and names_document(title) and not chrome.is_commentary(title):
         return False
-    others = row.css("a")
-    return (
-        len(others) < 4
-        and sum(len(other.text().strip()) > len(title) + 2 for other in others) == 1
-        and (row.tag in ("li", "tr") or len(re.findall(chrome.DAY, row.text(separator=" "))) == 1)
-    )
+    for row in islice(ancestors(link), 3):
+        if next(islice(row.iter(), 8, None), None) or len(others := row.css("a")) > 3:
+            return False
+        if len(others) > 1:
+            is_dated = bool(chrome.find_day(row.text(separator=" ")))
+            is_row = (is_short or is_dated) if row.tag in ("li", "tr") else is_short and _has_one_date(row, others)
+            return is_row and _rank(max((other.text().strip() for other in others), key=_rank)) > _rank(
+                link.text().strip()
+            )
+    return False
+
+
+def _has_one_date(row: LexborNode, links: list[LexborNode]) -> bool:
+    in_titles = sum(len(re.findall(chrome.DAY, link.text())) for link in links)
+    return len(re.findall(chrome.DAY, row.text(separator=" "))) - in_titles == 1
+
+
+def _rank(title: str) -> tuple[bool, int]:
+    return len(title) > _LONGEST_LABEL and names_document(title) and not chrome.is_commentary(title), len(title)
 
 
 def _candidate(link: LexborNode, title: str, url: str, element: LexborNode) -> Candidate:
@@ -188,16 +160,19 @@ def _shown(link: LexborNode) -> str:
             text = parts[0].text()
         elif chrome.find_day(link.text(separator=" ")):
             texts = link.text(separator="\0").split("\0")
-            text = "".join(
-                part for part in texts if not chrome.is_filler(_DEADLINE.sub("", part)) or not chrome.find_day(part)
-            )
+            text = "".join(part for part in texts if not _is_beside_title(part))
     return _DATE_AT_END.sub("", chrome.without_status(text)).strip()
+
+
+def _is_beside_title(part: str) -> bool:
+    return chrome.is_furniture(part) or bool(chrome.find_day(part) and chrome.is_filler(_DEADLINE.sub("", part)))
 
 
 def _title(link: LexborNode) -> str:
     if link.tag != "a" and link.css_first("a[href]:not([href^=javascript],[href^='#'])"):
         return ""
-    shown, stated = _shown(link), chrome.without_status(link.attrs.sget("title"))
+    tooltip = re.sub(r"^\w{0,2}标\s*题[:：]([^\n]*).*", r"\1", link.attrs.sget("title"), flags=re.S)
+    shown, stated = _shown(link), chrome.without_status(tooltip)
     title = stated if stated and (_CUT.search(shown) or stated.startswith(shown[:6])) and shown else shown
     if stated.startswith(shown) and not _CUT.search(shown) and chrome.is_filler(stated[len(shown) :]):
         title = shown

@@ -10,7 +10,6 @@ from frontier_assets.text.file_links import Attachment, only_names_files, withou
 from frontier_assets.text.outline import Box, Line, LinkedLine, text_of
 
 _ICON = re.compile(r"icon|logo|qr_?code|ewm|erweima|二维码|btn|button|banner|share|print|\.gif|^data:", re.I)
-_COMMENTARY = re.compile(r"\W*(?:专家解读|一图读懂|图解|解读)|.*答记者问$")
 
 
 @dataclass(slots=True)
@@ -53,7 +52,7 @@ class Transcript:
         elif chrome.heads_related_links(line.text) and "。" not in line.unlinked:
             self._under_related = True
         elif not (
-            line.is_bare and (self._under_related or chrome.is_filler(line.text) or _COMMENTARY.match(line.text))
+            line.is_bare and (self._under_related or chrome.is_filler(line.text) or chrome.is_commentary(line.text))
         ):
             self._add_text(line.text)
 

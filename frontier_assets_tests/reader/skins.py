@@ -193,6 +193,12 @@ BOARD_SKINS = {
         "<div>{}</div>",
         '<div><h4><a href="{url}">{title}</a></h4><p>自2020年1月1日起施行。<a href="{url}">[查看详情]</a></p><p>{day}</p></div>',
     ),
+    "issuers": (
+        "<table>{}</table>",
+        '<tr><td><a href="{url}">{title}</a></td><td><a href="/org/1.html">网管处</a></td><td>{day}</td></tr>',
+    ),
+    "tooltips": ("<ul>{}</ul>", '<li><a href="{url}" title="标题：{title}&#10;点击数：12">{title:.8}…</a>{day}</li>'),
+    "a list of cells": ("<div>{}</div>", '<ul><li><a href="{url}">{title}</a></li><li>{day}</li></ul>'),
     "onclick": (
         "<div>{}</div>",
         """<div><a href="javascript:;" onclick="window.open('{url}')">{title}</a>{day}</div>""",

@@ -78,6 +78,17 @@ def test_the_dates_of_a_row(beside, published, deadline):
     assert (row.published, row.deadline) == (published, deadline)
 
 
+def test_a_longer_list_under_another_heading_is_not_the_board():
+    page = Page(title="意见征集")
+    news = f"<div><h3>工作动态</h3><ul>{page.news('<li>{}2026-03-01</li>', 10)}</ul></div>"
+
+    def beside_news(listed):
+        return page.document(f"<div><h2>意见征集</h2>{rows('list', listed)}</div>{news}")
+
+    assert read_listing(beside_news(ROWS[:1]), BOARD_URL).rows == EXPECTED[:1]
+    assert cause_of(beside_news(())) == Cause.EMPTY
+
+
 def test_a_link_that_a_function_builds():
     script = "<script>function show(id, end) { window.location.href = '/detail/' + id; }</script>"
     (row,) = read(f"""{script}<div><a onclick="show('9f3a','2026-04-01')">{ROWS[0][0]}</a>2026-03-02</div>""").rows

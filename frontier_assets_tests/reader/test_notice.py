@@ -234,6 +234,17 @@ def test_a_decree_keeps_the_text_above_its_repeated_title():
     assert read_notice(html, URL).body == "已经审议通过，现予公布。\n算法备案规定\n第一条 略。"
 
 
+def test_a_menu_above_the_title_leaves_the_same_markup_below_it_alone():
+    menu = "<ul>" + "".join(f'<li><a href="/{number}.html">第{number}批</a></li>' for number in range(6)) + "</ul>"
+    html = portal(Page(inside=menu)).replace("<body>", f"<body>{menu}")
+    assert read_notice(html, URL, Hints(title=TITLE)) == read_notice(html, URL)
+
+
+def test_a_column_named_in_the_window_is_not_the_title():
+    html = portal(Page()).replace(f"<title>{TITLE}", "<title>通知公告").replace("<body>", "<body><h2>通知公告</h2>")
+    assert meaning(html) == meaning(html, Hints(title=TITLE)) == ORIGINAL
+
+
 def test_a_summary_under_the_title_does_not_hide_the_body():
     html = Page().document(f"<div><h1>{TITLE}</h1><p>摘要：办法共两条。</p></div><div>{Page().body()}</div>")
     assert meaning(html)[1] == canonical("摘要：办法共两条。") + ORIGINAL[1]
