@@ -1,6 +1,5 @@
 """Calls to a provider's web API, and which of their failures leave the outcome in doubt."""
 
-import logging
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,9 +9,6 @@ from frontier_assets.delivery.channel import SendError
 from frontier_assets.model import Cause, Json
 from frontier_assets.net.network import USER_AGENT
 from frontier_assets.text.plain import shorten
-
-# It logs every address, and Telegram's holds the token.
-logging.getLogger("httpx").setLevel(logging.WARNING)
 
 _NEVER_CONNECTED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.UnsupportedProtocol)
 _CAUSES = {401: Cause.BLOCKED, 403: Cause.BLOCKED, 413: Cause.TOO_LARGE, 429: Cause.RATE_LIMITED}

@@ -91,7 +91,8 @@ def begin(row_id: int, attempt: Attempt, retry_at: datetime) -> Statement:
 
 def mark_failed(row_id: int, error: str, cause: Cause, *, in_doubt: bool, not_before: datetime | None) -> Statement:
     return once(
-        """UPDATE outbox SET state = ?1, error = ?2, error_kind = ?3, not_before = ?4, retry_at = max(retry_at, coalesce(?4, ''))
+        """UPDATE outbox SET state = ?1, error = ?2, error_kind = ?3, not_before = ?4,
+                             retry_at = max(retry_at, coalesce(?4, ''))
            WHERE id = ?5""",
         "sending" if in_doubt else "pending",
         error,
