@@ -1,7 +1,7 @@
 """Made-up feeds and boards, of the sizes and with the markup that real ones have."""
 
 import random
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from benchmarks.large_store import Prose
 from frontier_assets.demo.feeds import Post, rss
@@ -27,9 +27,8 @@ class Sites:
 
     def board(self, name: str, notices: int = 20) -> dict[str, bytes]:
         """Path -> page. A notice is about 35 KB, a sixth of it text; replace COUNTER before serving."""
-        links = [
-            f'<li><a href="/col/{n}.html" target="_blank">{self.chinese.text(1)[:12]}</a></li>' for n in range(230)
-        ]
+        labels = [self.chinese.text(1)[:12] for _ in range(230)]
+        links = [f'<li><a href="/col/{n}.html" target="_blank">{label}</a></li>' for n, label in enumerate(labels)]
         script = "function f(a){return document.getElementById(a).innerHTML}\n" * 120
 
         def page(title: str, main: str) -> bytes:
@@ -42,7 +41,7 @@ class Sites:
 
         pages, rows = {}, ""
         for number in range(notices):
-            day = date.today() - timedelta(days=5 + number)
+            day = datetime.now(UTC).date() - timedelta(days=5 + number)
             path, title = f"/{name}/{day:%Y%m}/t{number}.html", f"关于《{self.chinese.text(1)}办法》公开征求意见的通知"
             due = day + timedelta(days=45)
             body = "".join(f"<p>第{n}条　{self.chinese.text(3)}。</p>" for n in range(1, 27))

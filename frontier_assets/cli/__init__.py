@@ -1,5 +1,7 @@
 """The `frontier` command. Each module here parses its arguments, calls the pipeline and prints."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from typing import Any
@@ -42,3 +44,7 @@ class _Commands(click.Group):
 @click.version_option(package_name="parallel-frontier")
 def main() -> None:
     """Chinese AI regulation and research: one store, one daily digest, rare alerts."""
+    # Imports make a million objects that live to the end. Searching them for garbage, during the run and again at
+    # exit, took a third of a short command's time.
+    gc.set_threshold(200_000, 20, 20)
+    atexit.register(gc.freeze)

@@ -9,7 +9,7 @@ import dagster as dg
 from frontier_assets.model import StoreError
 from frontier_assets.orchestration.assets import DAILY, POLL, ROUTINE_TAG, build_assets, days_since, raw_key
 from frontier_assets.orchestration.checks import build_checks
-from frontier_assets.orchestration.resources import Request
+from frontier_assets.orchestration.resources import Request, resources
 from frontier_assets.pipeline.collect import Outcome
 from frontier_assets.pipeline.deliver import Delivered, deliver
 from frontier_assets.pipeline.digest import is_due
@@ -78,12 +78,14 @@ def _execute(run: Run, selection: dg.AssetSelection, request: Request) -> dg.Exe
         assets=build_assets(run.settings, days_since(run.today, run.settings)),
         asset_checks=build_checks(run.settings),
         jobs=[dg.define_asset_job("one_shot", selection)],
-        resources={"store": run, "request": request},
+        resources=resources(run, request),
     )
     job = definitions.resolve_job_def("one_shot")
-    with dg.partition_loading_context(effective_dt=run.now):
+    with dg.DagsterInstance.ephemeral() as instance, dg.partition_loading_context(effective_dt=run.now):
+        # Nobody can read this instance's history, and writing it costs 10 ms a source.
+        instance.event_log_storage.store_event = lambda event: None  # type: ignore[method-assign]
         return job.execute_in_process(
-            _QUIET, partition_key=run.today.isoformat(), tags={ROUTINE_TAG: "yes"}, raise_on_error=False
+            _QUIET, instance, partition_key=run.today.isoformat(), tags={ROUTINE_TAG: "yes"}, raise_on_error=False
         )
 
 

@@ -20,6 +20,11 @@ class Request:
     on_polled: Callable[[str, Outcome], None] = lambda name, outcome: None
 
 
+def resources(store: Run | dg.ResourceDefinition, request: Request) -> dict[str, object]:
+    # No value passes between assets, and the default IO manager would leave a folder behind for every run.
+    return {"store": store, "request": request, "io_manager": dg.mem_io_manager}
+
+
 def store_resource(settings: Settings) -> dg.ResourceDefinition:
     """Holds the writer lock for a whole run, because Dagster's queue can be bypassed."""
 

@@ -32,8 +32,9 @@ def reclassify(run: Run, window: tuple[datetime, datetime] | None = None) -> Ite
 
 def place(run: Run, pages: Iterable[list[Item]]) -> Iterator[Placed]:
     """Where today's rules would put each item. Writes nothing."""
-    rules = Rules(run.settings)
+    rules = None
     for page in pages:
+        rules = rules or Rules(run.settings)  # slow to build, and most polls bring nothing
         notices = [item.id for item in page if item.kind is ItemKind.NOTICE]
         changed = changed_items(run.db, notices) if notices else set()
         yield [(item, rules.place(item, item.id in changed)) for item in page]

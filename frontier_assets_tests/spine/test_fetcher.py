@@ -225,9 +225,9 @@ def test_tls_checks_the_name_although_the_address_is_pinned(fetcher, web, monkey
 
 def test_which_addresses_are_public():
     """A pure check: nothing is dialled."""
-    reserved = """0.0.0.0 10.0.0.1 100.64.0.1 127.0.0.9 169.254.0.1 172.16.0.1 192.0.0.8 192.168.0.1 198.18.0.1 224.0.0.1
-        240.0.0.1 :: ::1 ::a00:1 ::ffff:10.0.0.1 ::ffff:100.64.0.1 64:ff9b::a00:1 2001::1 2002:a00:1:: fc00::1 fe80::1
-        fec0::1 ff02::1"""
+    reserved = """0.0.0.0 10.0.0.1 100.64.0.1 127.0.0.9 169.254.0.1 172.16.0.1 192.0.0.8 192.168.0.1 198.18.0.1
+        224.0.0.1 240.0.0.1 :: ::1 ::a00:1 ::ffff:10.0.0.1 ::ffff:100.64.0.1 64:ff9b::a00:1 2001::1 2002:a00:1::
+        fc00::1 fe80::1 fec0::1 ff02::1"""
     assert not [address for address in reserved.split() if is_public(ip_address(address))]
     assert all(
         is_public(ip_address(address)) for address in ("11.0.0.1", "::ffff:11.0.0.1", "64:ff9b::b00:1", "2600::1")
