@@ -23,9 +23,8 @@ def main() -> None:
         started = time.process_time()
         for data in pages:
             canonical(read_notice(decode(data), URL, Hints(title=TITLE)).body)
-        print(
-            f"{encoding}: {PAGES:,} pages of {len(pages[0]):,} bytes in {time.process_time() - started:.2f} CPU seconds"
-        )
+        seconds = time.process_time() - started
+        print(f"{encoding}: {PAGES:,} pages of {len(pages[0]):,} bytes in {seconds:.2f} CPU seconds")
 
 
 if __name__ == "__main__":

@@ -94,6 +94,7 @@ _NAMED = re.compile(
     r"|breadcrumbs?|related|relate|recommend|hot|rank(?:ing)?|tool(?:s|bar)?|share|bdsharebuttonbox|qrcode|ewm|comments?"
     r"|ads?|advert|banner|modal|popup|dialog|xgyd|xglj|xgxw)(?![a-z])"
 )
+_NAMED_FILE_LIST = re.compile("(?<!pro)file|attach|fujian|fj|annex|appendix|accessor")
 _NOTICE_WORDS = re.compile(
     "执行|废止|作废|(?:调整|修改)为|为准|日前|"
     "意见|反馈|截止|应当|不得|施行|补充|更正|勘误|延[长期]|特此|联系[人电方邮地]|邮[箱编]|通[讯信]地址|本(?:办法|规定|通知|公告|条例|法|文件)"
@@ -183,7 +184,11 @@ def heads_comments(line: str) -> bool:
 
 @_remembered
 def is_named_chrome(names: str) -> bool:
-    return bool(_NAMED.search(names))
+    return bool(_NAMED.search(names)) and not is_named_file_list(names)
+
+
+def is_named_file_list(names: str) -> bool:
+    return bool(_NAMED_FILE_LIST.search(names))
 
 
 def is_surely_notice_text(line: str) -> bool:

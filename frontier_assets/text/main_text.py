@@ -19,7 +19,6 @@ _PICTURE_WEIGHT = 40
 _LONGEST_ASIDE = 200
 _TRUST_IN_CHROME = 0.05
 _TRUST_FARTHER_OFF = 0.4
-_FILE_LIST_NAMES = ("file", "attach", "fujian", "fj", "annex", "appendix", "accessor")
 
 
 def find_main_text(page: Box, previous: str = "") -> Transcript:
@@ -208,7 +207,7 @@ class _Search:
         """From a box that does not belong: files that it calls attachments, and what was text last time."""
         lines = box.lines()
         if any(isinstance(line, LinkedLine) and line.files for line in lines):
-            is_named = any(name in box.names for name in _FILE_LIST_NAMES)
+            is_named = chrome.is_named_file_list(box.names)
             is_headed = any("附件" in text_of(line)[:6] for line in lines)
             if is_named or is_headed or not (is_far or box.is_chrome or is_related(box)):
                 self.transcript.add_files(box)

@@ -190,6 +190,11 @@ def test_embedded_files_are_attachments(embed):
     assert notice.body == PARAGRAPHS[1]
 
 
+def test_files_in_a_box_called_related_are_attachments():
+    page = Page(files=(), after='<ul class="related-files"><li><a href="/a.pdf">起草说明</a></li></ul>')
+    assert meaning(portal(page)) == (*ORIGINAL[:2], ["起草说明"])
+
+
 def test_a_sentence_that_links_a_file_is_text_without_its_figures():
     notice = with_body('请填写<a href="/f.docx">反馈表</a>（36 KB，下载12次）并寄回。')
     assert (notice.body.splitlines()[-1], notice.attachments[0].name) == ("请填写反馈表并寄回。", "反馈表")
