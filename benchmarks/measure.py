@@ -4,8 +4,6 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +11,14 @@ from typing import NamedTuple
 from frontier_assets.settings.secrets import SERVICE_SECRETS
 
 FRONTIER = Path(sys.executable).with_name("frontier")
+# A child's peak memory starts at its parent's size, so the parent is a process as small as can be.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 class Cost(NamedTuple):
@@ -26,15 +32,12 @@ class Cost(NamedTuple):
 
 def measure(command: Sequence[str | Path], folder: Path) -> Cost:
     environment = {name: value for name, value in os.environ.items() if name not in SERVICE_SECRETS}
-    with tempfile.TemporaryFile() as errors:
-        started = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - started
-        if status:
-            errors.seek(0)
-            sys.exit(f"{command} failed:\n{errors.read().decode()[-2000:]}")
-    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+    launch = [sys.executable, "-S", "-c", _LAUNCHER, *command]
+    done = subprocess.run(launch, cwd=folder, env=environment, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stderr[-2000:]}")
+    wall, cpu, peak = map(float, done.stdout.split())
+    return Cost(wall, cpu, peak / (1e6 if sys.platform == "darwin" else 1e3))
 
 
 def frontier(folder: Path, *arguments: str) -> Cost:

@@ -81,11 +81,12 @@ def _execute(run: Run, selection: dg.AssetSelection, request: Request) -> dg.Exe
         resources=resources(run, request),
     )
     job = definitions.resolve_job_def("one_shot")
+    day = run.today.isoformat() if job.partitions_def else None
     with dg.DagsterInstance.ephemeral() as instance, dg.partition_loading_context(effective_dt=run.now):
         # Nobody can read this instance's history, and writing it costs 10 ms a source.
         instance.event_log_storage.store_event = lambda event: None  # type: ignore[method-assign]
         return job.execute_in_process(
-            _QUIET, instance, partition_key=run.today.isoformat(), tags={ROUTINE_TAG: "yes"}, raise_on_error=False
+            _QUIET, instance, partition_key=day, tags={ROUTINE_TAG: "yes"}, raise_on_error=False
         )
 
 

@@ -1,5 +1,7 @@
 """The normalized stage: every source's entries become one shape, in Markdown, with safe links and a hash."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from frontier_assets.model import Entry, NormalizedEntry, NormalizedRow, RawRow, sha256
@@ -18,7 +20,9 @@ def normalize(run: Run) -> int:
     count = 0
     for page in staging.raw(run.db):
         unseen, remembering = dedupe(run, page)
-        rows = {row_id: _row(row) for row_id, row in unseen.items()}
+        # The HTML converters release the GIL.
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            rows = dict(zip(unseen, pool.map(_row, unseen.values()), strict=True))
         run.db.apply([*staging.promote(rows), *remembering])
         count += sum(len(row.entries) for row in rows.values())
     return count

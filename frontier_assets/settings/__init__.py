@@ -47,7 +47,7 @@ class Settings(Section):
     glossary: Glossary = Glossary()
     affiliations: Affiliations = Affiliations()
     search: Search = Search()
-    sources: dict[SourceName, Annotated[Source, Field(discriminator="kind"), BeforeValidator(_lower_kind)]]
+    sources: dict[SourceName, Annotated[Source, Field(discriminator="kind"), BeforeValidator(_lower_kind)]] = {}
 
     _path: Path = PrivateAttr()
     _secrets: Secrets = PrivateAttr()
@@ -59,8 +59,6 @@ class Settings(Section):
     @field_validator("sources")
     @classmethod
     def _usable_names(cls, sources: dict[str, Source]) -> dict[str, Source]:
-        if not sources:
-            raise ValueError("add at least one source")
         if taken := sorted(sources.keys() & DELIVERY_SOURCES):
             raise ValueError(f"the name {taken[0]!r} is kept for records of sent mail; choose another")
         alike: dict[str, str] = {}

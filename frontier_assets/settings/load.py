@@ -64,7 +64,9 @@ def read_user_file(path: Path) -> str:
         raise InputError(f"{path} is not Unicode text. Save it as UTF-8.") from None
 
 
-def load_settings(path: Path | None = None, environment: Mapping[str, str] | None = None) -> Settings:
+def load_settings(
+    path: Path | None = None, environment: Mapping[str, str] | None = None, *, need_sources: bool = True
+) -> Settings:
     """Load the config. Secrets come from `environment`: by default the process's, over the project's `.env`."""
     path = config_path(path)
     if not path.exists():
@@ -72,7 +74,10 @@ def load_settings(path: Path | None = None, environment: Mapping[str, str] | Non
     if environment is None:
         saved = dotenv_values(project_folder(path) / ".env", interpolate=False, encoding="utf-8-sig")
         environment = {name: value for name, value in saved.items() if value} | dict(os.environ)
-    return parse_settings(read_user_file(path), path, environment)
+    settings = parse_settings(read_user_file(path), path, environment)
+    if need_sources and not settings.sources:
+        raise InputError(f"{path} needs mending:\n  sources: this key is required. `frontier add URL` adds a feed.")
+    return settings
 
 
 def parse_settings(text: str, path: Path, environment: Mapping[str, str]) -> Settings:

@@ -118,7 +118,7 @@ def test_doctor_says_what_it_read_or_how_to_mend_it_and_stores_nothing(stocked, 
     assert not stocked.data.exists()
 
 
-def test_commands_that_run_no_assets_import_nothing_heavy(stocked):
+def test_commands_that_run_no_assets_import_nothing_heavy(stocked, local_store):
     stocked.cli("run")
     program = """
 import sys
@@ -141,6 +141,7 @@ def test_every_command_and_option_is_documented():
 
 
 def test_every_config_key_is_documented():
-    code = " ".join(re.findall(r"`([^`\n]+)`", "".join(page.read_text() for page in DOCS.glob("*.md"))))
+    manual = "".join(page.read_text() for page in DOCS.glob("*.md"))
+    code = " ".join(re.findall(r"`([^`\n]+)`", manual))
     keys = {field.alias or name for section in sections() for name, field in section.model_fields.items()}
     assert not keys - set(re.findall(r"\w+", code))
