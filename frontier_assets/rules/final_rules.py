@@ -9,9 +9,9 @@ from itertools import product
 from rapidfuzz import fuzz
 
 from frontier_assets.model import BEIJING, Item
-from frontier_assets.text.alignment import Part, shared
 from frontier_assets.text.articles import enacting_text
 from frontier_assets.text.comparison import Difference, compare, summarise
+from frontier_assets.text.likeness import overlap
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.parts import Content
 
@@ -20,12 +20,15 @@ _COMMENTARY = re.compile("解读|答记者问|问答|答问|一图|图解|图说
 _ISSUES = re.compile("发布|印发|公布|颁布")
 _QUOTED = re.compile("《([^《》]+)》")
 _STATUS = re.compile(r"\([^()]*(?:稿|草案|试行|暂行|修订|年)[^()]*\)|征求意见稿|(?:修[订正])?草案|\.(?:pdf|docx?|wps)")
-_INCIDENTAL = re.compile(r"^附件\d*|中华人民共和国|暂行|试行|(?:管理)?(?:办法|规定|条例)$|[\W_]")
+_INCIDENTAL = re.compile(
+    r"^附件\d*|中华人民共和国|^(?:信息|网络|数据)安全技术|暂行|试行|管理|[和与及]|(?:办法|规定|条例)$|[\W_]"
+)
 
 _SIMILAR_NAME = 70
-# Shares of character pairs in common. A regulator's rules on different matters share up to about 0.4.
+# Shares of character pairs in common. Rules on different matters share about 0.4, and sister rules up to 0.8.
 _ALIKE_UNDER_ONE_NAME = 0.3
-_ALIKE_UNDER_ANOTHER = 0.55
+_ALIKE_UNDER_A_KINDRED_NAME = 0.55
+_ALIKE_UNDER_ANOTHER = 0.85
 _LABELS_SHOWN = 6
 
 
@@ -72,8 +75,9 @@ def links(notice: Item, drafts: Sequence[Draft], notices: Mapping[int, Item]) ->
             continue
         texts = _texts(notices[draft.item_id], core)
         pairs = product(texts, _texts(notice, core, among=finals))
-        likeness, old, new = max(((_likeness(old, new), old, new) for old, new in pairs), default=(0.0, "", ""))
-        if likeness >= (_ALIKE_UNDER_ONE_NAME if core in names else _ALIKE_UNDER_ANOTHER):
+        scored = ((overlap(canonical(old), canonical(new)), old, new) for old, new in pairs)
+        likeness, old, new = max(scored, default=(0.0, "", ""))
+        if likeness >= _likeness_needed(core, names):
             linked.add(core)
             finals.remove(new)
             yield Link(draft, notice, True, _describe(compare(old, new)))
@@ -124,8 +128,13 @@ def _texts(notice: Item, core: str = "", among: Sequence[str] | None = None) -> 
     return [text for text in texts if among is None or text in among]
 
 
-def _likeness(old: str, new: str) -> float:
-    return shared(Part(None, canonical(old)), Part(None, canonical(new)))
+def _likeness_needed(core: str, names: set[str]) -> float:
+    """A name may gain, lose or reorder words. One that swaps a word more often names a sister rule on one template."""
+    if core in names:
+        return _ALIKE_UNDER_ONE_NAME
+    old = set(core)
+    kept = any(old <= set(name) or set(name) <= old for name in names)
+    return _ALIKE_UNDER_A_KINDRED_NAME if kept else _ALIKE_UNDER_ANOTHER
 
 
 def _describe(differences: Sequence[Difference]) -> str:

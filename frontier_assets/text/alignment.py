@@ -3,48 +3,29 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate, pairwise
 from os.path import commonprefix
 
-from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
+from frontier_assets.text.likeness import Likeness, Part
 from frontier_assets.text.numerals import NUMERAL
 
 Pair = tuple[int, int]
 
 _CITATION = re.compile(f"第{NUMERAL}+条")
 
-# Shares of character pairs in common. Neighbouring articles of one law share about a fifth.
-_NEARLY_THE_SAME = 0.85
-_ALIKE_ANYWHERE = 0.55
-_ALIKE_IN_PLACE = 0.3
-_ABSORBED = 0.6
-_ABSORBED_AND_NEW = 0.35
-_HEADING = 12  # characters
-_SHORTLIST = 4
+# Measures of `Likeness`, chosen on real laws and their revisions.
+_NEARLY_THE_SAME = 0.8
+_PLAINLY_ALIKE = 0.55
+_ALIKE_ANYWHERE = 0.33
+_ALIKE_IN_PLACE = 0.2
+_ABSORBED = 0.5
+_ABSORBED_AND_NEW = 0.3
+_SHORTEST_ABSORBED = 10  # characters
 _NEIGHBOURS = 8
-
-
-@dataclass(frozen=True)
-class Part:
-    label: str | None
-    key: str  # the canonical text
-
-    @cached_property
-    def pairs(self) -> frozenset[str]:
-        return frozenset(map("".join, pairwise(f"^{self.key}$")))
-
-    @cached_property
-    def citations(self) -> frozenset[str]:
-        return frozenset(_CITATION.findall(self.key))
-
-    @property
-    def whole(self) -> str:
-        return (self.label or "") + self.key
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,9 +39,9 @@ def align(old: Sequence[Part], new: Sequence[Part]) -> Alignment:
     """Parts that were only broken into lines differently appear nowhere in the result."""
     aligner = _Aligner(old, new)
     aligner.pair_identical()
-    aligner.pair_alike(_NEARLY_THE_SAME, anywhere=False)
-    aligner.pair_alike(_ALIKE_ANYWHERE, anywhere=True)
-    aligner.pair_alike(_ALIKE_IN_PLACE, anywhere=False)
+    aligner.pair_in_place(_NEARLY_THE_SAME)
+    aligner.pair_anywhere()
+    aligner.pair_in_place(_ALIKE_IN_PLACE)
     aligner.pair_absorbed()
     aligner.pair_rewritten()
     aligner.pair_by_citation()
@@ -88,6 +69,7 @@ class _Aligner:
         self.old, self.new = old, new
         self.free_old, self.free_new = set(range(len(old))), set(range(len(new)))
         self.pairs: list[Pair] = []
+        self.likeness = Likeness(old, new)
 
     def pair_identical(self) -> None:
         for block in Indel.opcodes([part.key for part in self.old], [part.key for part in self.new]):
@@ -106,24 +88,24 @@ class _Aligner:
             if same := waiting[self.old[i].key]:
                 self._pair(i, same.popleft())
 
-    def pair_alike(self, threshold: float, *, anywhere: bool) -> None:
-        """Pair the most alike first. Being in place, and keeping the number, settle close calls."""
-        in_place = set(self._neighbours())
-        scored = []
-        for i, j in in_place.union(self._shortlist() if anywhere else ()):
-            old, new = self.old[i], self.new[j]
-            if (likeness := _likeness(old, new)) >= threshold:
-                scored.append((-likeness - 0.1 * ((i, j) in in_place) - 0.02 * (old.label == new.label), i, j))
-        for _, i, j in sorted(scored):
-            if i in self.free_old and j in self.free_new:
-                self._pair(i, j)
+    def pair_in_place(self, least: float) -> None:
+        self._pair_best(self._scores(self._neighbours(), least))
+
+    def pair_anywhere(self) -> None:
+        """All penalties resemble one another, so a faint likeness shows a move only if no other part is closer."""
+        wanted = {i: self.old[i] for i in self.free_old if self.free_new}
+        offered = {j: part.bigrams for j, part in enumerate(self.new) if wanted}
+        scores = self._scores(self.likeness.shortlist(wanted, offered), _ALIKE_ANYWHERE)
+        closest = {i: scores[i, j] for i, j in sorted(scores, key=scores.__getitem__)}
+        moves = {(i, j): score for (i, j), score in scores.items() if score >= min(_PLAINLY_ALIKE, closest[i])}
+        self._pair_best(moves | self._scores(self._neighbours(), _ALIKE_ANYWHERE))
 
     def pair_absorbed(self) -> None:
         """Merges and splits: an article left over whose words turn up in another article's changes."""
-        changed = [(i, j) for i, j in self.pairs if self.old[i].key != self.new[j].key]
-        for i, j in _absorbed(self.old, self.new, self.free_old, changed):
+        changed = self._changed()
+        for i, j in self._absorbed(self.old, self.new, self.free_old, changed):
             self._pair(i, j)
-        for j, i in _absorbed(self.new, self.old, self.free_new, [(j, i) for i, j in changed]):
+        for j, i in self._absorbed(self.new, self.old, self.free_new, [(j, i) for i, j in changed]):
             self._pair(i, j)
 
     def pair_by_citation(self) -> None:
@@ -131,9 +113,9 @@ class _Aligner:
         renumbered = {self.old[i].label: self.new[j].label for i, j in self.pairs}
 
         def cited(i: int) -> set[str | None]:
-            return {renumbered.get(label) for label in self.old[i].citations} - {None}
+            return {renumbered.get(label) for label in _CITATION.findall(self.old[i].key)} - {None}
 
-        gained = [(j, self.new[j].citations - cited(i)) for i, j in self.pairs if self.old[i].key != self.new[j].key]
+        gained = [(j, {*_CITATION.findall(self.new[j].key)} - cited(i)) for i, j in self._changed()]
         for i in sorted(self.free_old):
             wanted = cited(i)
             count, j = max(((len(wanted & fresh), j) for j, fresh in gained), default=(0, 0))
@@ -141,12 +123,28 @@ class _Aligner:
                 self._pair(i, j)
 
     def pair_rewritten(self) -> None:
-        """What has the same number in the same place, or is the only paragraph there, was rewritten."""
+        """Where a gap is as long on both sides, what keeps its number, or is the only paragraph, was rewritten."""
         for olds, news in list(self._gaps()):
-            by_label = {self.new[j].label: j for j in news}
-            for i in olds:
-                if (label := self.old[i].label) in by_label and (label or len(olds) == len(news) == 1):
-                    self._pair(i, by_label.pop(label))
+            for i, j in zip(olds, news, strict=True) if len(olds) == len(news) else ():
+                if (label := self.old[i].label) == self.new[j].label and (label or len(olds) == 1):
+                    self._pair(i, j)
+
+    def _scores(self, pairs: Iterable[Pair], least: float) -> dict[Pair, float]:
+        return {(i, j): score for i, j in pairs if (score := self.likeness.between(self.old[i], self.new[j])) >= least}
+
+    def _pair_best(self, scores: dict[Pair, float]) -> None:
+        """The most alike first. Being in place, and keeping the number, settle close calls."""
+        in_place = set(self._neighbours())
+
+        def merit(pair: Pair) -> float:
+            return scores[pair] + 0.1 * (pair in in_place) + 0.02 * (self.old[pair[0]].label == self.new[pair[1]].label)
+
+        for i, j in sorted(sorted(scores), key=merit, reverse=True):
+            if i in self.free_old and j in self.free_new:
+                self._pair(i, j)
+
+    def _changed(self) -> list[Pair]:
+        return [(i, j) for i, j in self.pairs if self.old[i].key != self.new[j].key]
 
     def _pair(self, i: int, j: int) -> None:
         self.pairs.append((i, j))
@@ -167,17 +165,21 @@ class _Aligner:
                 middle = position * len(news) // len(olds)
                 yield from ((i, j) for j in news[max(0, middle - _NEIGHBOURS) : middle + _NEIGHBOURS + 1])
 
-    def _shortlist(self) -> Iterator[Pair]:
-        # Openings are enough to find candidates, and keep the cost of each comparison flat.
-        choices = {j: self.new[j].key[:256] for j in sorted(self.free_new)}
-        for i in self.free_old:
-            best = process.extract(self.old[i].key[:256], choices, scorer=fuzz.ratio, limit=_SHORTLIST, score_cutoff=35)
-            yield from ((i, j) for _, _, j in best)
+    def _absorbed(self, side: Sequence[Part], other: Sequence[Part], free: set[int], changed: list[Pair]) -> list[Pair]:
+        lost = {index: side[index] for index in sorted(free) if len(side[index].key) >= _SHORTEST_ABSORBED}
+        gained = {host: other[host].bigrams - side[partner].bigrams for partner, host in changed if lost}
+        shortlist = self.likeness.shortlist(lost, gained)
+        hosts = {
+            index: host  # the best comes last, and so stays
+            for share, index, host in sorted((self.likeness.share(lost[i], gained[j]), i, j) for i, j in shortlist)
+            if share >= _ABSORBED_AND_NEW and self.likeness.share(lost[index], other[host].bigrams) >= _ABSORBED
+        }
+        return sorted(hosts.items())
 
     def _drop_rewrapped(self, olds: list[int], news: list[int], step: int) -> None:
         """Forget the parts at one end of a gap that spell the same text on both sides."""
-        old_texts = [self.old[i].whole[::step] for i in olds[::step]]
-        new_texts = [self.new[j].whole[::step] for j in news[::step]]
+        old_texts = [_whole(self.old[i])[::step] for i in olds[::step]]
+        new_texts = [_whole(self.new[j])[::step] for j in news[::step]]
         same = len(commonprefix(["".join(old_texts), "".join(new_texts)]))  # noqa: RUF071
         old_ends, new_ends = list(accumulate(map(len, old_texts))), list(accumulate(map(len, new_texts)))
         if end := max((end for end in set(old_ends) & set(new_ends) if end <= same), default=0):
@@ -185,24 +187,5 @@ class _Aligner:
             self.free_new -= set(news[::step][: new_ends.index(end) + 1])
 
 
-def _likeness(old: Part, new: Part) -> float:
-    """A heading is never an earlier or later form of an article, though its words may all be in it."""
-    shorter, longer = sorted((len(old.key), len(new.key)))
-    return 0.0 if shorter < _HEADING and longer > 4 * _HEADING else shared(old, new)
-
-
-def shared(old: Part, new: Part) -> float:
-    """Between the share of both and the share of the shorter, so that a text may grow and still be itself."""
-    common = len(old.pairs & new.pairs)
-    return common / (len(old.pairs) + len(new.pairs)) + common / min(len(old.pairs), len(new.pairs)) / 2
-
-
-def _absorbed(side: Sequence[Part], other: Sequence[Part], free: set[int], changed: list[Pair]) -> list[Pair]:
-    gained = [(host, other[host].pairs - side[partner].pairs) for partner, host in changed]
-    found = []
-    for index in sorted(free):
-        pairs = side[index].pairs
-        share, host = max(((len(pairs & fresh) / len(pairs), host) for host, fresh in gained), default=(0.0, 0))
-        if len(pairs) > 10 and share >= _ABSORBED_AND_NEW and len(pairs & other[host].pairs) >= _ABSORBED * len(pairs):
-            found.append((index, host))
-    return found
+def _whole(part: Part) -> str:
+    return (part.label or "") + part.key

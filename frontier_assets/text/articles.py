@@ -6,12 +6,12 @@ from enum import Enum, auto
 from itertools import takewhile
 
 from frontier_assets.text.meaning import canonical
-from frontier_assets.text.numerals import NUMERAL
+from frontier_assets.text.numerals import NUMERAL, read_number
 
 
 @dataclass(frozen=True, slots=True)
 class Article:
-    label: str | None  # 第二十条, 5.1.2, 第三章 or 二、 without spaces; None for a paragraph outside any article
+    label: str | None  # 第二十条, 5.1.2, 第三章, 二、 or Article 20; None for a paragraph outside any article
     text: str  # without the label
 
 
@@ -25,7 +25,9 @@ class _Kind(Enum):
 _NUMBER = rf"(?:{NUMERAL}\s*){{1,8}}"
 _REFERENCE = rf"规定|的|所[称列述规]|中的|第{_NUMBER}[款项]|[、，,。；至和或及]|修改为|改为"
 _HEADINGS = {
-    _Kind.ARTICLE: re.compile(rf"第\s*{_NUMBER}条(?:之[一二三四五六七八九十]+)?+(?!{_REFERENCE})"),
+    _Kind.ARTICLE: re.compile(
+        rf"第\s*{_NUMBER}条(?:之[一二三四五六七八九十]+)?+|Article \d{{1,4}}(?=[.:]?(?:\s+[A-Z(\[]|$))"
+    ),
     _Kind.DIVISION: re.compile(rf"第\s*{_NUMBER}(?:分?编|章|节)(?!{_REFERENCE})(?=[^。；]{{0,40}}$)"),
     _Kind.CLAUSE: re.compile(
         r"(?:[A-ZＡ-Ｚ]|\d{1,2})(?:[.．]\d{1,3}+)++(?!\s*(?:[%％‰|]|[倍万亿元米秒]|[KMGT]B))"
@@ -54,9 +56,9 @@ def split_articles(text: str) -> list[Article]:
             continue
         if titled or _ANNEX.match(line) or _EXPLANATION.match(line):
             inside = None
-        if heading := _heading(line, inside):
+        if (heading := _heading(line, inside)) and not _is_citation(line, heading[1], parts):
             kind, label = heading
-            parts.append((canonical(label), [line[len(label) :].strip()]))
+            parts.append((label if label.isascii() else canonical(label), [line[len(label) :].strip()]))
             inside = None if kind is _Kind.DIVISION else kind
         elif inside:
             parts[-1][1].append(line)
@@ -82,3 +84,20 @@ def _heading(line: str, inside: _Kind | None) -> tuple[_Kind, str] | None:
         if found := pattern.match(line):
             return kind, found[0]
     return None
+
+
+def _is_citation(line: str, label: str, parts: list[tuple[str | None, list[str]]]) -> bool:
+    """Wrapping can put 第九条 at the start of a line, and a real article can open with 和解 or 规定."""
+    rest = line[len(label) :]
+    if "条" not in label or rest[:1].isspace():
+        return False
+    last = next((earlier for earlier, _ in reversed(parts) if earlier and "条" in earlier), None)
+    follows = _number(label) == (_number(last) + 1 if last else 1)
+    mid_sentence = bool(last and parts[-1][0] == last and parts[-1][1][-1][-1:].isalpha())
+    if re.match(_REFERENCE, rest):
+        return mid_sentence or not follows or not re.match("[和规]", rest)
+    return mid_sentence and not follows
+
+
+def _number(label: str) -> int:
+    return read_number("".join(re.findall(NUMERAL, label.partition("条")[0])))

@@ -11,8 +11,9 @@ from typing import Literal
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from frontier_assets.text.alignment import Part, align, in_order
+from frontier_assets.text.alignment import align, in_order
 from frontier_assets.text.articles import Article, split_articles
+from frontier_assets.text.likeness import Part
 from frontier_assets.text.meaning import canonical
 
 Change = Literal["added", "removed", "changed", "renumbered"]

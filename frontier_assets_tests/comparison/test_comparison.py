@@ -78,6 +78,23 @@ def test_a_citation_at_the_start_of_a_line_opens_no_article():
     assert outline(old, old.replace("除外", "从其规定")) == [("第一条", "第一条", "changed")]
 
 
+def test_the_sequence_tells_a_wrapped_citation_from_an_article():
+    old = f"第一条{A}\n第二条和解协议须符合本办法\n第九条要求的格式。\n第三条{B}"
+    assert outline(old, old.replace("格式", "期限")) == [("第二条", "第二条", "changed")]
+
+
+def test_a_translation_is_aligned_by_article():
+    old = "Article 1: Providers shall file within 30 days.\nArticle 1 of the Law applies.\nArticle 2: Logs are kept."
+    assert outline(old, old.replace("applies", "prevails")) == [("Article 1", "Article 1", "changed")]
+
+
+def test_stock_phrases_do_not_make_two_articles_the_same():
+    stock = "由省级以上人民政府网信部门依据职责责令限期改正，给予警告。"
+    steady = [f"{offence}的，{stock}" for offence in ("未办备案", "拒绝检查", "泄露日志", "伪造报告", "隐瞒漏洞")]
+    found = outline(law(f"诱导儿童打赏的，{stock}", *steady), law(*steady, f"擅自出境传输的，{stock}"))
+    assert [change for *_, change in found if change != "renumbered"] == ["removed", "added"]
+
+
 def test_paragraphs_are_compared_where_there_are_no_articles():
     assert outline(f"{A}\n{D}", f"{A}\n{D.replace('30', '15')}\n{E}") == [
         (None, None, "changed"),

@@ -55,8 +55,9 @@ def test_commentary_namesakes_and_the_old_rule_are_not_the_final(project, web):
         "2026-10-04",
     )
     board.publish(5, "示范模型档案管理办法", UNRELATED, "2026-10-04")
+    board.publish(6, "示范模具服务管理办法", [*RULE[1:4], *UNRELATED], "2026-10-04")
     project.poll()
-    assert project.column("SELECT count(*) FROM rule_notices") == [8]
+    assert project.column("SELECT count(*) FROM rule_notices") == [9]
     assert links(project) == []
 
 
