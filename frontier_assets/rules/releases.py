@@ -19,9 +19,11 @@ _EVENTS = {
 _SIZE_OR_FORMAT = re.compile(
     r"""(?ix) [-_] (?: [ae]?(?:\d+x)?\d+(?:[._]\d+)?[bmt](?:-?a\d+(?:\.\d+)?b)? | \d+k
     | (?:nv|mx)?(?:fp|bf|int|nf)\d+ | w\d+a(?:fp)?\d+(?:c\d+)? | \d+-?bits? | i?q\d(?:_[a-z0-9]{1,2})* | tp\d
-    | gguf | awq | gptq | mlx | onnx | bnb | qat | hf | pt | paddle | safetensors | diffusers | eagle\d?
-    | distill(?:-[a-z]+)? | base | instruct | chat | it | thinking | think | sft | rl | dpo | pretrained
-    | nano | tiny | mini | small | medium | large | xl | lite | air | flash | pro ) (?=[-_]|$)"""
+    | gguf | awq | gptq | mlx | onnx | bnb | qat | hf | pt | paddle | safetensors | diffusers | eagle\d? ) (?=[-_]|$)"""
+)
+_TUNING_OR_GRADE = re.compile(
+    r"""(?ix) [-_] (?: distill(?:-[a-z]+)? | base | instruct | chat | it | think(?:ing)? | sft | rl | dpo | pretrained
+    | nano | tiny | mini | small | medium | large | xl | lite | air | flash | pro | plus | max ) (?=[-_]|$)"""
 )
 
 
@@ -34,15 +36,21 @@ class ReleaseGroup:
 
 
 def family(name: str) -> str:
-    """A model's name without its size, tuning and number format."""
-    return _SIZE_OR_FORMAT.sub("", name)
+    """A model's name without its tuning. From its size or format on, all but a date such as 2507 names a variant."""
+    stem, *variant = _SIZE_OR_FORMAT.split(name)
+    return _TUNING_OR_GRADE.sub("", stem) + "".join(re.findall(r"-\d{4}\b", "".join(variant)))
 
 
 def group_releases(items: Iterable[Item]) -> list[ReleaseGroup]:
     families: dict[str, list[Item]] = {}
-    for item in sorted(items, key=lambda item: (list(_EVENTS).index(item.details["event"]), len(item.title), item.id)):
+    for item in sorted(items, key=_precedence):
         families.setdefault(re.sub(r"[-_]", "", family(item.details["name"]).lower()), []).append(item)
     return [_describe(group) for members in families.values() for group in _by_owner(members)]
+
+
+def _precedence(item: Item) -> tuple[int, int, str, int]:
+    """The hub comes before the id, because ids follow whichever source happened to answer first."""
+    return list(_EVENTS).index(item.details["event"]), len(item.title), item.details["hub"], item.id
 
 
 def _by_owner(items: list[Item]) -> Iterable[list[Item]]:
@@ -62,7 +70,8 @@ def _describe(items: list[Item]) -> ReleaseGroup:
     things = dict.fromkeys((item.details["event"], item.details["ref"]) for item in items)
     counts = Counter(event for event, _ in things)
     what = ", ".join(counted(n, *_EVENTS[event]) if n > 1 else _EVENTS[event][0] for event, n in counts.items())
-    note = f"{what} on {' and '.join(dict.fromkeys(item.details['hub'] for item in items))}"
+    *others, last = dict.fromkeys(item.details["hub"] for item in items)
+    note = f"{what} on {', '.join(others)} and {last}" if others else f"{what} on {last}"
     if len(things) == 1:
         return ReleaseGroup(first.title, first.url, note, items)
     stem = family(first.details["name"])

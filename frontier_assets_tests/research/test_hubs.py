@@ -132,6 +132,8 @@ def test_a_release_in_many_sizes_on_two_hubs_is_one_line(project, hubs):
         ("ERNIE-4.5-300B-A47B-W4A8C8-TP4-Paddle", "ERNIE-4.5"),
         ("InternVL3_5-1B-HF", "InternVL3_5"),
         ("internlm2_5-1_8b-chat", "internlm2_5"),
+        ("MiniCPM4-8B-marlin-vLLM", "MiniCPM4"),
+        ("Nova-FP8-Block", "Nova"),
         ("MiniMax-M1-80k", "MiniMax-M1"),
         ("Kimi-K2-Instruct-Q4_K_M", "Kimi-K2"),
     ],
