@@ -29,10 +29,17 @@ _RED = partial(click.style, fg="red", bold=True)
 @click.option("--limit", type=click.IntRange(1, 100_000), default=20, metavar="N", help="Show this many. Default: 20.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list, for scripts.")
 @click.option("--words", "words_only", is_flag=True, help="Skip search by meaning, and the wait for its model.")
+@click.option("--history", is_flag=True, help="Also find text that has since been changed or removed.")
 @with_selection
 @with_settings
 def search(
-    settings: "Settings", words: tuple[str, ...], selection: "Selection", limit: int, as_json: bool, words_only: bool
+    settings: "Settings",
+    words: tuple[str, ...],
+    selection: "Selection",
+    limit: int,
+    as_json: bool,
+    words_only: bool,
+    history: bool,
 ) -> None:
     """Search titles, texts, attachments and notes, in Chinese or English.
 
@@ -53,7 +60,7 @@ def search(
         raise InputError(f"There is no option {mistyped[0]}. To search for it, put the whole query in quotes.")
     with reading(settings) as run:
         text, filters = printable(" ".join(words)), selection.filters(run)
-        hits = archive.search(run, text, filters, limit, words_only=words_only, on_note=_note)
+        hits = archive.search(run, text, filters, limit, words_only=words_only, history=history, on_note=_note)
     if as_json:
         click.echo(json.dumps(list(map(_record, hits)), ensure_ascii=False, indent=2))
         return
@@ -79,7 +86,7 @@ def _record(hit: "Hit") -> Json:
         "source": item.source,
         "published_at": item.published_at and item.published_at.isoformat(),
         "snippet": hit.snippet.text,
-    }
+    } | ({"version": item.version} if hit.is_earlier else {})
 
 
 def _entry(hit: "Hit", settings: "Settings", *, colour: bool) -> str:
@@ -89,7 +96,9 @@ def _entry(hit: "Hit", settings: "Settings", *, colour: bool) -> str:
     day = cited_day(item, settings.timezone)
     facts = [str(day) if item.published_at else f"seen {day}", item.source]
     facts += [f"used in issue {item.used_in_issue}"] if item.used_in_issue is not None else []
-    lines = [click.style(f"#{item.id} ", fg="cyan") + _highlighted(hit.title, _RED, partial(click.style, bold=True))]
+    facts += ["an earlier version"] * hit.is_earlier
+    reference = f"#{item.id}@{item.version} " if hit.is_earlier else f"#{item.id} "
+    lines = [click.style(reference, fg="cyan") + _highlighted(hit.title, _RED, partial(click.style, bold=True))]
     if item.title_en and one_line(item.title_en) != hit.snippet.text:
         lines.append(click.style(one_line(item.title_en), italic=True))
     if hit.snippet.text != hit.title.text:

@@ -51,6 +51,10 @@ def nearest(run: Run, text: str, filters: Filters, limit: int) -> list[int]:
     return [item_id for _, item_id in heapq.nlargest(limit, scored)]
 
 
+def has_backlog(run: Run) -> bool:
+    return bool(embeddings.pending(run.db, run.settings.search.method, 1))
+
+
 def _within_budget(pending: list[embeddings.Pending], settings: Search) -> Iterator[int]:
     left = settings.chunks_per_run
     for version_id, size in pending:

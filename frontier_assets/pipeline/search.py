@@ -1,7 +1,7 @@
 """Searches the archive by words and, where it is set up, by meaning."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 from frontier_assets.enrich.embeddings import NoModelError
 from frontier_assets.model import Item, Tier
@@ -16,9 +16,9 @@ from frontier_assets.text.markdown import to_plain
 from frontier_assets.text.query import Query, parse_query
 from frontier_assets.text.snippets import Marked, mark, snippet
 
-# How many of the newest matches are ranked, at the least.
-TITLE_CANDIDATES = 1000
-TEXT_CANDIDATES = 200
+# How many of the newest matches are ranked, and as many of the strongest.
+TITLE_CANDIDATES = 500
+TEXT_CANDIDATES = 100
 FUSED_CANDIDATES = 50
 SCORED_LENGTH = 20_000  # characters of each text
 
@@ -28,6 +28,7 @@ class Hit:
     item: Item
     title: Marked
     snippet: Marked
+    is_earlier: bool = False  # `item` holds a version that has since been replaced
 
 
 def search(
@@ -37,6 +38,7 @@ def search(
     limit: int,
     *,
     words_only: bool = False,
+    history: bool = False,
     on_note: Callable[[str], None] = lambda note: None,
 ) -> list[Hit]:
     """The best items first. `on_note` hears when the search was not quite the one asked for."""
@@ -54,14 +56,29 @@ def search(
         query = looser
         on_note("No item has those characters together; these have them in two parts.")
     if by_meaning:
-        from frontier_assets.pipeline.embed import nearest
+        from frontier_assets.pipeline.embed import has_backlog, nearest
 
         try:
             ranking = fuse(ranking, nearest(run, text, filters, depth))
+            if has_backlog(run):
+                on_note("Some items can be found only by their words so far. Each `frontier run` embeds more.")
         except NoModelError as error:
             on_note(f"Searched by words alone: {run.settings.secrets.redact(str(error))}.")
     found = {item.id: item for item in items.by_id(run.db, ranking[:limit])}
-    return [_hit(query, found[item_id]) for item_id in ranking[:limit]]
+    hits = [_hit(query, found[item_id]) for item_id in ranking[:limit]]
+    if history and len(hits) < limit:
+        hits += [hit for hit in _in_history(run, finder, query, limit) if hit.item.id not in found]
+    elif not hits and finder.in_earlier_versions(query.match, 1):
+        on_note("An earlier version of some item matches; --history shows it.")
+    return hits[:limit]
+
+
+def _in_history(run: Run, finder: Finder, query: Query, limit: int) -> Iterator[Hit]:
+    versions = finder.in_earlier_versions(query.match, limit)
+    current = {item.id: item for item in items.by_id(run.db, (version.item_id for version in versions))}
+    for item_id, number, title, content in versions:
+        then = replace(current[item_id], version=number, title=title, content=content)
+        yield replace(_hit(query, then), is_earlier=True)
 
 
 def _by_words(run: Run, finder: Finder, query: Query, limit: int) -> list[int]:

@@ -1,7 +1,7 @@
 """The order of search results.
 
-FTS5's bm25() counts every match of every word before it ranks one, which takes seconds for a common word in a large
-store. So the store finds the newest matches, and they are scored here.
+FTS5's bm25() over every match takes seconds for a common word in a large store, and knows nothing of dates or of word
+order. So the store only finds candidates, and they are scored here.
 """
 
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The word indexes: filling them, and finding the newest items that match."""
+"""The word indexes: filling them, and finding the items that match."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -10,6 +10,8 @@ from frontier_assets.store.filters import DATED, SOURCES, Filters
 from frontier_assets.text.terms import BREAK, searchable
 
 _SOURCE_TERM = f"'{BREAK}' || hex({{}})"  # no text or query gives a term that starts so
+_MATCH = f"SELECT id, title, title_en, tier, {DATED} AS dated"
+_WEIGHED = 20_000  # matches; bm25() takes a few microseconds for each
 
 
 class Match(NamedTuple):
@@ -20,12 +22,20 @@ class Match(NamedTuple):
     dated: datetime
 
 
+class Earlier(NamedTuple):
+    item_id: int
+    number: int
+    title: str
+    content: str
+
+
 class Finder:
-    """Finds the newest matches among the items that pass the filters."""
+    """Finds candidates among the items that pass the filters: the newest matches, and the strongest older ones."""
 
     def __init__(self, db: Database, filters: Filters) -> None:
         self._db = db
         self._where, self._arguments = filters.where()
+        self._matching = f"{self._where} AND found.terms MATCH ?{len(self._arguments) + 1}"
         self._sources = self._version_bounds = ""
         if filters:
             self._narrow(filters)
@@ -53,20 +63,31 @@ class Finder:
         return self._by_version("search_texts", match, limit)
 
     def in_english(self, match: str, limit: int) -> list[Match]:
-        return self._find("search_english AS found CROSS JOIN items ON items.id = found.rowid", match, limit)
+        return self._find("search_english", "CROSS JOIN items ON items.id = found.rowid", match, limit)
+
+    def in_earlier_versions(self, match: str, limit: int) -> list[Earlier]:
+        """The last replaced version of each item that matches."""
+        rows = self._db.rows(
+            f"""SELECT item_id, max(number) AS number, version.title, content
+                FROM search_texts AS found CROSS JOIN item_versions AS version ON version.id = found.rowid
+                     CROSS JOIN items ON items.id = item_id AND version_id != version.id
+                WHERE {self._matching} GROUP BY item_id ORDER BY item_id DESC LIMIT {limit}""",
+            *self._arguments,
+            f"({match}){self._sources}",
+        )
+        return [Earlier(row["item_id"], row["number"], row["title"], row["content"]) for row in rows]
 
     def _by_version(self, table: str, match: str, limit: int) -> list[Match]:
         join = f"CROSS JOIN items INDEXED BY items_by_version ON version_id = found.rowid {self._version_bounds}"
-        return self._find(f"{table} AS found {join}", f"({match}){self._sources}", limit)
+        return self._find(table, join, f"({match}){self._sources}", limit)
 
-    def _find(self, tables: str, match: str, limit: int) -> list[Match]:
-        rows = self._db.rows(
-            f"""SELECT id, title, title_en, tier, {DATED} AS dated FROM {tables}
-                WHERE {self._where} AND found.terms MATCH ?{len(self._arguments) + 1}
-                ORDER BY found.rowid DESC LIMIT {limit}""",
-            *self._arguments,
-            match,
-        )
+    def _find(self, table: str, join: str, match: str, limit: int) -> list[Match]:
+        newest = f"FROM {table} AS found {join} WHERE {self._matching} ORDER BY found.rowid DESC"
+        rows = self._db.rows(f"{_MATCH} {newest} LIMIT {limit}", *self._arguments, match)
+        if len(rows) == limit:
+            weighed = f"SELECT id, bm25({table}) AS weight {newest} LIMIT {_WEIGHED}"
+            strongest = f"SELECT id FROM ({weighed}) ORDER BY weight, id DESC LIMIT {limit}"
+            rows += self._db.rows(f"{_MATCH} FROM items WHERE id IN ({strongest})", *self._arguments, match)
         return [
             Match(row["id"], row["title"], row["title_en"], Tier(row["tier"]), datetime.fromisoformat(row["dated"]))
             for row in rows

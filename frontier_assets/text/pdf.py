@@ -19,6 +19,7 @@ _WORKER = Path(__file__).with_name("pdf_worker.py")
 _WORKERS = threading.Semaphore(2)
 _TIMEOUT_SECONDS = 180
 _MARGIN = 0.15  # of the page's height, at the top and at the bottom
+_NARROWEST = 0.35  # of the page's height: where short lines happen to end is no margin
 _CHARACTERS_ON_A_SCAN = 20  # a stamp or a watermark
 
 _STOPS = tuple("。；：！？;:")
@@ -127,7 +128,7 @@ def _paragraphs(pages: list[_Page]) -> Iterator[str]:
     widest = [max((line.right for line in page.lines), default=0) for page in pages]
     usual = median_high(widest or [0])
     for page, own in zip(pages, widest, strict=True):
-        left, right = min((line.left for line in page.lines), default=0), max(own, usual)
+        left, right = min((line.left for line in page.lines), default=0), max(own, usual, _NARROWEST * page.height)
         for line in page.lines:
             after_a_stop = paragraph.endswith(_STOPS)
             opens = starts_article(line.text) or line.left > left + line.size

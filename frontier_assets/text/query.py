@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from frontier_assets.text.plurals import number_forms
-from frontier_assets.text.terms import BREAK, HAN, SYMBOLS, fold, searchable
+from frontier_assets.text.terms import BREAK, HAN, STOPS, SYMBOLS, fold, searchable
 
 MAX_TERMS = 200
 SHORTEST_PREFIX = 3
@@ -48,7 +48,7 @@ class Phrase:
         pattern = ""
         for term, following in zip(first, self.terms[1:], strict=True):
             if term != BREAK:
-                gap = r"[^\w。，、；：！？,.;:!?]*" if _CHINESE.match(term) and following != BREAK else r"[\W_]*?"
+                gap = rf"[^\w{STOPS}]*" if _CHINESE.match(term) and following != BREAK else r"[\W_]*?"
                 pattern += _AS_WRITTEN.get(term, term) + ("[\\W_]+" if term.isdigit() and following.isdigit() else gap)
         pattern += _AS_WRITTEN.get(last) or f"(?:{'|'.join(self.endings)})"
         if self.prefix:
@@ -100,10 +100,10 @@ def parse_query(text: str) -> Query:
     unwanted: list[Phrase] = []
     exact, operator = False, None
     for position, (piece, phrase) in enumerate(pieces[:MAX_TERMS], 1):
-        if piece[0] in {"AND", "OR"} and wanted and not operator and position < len(pieces):
+        if piece[0] in {"AND", "OR", "NOT"} and wanted and operator in {None, "AND"} and position < len(pieces):
             exact, operator = True, piece[0]
             continue
-        if piece[1] and not only_unwanted:
+        if operator == "NOT" or (piece[1] and not only_unwanted):
             unwanted.append(phrase)
         elif operator == "OR":
             wanted[-1] += (phrase,)

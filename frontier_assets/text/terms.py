@@ -13,15 +13,15 @@ SYMBOLS = {"++": "plusplus", "C#": "csharp", "c#": "csharp"}
 
 _EMOJI = "\U0001f000-\U0001faff"  # SQLite takes the newer ones for letters, and would join them to a word
 _WIDE_STOPS = "。，、；：！？"
-_STOPS = _WIDE_STOPS + ",.;:!?"
+STOPS = _WIDE_STOPS + ",.;:!?—…｜|/"  # not quotes or brackets, which people leave out of a name
 _LINK_TARGET = re.compile(r"\]\((?:[^()\s]++|\([^()\s]*\))*+\)")
 # Radicals that PDFs use for characters, compatibility ideographs, ligatures, and full-width letters, digits and signs.
 _VARIANTS = re.compile("[\u2e80-\u2fdf\uf900-\ufb06＃＋．０-９Ａ-Ｚａ-ｚ]+")
 _ASCII = bytes(range(128))
 _EAST_ASIAN = re.compile("[\u2e80-\U000323af]")
 _DIGIT_AFTER_LETTER = re.compile(r"[0-9](?<=[A-Za-z][0-9])")
-_CHINESE_RUN = re.compile(f"([{HAN}{_EMOJI}{_WIDE_STOPS}][{HAN}{_STOPS}\n]*)")
-_CLAUSE_END = re.compile(f"[{_STOPS}][{_STOPS}\n]*|\n\n+")
+_CHINESE_RUN = re.compile(f"([{HAN}{_EMOJI}{_WIDE_STOPS}][{HAN}{STOPS}\n]*)")
+_CLAUSE_END = re.compile(f"[{STOPS}][{STOPS}\n]*|\n\n+")
 
 
 def searchable(text: str) -> str:

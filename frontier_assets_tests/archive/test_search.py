@@ -17,7 +17,7 @@ from frontier_assets_tests.project import MONDAY, Project
 
 TEXTS = {
     "filing": "提供者应当履行**算法**备案手续。",
-    "decoy": "云计算，法律责任另行规定。计算\n\n法律。",
+    "decoy": "云计算，法律责任另行规定。计算\n\n法律。计算——法律，计算/法律。",
     "wrapped": "人工智\n能生成合成内容标识办法（征求意见稿）",
     "mixed": "国产LLM发布，用RL训练的Qwen3与ＧＰＴ－４持平。",
     "world": "A world of machines, in general. Is this news? See [the site](https://example.org/hidden).",
@@ -74,6 +74,7 @@ def archive(tmp_path_factory):
         ("算法 OR RL", "filing mixed"),
         ("policy AND gpu", "plurals"),
         ("policy -gpu", "scattered"),
+        ("policy AND NOT gpu", "scattered"),
         ("-gpu", "plurals"),
         ("gener*", "scattered world"),
         ("NEAR(AND NOT", "bare"),
@@ -147,10 +148,21 @@ def test_the_terminal_shows_id_date_and_link_and_obeys_no_source(project):
     assert shown == "#1 Title\n  an [2J **agent**\n  2026-10-05 · news · https://b.example/1\n\n"
 
 
-def test_only_the_current_version_is_found(any_store):
+def test_an_earlier_version_is_found_only_on_request(any_store):
     shelve(any_store, entry("rule", "first draft"))
     shelve(any_store, entry("rule", "second draft"))
     assert [found(any_store, word) for word in ("first", "second", "draft")] == [[], ["rule"], ["rule"]]
+    assert "--history shows it" in any_store.cli("search", "first").stderr
+    [old], [new] = (printed_json(any_store, "search", word, "--history") for word in ("first", "draft"))
+    assert (old["version"], old["snippet"], new["snippet"]) == (1, "first draft", "second draft")
+    assert any_store.cli("search", "first", "--history", "--source", "news").stdout.startswith("#1@1 rule")
+
+
+def test_an_old_strong_match_is_not_buried_by_many_new_ones(any_store):
+    shelve(any_store, entry("算法"), entry("old", "备案。" * 10))
+    shelve(any_store, *(entry(f"第{number}条关于算法的新闻", "其中提到备案。") for number in range(600)))
+    assert [found(any_store, word)[0] for word in ("算法", "备案")] == ["算法", "old"]
+    assert len(found(any_store, "备案", "--limit", 5000)) == 601
 
 
 def test_summary_author_and_english_title_are_found_even_after_a_rebuild(any_store):

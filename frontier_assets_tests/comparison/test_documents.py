@@ -147,3 +147,8 @@ def test_real_pdfs(samples):
     )
     assert not any(line.isdecimal() or "......" in line for line in standard)
     assert "scan" in read_document((folder / "genai_interim_measures_no_text_layer.pdf").read_bytes()).unreadable
+
+
+def test_short_lines_of_a_pdf_are_not_joined():
+    lines = ["5.1.1 应保存六个月", "5.1.2 应加密后传输"]
+    assert read_document(typeset(lines, 30, 20)).text.splitlines() == lines

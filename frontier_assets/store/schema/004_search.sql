@@ -2,7 +2,7 @@
 -- which rows are current. Each row ends with a term that names its source, so that a filter narrows the match itself.
 -- Titles have an index of their own, so that finding them never walks the bodies' word lists.
 CREATE VIRTUAL TABLE search_titles USING fts5 (
-    terms, content = '', columnsize = 0, tokenize = "unicode61 remove_diacritics 2 tokenchars '。'"
+    terms, content = '', tokenize = "unicode61 remove_diacritics 2 tokenchars '。'"
 );
 CREATE VIRTUAL TABLE search_texts USING fts5 (
     terms, content = '', columnsize = 0, tokenize = "unicode61 remove_diacritics 2 tokenchars '。'"
