@@ -1,22 +1,16 @@
 """Times search, export and re-classification, as whole commands, on a large made-up store.
 
-python benchmarks/archive.py [--items 1000000] [--folder DIR]   # a store already in DIR is used again
+python -m benchmarks.archive [--items 1000000] [--folder DIR]   # a store already in DIR is used again
 """
 
 import argparse
-import os
 import shlex
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from large_store import fill
-
+from benchmarks.large_store import fill
+from benchmarks.measure import frontier, median
 from frontier_assets.pipeline.run import writing
 from frontier_assets.settings.load import load_settings
 
@@ -52,21 +46,6 @@ SEARCHES = (
 BULK = ("export items.parquet", "export items.csv", "export versions versions.jsonl", "reclassify --dry-run")
 
 
-def measure(command: str, folder: Path) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds and peak megabytes."""
-    arguments = [Path(sys.executable).with_name("frontier"), *shlex.split(command), "--config", "config.yaml"]
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("TURSO_")}
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        arguments, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"frontier {command} failed")
-    peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak
-
-
 def build(folder: Path, items: int) -> None:
     (folder / "config.yaml").write_text(CONFIG, encoding="utf-8")
     with writing(load_settings(folder / "config.yaml", {})) as run:
@@ -83,15 +62,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.folder or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        # A child's peak starts at its parent's size, so the store is built in a process of its own.
-        with ProcessPoolExecutor(1) as builder:
-            builder.submit(build, folder, options.items).result()
+        build(folder, options.items)
         print("| Command | Wall s | CPU s | Peak MB |\n|---|---|---|---|")
         for command, repeats in [*((f"search {query}", 3) for query in SEARCHES), *((one, 1) for one in BULK)]:
             if command.startswith(options.only):
-                runs = [measure(command, folder) for _ in range(repeats)]
-                wall, cpu, peak = map(statistics.median, zip(*runs, strict=True))
-                print(f"| `{command}` | {wall:.2f} | {cpu:.2f} | {peak:.0f} |", flush=True)
+                cost = median(frontier(folder, *shlex.split(command)) for _ in range(repeats))
+                print(f"| `{command}` | {cost} |", flush=True)
 
 
 if __name__ == "__main__":

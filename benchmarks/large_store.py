@@ -50,8 +50,8 @@ class Prose:
         return self._stop.join(self._chance.choices(self._sentences, k=sentences))
 
 
-def fill(db: Database, count: int, now: datetime) -> None:
-    """Add `count` classified items of about 1 KB to an empty store, spread over the four years before `now`."""
+def fill(db: Database, count: int, now: datetime, span: timedelta = SPAN) -> None:
+    """Add `count` classified items of about 1 KB to an empty store, spread over the `span` before `now`."""
     chance = random.Random(0)
     prose = {chinese: Prose(chance, chinese=chinese) for chinese in (False, True)}
     shares = [source[3] for source in _SOURCES]
@@ -60,7 +60,7 @@ def fill(db: Database, count: int, now: datetime) -> None:
         for number in range(first, min(first + BATCH, count + 1)):
             source, kind, category, _, chinese = chance.choices(_SOURCES, shares)[0]
             title, content = prose[chinese].text(1), prose[chinese].text(12)
-            url, seen = f"https://{source}.example.org/{number}", stamp(now - SPAN * (1 - (number - 1) / count))
+            url, seen = f"https://{source}.example.org/{number}", stamp(now - span * (1 - (number - 1) / count))
             tier, digest = "digest" if chance.random() < 0.3 else "archive", sha256(content)
             details = json.dumps({"authors": [f"Author {number % 9973}"]} if kind == "paper" else {})
             items.append((number, source, kind, category, tier, url, link_key(url), title, seen, digest))

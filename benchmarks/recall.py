@@ -1,6 +1,6 @@
 """Recall at 10 of word search and fused search, for English queries over real Chinese titles.
 
-python benchmarks/recall.py TITLES.tsv [--model NAME]...   # needs the `meaning` extra; columns: title, url
+python -m benchmarks.recall TITLES.tsv [--model NAME]...   # needs the `meaning` extra; columns: title, url
 
 The queries in recall_queries.jsonl, and the links that answer each, are model-labelled.
 """
