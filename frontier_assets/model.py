@@ -230,7 +230,7 @@ class Placement:
     score: float = 0.0
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)  # not frozen, which would double the cost of reading a million
 class Item:
     """A stored item with its current version."""
 

@@ -2,10 +2,9 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from datetime import date
-from functools import partial
 
 import dagster as dg
 
@@ -20,6 +19,7 @@ from frontier_assets.pipeline.final_rules import link_final_rules
 from frontier_assets.pipeline.normalize import normalize
 from frontier_assets.pipeline.review import write_review
 from frontier_assets.pipeline.run import Run
+from frontier_assets.pipeline.side_stages import survive
 from frontier_assets.pipeline.suggestions import queue_suggestions
 from frontier_assets.pipeline.version import version
 from frontier_assets.settings import Settings
@@ -46,22 +46,27 @@ def days_since(first: date, settings: Settings) -> dg.DailyPartitionsDefinition:
 
 
 def build_assets(settings: Settings, days: dg.DailyPartitionsDefinition) -> list[dg.AssetsDefinition]:
-    stage = partial(dg.asset, partitions_def=days, backfill_policy=_ONE_RUN)
-    stored, told = partial(stage, group_name="store"), partial(stage, group_name="reports")
+    def stage(
+        group: str, compute: Callable[..., Result], *deps: str | dg.AssetKey, last: bool = False
+    ) -> dg.AssetsDefinition:
+        priority = {"dagster/priority": -1 if last else 0}
+        return dg.asset(group_name=group, deps=deps, partitions_def=days, backfill_policy=_ONE_RUN, op_tags=priority)(
+            compute
+        )
+
     warnings.filterwarnings("ignore", "Parameter `(backfill_policy|owners)`", dg.BetaWarning)
     return [
         _raw(settings, days),
-        stored(normalized, deps=[raw_key(name) for name in settings.sources]),
-        stored(versioned, deps=["normalized"]),
-        stored(classified, deps=["versioned"]),
-        # Slow, and nothing waits for it, so it goes last.
-        stored(embedded, deps=["versioned"], op_tags={"dagster/priority": -1}),
-        told(docket_changes, deps=["versioned"]),
-        told(final_rules, deps=["classified", "docket_changes"]),
-        told(source_suggestions, deps=["classified"]),
-        told(enriched, deps=["classified", "docket_changes"]),
-        told(digest, deps=["classified", "docket_changes", "final_rules", "source_suggestions", "enriched"]),
-        told(review, deps=["classified", "docket_changes"]),
+        stage("store", normalized, *map(raw_key, settings.sources)),
+        stage("store", versioned, "normalized"),
+        stage("store", classified, "versioned"),
+        stage("store", embedded, "versioned", last=True),  # slow, and nothing waits for it
+        stage("reports", docket_changes, "versioned"),
+        stage("reports", final_rules, "classified", "docket_changes"),
+        stage("reports", source_suggestions, "classified"),
+        stage("reports", enriched, "classified", "docket_changes"),
+        stage("reports", digest, "classified", "docket_changes", "final_rules", "source_suggestions", "enriched"),
+        stage("reports", review, "classified", "docket_changes"),
     ]
 
 
@@ -120,23 +125,23 @@ def embedded(store: Store) -> Result:
 
 def docket_changes(store: Store) -> Result:
     """Real changes to consultations. Their alert waits in the outbox for the `docket_alerts` sensor."""
-    return dg.MaterializeResult(metadata={"changes": detect_changes(store)})
+    return dg.MaterializeResult(metadata=survive(store, "docket", lambda: {"changes": detect_changes(store)}))
 
 
 def final_rules(store: Store) -> Result:
     """Final rules, linked to the drafts that the store holds."""
-    return dg.MaterializeResult(metadata={"linked": link_final_rules(store)})
+    return dg.MaterializeResult(metadata=survive(store, "final rules", lambda: {"linked": link_final_rules(store)}))
 
 
 def source_suggestions(store: Store) -> Result:
     """Sites and accounts that are captured often enough to be worth following."""
-    queue_suggestions(store)
-    return dg.MaterializeResult()
+    return dg.MaterializeResult(metadata=survive(store, "suggestions", lambda: queue_suggestions(store) or {}))
 
 
 def enriched(context: dg.AssetExecutionContext, store: Store) -> Result:
     """English glosses and affiliations for the coming digest."""
-    return dg.MaterializeResult(metadata=enrich(store) if _is_today(context, store) else {})
+    counts = survive(store, "enrichment", lambda: enrich(store)) if _is_today(context, store) else {}
+    return dg.MaterializeResult(metadata=counts)
 
 
 def digest(context: dg.AssetExecutionContext, store: Store, request: Asked) -> Result:
@@ -144,8 +149,11 @@ def digest(context: dg.AssetExecutionContext, store: Store, request: Asked) -> R
     if not _is_today(context, store):
         return dg.MaterializeResult(metadata={"status": "not queued: only today has a digest"})
     status, message = queue_digest(store, early=request.digest_now)
-    preview = {"subject": message.subject, "preview": _verbatim(message.text)} if message else {}
-    return dg.MaterializeResult(metadata={"status": status, **preview})
+    if not message:
+        return dg.MaterializeResult(metadata={"status": status})
+    return dg.MaterializeResult(
+        metadata={"status": status, "subject": message.subject, "preview": _verbatim(message.text)}
+    )
 
 
 def review(context: dg.AssetExecutionContext, store: Store) -> Result:
@@ -155,7 +163,7 @@ def review(context: dg.AssetExecutionContext, store: Store) -> Result:
 
 
 def _is_today(context: dg.AssetExecutionContext, run: Run) -> bool:
-    return context.partition_key_range.end >= run.today.isoformat()
+    return date.fromisoformat(context.partition_key_range.end) >= run.today
 
 
 def _verbatim(text: str) -> dg.MetadataValue[str | None]:

@@ -1,6 +1,6 @@
 """Runs the assets and checks without a daemon, for `frontier run` and `frontier check`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 
@@ -29,7 +29,7 @@ class Check:
 @dataclass(frozen=True)
 class Summary:
     day: date
-    metadata: dict[str, dict[str, object]]  # by asset
+    metadata: Mapping[str, Mapping[str, object]]  # by asset
     checks: list[Check]
     delivered: Delivered
     failures: list[str]  # of stages and of delivery; a failed source is not one
@@ -61,7 +61,8 @@ def run_once(
         for event in result.get_asset_materialization_events()
         if event.asset_key
     }
-    failures = [*_failures(result, run), *delivered.failures]
+    survived = [f"{asset}: {values['failure']}" for asset, values in metadata.items() if "failure" in values]
+    failures = [*_failures(result, run), *survived, *delivered.failures]
     return Summary(run.today, metadata, _checks(result, settings), delivered, failures)
 
 

@@ -1,6 +1,7 @@
 """The schedules and the sensor. All start running."""
 
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import dagster as dg
 
@@ -24,23 +25,15 @@ def build_schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
         # As a tag, because Dagster would refuse a partition key that is later than the tick.
         return dg.RunRequest(tags={"dagster/partition": datetime.now(settings.timezone).date().isoformat()})
 
-    at = settings.digest.time
-    timetable = [
-        ("daily_digest", f"{at.minute} {at.hour} * * *", jobs.daily, for_today),
-        ("four_hourly_poll", "17 */4 * * *", jobs.poll, for_today),
-        ("friday_review", "47 12 * * 5", jobs.weekly_review, for_today),
-        ("nightly_pruning", "47 3 * * *", jobs.prune_history, None),
-    ]
+    schedule = partial(
+        dg.ScheduleDefinition, execution_timezone=settings.timezone.key, default_status=dg.DefaultScheduleStatus.RUNNING
+    )
+    for_assets, at = partial(schedule, execution_fn=for_today), settings.digest.time
     return [
-        dg.ScheduleDefinition(
-            name=name,
-            cron_schedule=cron,
-            job=job,
-            execution_fn=request,
-            execution_timezone=settings.timezone.key,
-            default_status=dg.DefaultScheduleStatus.RUNNING,
-        )
-        for name, cron, job, request in timetable
+        for_assets("daily_digest", cron_schedule=f"{at.minute} {at.hour} * * *", job=jobs.daily),
+        for_assets("four_hourly_poll", cron_schedule="17 */4 * * *", job=jobs.poll),
+        for_assets("friday_review", cron_schedule="47 12 * * 5", job=jobs.weekly_review),
+        schedule("nightly_pruning", cron_schedule="47 3 * * *", job=jobs.prune_history),
     ]
 
 

@@ -9,7 +9,7 @@ from frontier_assets.pipeline.deliver import retire_stale_digests
 from frontier_assets.pipeline.docket import budget, docket_section
 from frontier_assets.pipeline.enrich import english_label, model_warnings
 from frontier_assets.pipeline.final_rules import final_rules
-from frontier_assets.pipeline.heartbeat import beats, delivery_failures
+from frontier_assets.pipeline.heartbeat import beats, own_failures
 from frontier_assets.pipeline.run import Run, reading
 from frontier_assets.pipeline.sections import fill_sections
 from frontier_assets.rules.repeats import without_repeats
@@ -74,7 +74,7 @@ def _gather(run: Run, due: reports.Due) -> Digest:
         labels={title: english_label(settings, title) for title in titles},
         budget=budget(run),
         heartbeat=beats(run, mishaps),
-        problems=[*delivery_failures(mishaps), *model_warnings(run)],
+        problems=[*own_failures(mishaps), *model_warnings(run)],
         suggestions=due["suggestion"],
         capture_files={str(path): path.as_uri() for path in captures},
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from frontier_assets.delivery.digest import Beat
 from frontier_assets.model import Category
 from frontier_assets.pipeline.run import Run
+from frontier_assets.pipeline.side_stages import PREFIX
 from frontier_assets.rules.health import SourceHealth, judge
 from frontier_assets.settings import DELIVERY_SOURCES
 from frontier_assets.store import heartbeat, subscriptions
@@ -20,7 +21,10 @@ def source_health(run: Run) -> list[SourceHealth]:
 
 def beats(run: Run, mishaps: Sequence[Mishap]) -> list[Beat]:
     counts = heartbeat.item_counts(run.db)
-    return [
+    # Polling a regulator is no use while its changes cannot be judged.
+    unjudged = any(mishap.source == f"{PREFIX}docket" for mishap in mishaps)
+    docket = [Beat(name="the docket", count=0, trouble="its stage failed", is_regulator=True, remarks=())]
+    return (docket if unjudged else []) + [
         Beat(
             name=health.name,
             count=counts.get(health.name, 0),
@@ -32,9 +36,13 @@ def beats(run: Run, mishaps: Sequence[Mishap]) -> list[Beat]:
     ]
 
 
-def delivery_failures(mishaps: Sequence[Mishap]) -> list[str]:
-    failures = Counter((mishap.source, mishap.error) for mishap in mishaps if mishap.source in DELIVERY_SOURCES)
-    return [f"Sending the {kind} failed {counted(times, 'time')}: {error}" for (kind, error), times in failures.items()]
+def own_failures(mishaps: Sequence[Mishap]) -> Iterator[str]:
+    """Those of sends and stages."""
+    for (name, error), times in Counter((mishap.source, mishap.error) for mishap in mishaps).items():
+        if name in DELIVERY_SOURCES:
+            yield f"Sending the {name} failed {counted(times, 'time')}: {error}"
+        elif name.startswith(PREFIX):
+            yield f"The {name.removeprefix(PREFIX)} stage failed {counted(times, 'time')}: {error}"
 
 
 def _remarks(health: SourceHealth, mishaps: Sequence[Mishap]) -> Iterator[str]:

@@ -58,7 +58,7 @@ def _line(item: Item) -> Line:
 
 
 def _notice(settings: Settings, item: Item) -> Line:
-    dated = item.published_at and item.published_at.astimezone(BEIJING).date().isoformat()
+    dated = item.published_at.astimezone(BEIJING).date().isoformat() if item.published_at else ""
     why = " · ".join(filter(None, (item.source, dated, ", ".join(item.placement.words[:4]))))
     label = english_label(settings, item.title) or ""
     return replace(_line(item), why=why, label=label, lead="Updated" if item.version > 1 else "")

@@ -192,3 +192,13 @@ def test_versions_are_numbered_in_sequence_and_an_edit_is_not_news(project, news
     assert [tuple(row.values()) for row in versions] == [(1, "A"), (2, "B"), (3, "A")]
     assert ["Story 0." in mail.text for mail in project.new_mail()] == [True, False, False, False]
     assert project.column("SELECT (SELECT count(*) FROM raw_rows) + (SELECT count(*) FROM normalized_rows)") == [0]
+
+
+@pytest.mark.parametrize("stage", ["detect_changes", "link_final_rules", "queue_suggestions", "enrich"])
+def test_a_bug_in_a_side_stage_is_told_in_the_digest_that_it_cannot_stop(project, news, monkeypatch, stage):
+    monkeypatch.setattr(f"frontier_assets.orchestration.assets.{stage}", lambda run: 1 / 0)
+    assert project.run().failures
+    [mail] = project.new_mail()
+    assert "Story 0." in mail.text
+    assert "stage failed 1 time: ZeroDivisionError" in mail.text
+    assert ("blind to the docket" in mail.subject) == (stage == "detect_changes")
