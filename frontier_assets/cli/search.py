@@ -68,7 +68,10 @@ def search(
     for hit in hits:
         click.echo(_entry(hit, settings, colour=colour), color=colour)
     if not hits:
-        click.echo("Nothing found." + (" Try it without the filters." if filters else ""))
+        advice = " Try it without the filters." * bool(filters) + " --history searches earlier versions." * (
+            not history
+        )
+        click.echo(f"Nothing found.{advice}")
     elif len(hits) == limit:
         _note(f"These are the best {limit}; --limit shows more.")
 

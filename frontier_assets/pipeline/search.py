@@ -16,9 +16,9 @@ from frontier_assets.text.markdown import to_plain
 from frontier_assets.text.query import Query, parse_query
 from frontier_assets.text.snippets import Marked, mark, snippet
 
-# How many of the newest matches are ranked, and as many of the strongest.
-TITLE_CANDIDATES = 500
-TEXT_CANDIDATES = 100
+# How many of the newest matches are ranked, at the least.
+TITLE_CANDIDATES = 1000
+TEXT_CANDIDATES = 200
 FUSED_CANDIDATES = 50
 SCORED_LENGTH = 20_000  # characters of each text
 
@@ -68,13 +68,11 @@ def search(
     hits = [_hit(query, found[item_id]) for item_id in ranking[:limit]]
     if history and len(hits) < limit:
         hits += [hit for hit in _in_history(run, finder, query, limit) if hit.item.id not in found]
-    elif not hits and finder.in_earlier_versions(query.match, 1):
-        on_note("An earlier version of some item matches; --history shows it.")
     return hits[:limit]
 
 
 def _in_history(run: Run, finder: Finder, query: Query, limit: int) -> Iterator[Hit]:
-    versions = finder.in_earlier_versions(query.match, limit)
+    versions = finder.in_earlier_versions(query, limit)
     current = {item.id: item for item in items.by_id(run.db, (version.item_id for version in versions))}
     for item_id, number, title, content in versions:
         then = replace(current[item_id], version=number, title=title, content=content)
@@ -92,11 +90,11 @@ def _by_words(run: Run, finder: Finder, query: Query, limit: int) -> list[int]:
     # Only the index of texts can tell that an item lacks a word.
     if not query.unwanted:
         wanted = max(limit, TITLE_CANDIDATES)
-        for match in (*finder.in_titles(query.match, wanted), *finder.in_english(query.match, wanted)):
+        for match in (*finder.in_titles(query, wanted), *finder.in_english(query, wanted)):
             titled[match.item_id] = match
     ranking = [match.item_id for match in sorted(titled.values(), key=score, reverse=True)]
     if len(ranking) < limit:
-        matches = finder.in_texts(query.match, limit + TEXT_CANDIDATES)
+        matches = finder.in_texts(query, limit + TEXT_CANDIDATES)
         others = {match.item_id: match for match in matches if match.item_id not in titled}
         scores = {item.id: score(others[item.id], _text(item)[:SCORED_LENGTH]) for item in items.by_id(run.db, others)}
         ranking += sorted(others, key=scores.__getitem__, reverse=True)

@@ -1,6 +1,7 @@
 """Whether a notice is the final text of a draft that we hold. Titles propose a pair, and the texts decide."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -84,7 +85,7 @@ def links(notice: Item, drafts: Sequence[Draft], notices: Mapping[int, Item]) ->
         elif core in names and _issues_a_rule(notice) and (not texts or _has_unreadable_file(notice)):
             linked.add(core)
             which = "final text" if texts else "draft"
-            yield Link(draft, notice, False, f"The {which} could not be read, so the two were not compared.")
+            yield Link(draft, notice, False, f"The {which} could not be read as articles, so nothing was compared.")
 
 
 def _is_consultation(notice: Item) -> bool:
@@ -110,9 +111,10 @@ def _names(notice: Item) -> list[str]:
     names = quoted or [notice.title]
     if not quoted or "》等" in notice.title:
         files = (file.name for file in _content(notice).files if not re.search("说明|反馈|表(?:$|\\W)", file.name))
-        names += [next(iter(_QUOTED.findall(name)), name) for name in files]
+        named = (next(iter(_QUOTED.findall(name)), name) for name in files)
+        names += [name for name in named if len(_core(name)) > 3]  # not 正文 or 附件1
     by_core = {_core(name): _STATUS.sub("", canonical(name)) for name in reversed(names)}
-    return [name for core, name in by_core.items() if len(core) > 3]
+    return [name for core, name in by_core.items() if core]
 
 
 def _core(name: str) -> str:
@@ -132,8 +134,8 @@ def _likeness_needed(core: str, names: set[str]) -> float:
     """A name may gain, lose or reorder words. One that swaps a word more often names a sister rule on one template."""
     if core in names:
         return _ALIKE_UNDER_ONE_NAME
-    old = set(core)
-    kept = any(old <= set(name) or set(name) <= old for name in names)
+    old = Counter(core)
+    kept = any(old <= new or new <= old for new in map(Counter, names))
     return _ALIKE_UNDER_A_KINDRED_NAME if kept else _ALIKE_UNDER_ANOTHER
 
 

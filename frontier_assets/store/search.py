@@ -7,11 +7,15 @@ from typing import NamedTuple
 from frontier_assets.model import Tier
 from frontier_assets.store.database import Database, Statement, each, once, pages
 from frontier_assets.store.filters import DATED, SOURCES, Filters
+from frontier_assets.text.query import Query
 from frontier_assets.text.terms import BREAK, searchable
 
 _SOURCE_TERM = f"'{BREAK}' || hex({{}})"  # no text or query gives a term that starts so
 _MATCH = f"SELECT id, title, title_en, tier, {DATED} AS dated"
 _WEIGHED = 20_000  # matches; bm25() takes a few microseconds for each
+_STRONGEST = 100
+# bm25() first reads each term's whole list. Beyond this many terms times items, that takes over a tenth of a second.
+_AFFORDABLE = {"search_titles": 8_000_000, "search_english": 4_000_000, "search_texts": 2_500_000}
 
 
 class Match(NamedTuple):
@@ -56,16 +60,16 @@ class Finder:
             [bounds] = self._db.rows(f"SELECT {extent} {passing} IN ({SOURCES})", *self._arguments)
             self._version_bounds = f"AND found.rowid BETWEEN {bounds['first']} AND {bounds['last']}"
 
-    def in_titles(self, match: str, limit: int) -> list[Match]:
-        return self._by_version("search_titles", match, limit)
+    def in_titles(self, query: Query, limit: int) -> list[Match]:
+        return self._by_version("search_titles", query, limit)
 
-    def in_texts(self, match: str, limit: int) -> list[Match]:
-        return self._by_version("search_texts", match, limit)
+    def in_texts(self, query: Query, limit: int) -> list[Match]:
+        return self._by_version("search_texts", query, limit)
 
-    def in_english(self, match: str, limit: int) -> list[Match]:
-        return self._find("search_english", "CROSS JOIN items ON items.id = found.rowid", match, limit)
+    def in_english(self, query: Query, limit: int) -> list[Match]:
+        return self._find("search_english", "CROSS JOIN items ON items.id = found.rowid", query, limit)
 
-    def in_earlier_versions(self, match: str, limit: int) -> list[Earlier]:
+    def in_earlier_versions(self, query: Query, limit: int) -> list[Earlier]:
         """The last replaced version of each item that matches."""
         rows = self._db.rows(
             f"""SELECT item_id, max(number) AS number, version.title, content
@@ -73,20 +77,21 @@ class Finder:
                      CROSS JOIN items ON items.id = item_id AND version_id != version.id
                 WHERE {self._matching} GROUP BY item_id ORDER BY item_id DESC LIMIT {limit}""",
             *self._arguments,
-            f"({match}){self._sources}",
+            f"({query.match}){self._sources}",
         )
         return [Earlier(row["item_id"], row["number"], row["title"], row["content"]) for row in rows]
 
-    def _by_version(self, table: str, match: str, limit: int) -> list[Match]:
+    def _by_version(self, table: str, query: Query, limit: int) -> list[Match]:
         join = f"CROSS JOIN items INDEXED BY items_by_version ON version_id = found.rowid {self._version_bounds}"
-        return self._find(table, join, f"({match}){self._sources}", limit)
+        return self._find(table, join, query, limit, self._sources)
 
-    def _find(self, table: str, join: str, match: str, limit: int) -> list[Match]:
+    def _find(self, table: str, join: str, query: Query, limit: int, sources: str = "") -> list[Match]:
+        match = f"({query.match}){sources}"
         newest = f"FROM {table} AS found {join} WHERE {self._matching} ORDER BY found.rowid DESC"
         rows = self._db.rows(f"{_MATCH} {newest} LIMIT {limit}", *self._arguments, match)
-        if len(rows) == limit:
+        if len(rows) == limit and query.term_count * rows[0]["id"] <= _AFFORDABLE[table]:
             weighed = f"SELECT id, bm25({table}) AS weight {newest} LIMIT {_WEIGHED}"
-            strongest = f"SELECT id FROM ({weighed}) ORDER BY weight, id DESC LIMIT {limit}"
+            strongest = f"SELECT id FROM ({weighed}) ORDER BY weight, id DESC LIMIT {_STRONGEST}"
             rows += self._db.rows(f"{_MATCH} FROM items WHERE id IN ({strongest})", *self._arguments, match)
         return [
             Match(row["id"], row["title"], row["title_en"], Tier(row["tier"]), datetime.fromisoformat(row["dated"]))

@@ -79,6 +79,10 @@ class Query:
         whole = [phrase for choice in self.wanted for phrase in choice]
         return whole + [part for phrase in whole if self.split for parts in _splits(phrase) for part in parts]
 
+    @property
+    def term_count(self) -> int:
+        return sum(len(phrase.terms) for phrase in (*self.phrases, *self.unwanted))
+
     @cached_property
     def in_order(self) -> Phrase:
         """The wanted words, standing together as they were typed."""

@@ -152,7 +152,7 @@ def test_an_earlier_version_is_found_only_on_request(any_store):
     shelve(any_store, entry("rule", "first draft"))
     shelve(any_store, entry("rule", "second draft"))
     assert [found(any_store, word) for word in ("first", "second", "draft")] == [[], ["rule"], ["rule"]]
-    assert "--history shows it" in any_store.cli("search", "first").stderr
+    assert "--history" in any_store.cli("search", "first").stdout
     [old], [new] = (printed_json(any_store, "search", word, "--history") for word in ("first", "draft"))
     assert (old["version"], old["snippet"], new["snippet"]) == (1, "first draft", "second draft")
     assert any_store.cli("search", "first", "--history", "--source", "news").stdout.startswith("#1@1 rule")
@@ -160,9 +160,9 @@ def test_an_earlier_version_is_found_only_on_request(any_store):
 
 def test_an_old_strong_match_is_not_buried_by_many_new_ones(any_store):
     shelve(any_store, entry("算法"), entry("old", "备案。" * 10))
-    shelve(any_store, *(entry(f"第{number}条关于算法的新闻", "其中提到备案。") for number in range(600)))
+    shelve(any_store, *(entry(f"第{number}条关于算法的新闻", "其中提到备案。") for number in range(1010)))
     assert [found(any_store, word)[0] for word in ("算法", "备案")] == ["算法", "old"]
-    assert len(found(any_store, "备案", "--limit", 5000)) == 601
+    assert len(found(any_store, "备案", "--limit", 5000)) == 1011
 
 
 def test_summary_author_and_english_title_are_found_even_after_a_rebuild(any_store):

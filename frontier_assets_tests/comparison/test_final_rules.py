@@ -75,3 +75,18 @@ def test_a_final_is_linked_to_the_latest_draft_even_if_that_cannot_be_read(proje
     project.poll()
     [link] = links(project)
     assert (link["draft"], "draft could not be read" in link["summary"]) == (again, True)
+
+
+@pytest.mark.parametrize(
+    ("draft", "final"),
+    [
+        ("中华人民共和国示范法（修订草案）", "中华人民共和国示范法"),
+        ("规范和促进示范服务规定", "促进和规范示范服务办法"),
+    ],
+)
+def test_a_name_may_be_short_or_reordered(project, web, draft, final):
+    board = Board(web, project)
+    board.publish(1, f"关于《{draft}》公开征求意见的通知", [NOTICE, *RULE], "2026-08-01")
+    board.publish(2, final, FINAL, "2026-10-04")
+    project.poll()
+    assert [link["final"] for link in links(project)] == [final]
