@@ -68,10 +68,8 @@ def search(
     for hit in hits:
         click.echo(_entry(hit, settings, colour=colour), color=colour)
     if not hits:
-        advice = " Try it without the filters." * bool(filters) + " --history searches earlier versions." * (
-            not history
-        )
-        click.echo(f"Nothing found.{advice}")
+        advice = ["Try it without the filters."] * bool(filters) + ["--history adds earlier versions."] * (not history)
+        click.echo(" ".join(["Nothing found.", *advice]))
     elif len(hits) == limit:
         _note(f"These are the best {limit}; --limit shows more.")
 

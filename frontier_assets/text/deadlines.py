@@ -34,17 +34,18 @@ _SENTENCE_END = re.compile(r"[。;!?]|(?<![:为至到于年月])(?<!时间|日�
 
 _COMMENTS = re.compile("意见|异议|公示")
 _PERHAPS_COMMENTS = re.compile("反馈|.建议|征询|评议")  # one may 反馈 a registration form too
-_OTHER_MATTERS = "报名|申报|申请|投稿|征文|回执|投标|报价|应聘|招聘|简历|参会|参编|推荐(?!性)"
+_OTHER_MATTERS = "报名|申报|申请|投稿|征文|回执|登记表|投标|报价|应聘|招聘|简历|参会|参编|推荐(?!性)"
 _OTHER_CALL = re.compile(f"{_OTHER_MATTERS}|征集(?!时间|日期)")
 _SOMETHING_ELSE = re.compile(f"{_OTHER_MATTERS}|备案|整改|有效期|过渡期|试行期|统计(?!局)")
 # A rule's own duties, unless one is to comment.
-_DUTY = re.compile(r"每年|每月|每季度|应当(?![于在]\d{4}年[^,]*意见)|^(?!.*意见).*(?<![响对相])应[在于]")
+_DUTY = re.compile(r"每(?:年|月|季度)[^,]*[日号]|应当(?![于在]\d{4}年[^,]*意见)|^(?!.*意见).*(?<![响对相])应[在于]")
 _ASKS_FOR_COMMENTS = re.compile("(?:^|,)(?:(?:现|特此).{0,100}征[求集]|欢迎).{0,30}意见")
 _LINK = r"(?:[为是至到于在:]|定于)*"
 _CLOSES = re.compile(rf"(?:截[止至](?:时间|日期|期限|日)|截止|(?<=意见|反馈|时间)截至|结束(?:时间|日期)){_LINK}$")
 _PERIOD = rf"(?:意见|反馈|建议|异议|征求|征集|公示|起止)的?(?:起止)?(?:时间|日期|期限|时限|期间|期){_LINK}"
 _PERIOD_NAMED = re.compile(rf"{_PERIOD}$")
 _REQUESTED_BY = re.compile("(?:请[^,]{0,12}|最[迟晚]|不得?[迟晚])[于在]$")
+_ANOTHER_ACT = re.compile("[之以]?前?[^,]{0,6}(?:施行|实施|生效|参加|召开|完成(?![^,]*意见))")
 _UNTIL = re.compile(r"[日号起,)\d时][至到]$")
 _STILL_FROM = re.compile("起?,?[至到]|起|开始")
 _SO_FAR = re.compile("前?,[^,]{0,12}(?:已|共|累计)")
@@ -119,7 +120,7 @@ def _moves_deadline(before: str, after: str, stated: date | None) -> bool:
 def _closes_comments(day: date, before: str, after: str, published: date | None, asked: bool) -> bool:
     """`asked` says that some sentence asks for comments, so that this one need not name them."""
     is_past = bool(published and day < published)
-    if _SO_FAR.match(after) and not re.search(f"(?:时间|日期){_LINK}$", before):
+    if _SO_FAR.match(after) and not re.search("时间|期|请", before):
         return False
     if closes := _CLOSES.search(before):
         subject = before[: closes.start()]
@@ -127,8 +128,7 @@ def _closes_comments(day: date, before: str, after: str, published: date | None,
         is_bare = not re.search(r"[\u4e00-\u9fff]{2}", subject.rpartition(",")[2][-4:])
         return is_bare or _is_about_comments(subject, otherwise=asked)
     if re.match("[之以]?前", after) or (_REQUESTED_BY.search(before) and not _STILL_FROM.match(after)):
-        takes_effect = re.match("[之以]?前?[^,]{0,6}(?:施行|实施|生效|完成(?![^,]*意见))", after)
-        return not takes_effect and _is_about_comments(before + after, otherwise=asked and "请" in before)
+        return not _ANOTHER_ACT.match(after) and _is_about_comments(before + after, otherwise=asked and "请" in before)
     if _UNTIL.search(before) or re.match("截止|止|结束|[为是][^,]*截止", after):
         if re.search(_PERIOD, before):
             return _is_about_comments(before, otherwise=asked and not is_past)

@@ -80,7 +80,7 @@ def test_a_final_is_linked_to_the_latest_draft_even_if_that_cannot_be_read(proje
 @pytest.mark.parametrize(
     ("draft", "final"),
     [
-        ("中华人民共和国示范法（修订草案）", "中华人民共和国示范法"),
+        ("中华人民共和国示范法（草案）", "中华人民共和国示范法"),
         ("规范和促进示范服务规定", "促进和规范示范服务办法"),
     ],
 )
