@@ -116,3 +116,10 @@ def test_english_finds_chinese_with_a_real_model(project, monkeypatch):
     broken.mkdir()
     assert embed(project, model=str(broken)) == 0
     assert project.column("SELECT count(*) FROM embeddings") == [3]
+
+
+def test_search_says_when_items_still_wait_to_be_embedded(project, dictionary):
+    shelve(project, entry("a"), entry("b"))
+    for waiting in (True, False):
+        embed(project, meaning=True, chunks_per_run=1)
+        assert ("embeds more" in project.cli("search", "a").stderr) is waiting
