@@ -66,7 +66,7 @@ def _summarize(settings: Settings, summary: "Summary") -> None:
         click.echo(f"{counted(len(failed), 'check')} failed. See `frontier check`, and `frontier doctor` for causes.")
     for sent in summary.delivered.sent:
         click.echo(f"Sent the {sent.kind} “{one_line(sent.subject)}” to {sent.where}")
-    if (digest := summary.metadata.get("digest")) and "subject" not in digest:
+    if (digest := summary.metadata.get("digest")) and digest["status"] != "queued":
         click.echo(f"Digest {digest['status']}.")
     if (path := digest_path(settings, summary.day)).exists():
         click.echo(f"Read today's digest at {path}")

@@ -11,7 +11,7 @@ import dagster as dg
 from frontier_assets.orchestration.resources import Request
 from frontier_assets.pipeline.classify import classify, reclassify
 from frontier_assets.pipeline.collect import Outcome, collect
-from frontier_assets.pipeline.digest import queue_digest
+from frontier_assets.pipeline.digest import next_digest, queue_digest
 from frontier_assets.pipeline.docket import detect_changes
 from frontier_assets.pipeline.embed import embed
 from frontier_assets.pipeline.enrich import enrich
@@ -149,8 +149,7 @@ def digest(context: dg.AssetExecutionContext, store: Store, request: Asked) -> R
     if not _is_today(context, store):
         return dg.MaterializeResult(metadata={"status": "not queued: only today has a digest"})
     status, message = queue_digest(store, early=request.digest_now)
-    if not message:
-        return dg.MaterializeResult(metadata={"status": status})
+    message = message or next_digest(store)
     return dg.MaterializeResult(
         metadata={"status": status, "subject": message.subject, "preview": _verbatim(message.text)}
     )

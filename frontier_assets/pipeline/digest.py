@@ -46,15 +46,19 @@ def queue_digest(run: Run, *, early: bool = False) -> tuple[str, Message | None]
     return "queued", message
 
 
-def preview_digest(settings: Settings, now: datetime | None = None) -> tuple[Message, Path]:
-    """The next digest as it would be now, and the file that holds its HTML."""
+def next_digest(run: Run) -> Message:
+    """The digest as it would be now. Nothing is marked."""
+    return compose_digest(_gather(run, reports.due(run.db)))
+
+
+def preview_digest(settings: Settings) -> tuple[Message, Path]:
+    """The next digest, and the file that holds its HTML."""
     try:
-        with reading(settings, now) as run:
-            message = compose_digest(_gather(run, reports.due(run.db)))
+        with reading(settings) as run:
+            message = next_digest(run)
     except NoStoreError:
         with empty_store() as db:
-            run = Run(settings, db, now or datetime.now(UTC))
-            message = compose_digest(_gather(run, reports.due(db)))
+            message = next_digest(Run(settings, db, datetime.now(UTC)))
     path = settings.data_dir / "preview.html"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(message.html, encoding="utf-8")

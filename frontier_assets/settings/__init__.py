@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BeforeValidator, Field, PrivateAttr, StringConstraints, field_validator, model_validator
 
 from frontier_assets.model import InputError
-from frontier_assets.settings.base import ConfigPath, Section, Words
+from frontier_assets.settings.base import ConfigPath, Section, Words, folded
 from frontier_assets.settings.boards import Alerts, NoticesSource
 from frontier_assets.settings.channels import Digest, Email, Telegram
 from frontier_assets.settings.enrich import Affiliations, Glossary, Llm
@@ -24,8 +24,8 @@ DELIVERY_SOURCES = ("digest", "alert")  # the names under which sends are record
 
 
 def _lower_kind(source: Any) -> Any:
-    if isinstance(source, dict) and isinstance(source.get("kind"), str):
-        return {**source, "kind": source["kind"].strip().lower()}
+    if isinstance(source, dict) and "kind" in source:
+        return {**source, "kind": folded(source["kind"])}
     return source
 
 

@@ -1,6 +1,7 @@
 """The base of every config section, and field types that accept values as people type them."""
 
 import re
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
@@ -35,8 +36,9 @@ def _as_words(value: Any) -> Any:
     return [word for word in words if word]
 
 
-def _lower(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
+def folded(value: Any) -> Any:
+    """A name from a fixed set, whatever its case or width."""
+    return unicodedata.normalize("NFKC", value).strip().lower() if isinstance(value, str) else value
 
 
 def _web_address(url: str) -> str:
@@ -62,7 +64,7 @@ def css_selector(selector: str) -> str:
     return selector
 
 
-AnyCase = BeforeValidator(_lower)
+AnyCase = BeforeValidator(folded)
 Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 Words = Annotated[tuple[str, ...], BeforeValidator(_as_words)]
 Url = Annotated[str, AfterValidator(_web_address)]

@@ -1,5 +1,6 @@
 """The definitions that `dagster dev` loads, run in this process."""
 
+import shutil
 from datetime import UTC, datetime, timedelta
 
 import dagster as dg
@@ -8,6 +9,7 @@ import pytest
 from frontier_assets.demo.feeds import Post, rss
 from frontier_assets.demo.regulator import Notice, Regulator
 from frontier_assets.orchestration.build import build_definitions
+from frontier_assets.pipeline.setup import STARTER
 
 NOW = datetime.now(UTC)
 TODAY, EARLIER = NOW.date().isoformat(), (NOW - timedelta(days=5)).date().isoformat()
@@ -91,7 +93,8 @@ def test_the_sensor_asks_for_a_missing_digest_then_for_its_delivery_then_for_not
 def test_old_runs_are_pruned_with_their_files(definitions, tmp_path, monkeypatch):
     built, home = definitions(), tmp_path / "home"
     home.mkdir()
-    with dg.DagsterInstance.local_temp(str(home)) as instance:
+    shutil.copy(STARTER / "dagster.yaml", home)
+    with dg.DagsterInstance.from_config(str(home)) as instance:
         old = built.resolve_job_def("deliver_outbox").execute_in_process(instance=instance).run_id
         prune = built.resolve_job_def("prune_history")
         prune.execute_in_process(instance=instance)
@@ -108,5 +111,7 @@ def test_the_digest_waits_for_its_time_and_shows_a_preview(definitions):
         result = materialize(definitions(digest={"time": time}), TODAY, TODAY)
         return {key: value.value for key, value in result.asset_materializations_for_node("digest")[0].metadata.items()}
 
-    assert metadata("23:59") == {"status": "not queued: it is not yet 23:59"}
-    assert "news ✓ (0)" in metadata("00:00")["preview"]
+    early, due = metadata("23:59"), metadata("00:00")
+    assert (early["status"], due["status"]) == ("not queued: it is not yet 23:59", "queued")
+    assert "news ✓ (0)" in due["preview"]
+    assert early["preview"] == due["preview"]
