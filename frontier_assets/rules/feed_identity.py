@@ -42,14 +42,24 @@ def _keys(entry: FeedEntry[datetime], feed_url: str) -> tuple[str, ...]:
     keys = []
     if entry.id:
         keys.append(f"id {entry.id}" if _URI.match(entry.id) else f"id {entry.id} in {feed_url}")
-    place = canonical_link(entry.link) if entry.link else f"{entry.id} in {feed_url}"
+    place = _place(entry, feed_url)
     if entry.title:
-        keys.append(f"title {entry.title} at {place}")
+        keys.append(title_key(entry, feed_url))
     if entry.published or (entry.link and not entry.id):
         keys.append(f"date {entry.published} at {place}")
     if not (entry.id and entry.published) and (entry.content or entry.summary):
         keys.append(f"text {_text(entry)} at {place}")
+    if not entry.link:
+        keys.append(f"all of {entry.title} {entry.published} {_text(entry)} in {feed_url}")
     return tuple(keys) or (f"link {place}",)
+
+
+def title_key(entry: FeedEntry[datetime], feed_url: str) -> str:
+    return f"title {entry.title} at {_place(entry, feed_url)}"
+
+
+def _place(entry: FeedEntry[datetime], feed_url: str) -> str:
+    return canonical_link(entry.link) if entry.link else f"{entry.id} in {feed_url}"
 
 
 def _text(entry: FeedEntry[datetime]) -> str:

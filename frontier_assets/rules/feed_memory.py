@@ -1,12 +1,14 @@
-"""What is remembered of a feed between polls, to notice a gap or a feed that has stopped."""
+"""What is remembered of a feed between polls, to notice a gap, a reused id or a feed that has stopped."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Self
 
 from frontier_assets.model import Entry
-from frontier_assets.rules.feed_identity import fingerprint
+from frontier_assets.rules.feed_identity import fingerprint, title_key
+from frontier_assets.rules.feed_reuse import Traits, is_succession, reuses_ids, watched
+from frontier_assets.text.feed import FeedEntry
 
 FROZEN_AFTER = timedelta(days=90)
 _REMEMBERED = 200
@@ -21,6 +23,20 @@ class FeedMemory:
     ambiguous: Sequence[str] = ()  # fingerprints of keys that two entries have shared
     newest: str | None = None  # the day of the newest entry
     partial: bool = False  # it has only ever been read cut off
+    top: Sequence[Sequence[str]] = ()  # the traits of the first entries
+    reuses_ids: bool = False
+
+    def warned_by(self, entries: Sequence[FeedEntry[datetime]], feed_url: str) -> Self:
+        """Stop trusting what has passed from one post to another: the feed's ids, or its one entry's title."""
+        before, now = [Traits(*traits) for traits in self.top], watched(entries)
+        is_series = is_succession(before, now) and before[0].title == now[0].title
+        recurring = [fingerprint(title_key(entries[0], feed_url))] if is_series else []
+        return replace(
+            self,
+            top=now,
+            reuses_ids=self.reuses_ids or reuses_ids(before, now),
+            ambiguous=[*recurring, *self.ambiguous],
+        )
 
     def lists(self, entry: Entry) -> bool:
         return any(fingerprint(key) in self.listed for key in (entry.key, *entry.aliases))
@@ -31,7 +47,9 @@ class FeedMemory:
         # Dates may be missing or wrong, so an arrival counts too.
         if (self.listed and not all(map(self.lists, ends))) or not (days or self.newest):
             days.append(now.date())
-        return type(self)(
+        return replace(
+            self,
+            partial=False,
             listed=" ".join(fingerprint(key) for entry in ends for key in (entry.key, *entry.aliases[:1])),
             count=len(entries),
             ambiguous=list(dict.fromkeys((*shared, *self.ambiguous)))[:_REMEMBERED],

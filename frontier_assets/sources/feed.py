@@ -7,12 +7,11 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit, urlunsplit
 
-from frontier_assets.model import Cause, Entry, InputError, ItemKind, Novelty, Reading, SourceError, Subscription
+from frontier_assets.model import Cause, Entry, ItemKind, Novelty, Reading, SourceError, Subscription
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.rules.feed_identity import identify
 from frontier_assets.rules.feed_memory import FeedMemory
 from frontier_assets.settings.feeds import FeedSource
-from frontier_assets.settings.load import read_user_file
 from frontier_assets.settings.secrets import PLACEHOLDER, Secrets
 from frontier_assets.sources.poll import Poll
 from frontier_assets.text.decode import decode
@@ -34,9 +33,9 @@ def collect(source: FeedSource, poll: Poll) -> Iterator[Reading]:
 
 def listed_in(opml: Path) -> list[str]:
     try:
-        return read_opml(read_user_file(opml))
-    except InputError as error:
-        raise SourceError(Cause.UNREACHABLE, str(error)) from None
+        return read_opml(decode(opml.read_bytes()))
+    except OSError as error:
+        raise SourceError(Cause.UNREACHABLE, f"cannot read {opml}: {error.strerror}") from None
 
 
 def feed_in(reply: Reply, configured: str, secrets: Secrets, zone: tzinfo | None = None) -> Feed[datetime]:
@@ -54,7 +53,9 @@ def _read(source: FeedSource, poll: Poll, subscription: Subscription) -> Reading
         return Reading(url=url, unchanged=True, validators=reply.validators, warnings=before.frozen(poll.now))
 
     feed = feed_in(reply, url, poll.settings.secrets, source.timezone)
-    keys, shared = identify(feed.entries, url, set(before.ambiguous))
+    before = before.warned_by(feed.entries[:-1] if feed.cut_off else feed.entries, url)
+    listed = [replace(entry, id=None) for entry in feed.entries] if before.reuses_ids else feed.entries
+    keys, shared = identify(listed, url, set(before.ambiguous))
     # Until a feed has been read to its end, what it had cut off is its back catalogue.
     novelty = Novelty.BACKLOG if before.partial else Novelty.USUAL
     entries: dict[str, Entry] = {}
@@ -66,7 +67,7 @@ def _read(source: FeedSource, poll: Poll, subscription: Subscription) -> Reading
         title=feed.title or None,
         dialect=feed.dialect,
         dialect_declared=feed.dialect_declared,
-        conformance_notes=feed.notes,
+        conformance_notes=[*feed.notes, "ids are reused, and so ignored"] if before.reuses_ids else feed.notes,
     )
     if feed.cut_off:
         return _cut_off(reading, before)

@@ -11,7 +11,10 @@ NO_ID = {"guid": None}
 UNDATED = {"pubDate": None}
 # How an entry first looked, and what then changed.
 SAME_ITEM = [
-    ({}, {"title": "Retitled", "link": "https://blog.example/moved", "description": "Edited", "pubDate": LATER}),
+    ({}, {"title": "Retitled", "link": "https://blog.example/moved", "description": "Edited"}),
+    ({}, {"title": "Retitled", "link": "https://blog.example/moved/too", "pubDate": LATER}),
+    ({}, {"title": "Retitled", "description": "Edited", "pubDate": LATER}),
+    ({"link": None}, {"guid": "made up anew"}),
     ({}, {"guid": "renamed", "title": "Retitled"}),
     ({}, {"guid": "restamped", "pubDate": LATER}),
     ({}, NO_ID),
@@ -25,7 +28,7 @@ NEW_ITEM = [
     ({}, {"guid": "next", "title": "Next", "pubDate": LATER}),
     (UNDATED, {"guid": "next too", "title": "Next", "description": "Other"}),
     (NO_ID, {"title": "Next", "description": "Other", "pubDate": LATER}),
-    ({"link": None}, {"guid": "next again"}),
+    ({"link": None}, {"guid": "next again", "description": "Other"}),
 ]
 
 
@@ -34,6 +37,31 @@ def test_an_edit_is_the_same_item_and_a_link_used_again_is_not(me, cases, items_
     me.poll(rss(*(item(n, **first) for n, (first, _) in enumerate(cases))))
     me.poll(rss(*(item(n, **first | change) for n, (first, change) in enumerate(cases))))
     assert len(me.titles) == items_each * len(cases)
+
+
+def test_a_post_under_a_reused_id_or_link_is_new_and_none_is_stored_twice(me):
+    def daily(number, **fields):
+        return item(number, pubDate=f"{number} Oct 2026", **fields)
+
+    def by_position(numbers, **fields):
+        return [item(number, guid=str(place), **fields) for place, number in enumerate(numbers)]
+
+    latest = "https://blog.example/latest"
+    feeds = {
+        "position": lambda n: by_position([n + 12, n + 11]),
+        "position-no-links": lambda n: by_position([n + 22, n + 21], link=None, pubDate=None),
+        "position-growing": lambda n: by_position(range(n + 32, 31, -1), link=f"{latest}/all", pubDate=None),
+        "one-id": lambda n: [item(n + 40, guid="same", pubDate=None)],
+        "one-id-and-link": lambda n: [daily(n + 1, guid="same", link=latest)],
+        "one-link-and-title": lambda n: [daily(n + 1, guid=None, link=f"{latest}/brief", title="Brief")],
+    }
+    me.follow(urls=[f"{me.web.origin}/{name}" for name in feeds])
+    for n in range(3):
+        me.web.routes |= {f"/{name}": rss(*entries(n)) for name, entries in feeds.items()}
+        me.poll()
+    numbers = [1, 2, 3, 11, 12, 13, 14, 21, 22, 23, 24, 32, 33, 34, 40, 41, 42]
+    assert me.titles == ["Brief"] * 3 + [f"Post {number:03}" for number in numbers]
+    assert me.project.column("SELECT count(*) FROM item_versions") == [20]
 
 
 def test_an_edit_is_a_version_but_not_news(me):
@@ -90,7 +118,7 @@ def test_a_secret_in_the_address_reaches_no_link_and_no_state(me):
 def test_each_feed_of_an_opml_file_has_its_own_health_and_reads_no_secret(me):
     me.project.environment = {"PRIVATE": "a-long-private-token"}
     outlines = "".join(f'<outline xmlUrl="{url}"/>' for url in (me.url + "?t=${PRIVATE}", f"{me.web.origin}/gone"))
-    (me.project.folder / "list.opml").write_text(f"<opml><body>{outlines}</body></opml>")
+    (me.project.folder / "list.opml").write_text(f'<opml title="中文订阅"><body>{outlines}</body></opml>', "gbk")
     me.follow(opml="list.opml")
     me.poll(posts(1))
     assert me.project.column("SELECT last_status FROM feeds ORDER BY url") == ["fresh", "error"]
