@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
 # How each month's name begins in English, French, German, Spanish, Portuguese, Italian, Dutch, the Nordic
 # languages, Polish, Turkish, Indonesian and Russian, without accents.
@@ -50,8 +52,10 @@ _CHINA, _US_CENTRAL = _ZONES["bjt"], _ZONES["mdt"]
 _LONGEST = 100
 _YEARS = range(1971, 2200)  # 1 January 1970 and year 1 are how programs write "no date"
 _TIME = re.compile(
-    r"(?<![\d+])(?P<hour>\d\d?)[:时時点h](?P<minute>\d\d)(?:[:分](?P<second>\d\d)(?:[.,]\d+)?)?[分秒]?"
-    r" ?(?P<half>[ap]\.?m\b\.?)? ?(?:(?:gmt|utc?)? ?(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?"
+    r"(?<![\d+])(?P<hour>\d\d?)(?:[:时時点h](?P<minute>\d\d)|[时時点]|(?= ?[ap]\.?m\b))"
+    r"(?:[:分](?P<second>\d\d)(?:[.,]\d+)?)?[分秒]? ?(?P<half>[ap]\.?m\b\.?)? ?"
+    # An offset that has lost its plus sign still starts with 0, as no year does.
+    r"(?:(?:gmt|utc?)? ?(?P<sign>[-+]|(?<= )(?=0\d:?[03]0$))(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?"
 )
 _NAME = r"(?P<month>[^\W\d]{3,})\.?"
 _DAY = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
@@ -62,6 +66,7 @@ _DATES = [
         r"(?<!\d)(?P<year>\d{4}) ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d)",
         rf"{_NAME} ?{_DAY}[, ]+(?:[a-z]+ +)?(?P<year>\d{{4}})(?!\d)",
         rf"{_DAY} (?P<month>\d\d?) ?月,? (?P<year>\d{{4}})",
+        rf"^[^\W\d]+, {_DAY} (?P<month>\d\d?) (?P<year>\d{{4}})",
         rf"(?<!\d)(?P<year>\d{{4}})[-/ ]{_NAME}[-/ ]{_DAY}",
         rf"{_DAY}\.(?P<month>\d\d?)\.(?P<year>\d{{4}})",
         r"(?<!\d)(?P<day>1[3-9]|[23]\d)[-/](?P<month>\d\d?)[-/](?P<year>\d{4})",
@@ -71,6 +76,8 @@ _DATES = [
 _CHINESE_NUMBER = re.compile("[〇○零一二三四五六七八九十]+(?=[年月日])")
 _DIGITS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_PLACE = re.compile("[a-z]+/[a-z_]+")
+_places = cache(available_timezones)
 _WORD = re.compile("[a-z]+|北京时间")
 _AFTERNOON = re.compile("下午|晚上|午後|오후")
 _MORNING = re.compile("上午|凌晨|午前|오전")
@@ -130,7 +137,7 @@ def _month(name: str) -> int | None:
 
 
 def _time_of_day(clock: re.Match[str], text: str) -> timedelta:
-    hour, minute, second = int(clock["hour"]), int(clock["minute"]), int(clock["second"] or 0)
+    hour, minute, second = int(clock["hour"]), int(clock["minute"] or 0), int(clock["second"] or 0)
     if hour > 24 or minute > 59 or second > 60:
         raise ValueError("no such time")
     half = clock["half"] or ""
@@ -142,9 +149,11 @@ def _time_of_day(clock: re.Match[str], text: str) -> timedelta:
 
 
 def _zone(clock: re.Match[str] | None, text: str, default: tzinfo) -> tzinfo:
-    if clock and clock["sign"]:
+    if clock and clock["hours"]:
         offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
         return timezone(-offset if clock["sign"] == "-" else offset)
+    if (place := _PLACE.search(text)) and (name := place[0].title()) in _places():
+        return ZoneInfo(name)
     for word in reversed(_WORD.findall(text)):
         if word == "cst":
             return _US_CENTRAL if datetime(2000, 1, 1, tzinfo=default).strftime("%z").startswith("-") else _CHINA

@@ -40,6 +40,9 @@ from frontier_assets.text.dates import parse_date
         "Вт, 22 сен 2026 09:30:00 +0300",
         "22.09.2026 14:30",
         "1790058600",
+        "Tue, 22 09 2026 14:30:00 +0800",
+        "Tue, 22 Sep 2026 15:30:00 0900",
+        "22 Sep 2026 02:30 America/New_York",
     ],
 )
 def test_one_moment_in_many_spellings(text):
@@ -49,6 +52,11 @@ def test_one_moment_in_many_spellings(text):
 @pytest.mark.parametrize(("name", "month"), [("févr.", 2), ("März", 3), ("juin", 6), ("juil.", 7), ("paź", 10)])
 def test_month_names_of_other_languages(name, month):
     assert parse_date(f"1 {name} 2026") == datetime(2026, month, 1, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("text", ["2026年9月22日 15时", "2026年9月22日下午3点", "Sep 22, 2026 3pm"])
+def test_an_hour_with_no_minutes(text):
+    assert parse_date(text) == datetime(2026, 9, 22, 15, tzinfo=UTC)
 
 
 def test_cst_is_americas_for_an_american_source():

@@ -106,6 +106,23 @@ def test_atom_text_is_text_and_xhtml_is_markup():
     assert entry.content.endswith(">one<br>two</div>")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<entry xmlns="http://www.w3.org/2005/Atom"><title>A</title><link href="/?a&amp;b"/></entry>',
+        "<channel><item><title>A</title><link>/?a&amp;b</link></item></channel>",
+        "<RSS><CHANNEL><ITEM><TITLE>A</TITLE><LINK>/?a&amp;b</LINK></ITEM></CHANNEL></RSS>",
+        rss("<item><title>&lt;![CDATA[A]]&gt;</title><link><![CDATA[/?a&amp;b]]></link></item>"),
+    ],
+)
+def test_odd_but_well_formed_documents(text):
+    assert (first(text).title, first(text).link) == ("A", "https://a.example/?a&b")
+
+
+def test_every_channel_is_read():
+    assert len(parse_feed(f"<rss><channel>{item(1)}</channel><channel>{item(2)}</channel></rss>").entries) == 2
+
+
 def test_an_id_is_never_made_up_and_a_link_is_always_a_web_link():
     assert first(rss(item(1, guid=None))).id is None
     assert first(rss(item(1, link="javascript:go()"))).link is None

@@ -16,7 +16,9 @@ from frontier_assets.text.xml import parse_strictly, refuse_entities, repair
 
 __all__ = ["Feed", "FeedEntry", "is_chinese", "parse_feed"]
 
-_ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<(?P<name>(?:\w{1,20}:)?(?:rss|feed|rdf)|html|body)(?![\w:-])", re.I | re.S)
+_ROOT = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(?P<name>(?:\w{1,20}:)?(?:rss|feed|rdf)|channel|entry|html|body)(?![\w:-])", re.I | re.S
+)
 _PROLOG = re.compile(r"\s*(?:<[?!]|\Z)")
 _NAME_AFTER_EMAIL = re.compile(r"^[^\s@]+@\S+ \((.+)\)$")
 _HAN = re.compile("[\u4e00-\u9fff]")
@@ -103,6 +105,7 @@ def _resolved(entry: FeedEntry[str], base_url: str, zone: tzinfo | None, chinese
 
 
 def _absolute(link: str | None, base_url: str) -> str | None:
+    link = link and link.replace("&amp;", "&")  # escaped twice, or inside CDATA
     return web_link(link) or web_link(link, base_url)
 
 

@@ -6,6 +6,7 @@ from urllib.parse import urljoin
 from selectolax.lexbor import LexborHTMLParser
 
 from frontier_assets.text.links import web_link
+from frontier_assets.text.markup import base_url
 from frontier_assets.text.shared_links import site_of
 
 _FEED_TYPE = re.compile(r"application/(?:(?:rss|atom|rdf)\+xml|feed\+json)|(?:application|text)/xml", re.I)
@@ -18,8 +19,7 @@ _MOST_NAMED = 5
 def feed_candidates(html: str, page_url: str) -> list[str]:
     """Best first: feeds that the page declares, those on its site that it links to, then the usual paths."""
     page = LexborHTMLParser(html)
-    base_tag = page.css_first("base[href]")
-    base = (base_tag and web_link(base_tag.attributes["href"], page_url)) or page_url
+    base = base_url(page, page_url)
     declared = [
         link.attributes for link in page.css("link[href]") if _FEED_TYPE.match(link.attributes.get("type") or "")
     ]

@@ -36,8 +36,10 @@ _DIALECTS = {
     "http://my.netscape.com/rdf/simple/0.9/": "RSS 0.90",
     "http://purl.org/rss/1.0/": "RSS 1.0",
 }
-_ITEM_TAGS = ("{*}item", "{*}entry", "{*}Item")
+_CHANNEL_TAGS = ("{*}channel", "{*}Channel", "{*}CHANNEL")
+_ITEM_TAGS = ("{*}item", "{*}entry", "{*}Item", "{*}ITEM")
 _RDF_ABOUT = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
+_ESCAPED_CDATA = re.compile(r"<!\[CDATA\[(.*)\]\]>", re.S)
 _TAG_PREFIX = re.compile(r"(</?)[\w.-]+:")
 
 _PUBLISHED = ("pubdate", "atom:published", "atom:issued", "published", "dc:date", "dc:issued", "atom:created")
@@ -80,11 +82,12 @@ def _name(tag: str, owner: str, own_prefix: str) -> str:
 
 
 def read_xml(root: Element) -> Feed[str]:
-    is_atom = etree.QName(root).localname.lower() == "feed"
+    is_atom = etree.QName(root).localname.lower() in {"feed", "entry"}
     prefix = "atom:" if is_atom else ""
-    channel = root if is_atom else next(root.iterchildren("{*}channel", "{*}Channel"), root)
+    channels = list(root.iterchildren(*_CHANNEL_TAGS)) or [root]
+    channel = channels[0]
     # RSS 1.0 puts its items beside the channel, and a few feeds wrap theirs in an element of their own.
-    items = list(channel.iterchildren(*_ITEM_TAGS)) or list(root.iter(*_ITEM_TAGS))
+    items = [item for one in channels for item in one.iterchildren(*_ITEM_TAGS)] or list(root.iter(*_ITEM_TAGS))
     check_count(items)
     head = _Fields(channel, prefix)
     author = _author(head) if is_atom else None
@@ -136,7 +139,9 @@ def _entry(item: Element, feed_author: str | None) -> FeedEntry[str]:
 
 
 def _text(element: Element) -> str:
-    return ("".join(element.itertext()) if len(element) else element.text or "").strip()
+    text = ("".join(element.itertext()) if len(element) else element.text or "").strip()
+    # Some generators write the CDATA marks themselves, and their XML library then escapes them.
+    return wrapped[1].strip() if (wrapped := _ESCAPED_CDATA.fullmatch(text)) else text
 
 
 def _is_plain(element: Element) -> bool:
@@ -149,7 +154,7 @@ def _is_plain(element: Element) -> bool:
 def _title(fields: _Fields) -> str:
     for element in fields.all("title", "atom:title", "dc:title", "media:title", "itunes:title"):
         if text := _text(element):
-            return text if _is_plain(element) or len(element) else without_html(text)
+            return text if _is_plain(element) or element.get("type") == "xhtml" else without_html(text)
     return ""
 
 
@@ -157,7 +162,7 @@ def _html(element: Element) -> str:
     if len(element):
         markup = "".join(etree.tostring(child, encoding="unicode", method="html") for child in element)
         return escape(element.text or "", quote=False) + _TAG_PREFIX.sub(r"\1", markup).replace("</br>", "")
-    text = (element.text or "").strip()
+    text = _text(element)
     kind = element.get("type", "")
     if "/" in kind and not kind.startswith("text/") and not kind.endswith("xml"):
         return ""  # a picture or a sound
