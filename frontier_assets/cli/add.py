@@ -1,9 +1,10 @@
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from frontier_assets.cli.options import with_settings
+from frontier_assets.cli.options import config_option
 from frontier_assets.model import Category
 from frontier_assets.text.plain import counted, one_line, shorten
 
@@ -24,11 +25,13 @@ _ENTRIES_SHOWN = 5
     show_default=True,
     help="Its section of the digest.",
 )
-@with_settings
-def add(settings: "Settings", target: str, name: str | None, category: str) -> None:
+@config_option
+def add(config: Path | None, target: str, name: str | None, category: str) -> None:
     """Subscribe to a site, a feed or an OPML file."""
     from frontier_assets.pipeline.subscribe import find, followers, subscribe
+    from frontier_assets.settings.load import load_settings
 
+    settings = load_settings(config, need_sources=False)
     found = find(settings, target)
     if found.feed:
         _show(found.feed, settings)

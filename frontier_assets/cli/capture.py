@@ -1,24 +1,23 @@
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 import click
 
-from frontier_assets.cli.options import with_settings
-
-if TYPE_CHECKING:
-    from frontier_assets.settings import Settings
+from frontier_assets.cli.options import config_option
 
 
 @click.command()
 @click.argument("url")
 @click.argument("note", nargs=-1)
-@with_settings
-def capture(settings: "Settings", url: str, note: tuple[str, ...]) -> None:
+@config_option
+def capture(config: Path | None, url: str, note: tuple[str, ...]) -> None:
     """Record a link found by hand, with a note. It is never fetched.
 
     URL may be all the text that an app shared. Put quotes around it.
     """
     from frontier_assets.pipeline.capture import record
+    from frontier_assets.settings.load import load_settings
 
+    settings = load_settings(config, need_sources=False)
     captured = record(settings, " ".join((url, *note)))
     if captured.added_source:
         click.echo(f"{settings.path} had no capture source, so one named {captured.added_source} was added.")

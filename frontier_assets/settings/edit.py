@@ -44,20 +44,35 @@ def add_source(settings: Settings, name: str, source: Mapping[str, str]) -> Sett
 
 def _with_source(text: str, name: str, source: Mapping[str, str]) -> str:
     document: Any = yaml.compose(as_yaml(text), yaml.CSafeLoader)
-    sources = next((value for key, value in document.value if key.value == "sources"), document)
-    last_name, last_source = sources.value[-1]
     newline = "\r\n" if "\r\n" in text else "\n"
-    indent = " " * last_name.start_mark.column
-    lines = text.split("\n")
-
+    key, sources = next(
+        (pair for pair in (document.value if document else ()) if pair[0].value == "sources"), (None, None)
+    )
+    if key is None or sources is None:
+        start = newline if text and not text.endswith("\n") else ""
+        return f"{text}{start}sources:{newline}  {_line(name, source)}{newline}"
+    if isinstance(sources, yaml.ScalarNode):  # nothing follows the key
+        return _with_lines(text, key.end_mark.line + 1, [f"  {_line(name, source)}"], newline)
     if sources.flow_style:
-        is_json = last_name.style == '"'
-        entry = json.dumps({name: dict(source)}, ensure_ascii=False)[1:-1] if is_json else _line(name, source)
-        gap = " " if last_name.start_mark.line == sources.start_mark.line else newline + indent
-        row, column = last_source.end_mark.line, last_source.end_mark.column
-        lines[row] = f"{lines[row][:column]},{gap}{entry}{lines[row][column:]}"
-        return "\n".join(lines)
+        entry = json.dumps({name: dict(source)}, ensure_ascii=False)[1:-1] if key.style == '"' else _line(name, source)
+        return _in_braces(text, sources, entry, newline)
+    return _in_block(text, sources, name, source, newline)
 
+
+def _in_braces(text: str, sources: yaml.MappingNode, entry: str, newline: str) -> str:
+    row, column = sources.start_mark.line, sources.start_mark.column + 1
+    if sources.value:
+        last_name, last_source = sources.value[-1]
+        gap = " " if last_name.start_mark.line == row else newline + " " * last_name.start_mark.column
+        row, column, entry = last_source.end_mark.line, last_source.end_mark.column, f",{gap}{entry}"
+    lines = text.split("\n")
+    lines[row] = lines[row][:column] + entry + lines[row][column:]
+    return "\n".join(lines)
+
+
+def _in_block(text: str, sources: yaml.MappingNode, name: str, source: Mapping[str, str], newline: str) -> str:
+    last_name, last_source = sources.value[-1]
+    indent = " " * last_name.start_mark.column
     if last_source.flow_style:
         added = [_line(name, source)]
     else:
@@ -65,12 +80,16 @@ def _with_source(text: str, name: str, source: Mapping[str, str]) -> str:
         added = [f"{_scalar(name)}:", *(f"{step}{key}: {_scalar(value)}" for key, value in source.items())]
     # The last source's lines are those indented beneath its name, its own comments among them.
     end = last_name.start_mark.line + 1
-    for row, line in enumerate(lines[end : sources.end_mark.line + 1], end):
+    for row, line in enumerate(text.split("\n")[end : sources.end_mark.line + 1], end):
         content = as_yaml(line).rstrip()
         if content.startswith(f"{indent} ") or content.lstrip().startswith(("}", "]")):
             end = row + 1
-    head = "\n".join(lines[:end]).removesuffix("\r")
-    return head + "".join(newline + indent + line for line in added) + newline + "\n".join(lines[end:])
+    return _with_lines(text, end, [indent + line for line in added], newline)
+
+
+def _with_lines(text: str, row: int, added: list[str], newline: str) -> str:
+    lines = text.split("\n")
+    return newline.join(("\n".join(lines[:row]).removesuffix("\r"), *added, "\n".join(lines[row:])))
 
 
 def _line(name: str, source: Mapping[str, str]) -> str:

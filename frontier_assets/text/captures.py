@@ -1,6 +1,7 @@
 """Reads the capture file: links among notes, in whatever form a phone pasted them."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -11,7 +12,8 @@ from frontier_assets.text.shared_links import LINK, WECHAT, identity, publisher_
 _TITLE_LENGTH = 100
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
 _INVISIBLE = re.compile("[\u200b\u200c\u2060\ufeff\ufffc]")
-_WIDE_SCHEME = re.compile(r"(https?)[:：][/／]{2}", re.I)
+_WIDE_IN_A_LINK = re.compile(r"https?[:：][/／]{2}|[？＆]\w+[=＝]", re.I | re.A)
+_IMAGE = re.compile(r"!\[[^\[\]\n]*\]\([^()\n]*\)")
 _APP_BOILERPLATE = re.compile(
     r"[（(]想看更多[^（()）\n]{0,120}[）)]"
     r"|[（(]分享自[^（()）\n]{0,20}[）)]"
@@ -25,8 +27,9 @@ _LABELLED_LINK = re.compile(
     LINK.flags,
 )
 _LEFT_BY_A_LINK = (" ,;:.!?，。；：、！？|-–—>)）]】」》”*`", " ,;:，；：、|-–—<(（[【「《“*`")
-_SHARE_TITLE = re.compile(r"^[【《「].*[】》」]$| - 知乎$|[:：]$")
-_ZHIHU_AUTHOR = re.compile(r" - ([^-\n]{1,40})的(?:文章|回答|想法) - 知乎")
+_SHARE_TITLE = re.compile(r"^[【《「].*[】》」]$| [-–—] 知乎$|[:：]$")
+_LETTER = re.compile(r"[^\W\d]")
+_ZHIHU_AUTHOR = re.compile(r" [-–—] ([^-–—\n]{1,40})的(?:文章|回答|想法) [-–—] 知乎")
 _WECHAT_ACCOUNT = re.compile(r"(?:公众号|来源)[:：] ?([\w·-]{1,30})")
 _UNTITLED = {WECHAT: "WeChat article", "zhihu.com": "Zhihu post"}
 
@@ -47,7 +50,8 @@ class Capture:
 
     @property
     def title(self) -> str:
-        words = self.label or next(filter(_SHARE_TITLE.search, self.notes), None) or self.note.partition("\n")[0]
+        best_first = (self.label, *filter(_SHARE_TITLE.search, self.notes), *filter(_LETTER.search, self.notes))
+        words = next(filter(None, best_first), "")
         return shorten(words, _TITLE_LENGTH) or _UNTITLED.get(site_of(self.url)) or shorten(self.key, _TITLE_LENGTH)
 
     @property
@@ -60,16 +64,26 @@ class Capture:
         return f"{app} account {named[1]}" if named else None
 
 
+@dataclass
+class _Section:
+    heading: str = ""
+    paragraphs: list[list[str]] = field(default_factory=lambda: [[]])  # or list items; each as its lines
+
+
 Piece = str | list[Capture]  # words, or the links that stand between them
 
 
 def read_captures(text: str) -> list[Capture]:
-    """Each link once, in order, with all that was written about it. Comments and headings are skipped."""
-    text = _APP_BOILERPLATE.sub(" ", _WIDE_SCHEME.sub(r"\1://", _INVISIBLE.sub("", _COMMENT.sub("", text))))
+    """Each link once, in order, with all that was written about it."""
+    for clutter in (_COMMENT, _INVISIBLE, _IMAGE):
+        text = clutter.sub("", text)
+    text = _WIDE_IN_A_LINK.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), _APP_BOILERPLATE.sub(" ", text))
     found: dict[str, Capture] = {}
     for section in _sections(text):
-        paragraphs = [piece for lines in section for piece in _joined(lines)]
-        for capture in _share_out(paragraphs, apart=True):
+        captures = _share_out([piece for lines in section.paragraphs for piece in _joined(lines)], apart=True)
+        if section.heading and len(captures) == 1:
+            captures[0].notes.append(section.heading)
+        for capture in captures:
             first = found.setdefault(capture.key, capture)
             if first is not capture:
                 first.label = first.label or capture.label
@@ -77,19 +91,20 @@ def read_captures(text: str) -> list[Capture]:
     return list(found.values())
 
 
-def _sections(text: str) -> list[list[list[str]]]:
-    """Lines, by paragraph or list item, by heading."""
-    sections: list[list[list[str]]] = [[[]]]
+def _sections(text: str) -> list[_Section]:
+    sections = [_Section()]
     for written in text.splitlines():
-        line = one_line(written).lstrip("> ")
+        line = one_line(written).lstrip(">| ").rstrip("| ")
         if divider := _DIVIDER.match(line):
-            sections.append([[]])
-            line = line[divider.end() :] if LINK.search(line) else ""
+            words = line[divider.end() :]
+            line = words if LINK.search(words) else ""
+            is_about_the_file = divider[0] == "# "
+            sections.append(_Section("" if line or is_about_the_file else words))
         bullet = _BULLET.match(line)
         if not line or (bullet and not written[0].isspace()):
-            sections[-1].append([])
+            sections[-1].paragraphs.append([])
         if line := line[bullet.end() :] if bullet else line:
-            sections[-1][-1].append(line)
+            sections[-1].paragraphs[-1].append(line)
     return sections
 
 
@@ -115,9 +130,9 @@ def _pieces(line: str) -> Iterator[Piece]:
 def _share_out(pieces: Sequence[Piece], *, apart: bool = False) -> list[Capture]:
     """Give words to the link before them, unless they read as a title or the writer puts words first throughout.
 
-    Where the pieces are `apart`, words before the first link are the file's introduction and belong to none.
+    Where the pieces are `apart`, other words before the first link are the file's introduction and belong to none.
     """
-    words_first = not apart and bool(pieces) and isinstance(pieces[0], str) and not isinstance(pieces[-1], str)
+    words_first = _puts_words_first(pieces, apart=apart)
     captures: list[Capture] = []
     waiting: list[str] = []
     for is_words, run in groupby(pieces, key=lambda piece: isinstance(piece, str)):
@@ -136,3 +151,11 @@ def _share_out(pieces: Sequence[Piece], *, apart: bool = False) -> list[Capture]
     if captures:
         captures[-1].notes += waiting
     return captures
+
+
+def _puts_words_first(pieces: Sequence[Piece], *, apart: bool) -> bool:
+    """Words open the text, and either a link ends it or each link has a line on both sides."""
+    if not pieces or not isinstance(pieces[0], str) or (apart and pieces[0].endswith((".", "。"))):
+        return False
+    shape = "".join("w" if isinstance(piece, str) else "L" for piece in pieces)
+    return shape.endswith("L") or bool(re.fullmatch("(?:wLw+){2,}", shape))

@@ -25,8 +25,11 @@ _NO_PUBLISHER = {WECHAT, "b23.tv", "t.cn", "t.co", "bit.ly", "youtu.be", "xhslin
 _START = r"https?://|(?<![\w./@-])(?=(?:www\.[\w-]+\.|mp\.weixin\.qq\.com/|(?:zhuanlan\.)?zhihu\.com/))"
 # Chinese that touches a link is a note, except where a site puts a word in its address.
 _CHINESE_WORD = r"(?:/(?:wiki|item|tags?|topic)/|[?&](?:q|wd|query|keyword)=)[\u4e00-\u9fff]+"
+_CHINESE_STEP = r"(?<=/)[\u4e00-\u9fff]+(?=/|\.html)"
 _CHARACTER = r"(?:(?<=[=/])|(?!https?://))(?:\\(?=[_&])|[\w\-.~:/?#@!$&'*+,;=%\u00c0-\u024f])"
-LINK = re.compile(rf"(?:{_START})(?:{_CHINESE_WORD}|{_CHARACTER}|\([\w%.,-]*\))+(?<![.,;:!?'*#&])", re.I | re.A)
+LINK = re.compile(
+    rf"(?:{_START})(?:{_CHINESE_WORD}|{_CHINESE_STEP}|{_CHARACTER}|\([\w%.,-]*\))+(?<![.,;:!?'*#&])", re.I | re.A
+)
 
 
 def tidy_link(written: str) -> str | None:
@@ -64,6 +67,8 @@ def publisher_of(url: str) -> str | None:
     site, parts = site_of(url), urlsplit(url)
     if site == WECHAT and (account := parse_qs(parts.query).get("__biz")):
         return f"WeChat account {account[0]}"
+    if site == "open.substack.com" and (letter := re.match("/pub/([^/]+)", parts.path)):
+        return f"{letter[1]}.substack.com"
     if site in _ACCOUNT_PATHS:
         path = re.match(_ACCOUNT_PATHS[site], parts.path)
         return site + path[0].lower() if path else None

@@ -4,6 +4,7 @@ import pytest
 
 from frontier_assets.pipeline.setup import STARTER
 from frontier_assets.settings.edit import add_source
+from frontier_assets.settings.load import load_settings
 from frontier_assets_tests.feeds.made_up import item, posts, rss
 
 OLD = '{kind: feed, url: "https://a.example/"}'
@@ -21,6 +22,10 @@ LAYOUTS = [
     ),
     (f"sources: {{量子位: {OLD}^}}  # mine\n", f", {NEW}"),
     (f"\ufeffsources: {{\n  old: {OLD}^,\n}}\n", f",\n  {NEW}"),
+    ("sources:  # none yet^\r\ntimezone: UTC", f"\r\n  {NEW}"),
+    ("sources: {^}\n", NEW),
+    ("timezone: UTC^", f"\nsources:\n  {NEW}\n"),
+    ("# empty\n^", f"sources:\n  {NEW}\n"),
     ('{"sources": {"old": {"kind": "arxiv"}^}, "timezone": "UTC"}', ', "new": {"kind": "capture"}'),
 ]
 
@@ -29,7 +34,7 @@ LAYOUTS = [
 def test_the_config_gains_a_source_and_keeps_every_other_byte(project, layout, added):
     project.path.write_bytes(layout.replace("^", "").encode())
     project.path.chmod(0o600)
-    add_source(project.settings, "new", {"kind": "capture"})
+    add_source(load_settings(project.path, {}, need_sources=False), "new", {"kind": "capture"})
     assert project.path.read_bytes().decode() == layout.replace("^", added)
     assert project.path.stat().st_mode & 0o777 == 0o600
 
@@ -76,6 +81,12 @@ def test_a_chinese_feed_gets_beijing_time_and_a_secret_stays_unexpanded(project,
     assert "模型20" in project.cli("add", "https://blog.lab.example/feed?t=${TOKEN}", "--name", "站").output
     source = project.settings.sources["站"]
     assert (source.url, source.timezone.key) == ("https://blog.lab.example/feed?t=${TOKEN}", "Asia/Shanghai")
+
+
+def test_a_feed_can_be_the_first_source(project, site):
+    site["/feed"] = posts(1)
+    project.configure(sources={}).cli("add", "blog.lab.example/feed")
+    assert list(project.settings.sources) == ["lab"]
 
 
 @pytest.mark.parametrize("target", ["list.opml", "https://blog.lab.example/list.opml"])

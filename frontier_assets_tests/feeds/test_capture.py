@@ -27,7 +27,14 @@ LONG = "https://mp.weixin.qq.com/s?__biz=MzA1Mg==&mid=26&idx=1&sn=7f"
         (f"{A}\none\nmore\n{B}\ntwo", {A: "one\nmore", B: "two"}),
         (f"one\n{A}\ntwo\n{B}", {A: "one", B: "two"}),
         (f"【甲】\n{A}\none\n【乙】\n{B}\ntwo", {A: "【甲】\none", B: "【乙】\ntwo"}),
-        (f"My links\n\n{A}\n\none\n\n## Tuesday\n\nlater\n\n{B}", {A: "one", B: ""}),
+        (f"My links\n\n{A}\n\none\n\n## Tuesday\n\nlater\n\n{B}", {A: "one", B: "later\nTuesday"}),
+        (f"one\n\n{A}\n\ntwo\n\n{B}", {A: "one", B: "two"}),
+        (f"# Links\n\nPaste them here.\n\n{A}\n\none\n\n{B}", {A: "one", B: ""}),
+        (f"甲\n{A}\none\n乙\n{B}\ntwo", {A: "甲\none", B: "乙\ntwo"}),
+        (f"| one | {A} | two |", {A: "one\ntwo"}),
+        (f"![a screenshot](https://a.example/1.png) {A}", {A: ""}),
+        (LONG.replace("?", "？"), {LONG: ""}),
+        ("https://a.example/新闻/模型.html好", {"https://a.example/新闻/模型.html": "好"}),
         (f"- [ ] {A}\n  - one\n2. {B} two", {A: "one", B: "two"}),
         (f"- [A title]({A}) one", {A: "one"}),
         (f"**{A}**", {A: ""}),
@@ -54,6 +61,8 @@ def test_links_and_notes_as_a_phone_pastes_them(text, expected):
         (LONG, "WeChat article", "WeChat account MzA1Mg=="),
         (f"[标题]({A}) 公众号：某号", "标题", "WeChat account 某号"),
         (f"标题 - 某人的文章 - 知乎\n{B}", "标题 - 某人的文章 - 知乎", "Zhihu account 某人"),
+        (f"标题 – 某人的回答 – 知乎 {B}", "标题 – 某人的回答 – 知乎", "Zhihu account 某人"),
+        ("- 2026-10-01 https://open.substack.com/pub/letter/p/1 good", "good", "letter.substack.com"),
         ("https://github.com/Org/repo good", "good", "github.com/org"),
         ("https://www.a.example/1", "a.example/1", "a.example"),
     ],
@@ -129,7 +138,7 @@ def test_the_command_appends_in_the_files_own_form(project, file, encoding):
 
 
 def test_the_command_adds_a_capture_source_when_there_is_none(project):
-    project.configure(sources={"blog": {"kind": "feed", "url": "https://a.example/feed"}})
+    project.configure(sources={})
     assert project.cli("capture", "no link").exit_code == 2
     assert "no capture source" in project.cli("capture", A).output
     assert project.settings.sources["capture"].file.read_text() == f"- {A}\n"
