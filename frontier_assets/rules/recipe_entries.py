@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from frontier_assets.model import Cause, Entry, ItemKind, Json, SourceError, sha256
 from frontier_assets.settings import templates
-from frontier_assets.settings.recipes import ROLES, SEEN_KEY, Css, RecipeSource
+from frontier_assets.settings.recipes import ROLES, SEEN_KEY, RecipeSource
 from frontier_assets.text.dates import parse_date
 from frontier_assets.text.links import canonical_link, web_link
 from frontier_assets.text.markdown import text_as_html, to_markdown
@@ -20,10 +20,9 @@ def entries_from(records: Sequence[Json], source: RecipeSource, page_url: str, *
     if source.link:
         records = [record | {"html_url": _filled(source.link, record) or None} for record in records]
     entries = [_entry(record, source, page_url) for record in records]
-    template = source.dedupe and source.dedupe.key
-    keys = [_filled(template or "", record) for record in records]
-    if template and records and not any(keys):
-        raise SourceError(Cause.EXTRACTION, f"dedupe.key: {template} matches nothing")
+    keys = [_filled(source.key, record) for record in records]
+    if source.key and records and not any(keys):
+        raise SourceError(Cause.EXTRACTION, f"dedupe.key: {source.key} matches nothing")
     # A retitled row is known by its link, unless the link stays while what it stands for moves on.
     links_identify = len(entries) > 1 and source.extract.kind != "ical"
     links = Counter(entry.url for entry in entries if links_identify)
@@ -35,7 +34,7 @@ def entries_from(records: Sequence[Json], source: RecipeSource, page_url: str, *
             entry,
             key=key or entry.key,
             aliases=tuple(filter(None, aliases)),
-            url=entry.url or (_place_on(page_url, entry) if _is_a_list(source) else page_url),
+            url=entry.url or (_place_on(page_url, entry) if source.lists_items else page_url),
             details={SEEN_KEY: sha256(key or own_link or entry.key)} if source.dedupe else {},
         )
         found.setdefault(identified.key, identified)
@@ -69,14 +68,8 @@ def _entry(record: Json, source: RecipeSource, page_url: str) -> Entry:
         content=content,
         published_at=published,
         categories=tuple(filter(None, as_text(values["categories"], "\n").split("\n"))),
-        changes_are_news=source.extract.kind == "ical" or not _is_a_list(source),
+        changes_are_news=not source.key and (source.extract.kind == "ical" or not source.lists_items),
     )
-
-
-def _is_a_list(source: RecipeSource) -> bool:
-    if isinstance(source.extract, Css):
-        return source.extract.lists_items
-    return source.extract.kind not in {"readability", "passthrough"}
 
 
 def _other_fields(record: Json, source: RecipeSource, *, has_title: bool) -> str:

@@ -17,7 +17,7 @@ from pydantic import (
 
 from frontier_assets.model import Category, Json
 from frontier_assets.settings import templates
-from frontier_assets.settings.base import CategoryName, Section, Selector, Url, css_selector
+from frontier_assets.settings.base import CategoryName, Section, Selector, Url, css_selector, folded
 from frontier_assets.settings.http import BaseSource
 
 SEEN_KEY = "seen_key"  # names the dedupe key in an entry's details, on its way from the source to the store
@@ -80,7 +80,8 @@ def _from_record(path: str) -> str:
 
 
 def _with_kind(extract: Any) -> Any:
-    return {"kind": extract} if isinstance(extract, str) else extract
+    extract = {"kind": extract} if isinstance(extract, str) else extract
+    return {**extract, "kind": folded(extract["kind"])} if isinstance(extract, dict) and "kind" in extract else extract
 
 
 JsonPath = Annotated[str, AfterValidator(_json_path)]
@@ -153,15 +154,27 @@ class RecipeSource(BaseSource):
     timezone: ZoneInfo = ZoneInfo("UTC")
 
     @property
+    def key(self) -> str:
+        """The template that identifies a record, or "" where its id, link and title do."""
+        return (self.dedupe and self.dedupe.key) or ""
+
+    @property
     def llm_schema(self) -> Json | None:
         return self.extract.record if isinstance(self.extract, LlmSchema) else None
+
+    @property
+    def lists_items(self) -> bool:
+        """Whether the reply holds many items, or is itself one."""
+        if isinstance(self.extract, Css):
+            return self.extract.lists_items
+        return self.extract.kind not in {"readability", "passthrough"}
 
     @property
     def named_fields(self) -> Collection[str]:
         """The fields that the config asks for by name."""
         if isinstance(self.extract, Css | JsonRecords):
             return self.extract.fields.keys()
-        return (self.llm_schema or {}).get("properties", {}).keys()  # type: ignore[no-any-return]
+        return list(self.llm_schema["properties"]) if self.llm_schema else ()
 
     @model_validator(mode="after")
     def _templates_name_fields(self) -> Self:
@@ -169,7 +182,7 @@ class RecipeSource(BaseSource):
         if not own:
             return self  # only the reply can tell
         known = {*own, *(name for names in ROLES.values() if set(names) & set(own) for name in names)}
-        templated = {"link": self.link, "dedupe.key": self.dedupe and self.dedupe.key}
+        templated = {"link": self.link, "dedupe.key": self.key}
         for key, template in templated.items():
             for name in templates.fields_in(template or ""):
                 if name.partition(".")[0] not in known and not (self.link and name in ROLES["url"]):

@@ -62,7 +62,7 @@ def _public_address(source: RecipeSource, reply: Reply) -> str:
 
 def _require_identity(source: RecipeSource, memory: RecipeMemory) -> None:
     """Without the fields that identify them, every row would be stored again as a new item."""
-    in_key = templates.fields_in((source.dedupe and source.dedupe.key) or "")
+    in_key = templates.fields_in(source.key)
     identifying = {*ROLES["id"], *ROLES["title"], *ROLES["url"], *in_key, *templates.fields_in(source.link or "")}
     if lost := [name for name in memory.lost if name in identifying]:
         raise SourceError(Cause.EXTRACTION, f"field {', '.join(lost)} has stopped matching")
@@ -77,9 +77,11 @@ def _records(source: RecipeSource, poll: Poll, reply: Reply, page_url: str) -> l
     if extract.kind == "feed":
         return _feed_records(source, poll, reply)
     text = poll.settings.secrets.scrub(decode(reply.body, reply.content_type))
+    if not source.lists_items and records.is_html(text):
+        records.check_page(text)
     match extract:
         case Css():
-            return records.css_records(text, extract)
+            return records.css_records(text, extract, page_url)
         case Calendar():
             from frontier_assets.text.calendar import event_records
 

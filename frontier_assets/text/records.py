@@ -9,9 +9,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from frontier_assets.model import Cause, Json, SourceError
 from frontier_assets.settings.recipes import ROLES, Css, CssField, JsonRecords
+from frontier_assets.text import markup, refusals
+from frontier_assets.text.links import web_link
 from frontier_assets.text.markdown import text_as_html
 from frontier_assets.text.plain import one_line
 
+_SHORT_PAGE = 300  # characters
 _KEEPS_MARKUP = {*ROLES["summary"], *ROLES["content"]}
 _TAG = re.compile(r"</(?:p|div|a|h\d|li|span|b|strong|em|td|html)>|<(?:br|img|p)\b[^<>]*>", re.I)
 
@@ -20,9 +23,24 @@ def is_html(text: str) -> bool:
     return bool(_TAG.search(text))
 
 
-def css_records(html: str, recipe: Css) -> list[Json]:
+def check_page(html: str) -> None:
+    """Raise for a block page, an error page or half a page, which a recipe would take for a change."""
+    if refusals.is_cut_off(html):
+        raise SourceError(Cause.TRUNCATED, "the page is cut off")
+    tree = LexborHTMLParser(html)
+    title, text = markup.page_title(tree), one_line(markup.visible_body(tree).text(separator=" "))
+    if len(text) < _SHORT_PAGE and (refusal := refusals.refusal(title, text)):
+        raise refusal
+    if not text and (refusal := refusals.scripted_refusal(html)):
+        raise refusal
+
+
+def css_records(html: str, recipe: Css, page_url: str) -> list[Json]:
     """One record a row. With no `rows`, the page is one record, or as many as its `:all` titles or links."""
     tree = LexborHTMLParser(html)
+    if (base := markup.base_url(tree, page_url)) != page_url:
+        for anchor in tree.css("a[href]"):
+            anchor.attrs["href"] = web_link(anchor.attrs["href"], base) or ""
     fields = {name: CssField.parse(written) for name, written in recipe.fields.items()}
     rows = tree.css(recipe.rows or "html")
     if not rows:

@@ -78,6 +78,17 @@ def test_a_page_with_no_rows_is_one_item(read):
     assert (entry.title, entry.content, entry.changes_are_news) == ("Lab", "models: Model A, Model B", True)
 
 
+def test_a_dedupe_key_alone_decides_what_is_news(read):
+    [entry] = read(BLOG, {"kind": "css", "fields": {"title": "h2", "views": "i"}}, dedupe={"key": "{title}"}).entries
+    assert (entry.key, entry.changes_are_news) == ("Model A", False)
+
+
+def test_links_start_at_the_pages_base(read):
+    page = BLOG.replace("<head>", "<head><base href='https://lab.example/'>")
+    [entry] = read(page, {"kind": "css", "fields": {"title": "h2", "url": "h2 a@href"}}).entries
+    assert entry.url == "https://lab.example/a"
+
+
 def test_rows_with_no_link_or_one_id_stay_apart(read):
     entries = read([{"id": 1, "title": "A"}, {"id": 1, "title": "B"}], {"kind": "json_path", "path": "$[*]"}).entries
     assert len({entry.key for entry in entries}) == len({entry.url for entry in entries}) == 2
@@ -155,6 +166,9 @@ def test_the_model_is_given_the_page_and_the_schema(read, web):
         (BLOG, {"kind": "ical"}, Cause.EXTRACTION),
         (CALENDAR[:150], {"kind": "ical"}, Cause.TRUNCATED),
         (CALENDAR.replace("WEEKLY", "SECONDLY"), {"kind": "ical"}, Cause.TOO_LARGE),
+        ("<html><body><p>访问过于频繁，请完成安全验证</p></body></html>", {"kind": "Readability"}, Cause.BLOCKED),
+        ("<html><script>document.cookie = '__jsl'</script></html>", {"kind": "passthrough"}, Cause.BLOCKED),
+        (BLOG[:-60], {"kind": "CSS", "fields": {"title": "title", "models": "h2:all"}}, Cause.TRUNCATED),
         ("", {"kind": "passthrough"}, Cause.EMPTY),
     ],
     ids=lambda value: str(value)[:24],
