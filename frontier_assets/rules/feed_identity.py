@@ -42,9 +42,9 @@ def _keys(entry: FeedEntry[datetime], feed_url: str) -> tuple[str, ...]:
     keys = []
     if entry.id:
         keys.append(f"id {entry.id}" if _URI.match(entry.id) else f"id {entry.id} in {feed_url}")
-    place = _place(entry, feed_url)
+    place = place_of(entry, feed_url)
     if entry.title:
-        keys.append(title_key(entry, feed_url))
+        keys.append(title_key(entry, place))
     if entry.published or (entry.link and not entry.id):
         keys.append(f"date {entry.published} at {place}")
     if not (entry.id and entry.published) and (entry.content or entry.summary):
@@ -54,11 +54,11 @@ def _keys(entry: FeedEntry[datetime], feed_url: str) -> tuple[str, ...]:
     return tuple(keys) or (f"link {place}",)
 
 
-def title_key(entry: FeedEntry[datetime], feed_url: str) -> str:
-    return f"title {entry.title} at {_place(entry, feed_url)}"
+def title_key(entry: FeedEntry[datetime], place: str) -> str:
+    return f"title {entry.title} at {place}"
 
 
-def _place(entry: FeedEntry[datetime], feed_url: str) -> str:
+def place_of(entry: FeedEntry[datetime], feed_url: str) -> str:
     return canonical_link(entry.link) if entry.link else f"{entry.id} in {feed_url}"
 
 

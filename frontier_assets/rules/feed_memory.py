@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from typing import Self
 
 from frontier_assets.model import Entry
-from frontier_assets.rules.feed_identity import fingerprint, title_key
+from frontier_assets.rules.feed_identity import fingerprint, place_of, title_key
 from frontier_assets.rules.feed_reuse import Traits, is_succession, reuses_ids, watched
 from frontier_assets.text.feed import FeedEntry
 
@@ -30,7 +30,7 @@ class FeedMemory:
         """Stop trusting what has passed from one post to another: the feed's ids, or its one entry's title."""
         before, now = [Traits(*traits) for traits in self.top], watched(entries)
         is_series = is_succession(before, now) and before[0].title == now[0].title
-        recurring = [fingerprint(title_key(entries[0], feed_url))] if is_series else []
+        recurring = [fingerprint(title_key(entries[0], place_of(entries[0], feed_url)))] if is_series else []
         return replace(
             self,
             top=now,

@@ -45,12 +45,11 @@ def add_source(settings: Settings, name: str, source: Mapping[str, str]) -> Sett
 def _with_source(text: str, name: str, source: Mapping[str, str]) -> str:
     document: Any = yaml.compose(as_yaml(text), yaml.CSafeLoader)
     newline = "\r\n" if "\r\n" in text else "\n"
-    key, sources = next(
-        (pair for pair in (document.value if document else ()) if pair[0].value == "sources"), (None, None)
-    )
-    if key is None or sources is None:
+    sections = {key.value: (key, value) for key, value in document.value} if document else {}
+    if "sources" not in sections:
         start = newline if text and not text.endswith("\n") else ""
         return f"{text}{start}sources:{newline}  {_line(name, source)}{newline}"
+    key, sources = sections["sources"]
     if isinstance(sources, yaml.ScalarNode):  # nothing follows the key
         return _with_lines(text, key.end_mark.line + 1, [f"  {_line(name, source)}"], newline)
     if sources.flow_style:
