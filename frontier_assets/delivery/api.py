@@ -42,10 +42,14 @@ def no_answer(*, timed_out: bool) -> SendError:
 
 
 def failure(status: int, explanation: object, retry_after: object = None, *, in_doubt: bool = False) -> SendError:
-    """The error for a reply that is no receipt. A gateway's error, or a success that cannot be read, proves nothing."""
+    """The error for a reply that is no receipt. `explanation` is the provider's own, if it gave one.
+
+    A success that cannot be read proves nothing. Nor does a gateway's error, which may follow the provider's yes.
+    """
+    from_gateway = status >= 500 and not (explanation and status in {500, 503})
     return SendError(
         _CAUSES.get(status, Cause.HTTP_ERROR),
         f"HTTP {status}: {shorten(str(explanation or 'no explanation'), 300)}",
-        in_doubt=in_doubt or status < 300 or (status > 501 and status != 503),
+        in_doubt=in_doubt or status < 300 or from_gateway,
         retry_after=int(str(retry_after)) if str(retry_after).isdecimal() else None,
     )

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import Enum, auto
 
 from frontier_assets.model import Cause, Message, SourceError, sha256
@@ -54,6 +54,7 @@ class SendError(SourceError):
     def __init__(self, cause: Cause, detail: str, *, in_doubt: bool = False, retry_after: float | None = None):
         super().__init__(cause, detail, retry_after=retry_after)
         self.in_doubt = in_doubt
+        self.least_backoff = timedelta()  # holds back the sensor, but not a run by hand
 
 
 class Channel(ABC):
@@ -73,9 +74,11 @@ class Channel(ABC):
         """Find out what became of a letter, without sending it."""
         return Verdict.CANNOT_TELL
 
-    def withdraw(self, letter: Letter) -> Receipt | Verdict:
-        """Settle a REPEATABLE letter that it is too late to deliver."""
-        return Verdict.CANNOT_TELL
+    def expand(self, configured: str) -> str:
+        try:
+            return self.settings.secrets.expand(configured)
+        except SourceError as error:
+            raise SendError(error.cause, str(error)) from None
 
     def secret(self, name: str) -> str:
         if not (value := self.settings.secrets.get(name)):

@@ -2,6 +2,7 @@
 
 import base64
 from datetime import datetime, timedelta
+from http import HTTPStatus
 from typing import Any
 
 import requests
@@ -10,7 +11,7 @@ from urllib3.exceptions import MaxRetryError
 
 from frontier_assets.delivery import api
 from frontier_assets.delivery.channel import Channel, Letter, Receipt, SendError, Verdict
-from frontier_assets.model import Cause, Json, SourceError
+from frontier_assets.model import Cause, Json
 
 # A message may not be searchable at once.
 SEARCH_LAG = timedelta(minutes=15)
@@ -39,7 +40,7 @@ class Postmark(Channel):
     def trace(self, letter: Letter, now: datetime) -> Receipt | Verdict:
         try:
             found = self._call("GET", "messages/outbound", count=1, offset=0, metadata_reference=letter.reference)
-        except SourceError:
+        except SendError:
             found = {}
         if found.get("TotalCount"):
             return Receipt("Postmark, found by its search")
@@ -52,7 +53,7 @@ class Postmark(Channel):
         return "Postmark accepts the token"
 
     def _call(self, method: str, endpoint: str, **arguments: Any) -> Json:
-        root = self.settings.secrets.expand(self.settings.email.api_url or DEFAULT_API).rstrip("/") + "/"
+        root = self.expand(self.settings.email.api_url or DEFAULT_API).rstrip("/") + "/"
         client = PostmarkClient(self.secret("POSTMARK_SERVER_TOKEN"), timeout=self.timeout, root_api_url=root)
         # Postmarker's own errors lose the HTTP status, and it would carry the token through a redirect.
         client.session.hooks["response"].append(_raise_unless_accepted)
@@ -66,9 +67,12 @@ class Postmark(Channel):
 
 def _raise_unless_accepted(reply: requests.Response, **_: Any) -> None:
     answer = api.json_object(reply)
-    said = f"{answer.get('Message')} (code {answer.get('ErrorCode')})" if answer else None
+    said = f"{answer.get('Message')} (code {answer.get('ErrorCode')})" if "ErrorCode" in answer else None
     if reply.status_code >= 300 or not answer:
-        raise api.failure(reply.status_code, said, reply.headers.get("Retry-After"))
+        error = api.failure(reply.status_code, said, reply.headers.get("Retry-After"))
+        if reply.status_code == HTTPStatus.INTERNAL_SERVER_ERROR:
+            error.least_backoff = SEARCH_LAG  # it may have taken the message first, which its search would then show
+        raise error
     if answer.get("ErrorCode"):
         raise SendError(Cause.HTTP_ERROR, str(said))
 

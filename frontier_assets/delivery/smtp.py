@@ -44,7 +44,7 @@ class Smtp(Channel):
                     server.starttls(context=ssl.create_default_context())
                 server.ehlo_or_helo_if_needed()
                 if password:
-                    server.login(secrets.expand(email.username or mailbox(email.sender)), password)
+                    server.login(self.expand(email.username or mailbox(email.sender)), password)
                 yield server
                 with suppress(OSError):  # the message has been accepted
                     server.quit()
@@ -55,7 +55,7 @@ class Smtp(Channel):
 
     def _connect(self) -> smtplib.SMTP:
         email = self.settings.email
-        host = self.settings.secrets.expand(email.host or "")
+        host = self.expand(email.host or "")
         if email.encryption == "implicit":
             return smtplib.SMTP_SSL(host, email.port, timeout=self.timeout, context=ssl.create_default_context())
         return smtplib.SMTP(host, email.port, timeout=self.timeout)

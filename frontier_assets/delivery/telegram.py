@@ -21,9 +21,8 @@ class Telegram(Channel):
     def _call(self, method: str, arguments: Json) -> None:
         if not (telegram := self.settings.telegram):
             raise SendError(Cause.NEEDS_SECRET, "the config has no `telegram` section")
-        expand = self.settings.secrets.expand
-        url = f"{expand(telegram.api_url).rstrip('/')}/bot{self.secret('TELEGRAM_BOT_TOKEN')}/{method}"
-        body = {"chat_id": expand(telegram.chat_id), **arguments}
+        url = f"{self.expand(telegram.api_url).rstrip('/')}/bot{self.secret('TELEGRAM_BOT_TOKEN')}/{method}"
+        body = {"chat_id": self.expand(telegram.chat_id), **arguments}
         reply, answer = api.call("POST", url, timeout=self.timeout, body=body)
         if not answer.get("ok"):
             wait = (answer.get("parameters") or {}).get("retry_after")

@@ -73,7 +73,7 @@ def check_channels(settings: Settings) -> list[ChannelCheck]:
     for via in [settings.email.via, *(["telegram"] if settings.telegram else [])]:
         try:
             ok, detail = True, channel(via, settings).check()
-        except SourceError as error:
+        except SendError as error:
             ok, detail = False, str(error)
         checks.append(ChannelCheck(via, ok, one_line(settings.secrets.redact(detail))))
     return checks
@@ -115,11 +115,7 @@ class _Courier:
         if row.last_attempt.via != self._route(row):
             # The config no longer says how to reach that provider.
             return Verdict.CANNOT_TELL if row.in_doubt else Verdict.NOT_SENT
-        provider, letter = channel(row.last_attempt.via, self.settings), _letter(row, row.last_attempt)
-        found = provider.trace(letter, self.now)
-        # A key that was answered with an error may be on record without its message, and so proves nothing.
-        if found is Verdict.REPEATABLE and row.in_doubt and self.is_stale(row) and row.cause != Cause.HTTP_ERROR:
-            return provider.withdraw(letter)
+        found = channel(row.last_attempt.via, self.settings).trace(_letter(row, row.last_attempt), self.now)
         # After a refusal it is still worth a look: a provider can accept a message and then answer 500.
         return found if row.in_doubt or isinstance(found, Receipt) else Verdict.NOT_SENT
 
@@ -133,8 +129,8 @@ class _Courier:
         row = replace(row, last_attempt=attempt)
         try:
             receipt = self._hand_over(_letter(row, attempt), attempt.via)
-        except SourceError as error:
-            self._fail(row, error, in_doubt=repeat or (isinstance(error, SendError) and error.in_doubt))
+        except SendError as error:
+            self._fail(row, error, in_doubt=repeat or error.in_doubt)
         else:
             self._close(row, receipt)
 
@@ -163,11 +159,12 @@ class _Courier:
         if row.message.kind == "digest":
             _ping(self.settings)
 
-    def _fail(self, row: Waiting, error: SourceError, *, in_doubt: bool) -> None:
+    def _fail(self, row: Waiting, error: SendError, *, in_doubt: bool) -> None:
         detail = self._safe(f"{error}; it may have arrived" if in_doubt else str(error))
-        wait = min(error.retry_after or 0, _LONGEST_RETRY_AFTER_SECONDS)
-        not_before = self.now + timedelta(seconds=wait) if wait else None
-        failed = outbox.mark_failed(row.id, detail, error.cause, in_doubt=in_doubt, not_before=not_before)
+        wait = timedelta(seconds=min(error.retry_after or 0, _LONGEST_RETRY_AFTER_SECONDS))
+        not_before = self.now + wait if wait else None
+        retry_at = max(self._retry_at(row), self.now + max(wait, error.least_backoff))
+        failed = outbox.mark_failed(row.id, detail, retry_at, in_doubt=in_doubt, not_before=not_before)
         self.run.db.apply([failed, self._record(row, detail, error.cause)])
 
     def _await_search(self, row: Waiting) -> None:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from msgspec import json
 
-from frontier_assets.model import Cause, Message
+from frontier_assets.model import Message
 from frontier_assets.settings import Settings
 from frontier_assets.store.database import Database, Statement, each, moment, once, pages, stamp
 from frontier_assets.text.plain import one_line
@@ -37,7 +37,6 @@ class Waiting:
     last_attempt: Attempt | None
     in_doubt: bool  # the last attempt may have been accepted
     error: str | None
-    cause: Cause | None
     not_before: datetime | None
 
 
@@ -65,7 +64,6 @@ def waiting(db: Database) -> list[Waiting]:
             last_attempt=json.decode(row["attempt"] or "null", type=Attempt | None),
             in_doubt=row["state"] == "sending",
             error=row["error"],
-            cause=Cause(row["error_kind"]) if row["error_kind"] else None,
             not_before=moment(row["not_before"]),
         )
         for page in pages(db, "SELECT * FROM outbox WHERE id", f"SELECT id, size FROM {_OPEN}")
@@ -81,7 +79,7 @@ def begin(row_id: int, attempt: Attempt, retry_at: datetime) -> Statement:
     """Say that a provider is about to be called, so that a crash leaves the doubt on record."""
     return once(
         """UPDATE outbox SET state = 'sending', attempts = attempts + 1, attempt = ?, retry_at = ?,
-                             error = NULL, error_kind = NULL, not_before = NULL
+                             error = NULL, not_before = NULL
            WHERE id = ?""",
         json.encode(attempt).decode(),
         stamp(retry_at),
@@ -89,14 +87,14 @@ def begin(row_id: int, attempt: Attempt, retry_at: datetime) -> Statement:
     )
 
 
-def mark_failed(row_id: int, error: str, cause: Cause, *, in_doubt: bool, not_before: datetime | None) -> Statement:
+def mark_failed(
+    row_id: int, error: str, retry_at: datetime, *, in_doubt: bool, not_before: datetime | None
+) -> Statement:
     return once(
-        """UPDATE outbox SET state = ?1, error = ?2, error_kind = ?3, not_before = ?4,
-                             retry_at = max(retry_at, coalesce(?4, ''))
-           WHERE id = ?5""",
+        "UPDATE outbox SET state = ?, error = ?, retry_at = ?, not_before = ? WHERE id = ?",
         "sending" if in_doubt else "pending",
         error,
-        cause,
+        stamp(retry_at),
         stamp(not_before),
         row_id,
     )

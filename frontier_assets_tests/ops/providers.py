@@ -29,7 +29,7 @@ def reply(status, body, **headers):
 
 
 class Provider:
-    """A step of the script is a status, "drop before", "drop after", "500 after" or a function to call midway."""
+    """A step of the script is a status, a Response, a function to call midway, or a fault named in `answer`."""
 
     def __init__(self):
         self.script = deque()
@@ -48,6 +48,8 @@ class Provider:
             step()
         if step == "drop after":
             raise ConnectionResetError
+        if step == "gateway after":
+            return Response("upstream connection reset", 503)
         return self.error(500) if step == "500 after" else answer
 
     def serve(self, project, **email):
@@ -111,7 +113,7 @@ class Resend(Provider):
         body, key = json.loads(request.body), request.headers["Idempotency-Key"]
 
         def accept():
-            if key not in self.keys and body["to"] != ["delivered@resend.dev"]:
+            if key not in self.keys:
                 self.arrived.append(Arrived(body["subject"], body["text"], body))
             same = self.keys.setdefault(key, body) == body
             return reply(200, {"id": key}) if same else self.error(409, "invalid_idempotent_request")

@@ -85,11 +85,12 @@ def test_the_sensor_backs_off_to_an_hour_and_an_alert_is_never_dropped(project, 
 
 @only("postmark", "resend")
 @pytest.mark.parametrize("kind", ["digest", "alert"])
-@pytest.mark.parametrize("fault", ["drop before", "drop after", "500 after", 504])
+@pytest.mark.parametrize("fault", ["drop before", "drop after", "500 after", "gateway after", 504])
 def test_a_provider_that_can_be_asked_delivers_exactly_once(project, provider, kind, fault):
     queue(project, kind)
-    provider.script.append(fault)
+    provider.script.extend([fault, fault])
     assert send(project).failures
+    provider.script.clear()
     send(project, 1)
     assert not send(project, 16).failures
     assert len(provider.arrived) == 1
@@ -97,9 +98,10 @@ def test_a_provider_that_can_be_asked_delivers_exactly_once(project, provider, k
 
 
 @only("postmark")
-def test_postmarks_not_found_counts_only_after_fifteen_minutes(project, provider):
+@pytest.mark.parametrize("fault", ["drop after", "gateway after"])
+def test_postmarks_not_found_counts_only_after_fifteen_minutes(project, provider, fault):
     queue(project)
-    provider.script.append("drop after")
+    provider.script.append(fault)
     provider.search = "lags"
     send(project)
     assert "15 minutes" in send(project, 14).failures[0]
@@ -108,12 +110,30 @@ def test_postmarks_not_found_counts_only_after_fifteen_minutes(project, provider
     assert len(provider.arrived) == 1
 
 
+@only("postmark")
+def test_after_postmarks_own_500_the_sensor_lets_its_search_catch_up(project, provider):
+    queue(project)
+    provider.script.append("500 after")
+    send(project)
+    assert (due(project, 14), due(project, 15.5)) == (False, True)
+
+
+@only("resend")
+@pytest.mark.parametrize("fault", ["drop before", "drop after"])
+def test_resend_is_asked_at_once_when_it_gave_no_answer(project, provider, fault):
+    queue(project)
+    provider.script.append(fault)
+    assert not send(project).failures
+    assert len(provider.arrived) == 1
+
+
 @only("postmark", "resend", "smtp")
 @pytest.mark.parametrize(("kind", "copies"), [("alert", 2), ("digest", 1)])
 def test_when_nobody_can_tell_an_alert_goes_again_and_a_digest_is_carried_over(project, provider, kind, copies):
     queue(project, kind)
-    provider.script.append("drop after")
+    provider.script.extend(["drop after", "drop before"])
     send(project)
+    provider.script.clear()
     provider.search, provider.keys = "fails", {}
     send(project, 25 * 60)
     assert len(provider.arrived) == copies
@@ -144,7 +164,7 @@ def test_a_digest_unsent_at_local_midnight_is_carried_over(project, provider, st
     assert not provider.arrived
 
 
-@only("postmark", "resend")
+@only("postmark")
 @pytest.mark.parametrize(("fault", "arrived"), [("drop before", 0), ("drop after", 1)])
 def test_a_doubt_that_crosses_midnight_is_neither_lost_nor_doubled(project, provider, fault, arrived):
     queue(project, minutes=MIDNIGHT - 5)
@@ -159,9 +179,19 @@ def test_a_doubt_that_crosses_midnight_is_neither_lost_nor_doubled(project, prov
 
 
 @only("resend")
+def test_a_doubt_at_resend_that_crosses_midnight_is_carried_over_with_no_request(project, provider, web):
+    queue(project, minutes=MIDNIGHT - 5)
+    provider.script.extend(["drop before", "drop before"])
+    send(project, MIDNIGHT - 5)
+    assert "may not have arrived" in send(project, MIDNIGHT + 1).failures[0]
+    assert len(web.requests) == 2
+    assert carried_over(project)
+
+
+@only("resend")
 def test_resend_is_asked_with_the_same_request_though_the_config_changed(project, provider):
     queue(project)
-    provider.script.extend(["drop after", 429])
+    provider.script.extend(["drop after", 429, 429])
     send(project)
     provider.serve(project, to="other@example.org")
     send(project, 1)
@@ -172,7 +202,7 @@ def test_resend_is_asked_with_the_same_request_though_the_config_changed(project
 @only("resend")
 def test_an_alert_keeps_its_key_for_as_long_as_it_is_in_doubt(project, provider):
     queue(project, "alert")
-    provider.script.extend([500, "drop after"])
+    provider.script.extend([500, "drop after", "drop after"])
     for hours in (0, 23, 25):
         send(project, hours * 60)
     assert len(provider.arrived) == 1
@@ -203,7 +233,7 @@ def test_a_provider_that_hangs_is_given_up_on(project, provider):
     provider.serve(project, timeout=0.2)
     queue(project)
     released = threading.Event()
-    provider.script.append(lambda: released.wait(20))
+    provider.script.extend([lambda: released.wait(20)] * 2)
     assert "no answer in time" in send(project).failures[0]
     released.set()
     assert send(project, 1).sent
@@ -216,6 +246,11 @@ def test_no_connection_leaves_no_doubt(project, provider):
     assert "may have arrived" not in send(project).failures[0]
     provider.serve(project)
     assert send(project).sent
+
+
+def test_an_unset_name_in_the_config_is_a_refusal(project, provider):
+    queue(provider.serve(project, api_url="${MAIL_SERVER}", host="${MAIL_SERVER}", tls="starttls"))
+    assert send(project).failures[0].endswith("needs MAIL_SERVER")
 
 
 @only("resend")

@@ -10,7 +10,6 @@ CREATE TABLE outbox (
     attempts INTEGER NOT NULL DEFAULT 0, -- How often a provider has been called.
     attempt TEXT, -- JSON: the provider, addresses and time of the last attempt.
     error TEXT, -- Why the last attempt failed.
-    error_kind TEXT, -- The cause, as one word.
     retry_at TEXT, -- When the sensor next asks for a try.
     not_before TEXT, -- The provider asked not to be called before this.
     sent_at TEXT, -- When it was known to be accepted.
