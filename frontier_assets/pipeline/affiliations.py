@@ -1,19 +1,19 @@
 """Looks up who wrote the papers that the next digest will show, and gives a lab those written there."""
 
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
-from frontier_assets.model import ItemKind
+from frontier_assets.model import Item, ItemKind
 from frontier_assets.pipeline.run import Run
 from frontier_assets.rules.papers import PaperRules, Rule, arrange
-from frontier_assets.store import glosses, items, people
+from frontier_assets.store import items, people
 
 
-def look_up_affiliations(run: Run) -> dict[str, int]:
-    if not (untried := people.due_without_affiliations(run.db)):
-        return {}
+def look_up_affiliations(run: Run, due: Sequence[Item], untried: Container[int]) -> tuple[dict[str, int], list[Item]]:
+    """Returns counts, and the due items as they are placed afterwards."""
     from frontier_assets.enrich.affiliations import look_up
 
-    shown = arrange((item for item in glosses.due(run.db) if item.kind is ItemKind.PAPER), run.settings.arxiv.top)
+    shown = arrange((item for item in due if item.kind is ItemKind.PAPER), run.settings.arxiv.top)
     others = sorted(
         (line.item for line in (*shown.mentions, *shown.ranked)),
         key=lambda paper: (paper.placement.rule != Rule.ROSTER_AUTHOR, -paper.placement.score),
@@ -22,6 +22,8 @@ def look_up_affiliations(run: Run) -> dict[str, int]:
     papers = [replace(paper, affiliations=found) for paper, found in look_up(run.settings, likeliest_first)]
     rules = PaperRules(run.settings.arxiv)
     # Only what the institutions change: an edit of the rules waits for `reclassify`.
-    moved = [(one.id, to) for one in papers if (to := rules.place(one)) != rules.place(replace(one, affiliations=()))]
-    run.db.apply([people.save_affiliations(papers), items.place(moved)])
-    return {"papers_looked_up": len(papers), "papers_at_a_lab": sum(to.rule == Rule.LAB_AFFILIATION for _, to in moved)}
+    moved = {one.id: to for one in papers if (to := rules.place(one)) != rules.place(replace(one, affiliations=()))}
+    run.db.apply([people.save_affiliations(papers), items.place(moved.items())])
+    at_a_lab = sum(to.rule == Rule.LAB_AFFILIATION for to in moved.values())
+    after = {paper.id: replace(paper, placement=moved.get(paper.id, paper.placement)) for paper in papers}
+    return {"papers_looked_up": len(papers), "papers_at_a_lab": at_a_lab}, [after.get(item.id, item) for item in due]

@@ -13,7 +13,7 @@ from frontier_assets.pipeline.glosses import gloss_due, gloss_history
 from frontier_assets.pipeline.metering import ask, ask_within, has_model, metered, tally_of
 from frontier_assets.pipeline.run import Run
 from frontier_assets.settings import Settings
-from frontier_assets.store import glosses
+from frontier_assets.store import glosses, people
 from frontier_assets.text.labels import has_chinese
 
 _ALERT_SECONDS = 15
@@ -25,10 +25,15 @@ Extract = Callable[[str, Json], list[Json]]
 
 def enrich(run: Run) -> dict[str, int]:
     """The stage between classify and digest. It is bounded in time, and no service can make it fail."""
+    settings = run.settings
+    counts: dict[str, int] = {}
+    untried = people.due_without_affiliations(run.db) if settings.affiliations.enabled else set()
+    due = glosses.due(run.db) if untried or has_model(settings) else []
     # Affiliations come first, because they decide which papers are shown in full.
-    counts = look_up_affiliations(run) if run.settings.affiliations.enabled else {}
-    if (llm := run.settings.llm) and has_model(run.settings):
-        counts["glossed"], problem = gloss_due(run, llm)
+    if untried:
+        counts, due = look_up_affiliations(run, due, untried)
+    if (llm := settings.llm) and has_model(settings):
+        counts["glossed"], problem = gloss_due(run, llm, due)
         if not problem:
             counts["history_glossed"], counts["history_submitted"] = gloss_history(run, llm)
     return counts
@@ -74,7 +79,7 @@ def llm_extractor(run: Run) -> Iterator[Extract | None]:
     if not (llm := settings.llm) or not recipes:
         yield None
         return
-    tally, one_at_a_time = tally_of(glosses.latest_recipe_answers(run.db)), threading.Lock()
+    tally, one_at_a_time = tally_of(llm, glosses.latest_recipe_answers(run.db, run.today)), threading.Lock()
 
     def extract(page: str, schema: Json) -> list[Json]:
         if not has_model(settings):

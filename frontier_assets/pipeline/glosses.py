@@ -3,18 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 from uuid import uuid4
 
 from frontier_assets.enrich.answers import Answer, ModelError, Tally
 from frontier_assets.enrich.glossary import vocabulary
 from frontier_assets.enrich.questions import Question, gloss_question
 from frontier_assets.model import Category, Item, ItemKind, Tier
-from frontier_assets.pipeline.metering import ask, save, tally_of, tokens_left
+from frontier_assets.pipeline.metering import ask, recall, save, tally_of
 from frontier_assets.pipeline.run import Run
 from frontier_assets.rules.papers import arrange
 from frontier_assets.settings.enrich import Llm
 from frontier_assets.store import glosses
-from frontier_assets.store.database import Row
+from frontier_assets.store.database import Row, Statement
 from frontier_assets.text.labels import has_chinese
 
 _MOST_FOR_A_DIGEST = 150
@@ -28,16 +29,15 @@ _LISTED_WITHIN = timedelta(hours=1)
 Asked = Sequence[tuple[Item, Question]]
 
 
-def gloss_due(run: Run, llm: Llm) -> tuple[int, str | None]:
+def gloss_due(run: Run, llm: Llm, due: Sequence[Item]) -> tuple[int, str | None]:
     """Gloss what the digest will show, regulation first. Returns how many, and any problem."""
-    due = glosses.due(run.db)
     own_papers = [line.item for line in arrange(item for item in due if item.kind is ItemKind.PAPER).own]
     wanted = [item for item in (*own_papers, *filter(_needs_english, due)) if not item.summary_en]
     wanted.sort(key=lambda item: (list(Category).index(item.placement.category), item.placement.tier != Tier.ALERT))
     if not (asked := _questions(run, wanted[:_MOST_FOR_A_DIGEST])):
         return 0, None
-    tally = ask(run, "digest", [question for _, question in asked], llm.deadline)
-    return _write(run, asked, tally), tally.problem
+    tally = ask(run, "digest", [question for _, question in asked], llm.deadline, partial(_to_store, asked))
+    return _answered(asked, tally), tally.problem
 
 
 def gloss_history(run: Run, llm: Llm) -> tuple[int, int]:
@@ -53,8 +53,9 @@ def gloss_history(run: Run, llm: Llm) -> tuple[int, int]:
     asked = _questions(run, glosses.history(run.db, _MOST_IN_A_BATCH, archive_too=llm.history == "all"))
     if not asked:
         return 0, 0
-    tally = tally_of(glosses.answers(run.db, (question.key for _, question in asked)))
-    glossed = _write(run, asked, tally)
+    tally = recall(run, llm, (question for _, question in asked))
+    run.db.apply(_to_store(asked, tally))
+    glossed = _answered(asked, tally)
     try:
         return glossed, _submit(run, llm, tally.still_to_ask(question for _, question in asked), tally)
     except ModelError as error:
@@ -71,23 +72,25 @@ def _questions(run: Run, items: Sequence[Item]) -> Asked:
     return [(item, gloss_question(item, vocabulary(run.settings.glossary))) for item in items]
 
 
-def _write(run: Run, asked: Asked, tally: Tally) -> int:
+def _answered(asked: Asked, tally: Tally) -> int:
+    return sum(bool(tally.answer(question).value) for _, question in asked)
+
+
+def _to_store(asked: Asked, tally: Tally) -> list[Statement]:
     rows = [
         ((has_chinese(item.title) and gloss["title_en"]) or None, gloss["summary"] or None, gloss["category"], item.id)
         for item, question in asked
         if (gloss := tally.answer(question).value)
     ]
     given_up = [item.id for item, question in asked if tally.answer(question).given_up]
-    if rows or given_up:
-        run.db.apply([glosses.write(rows), glosses.give_up(given_up)])
-    return len(rows)
+    return [glosses.write(rows), glosses.give_up(given_up)]
 
 
 def _collect(run: Run, llm: Llm, batch: Row) -> bool:
     """Move an ended batch's answers into the cache. False while it is still out."""
     from frontier_assets.enrich import batches, service
 
-    tally = tally_of(glosses.answers_in_batch(run.db))
+    tally = tally_of(llm, glosses.answers_in_batch(run.db, run.today))
     ended = service.call(
         run.settings,
         llm.deadline,
@@ -105,7 +108,7 @@ def _collect(run: Run, llm: Llm, batch: Row) -> bool:
 
 
 def _submit(run: Run, llm: Llm, questions: Sequence[Question], tally: Tally) -> int:
-    tally.allowance = tokens_left(run) - int(llm.daily_tokens * _KEPT_BACK) if questions else 0
+    tally.allowance -= int(llm.daily_tokens * _KEPT_BACK)
     chosen = []
     for question in questions:
         if tally.can_afford(question):

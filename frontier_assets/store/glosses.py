@@ -1,25 +1,42 @@
 """The language model's answers, the ledger of its tokens, and the glosses on items."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import date, datetime
 
 from frontier_assets.model import Item
 from frontier_assets.store import items
 from frontier_assets.store.database import Database, Row, Statement, Value, as_json, each, once, stamp
 
-_ANSWERS = "SELECT key, answer, problem, tries, in_batch FROM llm_answers"
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    """Some stored answers, read together with the day's count of tokens."""
+
+    answers: list[Row]
+    tokens_spent: int
 
 
-def answers(db: Database, keys: Iterable[str]) -> list[Row]:
-    return db.rows(f"{_ANSWERS} WHERE key IN (SELECT value FROM json_each(?))", as_json(keys))
+def answers(db: Database, day: date, keys: Iterable[str]) -> Memory:
+    return _memory(db, day, "WHERE key IN (SELECT value FROM json_each(?))", as_json(keys))
 
 
-def answers_in_batch(db: Database) -> list[Row]:
-    return db.rows(f"{_ANSWERS} WHERE in_batch")
+def answers_in_batch(db: Database, day: date) -> Memory:
+    return _memory(db, day, "WHERE in_batch")
 
 
-def latest_recipe_answers(db: Database) -> list[Row]:
-    return db.rows(f"{_ANSWERS} WHERE purpose = 'recipe' ORDER BY used_at DESC LIMIT 100")
+def latest_recipe_answers(db: Database, day: date) -> Memory:
+    return _memory(db, day, "WHERE purpose = 'recipe' ORDER BY used_at DESC LIMIT 100")
+
+
+def _memory(db: Database, day: date, which: str, *arguments: Value) -> Memory:
+    rows = db.rows(
+        f"""SELECT * FROM (SELECT total(tokens) AS spent FROM llm_spend WHERE day = ?)
+            LEFT JOIN (SELECT key, answer, problem, tries, in_batch FROM llm_answers {which})""",
+        day.isoformat(),
+        *arguments,
+    )
+    return Memory([row for row in rows if row["key"]], int(rows[0]["spent"]))
 
 
 def save_answers(rows: Iterable[tuple[Value, ...]], purpose: str, now: datetime) -> Statement:
@@ -29,10 +46,6 @@ def save_answers(rows: Iterable[tuple[Value, ...]], purpose: str, now: datetime)
            VALUES (?, ?, ?, ?, ?, ?, ?)""",
         ((*row, purpose, stamp(now)) for row in rows),
     )
-
-
-def tokens_spent(db: Database, day: date) -> int:
-    return int(db.rows("SELECT total(tokens) AS spent FROM llm_spend WHERE day = ?", day.isoformat())[0]["spent"])
 
 
 def reserve(spend_id: str, purpose: str, tokens: int, day: date, now: datetime) -> Statement:
