@@ -10,6 +10,12 @@ import sqlite_utils
 from frontier_assets.model import StoreError
 from frontier_assets.store.database import Row, Statement, Value
 
+_PRIMARY_CODE = 0xFF
+_ADVICE = {
+    sqlite3.SQLITE_IOERR: " The disk may be full.",
+    sqlite3.SQLITE_CORRUPT: " Move the file aside, and restore a backup.",
+}
+
 
 class LocalDatabase:
     def __init__(self, path: Path, *, writable: bool) -> None:
@@ -25,7 +31,9 @@ class LocalDatabase:
 
     def rows(self, sql: str, *arguments: Value) -> list[Row]:
         with self._named_errors():
-            return list(self._db.query(sql, arguments))
+            cursor = self._db.execute(sql, arguments)
+            names = [column[0] for column in cursor.description or ()]
+            return [dict(zip(names, row, strict=True)) for row in cursor]
 
     def apply(self, statements: Iterable[Statement]) -> None:
         if not (pending := [statement for statement in statements if statement.rows]):
@@ -57,4 +65,5 @@ class LocalDatabase:
         try:
             yield
         except sqlite3.Error as error:
-            raise StoreError(f"The store at {self.path} failed: {error}.") from error
+            advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE, "")
+            raise StoreError(f"The store at {self.path} failed: {error}.{advice}") from error

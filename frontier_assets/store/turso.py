@@ -22,6 +22,7 @@ RETRY_WAITS = (0.2, 1.0, 4.0)
 _SCHEMES = {"libsql": "https", "https": "https", "wss": "https", "http": "http", "ws": "http"}
 _PASSING_CODES = {"SQLITE_BUSY", "TRANSACTION_BUSY", "TRANSACTION_TIMEOUT"}
 _ADVICE = {"BLOCKED": " The account may be over its quota.", "RESPONSE_TOO_LARGE": " Ask for fewer rows."}
+_ROW_ADVICE = " A row there can hold 5 MB."
 
 
 class _PassingError(StoreError):
@@ -107,7 +108,8 @@ class TursoDatabase:
     def _failure(self, error: Json) -> StoreError:
         code = error.get("code") or ""
         kind = _PassingError if code in _PASSING_CODES else TooLargeError if "TOO_LARGE" in code else StoreError
-        return kind(f"The store on Turso failed: {self._safe(error['message'])}.{_ADVICE.get(code, '')}")
+        advice = _ROW_ADVICE if "too big" in error["message"] else _ADVICE.get(code, "")
+        return kind(f"The store on Turso failed: {self._safe(error['message'])}.{advice}")
 
     def _safe(self, text: str) -> str:
         # A message may quote the address in parts, which would not be recognised as the secret.
