@@ -16,10 +16,10 @@ from frontier_assets.pipeline.docket import detect_changes
 from frontier_assets.pipeline.embed import embed
 from frontier_assets.pipeline.enrich import enrich
 from frontier_assets.pipeline.final_rules import link_final_rules
+from frontier_assets.pipeline.heartbeat import record_stage_failure
 from frontier_assets.pipeline.normalize import normalize
 from frontier_assets.pipeline.review import write_review
 from frontier_assets.pipeline.run import Run
-from frontier_assets.pipeline.side_stages import survive
 from frontier_assets.pipeline.suggestions import queue_suggestions
 from frontier_assets.pipeline.version import version
 from frontier_assets.settings import Settings
@@ -45,12 +45,17 @@ def days_since(first: date, settings: Settings) -> dg.DailyPartitionsDefinition:
     return dg.DailyPartitionsDefinition(start_date=first.isoformat(), timezone=settings.timezone.key, end_offset=1)
 
 
+@dg.failure_hook(required_resource_keys={"store"})
+def _tell_the_digest(context: dg.HookContext) -> None:
+    record_stage_failure(context.resources.store, context.op.name, context.op_exception)
+
+
 def build_assets(settings: Settings, days: dg.DailyPartitionsDefinition) -> list[dg.AssetsDefinition]:
     def stage(
         group: str, compute: Callable[..., Result], *deps: str | dg.AssetKey, last: bool = False
     ) -> dg.AssetsDefinition:
         priority = {"dagster/priority": -1 if last else 0}
-        return dg.asset(group_name=group, deps=deps, partitions_def=days, backfill_policy=_ONE_RUN, op_tags=priority)(
+        return dg.asset(group_name=group, deps=deps, partitions_def=days, backfill_policy=_ONE_RUN, op_tags=priority, hooks={_tell_the_digest})(
             compute
         )
 
@@ -82,7 +87,7 @@ def _raw(settings: Settings, days: dg.DailyPartitionsDefinition) -> dg.AssetsDef
         for name, source in settings.sources.items()
     ]
 
-    @dg.multi_asset(specs=specs, can_subset=True, backfill_policy=_ONE_RUN)
+    @dg.multi_asset(specs=specs, can_subset=True, backfill_policy=_ONE_RUN, hooks={_tell_the_digest})
     def raw(context: dg.AssetExecutionContext, store: Store, request: Asked) -> Iterator[Result]:
         names = [name for name in settings.sources if raw_key(name) in context.selected_asset_keys]
         # The past cannot be observed again.
@@ -125,23 +130,22 @@ def embedded(store: Store) -> Result:
 
 def docket_changes(store: Store) -> Result:
     """Real changes to consultations. Their alert waits in the outbox for the `docket_alerts` sensor."""
-    return dg.MaterializeResult(metadata=survive(store, "docket", lambda: {"changes": detect_changes(store)}))
+    return dg.MaterializeResult(metadata={"changes": detect_changes(store)})
 
 
 def final_rules(store: Store) -> Result:
     """Final rules, linked to the drafts that the store holds."""
-    return dg.MaterializeResult(metadata=survive(store, "final rules", lambda: {"linked": link_final_rules(store)}))
+    return dg.MaterializeResult(metadata={"linked": link_final_rules(store)})
 
 
 def source_suggestions(store: Store) -> Result:
     """Sites and accounts that are captured often enough to be worth following."""
-    return dg.MaterializeResult(metadata=survive(store, "suggestions", lambda: queue_suggestions(store) or {}))
+    return dg.MaterializeResult(metadata={"queued": queue_suggestions(store)})
 
 
 def enriched(context: dg.AssetExecutionContext, store: Store) -> Result:
     """English glosses and affiliations for the coming digest."""
-    counts = survive(store, "enrichment", lambda: enrich(store)) if _is_today(context, store) else {}
-    return dg.MaterializeResult(metadata=counts)
+    return dg.MaterializeResult(metadata=enrich(store) if _is_today(context, store) else {})
 
 
 def digest(context: dg.AssetExecutionContext, store: Store, request: Asked) -> Result:

@@ -48,22 +48,26 @@ def run_once(
 ) -> Summary:
     left_out = settings.sources.keys() - settings.source_names(collectors or ())
     with writing(settings, now, on_wait) as run:
-        selection = DAILY if not alerts_only and (not when_due or is_due(settings, run.now)) else POLL
+        with_digest = not alerts_only and (not when_due or is_due(settings, run.now))
+        selection = DAILY if with_digest else POLL
         if left_out:
             selection -= dg.AssetSelection.assets(*map(raw_key, left_out))
-        result = _execute(run, selection, Request(digest_now=not when_due, since=since, on_polled=on_polled))
-        # Whatever a stage did, what is already in the outbox should go.
+        request = Request(digest_now=not when_due, since=since, on_polled=on_polled)
+        results = [_execute(run, selection, request)]
+        if with_digest and results[0].is_node_untouched("digest"):
+            # A stage before it failed. Silence would hide that, so the digest goes with what there is.
+            results.append(_execute(run, dg.AssetSelection.assets("digest"), request))
         delivered = deliver(replace(run, now=now or datetime.now(UTC)))
     metadata = {
         event.asset_key.to_user_string(): {
             key: value.value for key, value in event.step_materialization_data.materialization.metadata.items()
         }
+        for result in results
         for event in result.get_asset_materialization_events()
         if event.asset_key
     }
-    survived = [f"{asset}: {values['failure']}" for asset, values in metadata.items() if "failure" in values]
-    failures = [*_failures(result, run), *survived, *delivered.failures]
-    return Summary(run.today, metadata, _checks(result, settings), delivered, failures)
+    failures = [failure for result in results for failure in _failures(result, run)]
+    return Summary(run.today, metadata, _checks(results[0], settings), delivered, [*failures, *delivered.failures])
 
 
 def check_once(settings: Settings, now: datetime | None = None) -> list[Check]:

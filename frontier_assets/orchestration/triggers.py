@@ -54,11 +54,16 @@ def build_sensor(settings: Settings) -> dg.SensorDefinition:
         # No run keys: a key is used up even by a run that fails, so the store decides what is still to do.
         if to_send and not _runs(context, jobs.deliver_outbox.name, _IN_FLIGHT):
             return dg.RunRequest(job_name=jobs.deliver_outbox.name)
-        if no_digest and is_due(settings, now) and is_due(settings, now - _SCHEDULE_GRACE):
-            failed_lately = _runs(context, jobs.daily.name, [_Status.FAILURE], since=now - _RETRY_FAILED_AFTER)
-            if not failed_lately and not _runs(context, jobs.daily.name, _IN_FLIGHT):
-                today = now.astimezone(settings.timezone).date()
-                return dg.RunRequest(job_name=jobs.daily.name, partition_key=today.isoformat())
+        overdue = no_digest and is_due(settings, now) and is_due(settings, now - _SCHEDULE_GRACE)
+        if overdue and not _runs(context, jobs.daily.name, _IN_FLIGHT):
+            # After one failure the digest goes alone, and says what failed. After two, wait.
+            failures = _runs(context, jobs.daily.name, [_Status.FAILURE], since=now - _RETRY_FAILED_AFTER)
+            if failures < 2:
+                return dg.RunRequest(
+                    job_name=jobs.daily.name,
+                    partition_key=now.astimezone(settings.timezone).date().isoformat(),
+                    asset_selection=[dg.AssetKey("digest")] if failures else None,
+                )
         return dg.SkipReason("Nothing is waiting.")
 
     return docket_alerts

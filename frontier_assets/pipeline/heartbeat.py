@@ -2,16 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 
 from frontier_assets.delivery.digest import Beat
-from frontier_assets.model import Category
+from frontier_assets.model import Category, Cause
 from frontier_assets.pipeline.run import Run
-from frontier_assets.pipeline.side_stages import PREFIX
 from frontier_assets.rules.health import SourceHealth, judge
 from frontier_assets.settings import DELIVERY_SOURCES
 from frontier_assets.store import heartbeat, subscriptions
 from frontier_assets.store.heartbeat import Mishap
-from frontier_assets.text.plain import counted
+from frontier_assets.text.plain import counted, shorten
+
+_STAGE = "stage:"  # before a stage's name in source_runs
+_VITAL_STAGES = ("raw", "normalized", "versioned", "classified", "docket_changes")
+_STILL_FAILING = timedelta(hours=1)
 
 
 def source_health(run: Run) -> list[SourceHealth]:
@@ -19,12 +23,21 @@ def source_health(run: Run) -> list[SourceHealth]:
     return [judge(name, feeds[name], source.ttl, run.now) for name, source in run.settings.sources.items()]
 
 
+def record_stage_failure(run: Run, stage: str, error: BaseException | None) -> None:
+    failure = shorten(run.settings.secrets.redact(f"{type(error).__name__}: {error}"), 300)
+    run.db.apply([subscriptions.record_run(_STAGE + stage, run.now, Cause.INTERNAL, failure, [])])
+
+
 def beats(run: Run, mishaps: Sequence[Mishap]) -> list[Beat]:
     counts = heartbeat.item_counts(run.db)
-    # Polling a regulator is no use while its changes cannot be judged.
-    unjudged = any(mishap.source == f"{PREFIX}docket" for mishap in mishaps)
-    docket = [Beat(name="the docket", count=0, trouble="its stage failed", is_regulator=True, remarks=())]
-    return (docket if unjudged else []) + [
+    lately = {mishap.source for mishap in mishaps if run.now - mishap.run_at < _STILL_FAILING}
+    # A source that was read is no use while what it brought cannot be processed.
+    stuck = [
+        Beat(name="the pipeline", count=0, trouble=f"the {stage} stage failed", is_regulator=True, remarks=())
+        for stage in _VITAL_STAGES
+        if _STAGE + stage in lately
+    ]
+    return stuck[:1] + [
         Beat(
             name=health.name,
             count=counts.get(health.name, 0),
@@ -41,8 +54,8 @@ def own_failures(mishaps: Sequence[Mishap]) -> Iterator[str]:
     for (name, error), times in Counter((mishap.source, mishap.error) for mishap in mishaps).items():
         if name in DELIVERY_SOURCES:
             yield f"Sending the {name} failed {counted(times, 'time')}: {error}"
-        elif name.startswith(PREFIX):
-            yield f"The {name.removeprefix(PREFIX)} stage failed {counted(times, 'time')}: {error}"
+        elif name.startswith(_STAGE):
+            yield f"The {name.removeprefix(_STAGE)} stage failed {counted(times, 'time')}: {error}"
 
 
 def _remarks(health: SourceHealth, mishaps: Sequence[Mishap]) -> Iterator[str]:

@@ -1,9 +1,9 @@
 """What has happened since the last digest that arrived, and which dates have had theirs."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
-from msgspec import json
+from msgspec import convert, json
 
 from frontier_assets.store.database import Database, Statement, once
 
@@ -15,6 +15,7 @@ class Mishap:
     """A poll or a send that failed, or that left a remark."""
 
     source: str
+    run_at: datetime
     error: str | None
     error_kind: str | None
     incidents: list[str]
@@ -32,10 +33,10 @@ def item_counts(db: Database) -> dict[str, int]:
 
 def mishaps(db: Database) -> list[Mishap]:
     rows = db.rows(
-        f"""SELECT source, substr(error, 1, 500) AS error, error_kind, incidents FROM source_runs
+        f"""SELECT source, run_at, substr(error, 1, 500) AS error, error_kind, incidents FROM source_runs
             WHERE id > {_MARK.format("last_run_id")} AND (NOT ok OR incidents IS NOT NULL) ORDER BY id"""
     )
-    return [Mishap(**{**row, "incidents": json.decode(row["incidents"] or "[]")}) for row in rows]
+    return [convert({**row, "incidents": json.decode(row["incidents"] or "[]")}, Mishap) for row in rows]
 
 
 def has_digest(db: Database, day: date) -> bool:
