@@ -95,7 +95,11 @@ class Network:
                 start = max(now, host.next_start)
                 host.next_start = start + delay
             self.sleep(start - now)
-            yield
+            try:
+                yield
+            except httpx.ConnectError:
+                host.next_start = 0  # it heard nothing, so it is owed no pause
+                raise
 
     def client(self, url: httpx.URL, proxy: str | None, *, is_mirror: bool) -> httpx.Client:
         """One client per origin, so that cookies and connections stay with their site."""

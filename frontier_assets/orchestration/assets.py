@@ -55,9 +55,14 @@ def build_assets(settings: Settings, days: dg.DailyPartitionsDefinition) -> list
         group: str, compute: Callable[..., Result], *deps: str | dg.AssetKey, last: bool = False
     ) -> dg.AssetsDefinition:
         priority = {"dagster/priority": -1 if last else 0}
-        return dg.asset(group_name=group, deps=deps, partitions_def=days, backfill_policy=_ONE_RUN, op_tags=priority, hooks={_tell_the_digest})(
-            compute
-        )
+        return dg.asset(
+            group_name=group,
+            deps=deps,
+            partitions_def=days,
+            backfill_policy=_ONE_RUN,
+            op_tags=priority,
+            hooks={_tell_the_digest},
+        )(compute)
 
     warnings.filterwarnings("ignore", "Parameter `(backfill_policy|owners)`", dg.BetaWarning)
     return [

@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from frontier_assets.model import Cause, Entry, RawRow, Reading, Sighting, SourceError, key_digest, sha256
+from frontier_assets.model import Cause, Reading, SourceError, sha256
 from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.net.network import Network
 from frontier_assets.pipeline.docket import known_notices
 from frontier_assets.pipeline.enrich import llm_extractor
 from frontier_assets.pipeline.polling import poll_all
+from frontier_assets.pipeline.raw_rows import pack
 from frontier_assets.pipeline.run import Run
 from frontier_assets.rules.health import describe
 from frontier_assets.sources.poll import Poll, as_source_error
@@ -20,7 +21,6 @@ from frontier_assets.store.database import PAGE_BYTES, Database, Statement
 from frontier_assets.text.plain import shorten
 
 _LONGEST_RETRY_AFTER = timedelta(hours=24)
-_ROW_CHARACTERS = 1_000_000
 
 
 @dataclass
@@ -91,50 +91,17 @@ def collect(
 
 
 def _store(writer: _Writer, poll: Poll, reading: Reading, settings_hash: str) -> Reading:
-    secrets = poll.settings.secrets
     try:
-        payloads = [secrets.scrub(staging.encode(row)) for row in _raw_rows(poll, reading)]
+        reading, rows = pack(poll, reading)
+        payloads = [staging.encode(row) for row in rows]
         progress = subscriptions.save_progress(poll.name, reading, settings_hash, poll.now)
     except (TypeError, ValueError) as error:
         return _store(writer, poll, Reading(url=reading.url, error=as_source_error(error)), settings_hash)
     # Bytes are stored by hash, so they may go ahead of the row that names them.
     for original in (original for entry in reading.entries for original in entry.originals if original.packed):
         writer.add([evidence.keep([original])], len(original.packed or b""))
-    scrubbed = [secrets.scrub(value) if isinstance(value, str) else value for value in progress.rows[0]]
-    writer.add(
-        [_register(poll, [reading.url]), progress._replace(rows=[scrubbed]), *map(staging.append_raw, payloads)],
-        sum(map(len, payloads)),
-    )
+    writer.add([_register(poll, [reading.url]), progress, *map(staging.append_raw, payloads)], sum(map(len, payloads)))
     return reading
-
-
-def _raw_rows(poll: Poll, reading: Reading) -> Iterator[RawRow]:
-    row = RawRow(
-        source=poll.name,
-        category=poll.settings.sources[poll.name].category,
-        seen_at=poll.now,
-        baseline=poll.subscription(reading.url).first_read_at is None,
-        entries=[],
-        sightings=[],
-    )
-    entries: list[Entry] = []
-    size = 0
-    for entry in reading.entries:
-        if size > _ROW_CHARACTERS:
-            yield replace(row, entries=entries)
-            entries, size = [], 0
-        size += len(entry.content) + len(entry.summary)
-        entries.append(
-            replace(
-                entry,
-                key=key_digest(poll.name, entry.key),
-                aliases=tuple(key_digest(poll.name, alias) for alias in entry.aliases),
-                originals=tuple(replace(original, packed=None) for original in entry.originals),
-            )
-        )
-    sightings = [Sighting(key_digest(poll.name, seen.key), seen.facts) for seen in reading.sightings]
-    if entries or sightings:
-        yield replace(row, entries=entries, sightings=sightings)
 
 
 def _note(outcome: Outcome, reading: Reading) -> None:

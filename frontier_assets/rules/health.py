@@ -74,6 +74,8 @@ def judge(name: str, feeds: Sequence[FeedHealth], ttl: float, now: datetime) -> 
         f"{feed.url}: {feed.error}" + (f" ({_since(feed.last_success_at, now)})" if several else "")
         for feed, _ in failing
     ]
+    if several and len(failing) == len(active) and len({feed.error for feed in active}) == 1:
+        errors = [f"all {len(active)} addresses: {active[0].error}"]
     return SourceHealth(name, f"{causes}, {_since(last, now)}", errors, warnings)
 
 

@@ -52,18 +52,21 @@ class Ledger:
     def __init__(self, db: Database, keys: Iterable[str]) -> None:
         self._rows: defaultdict[str, list[tuple[Value, ...]]] = defaultdict(list)
         self._texts: list[tuple[int, str, str]] = []
-        [last] = db.rows("SELECT (SELECT max(id) FROM items) AS item, (SELECT max(id) FROM item_versions) AS version")
-        self._last_item_id: int = last["item"] or 0
-        self._last_version_id: int = last["version"] or 0
-        self.heads: dict[str, Head] = {}
-        by_item: dict[int, Head] = {}
-        for row in db.rows(
+        found = db.rows(
             """SELECT key, items.id AS item_id, version_id, number, content_hash, url
                FROM item_keys JOIN items ON items.id = item_keys.item_id
                               JOIN item_versions ON item_versions.id = version_id
-               WHERE key IN (SELECT value FROM json_each(?))""",
+               WHERE key IN (SELECT value FROM json_each(?))
+               UNION ALL
+               SELECT NULL, (SELECT max(id) FROM items), (SELECT max(id) FROM item_versions), NULL, NULL, NULL""",
             as_json(keys),
-        ):
+        )
+        last = found.pop()
+        self._last_item_id: int = last["item_id"] or 0
+        self._last_version_id: int = last["version_id"] or 0
+        by_item: dict[int, Head] = {}
+        self.heads: dict[str, Head] = {}
+        for row in found:
             key = row.pop("key")
             self.heads[key] = by_item.setdefault(row["item_id"], Head(**row))
 

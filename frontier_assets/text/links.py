@@ -5,12 +5,13 @@ from urllib.parse import parse_qsl, unquote, urlencode, urljoin, urlsplit
 
 from frontier_assets.model import sha256
 
+_LONGEST_LINK = 4000
 _TRACKING = re.compile(r"utm_\w+|spm|ref|ref_src|fbclid|gclid|mc_[ce]id|share_\w+|isappinstalled|chksm|scene", re.I)
 
 
 def web_link(link: str | None, base: str = "") -> str | None:
     """An absolute http or https address with no white space, or None."""
-    if not link or not link.strip():
+    if not link or not link.strip() or len(link) > _LONGEST_LINK:
         return None
     try:
         url = urljoin(base, link.strip()) if base else link.strip()

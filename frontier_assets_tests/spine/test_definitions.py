@@ -90,6 +90,18 @@ def test_the_sensor_asks_for_a_missing_digest_then_for_its_delivery_then_for_not
     assert len(project.new_mail()) == 1
 
 
+def test_after_a_failed_daily_run_the_sensor_asks_for_the_digest_alone(definitions, project, monkeypatch):
+    built, instance = definitions(), dg.DagsterInstance.ephemeral()
+    daily = built.resolve_job_def("daily")
+    monkeypatch.setattr("frontier_assets.orchestration.assets.normalize", lambda run: 1 / 0)
+    assert not daily.execute_in_process(instance=instance, partition_key=TODAY, raise_on_error=False).success
+    context = dg.build_sensor_context(instance=instance, definitions=built)
+    [request] = built.resolve_sensor_def("docket_alerts").evaluate_tick(context).run_requests
+    assert daily.execute_in_process(partition_key=TODAY, asset_selection=request.asset_selection).success
+    built.resolve_job_def("deliver_outbox").execute_in_process()
+    assert "the normalized stage failed" in project.new_mail()[0].text
+
+
 def test_old_runs_are_pruned_with_their_files(definitions, tmp_path, monkeypatch):
     built, home = definitions(), tmp_path / "home"
     home.mkdir()

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 import threading
@@ -194,11 +195,28 @@ def test_versions_are_numbered_in_sequence_and_an_edit_is_not_news(project, news
     assert project.column("SELECT (SELECT count(*) FROM raw_rows) + (SELECT count(*) FROM normalized_rows)") == [0]
 
 
-@pytest.mark.parametrize("stage", ["detect_changes", "link_final_rules", "queue_suggestions", "enrich"])
-def test_a_bug_in_a_side_stage_is_told_in_the_digest_that_it_cannot_stop(project, news, monkeypatch, stage):
-    monkeypatch.setattr(f"frontier_assets.orchestration.assets.{stage}", lambda run: 1 / 0)
-    assert project.run().failures
-    [mail] = project.new_mail()
-    assert "Story 0." in mail.text
-    assert "stage failed 1 time: ZeroDivisionError" in mail.text
-    assert ("blind to the docket" in mail.subject) == (stage == "detect_changes")
+@pytest.mark.parametrize(("stage", "vital"), [("collect", True), ("version", True), ("enrich", False)])
+def test_a_failed_stage_is_told_in_the_digest_and_loses_nothing(project, news, monkeypatch, stage, vital):
+    with monkeypatch.context() as bug:
+        bug.setattr(f"frontier_assets.orchestration.assets.{stage}", lambda *arguments: 1 / 0)
+        assert project.run().failures
+    assert not project.run(MONDAY + DAY).failures
+    first, second = project.new_mail()
+    assert "stage failed 1 time: ZeroDivisionError" in first.text
+    assert ("blind to the pipeline" in first.subject) == vital
+    assert "stage failed" not in second.text
+    assert (first.text + second.text).count("Story 0.") == 1
+
+
+def test_no_entry_can_poison_its_feed(any_store, web):
+    any_store.environment["SMTP_PASSWORD"] = "discourse"
+    entries = [
+        {"id": "1", "title": "Half an emoji \ud83d", "url": "https://news.example/" + "x" * 5000},
+        {"id": "2", "title": "Huge", "content_text": "很长的文章" * 200_000},
+        {"id": "3", "title": "Ordinary"},
+    ]
+    web.routes["/news"] = json.dumps({"version": "https://jsonfeed.org/version/1.1", "title": "News", "items": entries})
+    assert not any_store.configure(sources={"news": feed(web, "/news")}).run().failures
+    too_large = "TURSO_DATABASE_URL" in any_store.environment
+    assert any_store.column("SELECT count(*) FROM items WHERE url IS NULL") == [2 if too_large else 3]
+    assert ("news ✗ too large" in any_store.new_mail()[0].text) == too_large
