@@ -1,7 +1,7 @@
 """Which of the lists on a page are the board, and which are menus, sidebars or the columns of a home page."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, takewhile
@@ -13,7 +13,7 @@ from frontier_assets.model import Cause, SourceError
 from frontier_assets.text import chrome, headline, markup
 from frontier_assets.text.file_links import mentions_files
 from frontier_assets.text.row_links import Links
-from frontier_assets.text.rows import LINKS, Candidate, candidates
+from frontier_assets.text.rows import LINKS, Candidate, candidates, has_dates
 
 SAYS_NOTHING_LISTED = re.compile(
     r"(?:暂无|没有|无)(?:相关|任何|符合条件的)?(?:数据|内容|信息|记录|文章|结果|征集)|共\s*0\s*[条页]"
@@ -22,7 +22,10 @@ _PAGER = re.compile(r"[上下]一?页|[尾末]页|共\s*\d+\s*[页条]")
 _BREADCRUMB = re.compile(r"位置\s*[:：]|首页\s*[>»›/]")
 _MORE = re.compile(r"更多|more", re.I)
 _COLUMN_PAGE = re.compile(r"(?:^/?|/(?:index|list|default)[\w-]*\.\w+|index_\d+\.\w+)$")
+_COLUMNS = {"div", "section", "main", "article", "td", "ul", "table"}
 _FEW = 3
+_FULL_PAGE = 10  # rows
+_PAGER_WEIGHT = 3
 _PINNED = re.compile(r"置顶|\b(?:top|zd|pin(?:ned)?|stick[y]?)\b")
 
 
@@ -49,29 +52,51 @@ class _List:
         return (len(self.members) + 3 * self.documents) * (4 if self.is_dated else 1)
 
     @cached_property
+    def boxes(self) -> list[LexborNode]:
+        """The holder and the elements around it, within the body."""
+        return [node for node in (self.holder, *markup.ancestors(self.holder)) if node.tag != "body"]
+
+    @cached_property
     def path(self) -> list[str]:
         """Equal for the parts of a list that has been cut up."""
         return [markup.names(node).rpartition(" ")[0] for node in (self.holder, *markup.ancestors(self.holder))]
 
 
 def find_rows(page: LexborNode, links: Links, window_title: str) -> list[Candidate]:
-    everything = [found for found in candidates(page.css(LINKS), links) if _may_be_row(found)]
-    grouped: defaultdict[int, list[Candidate]] = defaultdict(list)
-    for found in everything:
-        grouped[(found.element.parent or page).mem_id].append(found)
     text = page.text(separator=" ")
     is_paged = bool(_PAGER.search(text)) or "createPageHTML" in links.html
-    lists = [_List(members[0].element.parent or page, members) for members in grouped.values()]
-    lists = [found for found in lists if _looks_like_board(found, text, is_paged) and not _is_aside(found)]
+    lists = [found for found in _lists(page, links, is_paged) if _looks_like_board(found, text, is_paged)]
+    lists = [found for found in lists if not _is_aside(found)] or list(filter(_fills_page, lists))
     lists = _under_own_heading(lists, page, window_title)
     if not lists:
         return []
-    main = max(lists, key=lambda found: found.weight)
-    if SAYS_NOTHING_LISTED.search(text) and not main.most(main.documents):
+    paged = _with_own_pager(lists)
+    main = max(lists, key=lambda found: found.weight * (_PAGER_WEIGHT if found.holder.mem_id in paged else 1))
+    if not main.most(main.documents) and (SAYS_NOTHING_LISTED.search(text) or (not is_paged and _is_beside_gap(main))):
         return []
     if not is_paged and not _BREADCRUMB.search(text) and _is_home_page(lists, main, text, window_title):
         raise SourceError(Cause.RESTRUCTURED, "a home page stands in place of the list")
     return [member for found in lists if found is main or _continues(found, main) for member in _rows_of(found)]
+
+
+def _lists(page: LexborNode, links: Links, is_paged: bool) -> list[_List]:
+    menus = [node for node in page.css("ul:not(:has(ul))") if _is_menu(node, is_paged)]
+    skipped = {link.mem_id for menu in menus for link in menu.css(LINKS)}
+    nodes = [link for link in page.css(LINKS) if link.mem_id not in skipped]
+    grouped: defaultdict[int, list[Candidate]] = defaultdict(list)
+    for found in filter(_may_be_row, candidates(nodes, links, menus)):
+        grouped[(found.element.parent or page).mem_id].append(found)
+    return [_List(members[0].element.parent or page, members) for members in grouped.values()]
+
+
+def _is_menu(node: LexborNode, is_paged: bool) -> bool:
+    """Settles most of a page's links at once: a long list with no dates and hardly a document."""
+    titles = [link.text(strip=True) for link in node.css("a")]
+    if len(titles) < 2 * _FEW or has_dates(node.text()):
+        return False
+    long = [title for title in titles if len(title) > 7]
+    could_be_board = long if is_paged and not _is_named_aside(node) else filter(headline.names_document, long)
+    return 4 * len(list(could_be_board)) < len(titles)
 
 
 def _may_be_row(found: Candidate) -> bool:
@@ -107,13 +132,54 @@ def _is_part_of_article(found: Candidate, text: str) -> bool:
 
 def _is_aside(found: _List) -> bool:
     """Whether the list stands in something named or headed as a sidebar, which has no pager of its own."""
-    for distance, node in enumerate((found.holder, *markup.ancestors(found.holder))):
-        if node.tag == "body":
-            break
-        is_chrome = chrome.is_named_chrome(markup.names(node)) or (distance < 3 and _has_related_heading(node))
-        if is_chrome and not _PAGER.search(text := node.text()) and not _BREADCRUMB.search(text):
-            return True
-    return _has_related_heading(found.members[0].element)
+    is_headed = any(_has_related_heading(box) and _lacks_pager_and_breadcrumb(box) for box in found.boxes[:3])
+    return is_headed or _is_named_aside(found.holder) or _has_related_heading(found.members[0].element)
+
+
+def _is_named_aside(holder: LexborNode) -> bool:
+    boxes = (node for node in (holder, *markup.ancestors(holder)) if node.tag != "body")
+    return any(chrome.is_named_chrome(markup.names(box)) and _lacks_pager_and_breadcrumb(box) for box in boxes)
+
+
+def _lacks_pager_and_breadcrumb(box: LexborNode) -> bool:
+    return not (_PAGER.search(text := box.text()) or _BREADCRUMB.search(text))
+
+
+def _fills_page(found: _List) -> bool:
+    """Whether a dated list of documents is the board whatever its box is called, for nothing else could have been."""
+    if not (found.is_dated and found.most(found.documents)):
+        return False
+    if any(map(_has_related_heading, (found.members[0].element, *found.boxes[:3]))):
+        return False
+    others = (other for box in found.boxes for other in _beside(box) if other.tag in _COLUMNS)
+    return all(
+        chrome.is_named_chrome(markup.names(other)) or len(other.css("a")) > _FEW or chrome.is_footer(other.text())
+        for other in others
+    )
+
+
+def _is_beside_gap(found: _List) -> bool:
+    """Whether a short list stands next to a column whose own list has nothing in it."""
+    lists = (empty for box in found.boxes[:3] for other in _beside(box) for empty in other.css("ul,table"))
+    return len(found.members) < _FULL_PAGE and any(
+        not empty.text().strip() and not empty.css_first("li,td") and "pag" not in markup.names(empty)
+        for empty in lists
+    )
+
+
+def _beside(box: LexborNode) -> list[LexborNode]:
+    return [other for other in box.parent.iter() if other.mem_id != box.mem_id] if box.parent else []
+
+
+def _with_own_pager(lists: list[_List]) -> set[int]:
+    """The holders of the lists that share a box with a pager and with no other list."""
+    sharing = Counter(box.mem_id for found in lists for box in found.boxes)
+    return {
+        found.holder.mem_id
+        for found in lists
+        if len(found.members) > 1
+        and any(sharing[box.mem_id] == 1 and _PAGER.search(box.text()) for box in found.boxes[:3])
+    }
 
 
 def _under_own_heading(lists: list[_List], page: LexborNode, window_title: str) -> list[_List]:
@@ -158,7 +224,8 @@ def _continues(found: _List, main: _List) -> bool:
     if len(own) > 3:
         return False
     if found.path == main.path:
-        return found.is_dated == main.is_dated or found.most(found.documents)
+        is_alike = found.is_dated == main.is_dated and (len(own) < 2 or _pattern(found) == _pattern(main))
+        return is_alike or found.most(found.documents)
     described = [*map(markup.names, own), *(node.text() for node in own[-1:]), found.members[0].element.text()]
     if _PINNED.search(" ".join(described).replace("_", " ")):
         return found.is_dated or found.most(found.documents)

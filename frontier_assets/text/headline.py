@@ -13,17 +13,19 @@ from frontier_assets.text import chrome
 from frontier_assets.text.markup import ancestors, names, page_title
 from frontier_assets.text.meaning import canonical
 
-_PROMINENT = "h1,h2,h3,h4,[class*=tit i],[id*=tit i],ucaptitle,font[size],b,strong"
+_PROMINENT = "h1,h2,h3,h4,h5,[class*=tit i],[id*=tit i],ucaptitle,font[size],b,strong"
 _MOST_CANDIDATES = 150
 _SEPARATOR = re.compile(r"[_|｜]|--|(?<![0-9A-Za-z])[-–]|[-–](?![0-9A-Za-z])")
 _SITE_NAME = re.compile(r"(?:网|网站|门户|政府|办公室|委员会|[局厅部]|首页|频道)$")
 _COLUMN_NAME = re.compile(r".{2,4}(?:公告|公示|通知|征集|意见|法规|动态|文件|公开|新闻|正文|详情|内容|交流)")
 _DOCUMENT = re.compile("关于|通知|公告|通告|公示|意见|办法|规定|条例|指南|清单|《")
 _PUBLISHED = re.compile(rf"(?:发布|发表|公开|公布)\s*(?:时间|日期|于)[\s:：|]*{chrome.DAY}")
+_CATALOGUED = re.compile(rf"(?:生成|发文)日期[\s:：|]*{chrome.DAY}")
 _OTHER_DAY = re.compile(rf"(?:更新|修改|生成|成文|截止|截至|实施|施行|今天是)(?:时间|日期|于)?[\s:：|]*{chrome.DAY}")
 _DAY_IN_URL = re.compile(r"(?<!\d)(20\d\d)[-/]?([01]\d)[-/]?([0-3]\d)(?!\d)")
 _TITLE_KEYS = ("articletitle", "og:title")
-_DATE_KEYS = ("pubdate", "publishdate", "article:published_time", "firstpublishedtime", "dc.date")
+_DATE_KEYS: tuple[str, ...] = ("pubdate", "publishdate", "article:published_time", "firstpublishedtime", "dc.date")
+_DATE_KEYS += ("datepublished", "dcterms.created", "apub:time", "dateupdate")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +39,8 @@ class Head:
 
 def read_head(tree: LexborHTMLParser) -> Head:
     metas = {
-        (meta.attrs.sget("name") or meta.attrs.sget("property")).lower(): meta.attrs.sget("content")
-        for meta in tree.tags("meta")
+        (meta.sget("name") or meta.sget("property") or meta.sget("itemprop")).lower(): meta.sget("content")
+        for meta in (node.attrs for node in tree.tags("meta"))
     }
     title = next(filter(None, map(metas.get, _TITLE_KEYS)), "")
     return Head(page_title(tree), title, chrome.find_day(" ".join(metas.get(key, "") for key in _DATE_KEYS)))
@@ -132,8 +134,17 @@ def _likeness(node: LexborNode, text: str, expected: _Expected) -> float:
     if likeness >= 70:
         return likeness
     rank = {"h1": 40, "h2": 20, "font": 15}.get(node.tag or "", 15 if "tit" in names(node) else 0)
+    if _is_above_byline(node) and len(text) > 7 and not chrome.find_day(text):
+        return rank + 25
     is_document = names_document(text) and len(text) > 7 and not chrome.find_day(text)
     return rank + 20 if is_document else rank * (node.tag == "h1")
+
+
+def _is_above_byline(node: LexborNode) -> bool:
+    below = node.next
+    while below is not None and not below.text().strip():
+        below = below.next
+    return below is not None and bool(_PUBLISHED.search(below.text().strip()[:60]))
 
 
 def _standing(node: LexborNode, text: str, expected: _Expected) -> float:
@@ -146,14 +157,15 @@ def _standing(node: LexborNode, text: str, expected: _Expected) -> float:
 
 def find_published(byline: str, page: LexborNode, head: Head, url: str) -> date | None:
     """The date shown comes before the head's, which may be the day the page was generated."""
-    if day := _labelled_day(byline) or chrome.find_day(_OTHER_DAY.sub("", byline)):
+    if day := labelled_day(byline) or chrome.find_day(_OTHER_DAY.sub("", byline)):
         return day
-    if day := _labelled_day(page.text()) or head.published:
+    text = page.text()
+    if day := labelled_day(text) or head.published or labelled_day(text, _CATALOGUED):
         return day
     in_url = _DAY_IN_URL.search(url)
     return chrome.find_day("-".join(in_url.groups())) if in_url else None
 
 
-def _labelled_day(text: str) -> date | None:
-    found = _PUBLISHED.search(text)
+def labelled_day(text: str, label: re.Pattern[str] = _PUBLISHED) -> date | None:
+    found = label.search(text)
     return chrome.find_day(found[0]) if found else None

@@ -43,6 +43,8 @@ def read_listing(html: str, url: str, selector: str | None = None) -> Listing:
     selected = list(candidates(list(chosen.values()), links))
     found = selected or find_rows(page, links, window_title)
     if not found:
+        if (written := markup.with_written_links(html)) != html:
+            return read_listing(written, url, selector)
         raise _why_no_rows(html, page, window_title)
     rows: dict[str, Row] = {}
     for row in (candidate.row for candidate in found):

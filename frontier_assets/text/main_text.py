@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from frontier_assets.text import chrome
+from frontier_assets.text.file_links import Attachment
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.outline import Box, Line, LinkedLine, text_of
-from frontier_assets.text.transcript import Transcript, is_related, leads_away, pictures
+from frontier_assets.text.transcript import Transcript, is_related, leads_away, lists_own_files, pictures
 
 # In characters of prose.
 _SENTENCE_WEIGHT = 20
@@ -28,6 +29,18 @@ def find_main_text(page: Box, previous: str = "") -> Transcript:
     found = search.transcript
     if not (found.lines or found.attachments or found.images) and page.holds_title:
         _read_first_links(page, found)
+    return found
+
+
+def find_labelled_files(page: Box) -> list[Attachment]:
+    """The files that are called attachments, wherever on the page they stand."""
+    found: list[Attachment] = []
+    is_labelled = False
+    for line in page.lines():
+        files = line.files if isinstance(line, LinkedLine) else ()
+        is_labelled = chrome.heads_files(text_of(line)) or (is_labelled and bool(files))
+        if is_labelled:
+            found += files
     return found
 
 
@@ -106,6 +119,12 @@ def _is_picture(box: Box) -> bool:
     return not box.lines() and any(map(pictures, box.boxes()))
 
 
+def _has_boxed_paragraphs(box: Box) -> bool:
+    """Some editors wrap each paragraph in a box of its own."""
+    paragraphs = (item.lines() for item in box.items if isinstance(item, Box) and not box.holds_title)
+    return sum(len(lines) == 1 and text_of(lines[0]).endswith("。") for lines in paragraphs) > 2
+
+
 def _is_sure(text: str) -> bool:
     return (text.endswith("。") or text.startswith("第")) and chrome.is_surely_notice_text(text)
 
@@ -122,7 +141,7 @@ class _Search:
         box, *inward = path
         core = inward[0] if inward else None
         is_far = bool(core and core.holds_title)
-        has_prose = not core or self._has_own_prose(box)
+        has_prose = not core or self._has_own_prose(box) or _has_boxed_paragraphs(box)
         if has_prose and not box.holds_title:
             self.transcript.add_box(box)
             return
@@ -207,9 +226,8 @@ class _Search:
         """From a box that does not belong: files that it calls attachments, and what was text last time."""
         lines = box.lines()
         if any(isinstance(line, LinkedLine) and line.files for line in lines):
-            is_named = chrome.is_named_file_list(box.names)
-            is_headed = any("附件" in text_of(line)[:6] for line in lines)
-            if is_named or is_headed or not (is_far or box.is_chrome or is_related(box)):
+            is_near = not (is_far or box.is_chrome or is_related(box))
+            if is_near or chrome.is_named_file_list(box.names) or lists_own_files(box):
                 self.transcript.add_files(box)
         if self.previous and not any(map(leads_away, lines)):
             for line in lines:

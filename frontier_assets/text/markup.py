@@ -14,28 +14,16 @@ from frontier_assets.text.numerals import LOWERED, RAISED
 _MOST_TAGS = 400_000
 _DEEPEST = 3_000
 _TAG = re.compile(r"<(/?)([a-z]\w{0,20})", re.ASCII)
-_SELF_CLOSING = {
-    "p",
-    "br",
-    "hr",
-    "img",
-    "input",
-    "meta",
-    "link",
-    "col",
-    "wbr",
-    "li",
-    "dd",
-    "dt",
-    "td",
-    "th",
-    "tr",
-    "option",
-}
+_SELF_CLOSING = {"br", "hr", "img", "input", "meta", "link", "col", "wbr"}
+_SELF_CLOSING |= {"p", "li", "dd", "dt", "td", "th", "tr", "option"}
 _FARTHEST_ANCESTOR = 100
 _MENU = re.compile(r"<li(?:[^>]{0,200}+>\s*+<a[^>]{0,400}+>[^<]{0,12}+</a>\s*+</li>\s*+<li){3,}+")
 _MAYBE_HIDDEN = "[style]:is([style*=none i],[style*=hidden i]),[class]:is([class*=hid],.sr-only,.d-none),[hidden]"
-_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
+_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[-:](?:block|flex|grid|inline|table)")
+_CLAUSE = re.compile("第[一二三四五六七八九十百零\\d]+条\\s")
+_SCRIPT = re.compile(r"<script\b[^<>]*+>((?:[^<]++|<(?!/?script))*+)</script>", re.I)
+_STRING = re.compile(r"""'((?:[^'\\\n]|\\.)*+)'|"((?:[^"\\\n]|\\.)*+)\"""")
+_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden|width: ?0; ?height: ?0;)", re.I)
 _HIDING_CLASSES = frozenset({"hide", "hidden", "sr-only", "visually-hidden", "d-none"})
 _SET_APART = "sup,sub,del,s,strike,span[style]:is([style*='align:su' i],[style*='align: su' i])"
 
@@ -59,6 +47,16 @@ def without_menus_above(title: str, html: str) -> str:
     return html[:start] + _MENU.sub("<li", html[start:end]) + html[end:] if end > start else html
 
 
+def with_written_links(html: str) -> str:
+    """Puts in each script's place the links that it would write, if it spells them out."""
+
+    def written(script: re.Match[str]) -> str:
+        strings = map("".join, _STRING.findall(script[1])) if "document.write" in script[1] else ()
+        return "".join(text.replace("\\", "") for text in strings if "<a " in text and "a>" in text) or script[0]
+
+    return _SCRIPT.sub(written, html) if "document.write" in html else html
+
+
 def _is_too_deep(html: str) -> bool:
     depth, unclosed = 0, Counter[str]()
     for closing, name in _TAG.findall(html.lower()):
@@ -76,7 +74,7 @@ def visible_body(tree: LexborHTMLParser) -> LexborNode:
         raise SourceError(Cause.RESTRUCTURED, "the page is a set of frames")
     tree.strip_tags(["script", "style"], recursive=True)
     for node in _innermost_first(body, _MAYBE_HIDDEN):
-        if node.tag != "body" and _is_hidden(node):
+        if node.tag != "body" and _is_hidden(node) and not _is_folded_text(node):
             node.decompose()
     for node in _innermost_first(body, _SET_APART):
         if text := canonical(node.text()):
@@ -101,11 +99,17 @@ def _spelled_out(node: LexborNode, text: str) -> str:
 
 def _is_hidden(node: LexborNode) -> bool:
     attributes = node.attrs
+    classes = attributes.sget("class")
     return (
         "hidden" in attributes
         or bool(_HIDING_STYLE.search(attributes.sget("style")))
-        or not _HIDING_CLASSES.isdisjoint(attributes.sget("class").split())
+        or not (_HIDING_CLASSES.isdisjoint(classes.split()) or _SHOWN_WHEN_WIDE.search(classes))
     )
+
+
+def _is_folded_text(node: LexborNode) -> bool:
+    """Clauses behind a tab or a "read more" button are hidden only until a script runs."""
+    return len(_CLAUSE.findall(node.text())) > 1
 
 
 def select(root: LexborHTMLParser | LexborNode, selector: str | None) -> list[LexborNode]:

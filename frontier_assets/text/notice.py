@@ -11,7 +11,7 @@ from frontier_assets.model import Cause, SourceError
 from frontier_assets.text import chrome, headline, markup, refusals
 from frontier_assets.text.file_links import Attachment, attachments_in
 from frontier_assets.text.links import web_link
-from frontier_assets.text.main_text import find_main_text
+from frontier_assets.text.main_text import find_labelled_files, find_main_text
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.outline import Box, Outliner, text_of
 from frontier_assets.text.paging import next_part
@@ -23,6 +23,8 @@ __all__ = ["Attachment", "GoneError", "Hints", "Notice", "Selectors", "read_noti
 
 _SHORT = 200  # characters: no page that stands in for a notice says more
 _BYLINE_LINES = 12
+_TITLE_LINES = 4
+_CATALOGUE_LINES = 5
 _PHRASE_END = re.compile("[，。；|\n]")
 _TAG_OPENING = re.compile(r"<(?=[A-Za-z/!?])")
 
@@ -58,7 +60,8 @@ _NO_HINTS = Hints()
 
 def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
     """Raises GoneError, or SourceError for a page that is blocked, empty, truncated or not a notice (restructured)."""
-    tree = markup.parse(markup.without_menus_above(hints.title, html))
+    source = markup.with_written_links(html)
+    tree = markup.parse(markup.without_menus_above(hints.title, source))
     head, base = headline.read_head(tree), markup.base_url(tree, url)
     page = markup.visible_body(tree)
     selectors = hints.selectors
@@ -75,10 +78,14 @@ def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
     rest = outliner.after(heading) if heading else outliner.whole(page)
     found = find_main_text(rest, hints.previous)
     text = chosen if by_selector else found
-    lines = _after_byline(text.lines, title)
+    lines = text.text()
+    title, lines = _with_rest_of_title(title, lines, hints.title or headline.stated_title(head))
+    lines = _without_copy(_after_byline(lines, title), title)
 
     chosen_files = _selected_files(page, selectors.attachments, base)
     files = chosen_files or [*chosen.attachments, *found.attachments]
+    if lines and not files and "附件" in source:
+        files = find_labelled_files(Outliner(base).whole(page))
     chosen_day = chrome.find_day(" ".join(node.text() for node in markup.select(page, selectors.date)))
     fits = {"title": chosen_title, "date": chosen_day, "body": by_selector, "attachments": chosen_files or not files}
     notice = Notice(
@@ -115,10 +122,42 @@ def _selected_files(page: LexborNode, selector: str | None, base: str) -> list[A
 def _after_byline(lines: list[str], title: str) -> list[str]:
     """Bare dates and copies of the title stand inside the body in one design and above it in the next."""
     name = canonical(title)
-    for at, line in enumerate(lines):
-        if not chrome.is_byline(line) and (len(line) > 2 * len(title) or canonical(line) != name):
-            return lines[at:]
-    return []
+    at, is_catalogued = 0, sum(map(chrome.is_catalogue_entry, lines[:_CATALOGUE_LINES])) > 2
+    while at < len(lines):
+        if chrome.is_byline(lines[at]) or (is_catalogued and chrome.is_catalogue_entry(lines[at])):
+            at += 1
+        elif length := _lines_that_spell(name, lines[at : at + _TITLE_LINES]):
+            at += length
+        else:
+            break
+    return lines[at:]
+
+
+def _lines_that_spell(name: str, lines: list[str]) -> int:
+    """How many of the first lines make up a canonical title, if they do."""
+    for count, line in enumerate(lines, 1):
+        if not name.startswith(part := canonical(line)):
+            break
+        if not (name := name.removeprefix(part)):
+            return count
+    return 0
+
+
+def _with_rest_of_title(title: str, lines: list[str], expected: str) -> tuple[str, list[str]]:
+    """A long title may be set as several paragraphs."""
+    if title == expected:
+        return title, lines
+    rest = lines[: max(_lines_that_spell(canonical(expected), [title, *lines[:_TITLE_LINES]]) - 1, 0)]
+    return title + "".join(rest), lines[len(rest) :]
+
+
+def _without_copy(lines: list[str], title: str) -> list[str]:
+    """Some pages hold their text twice, for wide screens and for phones. Copies that differ are both kept."""
+    if not lines or lines.count(lines[0]) != 2:
+        return lines
+    start = lines.index(lines[0], 1)
+    copy = lines[start:]
+    return copy if lines[: len(copy)] == copy and not _after_byline(lines[len(copy) : start], title) else lines
 
 
 def _byline(rest: Box, body: list[str]) -> str:

@@ -1,6 +1,7 @@
 """Markup reduced to lines of text in nested boxes, so that spans, fonts and `<br>` no longer matter."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
@@ -20,7 +21,9 @@ _MORE_THAN_TEXT = ":not(p,span,strong,font,b,i,em,u)"
 _DEEPEST = 120
 _LONGEST_CELL = 8  # lines
 _LONGEST_BYLINE = 150
+_LONGEST_BUTTONS = 20
 _MANY_LINKS = 5
+_NOWHERE = re.compile("javascript:|#?$")
 
 
 @dataclass(slots=True)
@@ -98,7 +101,7 @@ class Outliner:
             self._past_prose = True
             return done
         box = Box(names(node))
-        box.is_chrome = chrome.is_named_chrome(box.names)
+        box.is_chrome = chrome.is_named_chrome(box.names) or _is_comment_form(node)
         if not (box.is_chrome or (self._past_prose and not self._in_prose)) or not _skim(box, node):
             self._fill(box, node.first_child, depth + 1)
         return box
@@ -163,7 +166,7 @@ class Outliner:
             return
         unlinked = " ".join(" ".join(piece for at, piece in enumerate(pieces) if at not in links).split())
         files = attachments_in(links.values(), self._base, text, unlinked)
-        if text or files:
+        if files or (text and not _is_control(text, unlinked, links.values())):
             box.items.append(LinkedLine(text, unlinked, files, not unlinked or chrome.is_filler(unlinked)))
 
     def _add_line(self, box: Box, text: str) -> None:
@@ -172,6 +175,18 @@ class Outliner:
             if not self._in_prose and text[-1] == "。":
                 self._past_prose = True
                 self._in_prose = not box.holds_title
+
+
+def _is_control(text: str, unlinked: str, links: Iterable[LexborNode]) -> bool:
+    """Buttons in any words, and links to the notice before or after."""
+    if unlinked or len(text) > _LONGEST_BUTTONS or "。" in text:
+        return chrome.points_to_neighbour(unlinked)
+    return all(_NOWHERE.match(link.attrs.sget("href")) for link in links)
+
+
+def _is_comment_form(node: LexborNode) -> bool:
+    """Other forms wrap whole pages."""
+    return node.tag == "form" and bool(node.css_first("textarea")) and node.text().count("。") < 2
 
 
 def _mixed_siblings(paragraph: LexborNode) -> set[int]:
@@ -187,7 +202,7 @@ def _mixed_siblings(paragraph: LexborNode) -> set[int]:
 def _skim(box: Box, node: LexborNode) -> bool:
     """Settles a box of chrome or links from its text alone. False if it has to be read."""
     text = node.text()
-    if "。" in text or "附件" in text:
+    if "。" in text or "附件" in text or "相关下载" in text:
         return False
     links = node.css("a")
     length = len(chrome.squeezed(text))

@@ -7,9 +7,13 @@ from selectolax.lexbor import LexborNode
 
 from frontier_assets.text import chrome
 from frontier_assets.text.file_links import Attachment, only_names_files, without_figures
+from frontier_assets.text.headline import names_document
 from frontier_assets.text.outline import Box, Line, LinkedLine, text_of
 
 _ICON = re.compile(r"icon|logo|qr_?code|ewm|erweima|二维码|btn|button|banner|share|print|\.gif|^data:", re.I)
+_NAMES_MATERIAL = re.compile("批|名单|目录|附[件录]|说明|草案|稿|标准|规范|法》?$|表$|[@/]")
+_LOOSE_HEADING = re.compile(r"\W*.{0,4}(?:推荐|热[门点]|[还也在]看|栏目|新闻|文章|动态|资讯|要闻).{0,4}")
+_SHORTEST_HEADLINE = 8
 
 
 @dataclass(slots=True)
@@ -18,6 +22,12 @@ class Transcript:
     attachments: list[Attachment] = field(default_factory=list)
     images: list[LexborNode] = field(default_factory=list)
     _under_related: bool = False  # the last line was a heading such as 相关链接, or a link under one
+    _credits: list[str] = field(default_factory=list)  # they are text if a sentence follows
+    _links: range = range(0)  # the places in `lines` of the latest run of bare links
+
+    def text(self) -> list[str]:
+        self._end_links()
+        return self.lines
 
     def add_box(self, box: Box) -> None:
         if box.images:
@@ -39,7 +49,7 @@ class Transcript:
         for item in box.items:
             if isinstance(item, LinkedLine):
                 self.attachments += item.files
-            elif isinstance(item, Box) and (not item.is_chrome or _mentions_attachments(item)):
+            elif isinstance(item, Box) and (not item.is_chrome or lists_own_files(item)):
                 self.add_files(item)
 
     def add_line(self, line: Line) -> None:
@@ -51,25 +61,43 @@ class Transcript:
                 self._add_text(without_figures(line.text))
         elif chrome.heads_related_links(line.text) and "。" not in line.unlinked:
             self._under_related = True
-        elif not (
-            line.is_bare and (self._under_related or chrome.is_filler(line.text) or chrome.is_commentary(line.text))
-        ):
+        elif not line.is_bare:
             self._add_text(line.text)
+        elif not (self._under_related or chrome.is_filler(line.text) or chrome.is_commentary(line.text)):
+            self._add_link(line.text)
+
+    def _add_link(self, text: str) -> None:
+        if self._links.stop != len(self.lines):
+            self._end_links()
+        start = self._links.start if self._links else len(self.lines)
+        self._add_text(text)
+        self._links = range(start, len(self.lines))
+
+    def _end_links(self) -> None:
+        """Drops a run of headlines: a notice links to documents, and a site to its news."""
+        run, self._links = self._links, range(0)
+        if len(run) > 1 and 2 * sum(_is_headline(self.lines[at]) for at in run) > len(run):
+            is_headed = run.start > 0 and bool(_LOOSE_HEADING.fullmatch(self.lines[run.start - 1]))
+            del self.lines[run.start - is_headed : run.stop]
 
     def _add_text(self, text: str) -> None:
         if chrome.is_plain_sentence(text):
             self._under_related = False
+            if self._credits:
+                self.lines += self._credits
+                self._credits = []
             self.lines.append(text)
             return
         self._under_related = len(text) < 12 and chrome.heads_related_links(text)
-        if self._under_related or chrome.is_furniture(text):
-            return
-        self.lines.append(_without_tail(text))
+        if not (self._under_related or chrome.is_furniture(text)):
+            self.lines.append(_without_tail(text))
+        elif self.lines and self.lines[-1].endswith(("。", "；", "：")) and chrome.is_credit_or_clause(text):
+            self._credits.append(text)
 
     def _add_aside(self, box: Box) -> None:
         """Authors name boxes freely: a `comment` may hold a note to a clause."""
         lines = box.lines()
-        if _mentions_attachments(box):
+        if lists_own_files(box):
             self.add_files(box)
         if box.is_chrome and not is_related(box) and not any(map(leads_away, lines)):
             for text in map(text_of, lines):
@@ -128,8 +156,16 @@ def _is_icon(image: LexborNode) -> bool:
     return (width.isdecimal() and len(width) < 3) or bool(_ICON.search(described))
 
 
-def _mentions_attachments(box: Box) -> bool:
-    return any("附件" in text_of(line) for line in box.lines())
+def lists_own_files(box: Box) -> bool:
+    """Whether a box calls its files attachments, or holds nothing else under a heading such as 相关文档."""
+    lines = box.lines()
+    if any(chrome.heads_files(text_of(line)) for line in lines):
+        return True
+    return is_related(box) and all(isinstance(line, LinkedLine) and line.files for line in lines[1:])
+
+
+def _is_headline(text: str) -> bool:
+    return len(text) >= _SHORTEST_HEADLINE and not (names_document(text) or _NAMES_MATERIAL.search(text))
 
 
 def _only_lists_files(rows: list[Line]) -> bool:
