@@ -30,8 +30,9 @@ def compose_alert(
     subject = _subject(changes)
     draw = partial(render, subject=subject, today=today, waiting=waiting, labels=labels, english=english)
     parts, cut = [], False
-    for template in ("alert.html.j2", "alert.txt.j2"):
-        for attempt, (shown, passages) in enumerate(_ever_shorter(len(changes))):
+    # Nothing clips plain text, so it names every change.
+    for template, fewest in (("alert.html.j2", 1), ("alert.txt.j2", len(changes))):
+        for attempt, (shown, passages) in enumerate(_ever_shorter(len(changes), fewest)):
             part = draw(template, changes=changes[:shown], passages=passages, total=len(changes), cut=attempt > 0)
             if len(part.encode()) <= _PART_BYTES:
                 break
@@ -48,10 +49,10 @@ def clauses_to_translate(changes: Sequence[Change]) -> list[str]:
     return [*(change.title for change in changes), *(passage.text for passage in passages)][:_CLAUSES_TRANSLATED]
 
 
-def _ever_shorter(count: int) -> Iterator[tuple[int, int]]:
+def _ever_shorter(count: int, fewest: int) -> Iterator[tuple[int, int]]:
     """How many changes to show, and how many passages of each."""
     yield from ((count, passages) for passages in _PASSAGES_SHOWN)
-    while count := count * 3 // 4:
+    while (count := count * 3 // 4) >= fewest:
         yield count, 0
 
 

@@ -39,7 +39,8 @@ def budget(run: Run) -> Budget:
 
 def docket_section(run: Run, change_ids: Iterable[int]) -> DocketSection:
     today = _today(run)
-    return DocketSection(docket.changes(run.db, change_ids), docket.open_consultations(run.db, today), today)
+    still_open = docket.open_consultations(run.db, list(run.settings.sources), today)
+    return DocketSection(docket.changes(run.db, change_ids), still_open, today)
 
 
 def detect_changes(run: Run) -> int:

@@ -90,16 +90,16 @@ def _sure_parts(content: Content) -> frozenset[str]:
 
 
 def _templates(sightings: list[Seen], contents: Mapping[int, Content]) -> dict[tuple[str, str], set[str]]:
-    """By source and board. One page that has not changed shows that the template has not."""
+    """By source and board."""
     boards = defaultdict(list)
     for seen in sightings:
         if seen.standing and seen.watch and seen.facts.presence is Presence.READ:
             boards[seen.source, seen.watch.board].append((seen.standing.version_id, seen.version_id))
-    return {
-        board: template_lines([(contents[old], contents[new]) for old, new in pairs])
-        for board, pairs in boards.items()
-        if all(old in contents and new in contents for old, new in pairs)
-    }
+    templates = {}
+    for board, pairs in boards.items():
+        changed = [(contents[old], contents[new]) for old, new in pairs if old in contents and new in contents]
+        templates[board] = template_lines(changed, whole_board=len(changed) == len(pairs))
+    return templates
 
 
 def _versions_in_question(sightings: list[Seen]) -> set[int]:

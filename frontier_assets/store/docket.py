@@ -111,13 +111,14 @@ def changed_items(db: Database, item_ids: Iterable[int]) -> set[int]:
     return {row["item_id"] for row in rows}
 
 
-def open_consultations(db: Database, today: date) -> list[Consultation]:
+def open_consultations(db: Database, sources: Iterable[str], today: date) -> list[Consultation]:
     """Soonest first, and one for each link."""
     rows = db.rows(
-        """SELECT min(item_id) AS item_id, source, title, title_en, url, deadline
+        f"""SELECT min(item_id) AS item_id, source, title, title_en, url, deadline
            FROM docket JOIN items ON items.id = item_id
-           WHERE deadline >= ? AND NOT withdrawn GROUP BY deadline, link_key ORDER BY deadline, 1""",
+           WHERE deadline >= ? AND NOT withdrawn AND source {_AMONG} GROUP BY deadline, link_key ORDER BY deadline, 1""",
         today.isoformat(),
+        as_json(sources),
     )
     deadlines = [date.fromisoformat(row.pop("deadline")) for row in rows]
     return [

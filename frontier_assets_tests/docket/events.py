@@ -165,7 +165,31 @@ def the_same_clause_changes_on_every_page(board, step):
         post.rewrite(*SHALL)
 
 
+@event()
+def a_tally_that_no_rule_knows_moves_on_some_pages(board, step):
+    for number, post in enumerate(board.posts):
+        post.lines.insert(3, f"小红花 {40 + step * number}")
+
+
+@event({1: "text text text", 2: "text text text", 3: "text text text"})
+def short_lines_of_the_notices_change_on_every_page(board, step):
+    for post in board.posts:
+        post.lines.insert(3, f"复核需{'五' if step else '十'}天。")
+        post.lines.append(f"电话：{5550101 if step >= 2 else 5550100}")
+        post.lines += ["本次活动暂停。"] if step >= 3 else []
+
+
+@event(items=3)
+def an_undated_list_grows_longer(board, step):
+    board.design, board.page_size = "undated", 3 if step else 2
+
+
 # Failures
+
+
+@event(failures={1: "empty", 3: "empty"})
+def an_error_or_nothing_stands_where_the_text_was(board, step):
+    board.newest.lines = {1: ["数据库连接失败"], 3: []}.get(step, board.newest.lines)
 
 
 @event({3: "new"}, failures={0: "blocked", 1: "blocked"}, items=4)
@@ -417,6 +441,35 @@ def withdrawn_with_a_redirect_home(board, step):
         board.newest.take_down(HOME)
 
 
+@event({2: "withdrawn"})
+def withdrawn_with_a_redirect_to_the_list(board, step):
+    if step:
+        board.newest.take_down(Response(status=302, headers={"Location": "../list.html"}))
+
+
+@event({2: "withdrawn withdrawn"})
+def withdrawn_in_other_words_or_with_its_files_left(board, step):
+    if step:
+        board.newest.lines, board.newest.listed = ["因工作需要，相关文稿不再公开。"], False
+        board.posts[1].lines = ["该文件已撤回。"]
+
+
+@event({2: "withdrawn withdrawn"})
+def two_are_withdrawn_as_the_whole_first_page_turns_over(board, step):
+    if step:
+        board.posts[0].take_down()
+        board.posts[1].take_down()
+        board.posts[2].listed = False
+        board.posts += [bulletin(number, 0) for number in range(10, 14)]
+
+
+@event({1: "deadline deadline"}, says="Attachment added")
+def the_text_gives_way_to_a_file(board, step):
+    if step:
+        board.newest.lines, board.posts[1].lines = [], ["详见附件。"]
+        _second_upload(board.newest)
+
+
 @event({2: "withdrawn", 4: "reverted"}, says="Published again")
 def withdrawn_and_back(board, step):
     if step in {1, 2}:
@@ -440,6 +493,13 @@ def _second_upload(post):
 def a_file_fails_in_every_way(board, step):
     answers = [None, Response("Oops", 500), CHALLENGE, Response(b""), Response('{"code":404}'), None]
     board.newest.uploads[0].answer = answers[step] or board.newest.uploads[0].answer
+
+
+@event({3: "attachment"})
+def a_long_error_is_no_file_but_a_short_text_file_is(board, step):
+    if step == 1:
+        board.newest.uploads[0].answer = Response("系统繁忙，请稍后再试。" * 30)
+    board.posts[1].uploads = [Upload("名单.txt", "files/list.txt", ("甲" if step < 3 else "乙").encode())]
 
 
 @event({5: "attachment"}, says="damaged")

@@ -153,6 +153,8 @@ class Regulator:
         closes = f"<span>[截至日期:{post.closes}]</span>" if post.closes else ""
         if self.design == "legacy":
             return f"<tr><td>{link}{closes}</td><td>{post.day:%Y/%m/%d}</td></tr>"
+        if self.design == "undated":
+            return f"<li>{link}</li>"
         return f"<li><em>{post.day}</em>{link}{closes}</li>"
 
     def _pages(self, post):

@@ -84,6 +84,9 @@ def test_open_consultations_come_soonest_first(project, poll, board):
     poll()
     with reading(project.settings, poll_at(3)) as run:
         assert [one.days_left for one in docket_section(run, []).open] == [0, 24, 36]
+    project.configure(sources={"other": board.source("https://example.org")})
+    with reading(project.settings, poll_at(3)) as run:
+        assert docket_section(run, []).open == []
 
 
 def test_the_digest_shows_a_changed_title_in_english(project, poll, board):
@@ -137,5 +140,6 @@ def test_a_flood_is_shortened_and_attached_whole():
 
     assert len(message.html.encode()) < 66_000
     assert "The attachment has all 300 changes" in message.html
+    assert all(change.url in message.text for change in changes)
     assert all(change.url in message.attachments["all-changes.html"] for change in changes)
     assert all(len(passage.text) < 60 for passage in finding.passages)

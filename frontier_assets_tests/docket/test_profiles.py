@@ -104,6 +104,17 @@ def test_a_tc260_row_is_a_docket_item_without_its_page(project, poll, board, wat
     assert project.column("SELECT url FROM docket_changes")[0] == f"{TC260}{TC260_PAGE}?id=73&type=gjbzjh"
 
 
+def test_a_tc260_row_pushed_off_a_short_page_is_not_withdrawn(project, poll, watch):
+    watch("tc260", TC260 + TC260_API)
+    for newest in (2, 3, 3, 3):
+        rows = [
+            {"projectId": number, "title": f"第{number}部分征求意见", "stime": str(TODAY - timedelta(3 - number))}
+            for number in (newest, newest - 1)
+        ]
+        poll(routes={TC260_API: json.dumps({"data": {"rows": rows, "total": newest + 1}})})
+    assert project.column("SELECT kind FROM docket_changes") == ["new"]
+
+
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [

@@ -91,7 +91,7 @@ def _catch_up(found: Survey, page: ListPage, held: BoardState, poll: Poll) -> Su
         found.incidents.append("possible gap: paging back did not reach the rows of the last poll")
     if page.misfit:
         found.warnings.append("restructured: its selectors no longer fit, so the general reader has taken over")
-    floor = held.floor if held.read_on else found.rows[-1].published if page.full else None
+    floor = held.floor if held.read_on or not page.full else found.rows[-1].published or found.horizon.today
     found.validators = page.validators
     # Dates in UTC are never ahead of Beijing's, so a notice from the same day counts as later.
     found.state = BoardState(

@@ -12,7 +12,8 @@ from frontier_assets.text.parts import File
 MAX_FILES = 60
 MAX_FILE_BYTES = 30_000_000
 # Servers answer for a missing file with a line of text or JSON, under status 200.
-_SMALLEST_UNKNOWN_FILE = 256
+_LONGEST_MESSAGE = 4096
+_TEXT_FILES = (".txt", ".csv", ".md")
 # MIIT's editors paste links to an inner host, which refuses the public. Its own pages rewrite them the same way.
 _INNER_HOST = ("//jyhwzhq.miit.gov.cn/", "//www.miit.gov.cn/")
 
@@ -76,7 +77,9 @@ def read_file(name: str, url: str, data: bytes, *, strict: bool = False) -> File
     from frontier_assets.text.documents import read_document
 
     document = read_document(data)
-    if strict and (document.format == "html" or (document.format == "other" and len(data) < _SMALLEST_UNKNOWN_FILE)):
+    is_short_text = document.format == "other" and len(data) < _LONGEST_MESSAGE and b"\0" not in data
+    is_meant = bool(data) and any(label.lower().endswith(_TEXT_FILES) for label in (name, url))
+    if strict and (document.format == "html" or (is_short_text and not is_meant)):
         raise SourceError(Cause.BLOCKED, "a web page or a message came in place of the file")
     return File(name=name, url=url, sha256=sha256(data), text=document.text, unreadable=document.unreadable)
 

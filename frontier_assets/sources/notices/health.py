@@ -86,13 +86,15 @@ def _has_vanished(survey: Survey, stop: Stop) -> bool:
 
 
 def _is_readdressed(stops: Sequence[Stop]) -> bool:
-    """Most of the listed notices that we knew have a new path, or none of them is known."""
+    """Most of the listed notices that we knew have a new path, or none is known and no old address works."""
     moves = [
         urlsplit(known.watch.url).path != urlsplit(stop.errand.url).path
         for stop in stops
         if stop.errand.row and (known := stop.errand.known)
     ]
-    return 2 * sum(moves) > len(moves) or not moves
+    if moves:
+        return 2 * sum(moves) > len(moves)
+    return not any(stop.errand.known and stop.visit and not stop.error for stop in stops)
 
 
 def _name(stop: Stop) -> str:

@@ -6,7 +6,7 @@ from datetime import date, datetime, time
 
 import msgspec
 
-from frontier_assets.model import BEIJING, Entry, ItemKind, Novelty, Original, Reading, Sighting
+from frontier_assets.model import BEIJING, Entry, ItemKind, Novelty, Reading, Sighting
 from frontier_assets.rules.notices import Facts, Memory, Presence, Watch, address, watched_until
 from frontier_assets.sources.notices.boards import Survey
 from frontier_assets.sources.notices.health import assess, fates, is_impostor
@@ -28,7 +28,7 @@ def reading(survey: Survey, stops: Sequence[Stop]) -> Reading:
         watch = _watch(stop, content)
         if watch.key in lost:
             watch = replace(watch, until=None)
-        changed = content is not None and (not known or content.digest != known.digest)
+        changed = content is not None and (not known or stop.digest != known.digest)
         if stop.visit and content and changed:
             entries.append(_entry(stop, stop.visit, content, watch))
         same = known is not None and watch == known.watch
@@ -77,7 +77,7 @@ def _watch(stop: Stop, content: Content | None) -> Watch:
     if not (watch.on_docket or incomplete or errand.standing):
         return replace(watch, incomplete=False, until=None, memory=None)
     memory = Memory(
-        digest=content.digest,
+        digest=stop.digest,
         selectors=fingerprint(errand.selectors),
         validators=visit.validators,
         links=visit.links,
@@ -116,8 +116,6 @@ def _entry(stop: Stop, visit: Visit, content: Content, watch: Watch) -> Entry:
         novelty = Novelty.ALWAYS if known.watch.incomplete and watch.news else Novelty.USUAL
     else:
         novelty = Novelty.ALWAYS if watch.news else Novelty.BACKLOG
-    pages = [(page.url, f"page-{number}.html", page.sha256) for number, page in enumerate(content.pages, 1)]
-    files = [(file.url, file.name, file.sha256) for file in content.files if file.sha256]
     return Entry(
         kind=ItemKind.NOTICE,
         key=watch.key,
@@ -127,12 +125,7 @@ def _entry(stop: Stop, visit: Visit, content: Content, watch: Watch) -> Entry:
         published_at=datetime.combine(watch.published, time(), BEIJING) if watch.published else None,
         details=content.details,
         content_hash=content.digest,
-        originals=tuple(
-            Original.of(url, name, visit.downloads[sha256])
-            if sha256 in visit.downloads
-            else Original(url, name, sha256)
-            for url, name, sha256 in (*pages, *files)
-        ),
+        originals=visit.originals,
         novelty=novelty,
         changes_are_news=stop.errand.standing and not watch.on_docket,
     )

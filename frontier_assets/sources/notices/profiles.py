@@ -120,13 +120,15 @@ class Site:
 
     def _tc260(self, number: int) -> ListPage:
         query = {"pageSize": str(_TC260_PAGE_SIZE), **_query(self.url), "pageNum": str(number)}
-        records = _records(self.fetcher.get(self.url.partition("?")[0], params=query).json(), "data", "rows")
+        answer = self.fetcher.get(self.url.partition("?")[0], params=query).json()
+        records, total = _records(answer, "data", "rows"), str(_member(answer, "data", "total"))
         rows = tuple(filter(None, map(self._tc260_row, records)))
         if records and not rows:
             raise SourceError(Cause.RESTRUCTURED, "its rows no longer have a projectId and a title")
         if not rows and number == 1:
             raise SourceError(Cause.EMPTY, "the list has no rows")
-        full = str(len(records)) == query["pageSize"]
+        # A server may send fewer rows than it was asked for, and still have more.
+        full = str(len(records)) == query["pageSize"] or (total.isdecimal() and int(total) > len(records) > 0)
         return ListPage(rows=rows, more=partial(self._tc260, number + 1) if full else None, full=full, whole=not full)
 
     def _tc260_row(self, record: dict[str, Any]) -> Row | None:

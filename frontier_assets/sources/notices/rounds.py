@@ -13,7 +13,8 @@ from frontier_assets.rules.notices import Known, address, asks_for_comments
 from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.sources.notices.boards import Survey
 from frontier_assets.sources.notices.profiles import rows_stand_alone, selectors_for
-from frontier_assets.sources.notices.visit import Errand, StrayPageError, Visit, visit
+from frontier_assets.sources.notices.recognition import StrayPageError
+from frontier_assets.sources.notices.visit import Errand, Visit, visit
 from frontier_assets.sources.poll import Poll
 from frontier_assets.text.listing import Row
 from frontier_assets.text.parts import Content
@@ -38,6 +39,12 @@ class Stop:
     @property
     def content(self) -> Content | None:
         return self.visit.content if self.visit else None
+
+    @property
+    def digest(self) -> str:
+        """Of what the visit found. A text that is as it was is not hashed again."""
+        known, content = self.errand.known, self.content
+        return known.digest if known and content is known.content else content.digest if content else ""
 
     @property
     def error(self) -> SourceError | None:
@@ -176,7 +183,7 @@ class Round:
         showing = defaultdict(list)
         for stop in unlisted:
             if stop.errand.known and stop.content and not stop.error:
-                showing[stop.content.digest].append(stop.errand.known)
+                showing[stop.digest].append(stop.errand.known)
         moved = []
         for stop in listed:
             if stop.errand.known or not (content := stop.content):

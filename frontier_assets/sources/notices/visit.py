@@ -1,18 +1,20 @@
 """Reads one notice: its pages, then its files. Bytes that were seen before are not parsed again."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
 from urllib.parse import urlsplit
 
-from frontier_assets.model import Cause, SourceError, Validators, sha256
+from frontier_assets.model import Cause, Original, SourceError, Validators, sha256
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.rules.moves import same_title
-from frontier_assets.rules.notices import Known, Link, Memory, address, asks_for_comments, resembles
+from frontier_assets.rules.notices import Known, Link, Memory, address, asks_for_comments
 from frontier_assets.settings.boards import BoardSelectors
 from frontier_assets.sources.notices.files import fetch_files, read_file
 from frontier_assets.sources.notices.pages import deadline_in, hints_for, links_in, read_page, went_home
+from frontier_assets.sources.notices.recognition import StrayPageError, is_stranger, refuse_message, refuse_untitled
 from frontier_assets.sources.poll import Poll, as_source_error
 from frontier_assets.text.decode import decode
 from frontier_assets.text.listing import Row
@@ -23,14 +25,6 @@ from frontier_assets.text.parts import Content, Page
 MAX_PAGES = 30
 _FILE_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"Rar!")
 _NEVER_SCRAPED = re.compile(r"(?:^|\.)(?:weixin\.qq|zhihu)\.com$")
-_SHORT_MESSAGE = 300
-
-
-class StrayPageError(SourceError):
-    """Some other page is where the notice was."""
-
-    def __init__(self) -> None:
-        super().__init__(Cause.RESTRUCTURED, "another page is in the notice's place")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -58,7 +52,8 @@ class Visit:
     validators: Validators | None = None
     links: tuple[Link, ...] = ()
     by_selector: bool = False
-    downloads: dict[str, bytes] = field(default_factory=dict)  # by hash; the rest is already in the store
+    downloads: dict[str, bytes] = field(default_factory=dict)  # by hash, until they are packed
+    originals: tuple[Original, ...] = ()
     error: SourceError | None = None
     file_failures: list[str] = field(default_factory=list)
 
@@ -74,8 +69,21 @@ def visit(poll: Poll, errand: Errand) -> Visit:
             done = _read(poll, errand, memory and replace(memory, validators=None))
         assert done
     except Exception as error:
-        return replace(_recalled(_from_row(errand), memory), error=as_source_error(error))
+        done = replace(_recalled(_from_row(errand), memory), error=as_source_error(error))
+    # Packing here keeps less in memory, and runs beside the other threads.
+    done.originals, done.downloads = tuple(_originals(done)), {}
     return done
+
+
+def _originals(done: Visit) -> Iterator[Original]:
+    """What was not downloaded is already in the store."""
+    content = done.content or Content(title="")
+    pages = [(page.url, f"page-{number}.html", page.sha256) for number, page in enumerate(content.pages, 1)]
+    files = [(file.url, file.name, file.sha256) for file in content.files if file.sha256]
+    for url, name, digest in (*pages, *files):
+        yield (
+            Original.of(url, name, done.downloads[digest]) if digest in done.downloads else Original(url, name, digest)
+        )
 
 
 def _recalled(content: Content | None, memory: Memory | None) -> Visit:
@@ -129,7 +137,7 @@ def _read(poll: Poll, errand: Errand, memory: Memory | None) -> Visit | None:
         published = (errand.row and errand.row.published) or done.published
         content = replace(content, text_deadline=deadline_in(content.body, content.files, published))
     done.content = _with_row(content, errand)
-    return None if unchanged and held and done.content.digest != held.digest else done
+    return None if unchanged and held and done.content is not held and done.content.digest != held.digest else done
 
 
 def _says_the_same(content: Content, held: Content, errand: Errand) -> bool:
@@ -177,7 +185,9 @@ def _first_page(errand: Errand, reply: Reply, hints: Hints) -> Notice:
     try:
         return read_page(_page(reply), reply.body, hints)
     except SourceError as error:
-        if error.cause is Cause.RESTRUCTURED and not _names_its_subject(errand, reply):
+        is_other = error.cause is Cause.RESTRUCTURED and not _names_its_subject(errand, reply)
+        led_away = error.cause in {Cause.RESTRUCTURED, Cause.EMPTY} and address(reply.url) != address(errand.url)
+        if is_other or led_away:
             raise StrayPageError from None
         raise
 
@@ -188,15 +198,14 @@ def _names_its_subject(errand: Errand, reply: Reply) -> bool:
 
 
 def _recognise(errand: Errand, done: Visit, memory: Memory | None) -> None:
-    """Refuse a text that has nothing to do with what the page held, unless it says that it is the same notice."""
     held, content = errand.held, done.content
-    if not (held and held.pages and content) or held.body == content.body or resembles(held.body, content.body):
+    if not (held and content and is_stranger(held, content)):
         return
     if memory and memory.by_selector and errand.selectors.body and not done.by_selector:
         raise SourceError(Cause.RESTRUCTURED, "the body selector matches nothing, and the text found without it is new")
-    titled = same_title(content.title, held.title) or same_title(content.title, errand.title)
-    if not titled and (not errand.standing or len(content.body) < _SHORT_MESSAGE):
-        raise StrayPageError
+    refuse_untitled(held, content, errand.title, standing=errand.standing)
+    if {link.name for link in done.links} <= {file.name for file in held.files}:  # or the text went into a new file
+        refuse_message(held, content, listed=errand.standing or errand.row is not None)
 
 
 def _page(reply: Reply) -> Page:
