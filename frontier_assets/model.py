@@ -1,6 +1,7 @@
 """The records and errors that pass between layers."""
 
 import hashlib
+import traceback
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -101,6 +102,15 @@ class SourceError(FrontierError):
         self.cause = cause
         self.status = status
         self.retry_after = retry_after  # seconds; honoured across runs
+
+    def lightened(self) -> Self:
+        """Let go of the frames that raised this. They hold a whole reply, and errors are kept to the end of a run."""
+        error: BaseException | None = self
+        while error:
+            traceback.clear_frames(error.__traceback__)
+            error.__traceback__, error = None, error.__context__
+        self.__context__ = self.__cause__ = None
+        return self
 
 
 @dataclass(frozen=True, slots=True)

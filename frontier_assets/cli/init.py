@@ -16,6 +16,6 @@ def init(folder: Path | None, config: Path | None) -> None:
     from frontier_assets.settings.load import DEFAULT_PATH, config_path, project_folder
 
     config = config_path(config or (folder / DEFAULT_PATH if folder else None))
-    for path, written in set_up(folder.resolve() if folder else project_folder(config), config):
+    for path, written in list(set_up(folder.resolve() if folder else project_folder(config), config)):
         click.echo(f"{'Wrote' if written else 'Kept '} {path}")
     click.echo("\nNext: `frontier doctor` tries each source, and `frontier run` makes the first digest.")

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode, urljoin, urlsplit
 
@@ -22,6 +23,7 @@ MAX_REDIRECTS = 10
 # A longer Retry-After is waited out between runs.
 _LONGEST_WAIT_SECONDS = 60
 _BACKOFF = tenacity.wait_exponential_jitter(1, 20)
+_NO_ANSWER = {Cause.TIMEOUT, Cause.UNREACHABLE}
 _REDIRECTS = {301, 302, 303, 307, 308}
 
 
@@ -105,13 +107,29 @@ class Fetcher:
             url += ("&" if "?" in url else "?") + urlencode(params)
         request = _Request(url, sent, form, token, max_bytes)
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception(_is_passing),
+            retry=tenacity.retry_if_exception(partial(self._is_worth_retrying, url)),
             stop=tenacity.stop_after_attempt(self.retries + 1),
             wait=_wait,
             sleep=self.network.sleep,
             reraise=True,
         )
-        return retrying(self._attempt, request, held, accept)
+        try:
+            return retrying(self._attempt, request, held, accept)
+        except SourceError as error:
+            if error.cause in _NO_ANSWER:
+                self.network.host(url).is_silent = True
+            raise error.lightened() from None
+
+    def _is_worth_retrying(self, url: str, error: BaseException) -> bool:
+        if not isinstance(error, SourceError):
+            return False
+        if error.cause in _NO_ANSWER:
+            # Once a host has used up one address's tries, its other addresses get one each until it answers.
+            return not self.network.host(url).is_silent
+        if error.cause is Cause.HTTP_ERROR:
+            return error.status == 408 or (error.status or 0) >= 500
+        soon = (error.retry_after or 0) <= _LONGEST_WAIT_SECONDS
+        return soon and error.cause in {Cause.TRUNCATED, Cause.RATE_LIMITED}
 
     def _expand(self, configured: str) -> str:
         url = self.network.settings.secrets.expand(configured)
@@ -170,15 +188,6 @@ class Fetcher:
         method = "GET" if request.form is None else "POST"
         with client.stream(method, url, headers=httpx.Headers(headers), data=request.form) as response:  # type: ignore[arg-type]
             return response, read_body(response, request.max_bytes)
-
-
-def _is_passing(error: BaseException) -> bool:
-    if not isinstance(error, SourceError):
-        return False
-    if error.cause is Cause.HTTP_ERROR:
-        return error.status == 408 or (error.status or 0) >= 500
-    passing = {Cause.TIMEOUT, Cause.UNREACHABLE, Cause.TRUNCATED, Cause.RATE_LIMITED}
-    return error.cause in passing and (error.retry_after or 0) <= _LONGEST_WAIT_SECONDS
 
 
 def _wait(state: tenacity.RetryCallState) -> float:

@@ -31,10 +31,11 @@ def origin(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
 
 
-class _Host:
+class Host:
     def __init__(self, at_once: int) -> None:
         self.slots = threading.Semaphore(at_once)
         self.next_start = 0.0
+        self.is_silent = False
 
 
 class Network:
@@ -45,7 +46,7 @@ class Network:
         self._mirrors = {origin(real): mirror.rstrip("/") for real, mirror in settings.http.mirrors.items()}
         self._allowed = {host.lower().strip("[]") for host in settings.http.allow_hosts}
         self._clients: dict[tuple[str, str | None, bool], httpx.Client] = {}
-        self._hosts: defaultdict[str, _Host] = defaultdict(lambda: _Host(settings.http.per_host))
+        self._hosts: defaultdict[str, Host] = defaultdict(lambda: Host(settings.http.per_host))
         self._lock = threading.Lock()
         self._stopped = threading.Event()
 
@@ -84,11 +85,14 @@ class Network:
         mirror = self._mirrors.get(origin(real))
         return origin(real) + url.removeprefix(mirror) if mirror and url.startswith(f"{mirror}/") else url
 
+    def host(self, url: str) -> Host:
+        with self._lock:
+            return self._hosts[origin(url).partition("://")[2]]
+
     @contextmanager
     def turn(self, url: str, delay: float) -> Iterator[None]:
         """Wait until the host may be asked again."""
-        with self._lock:
-            host = self._hosts[urlsplit(url).netloc.rpartition("@")[2].lower()]
+        host = self.host(url)
         with host.slots:
             with self._lock:
                 now = time.monotonic()
@@ -100,6 +104,7 @@ class Network:
             except httpx.ConnectError:
                 host.next_start = 0  # it heard nothing, so it is owed no pause
                 raise
+            host.is_silent = False
 
     def client(self, url: httpx.URL, proxy: str | None, *, is_mirror: bool) -> httpx.Client:
         """One client per origin, so that cookies and connections stay with their site."""

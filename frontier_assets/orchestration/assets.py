@@ -158,6 +158,8 @@ def digest(context: dg.AssetExecutionContext, store: Store, request: Asked) -> R
     if not _is_today(context, store):
         return dg.MaterializeResult(metadata={"status": "not queued: only today has a digest"})
     status, message = queue_digest(store, early=request.digest_now)
+    if not request.previews:
+        return dg.MaterializeResult(metadata={"status": status})
     message = message or next_digest(store)
     return dg.MaterializeResult(
         metadata={"status": status, "subject": message.subject, "preview": _verbatim(message.text)}

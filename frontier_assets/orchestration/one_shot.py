@@ -52,7 +52,7 @@ def run_once(
         selection = DAILY if with_digest else POLL
         if left_out:
             selection -= dg.AssetSelection.assets(*map(raw_key, left_out))
-        request = Request(digest_now=not when_due, since=since, on_polled=on_polled)
+        request = Request(digest_now=not when_due, previews=False, since=since, on_polled=on_polled)
         results = [_execute(run, selection, request)]
         if with_digest and results[0].is_node_untouched("digest"):
             # A stage before it failed. Silence would hide that, so the digest goes with what there is.

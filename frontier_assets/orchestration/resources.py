@@ -16,6 +16,7 @@ class Request:
     """What `frontier run` may ask for beyond a scheduled run."""
 
     digest_now: bool = False
+    previews: bool = True  # for the UI
     since: date | None = None
     on_polled: Callable[[str, Outcome], None] = lambda name, outcome: None
 

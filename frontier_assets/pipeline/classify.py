@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from frontier_assets.model import Item, ItemKind, Placement, Tier
+from frontier_assets.model import Item, Placement, Tier
 from frontier_assets.pipeline.run import Run
 from frontier_assets.rules.tiers import Rules
 from frontier_assets.store import items
-from frontier_assets.store.docket import changed_items
 
 Placed = list[tuple[Item, Placement]]
 
@@ -35,6 +34,5 @@ def place(run: Run, pages: Iterable[list[Item]]) -> Iterator[Placed]:
     rules = None
     for page in pages:
         rules = rules or Rules(run.settings)  # slow to build, and most polls bring nothing
-        notices = [item.id for item in page if item.kind is ItemKind.NOTICE]
-        changed = changed_items(run.db, notices) if notices else set()
-        yield [(item, rules.place(item, item.id in changed)) for item in page]
+        # The docket stage gives an item this tier in the transaction that records its first change.
+        yield [(item, rules.place(item, item.placement.tier is Tier.ALERT)) for item in page]

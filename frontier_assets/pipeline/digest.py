@@ -24,16 +24,18 @@ def is_due(settings: Settings, now: datetime) -> bool:
 
 
 def is_missing(run: Run) -> bool:
-    return not heartbeat.has_digest(run.db, run.today)
+    return not heartbeat.digest_day(run.db, run.today).has_digest
 
 
 def queue_digest(run: Run, *, early: bool = False) -> tuple[str, Message | None]:
     """Returns what happened, and the message if one was queued."""
     if not early and not is_due(run.settings, run.now):
         return f"not queued: it is not yet {run.settings.digest.time:%H:%M}", None
-    if not is_missing(run):
+    today = heartbeat.digest_day(run.db, run.today)
+    if today.has_digest:
         return "not queued: today has had its digest", None
-    retire_stale_digests(run)
+    if today.any_unsent:
+        retire_stale_digests(run)
     due = reports.due(run.db)
     message = compose_digest(_gather(run, due))
     run.db.apply(
@@ -67,7 +69,7 @@ def preview_digest(settings: Settings) -> tuple[Message, Path]:
 
 def _gather(run: Run, due: reports.Due) -> Digest:
     settings = run.settings
-    docket, mishaps = docket_section(run, due["change"]), heartbeat.mishaps(run.db)
+    docket, since = docket_section(run, due["change"]), heartbeat.since_last_digest(run.db)
     titles = [*(change.title for change in docket.changes), *(consultation.title for consultation in docket.open)]
     captures = [source.file for source in settings.sources.values() if source.kind == "capture"]
     digest = Digest(
@@ -77,8 +79,8 @@ def _gather(run: Run, due: reports.Due) -> Digest:
         consultations=docket.open,
         labels={title: english_label(settings, title) for title in titles},
         budget=budget(run),
-        heartbeat=beats(run, mishaps),
-        problems=[*own_failures(mishaps), *model_warnings(run)],
+        heartbeat=beats(run, since),
+        problems=[*own_failures(since.mishaps), *model_warnings(run)],
         suggestions=due["suggestion"],
         capture_files={str(path): path.as_uri() for path in captures},
     )

@@ -9,8 +9,8 @@ from frontier_assets.model import Category, Cause
 from frontier_assets.pipeline.run import Run
 from frontier_assets.rules.health import SourceHealth, judge
 from frontier_assets.settings import DELIVERY_SOURCES
-from frontier_assets.store import heartbeat, subscriptions
-from frontier_assets.store.heartbeat import Mishap
+from frontier_assets.store import subscriptions
+from frontier_assets.store.heartbeat import Mishap, SinceLastDigest
 from frontier_assets.text.plain import counted, shorten
 
 _STAGE = "stage:"  # before a stage's name in source_runs
@@ -28,8 +28,8 @@ def record_stage_failure(run: Run, stage: str, error: BaseException | None) -> N
     run.db.apply([subscriptions.record_run(_STAGE + stage, run.now, Cause.INTERNAL, failure, [])])
 
 
-def beats(run: Run, mishaps: Sequence[Mishap]) -> list[Beat]:
-    counts = heartbeat.item_counts(run.db)
+def beats(run: Run, since: SinceLastDigest) -> list[Beat]:
+    counts, mishaps = since.counts, since.mishaps
     lately = {mishap.source for mishap in mishaps if run.now - mishap.run_at < _STILL_FAILING}
     # A source that was read is no use while what it brought cannot be processed.
     stuck = [

@@ -71,6 +71,6 @@ class Poll:
 def as_source_error(error: Exception) -> SourceError:
     """Name a failure. A bug in one reader must blind one source, visibly, and not stop the run."""
     if isinstance(error, SourceError):
-        return error
+        return error.lightened()
     log.debug("A source's reader failed", exc_info=error)
     return SourceError(Cause.INTERNAL, f"{type(error).__name__}: {error}")

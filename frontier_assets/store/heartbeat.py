@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from msgspec import convert, json
+from msgspec import json
 
 from frontier_assets.store.database import Database, Statement, once
 
@@ -21,26 +21,40 @@ class Mishap:
     incidents: list[str]
 
 
-def item_counts(db: Database) -> dict[str, int]:
-    """New or changed items, by source."""
-    rows = db.rows(
-        f"""SELECT source, count(DISTINCT item_id) AS count
-            FROM item_versions AS version NOT INDEXED CROSS JOIN items ON items.id = item_id
-            WHERE version.id > {_MARK.format("last_version_id")} GROUP BY source"""
+@dataclass(frozen=True, slots=True)
+class SinceLastDigest:
+    counts: dict[str, int]  # new or changed items, by source
+    mishaps: list[Mishap]
+
+
+@dataclass(frozen=True, slots=True)
+class DigestDay:
+    has_digest: bool
+    any_unsent: bool  # a digest of any date is still in the outbox
+
+
+def since_last_digest(db: Database) -> SinceLastDigest:
+    counts = f"""SELECT source, count(DISTINCT item_id) AS count
+                 FROM item_versions AS version NOT INDEXED CROSS JOIN items ON items.id = item_id
+                 WHERE version.id > {_MARK.format("last_version_id")} GROUP BY source"""
+    mishaps = f"""SELECT json_object('source', source, 'run_at', run_at, 'error', substr(error, 1, 500),
+                                     'error_kind', error_kind, 'incidents', json(coalesce(incidents, '[]'))) AS mishap
+                  FROM source_runs WHERE id > {_MARK.format("last_run_id")} AND (NOT ok OR incidents IS NOT NULL)
+                  ORDER BY id"""
+    [row] = db.rows(
+        f"""SELECT (SELECT json_group_object(source, count) FROM ({counts})) AS counts,
+                   (SELECT json_group_array(json(mishap)) FROM ({mishaps})) AS mishaps"""
     )
-    return {row["source"]: row["count"] for row in rows}
+    return SinceLastDigest(json.decode(row["counts"]), json.decode(row["mishaps"], type=list[Mishap]))
 
 
-def mishaps(db: Database) -> list[Mishap]:
-    rows = db.rows(
-        f"""SELECT source, run_at, substr(error, 1, 500) AS error, error_kind, incidents FROM source_runs
-            WHERE id > {_MARK.format("last_run_id")} AND (NOT ok OR incidents IS NOT NULL) ORDER BY id"""
+def digest_day(db: Database, day: date) -> DigestDay:
+    [row] = db.rows(
+        """SELECT EXISTS (SELECT 1 FROM digests WHERE day = ?) AS has_digest,
+                  EXISTS (SELECT 1 FROM outbox WHERE body IS NOT NULL AND kind = 'digest') AS any_unsent""",
+        day.isoformat(),
     )
-    return [convert({**row, "incidents": json.decode(row["incidents"] or "[]")}, Mishap) for row in rows]
-
-
-def has_digest(db: Database, day: date) -> bool:
-    return bool(db.rows("SELECT 1 FROM digests WHERE day = ?", day.isoformat()))
+    return DigestDay(bool(row["has_digest"]), bool(row["any_unsent"]))
 
 
 def record_digest(day: date, message_id: str) -> Statement:

@@ -92,6 +92,30 @@ def test_the_runs_deadline_ends_a_request_early(fetcher):
         assert failure(fetcher(timeout=60, run_deadline=0.3), url).cause is Cause.OUT_OF_TIME
 
 
+def test_a_silent_host_gets_one_try_an_address_until_it_answers(fetcher, web, monkeypatch):
+    def hang_up(request):
+        raise ConnectionResetError
+
+    monkeypatch.setattr("frontier_assets.net.fetcher._BACKOFF", lambda state: 0)
+    web.routes = {"*": hang_up, "/alive": "ok"}
+    client = fetcher(retries=1)
+    for path in ("/a", "/b", "/alive", "/c"):
+        with suppress(SourceError):
+            client.get(web.origin + path)
+    assert [request.path for request in web.requests] == ["/a", "/a", "/b", "/alive", "/c", "/c"]
+
+
+def test_kept_errors_do_not_keep_their_replies(fetcher, web):
+    web.routes["/"] = Response(gzip.compress(bytes(3_000_000)), headers={"Content-Encoding": "gzip"})
+    client = fetcher()
+    tracemalloc.start()
+    errors = [failure(client, web.origin, max_bytes=2_000_000) for _ in range(10)]
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert {error.cause for error in errors} == {Cause.TOO_LARGE}
+    assert held < 4_000_000
+
+
 def test_validators_are_sent_back_and_the_same_bytes_are_unchanged(fetcher, web):
     web.routes["/"] = in_turn(Response("a", headers={"ETag": 'W/"1"'}), Response(status=304), "a", "b")
     client = fetcher()
