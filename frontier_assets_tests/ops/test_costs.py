@@ -7,6 +7,7 @@ from contextlib import closing
 
 from frontier_assets.demo.world import FIRST_MORNING, SECOND_MORNING, World
 from frontier_assets.store.local import LocalDatabase
+from frontier_assets_tests.enrich.model_service import KEY, ModelService
 from frontier_assets_tests.ops.relay import Relay
 
 # Queues that each run empties, and tables that grow with the config and not with time.
@@ -14,9 +15,11 @@ SMALL_TABLES = {"schema_version", "feeds", "raw_rows", "normalized_rows", "sight
 
 
 def usual_day(project, web):
-    """Returns the demo's second run: every sort of source has news, and there is an alert and a digest."""
+    """Returns the demo's second run, with a model: every sort of source has news, there is an alert and a digest."""
     world = World(web, project.folder)
-    project.configure(**world.config)
+    ModelService(web)
+    project.environment["ANTHROPIC_API_KEY"] = KEY
+    project.configure(**world.config, llm={"api_url": web.origin})
     world.first_day()
     project.run(FIRST_MORNING)
     world.second_day()
