@@ -1,13 +1,17 @@
 """Real processes, killed or starved of disk."""
 
+import gc
 import os
 import resource
+import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 from contextlib import closing
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -80,10 +84,37 @@ def test_a_full_disk_fails_the_run_by_name_and_loses_nothing(local_store, news, 
         [failure] = local_store.run().failures
     assert "disk is full" in failure
     assert "Traceback" not in failure
-    local_store.run(MONDAY + timedelta(hours=1))
+    assert all("blind to the pipeline" in digest.subject for digest in local_store.new_mail())
+    local_store.run(TUESDAY)
     alert, digest = local_store.new_mail()
     assert news[0] in alert.text
     assert all(post in digest.text for post in posts)
+
+
+@pytest.fixture
+def small_disk(local_store):
+    """Puts the data folder on the file system that FRONTIER_SMALL_DISK names, which the test will fill."""
+    if not (mount := os.environ.get("FRONTIER_SMALL_DISK")):
+        pytest.skip("FRONTIER_SMALL_DISK is not set")
+    assert shutil.disk_usage(mount).total < 100_000_000
+    gc.collect()  # an earlier test's failed cursor may keep a deleted store on the disk
+    with tempfile.TemporaryDirectory(dir=mount) as folder:
+        local_store.data = Path(folder)
+        local_store.configure(data_dir=folder)
+        yield local_store.data
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("room", range(0, 400_000, 50_000))
+def test_a_real_disk_may_fill_at_any_stage(project, small_disk, news, room):
+    (small_disk / "filler").write_bytes(bytes(shutil.disk_usage(small_disk).free - room))
+    result = project.cli("run")
+    assert (result.exit_code, "full" in result.stderr, "Traceback" in result.stderr) == (1, True, False)
+    (small_disk / "filler").unlink()
+    assert not project.run(datetime.now(UTC) + timedelta(days=1)).failures
+    mail = project.new_mail()
+    assert sum(news[0] in one.text for one in mail if "board ✓" not in one.text) == 1
+    assert sum(news[1] in one.text for one in mail) == 1
 
 
 @pytest.mark.slow
