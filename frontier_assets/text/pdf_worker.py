@@ -21,8 +21,19 @@ _HYPHEN_AT_LINE_END = {2: "-", 0xFFFE: "-"}
 _RAISED = dict(zip("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻", strict=True))
 
 
+def _widen_lone_characters(page: Any) -> None:
+    """PDFium skips text with no width, as a lone character has when its font is neither embedded nor installed."""
+    for text in page.get_objects([raw.FPDF_PAGEOBJ_TEXT]):
+        left, _, right, _ = text.get_bounds()
+        if left == right:
+            raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_STROKE)
+            raw.FPDFPageObj_SetStrokeWidth(text, 1)
+            text.transform(pypdfium2.PdfMatrix())  # measures it again, now with its outline
+
+
 class _Characters:
     def __init__(self, page: Any):
+        _widen_lone_characters(page)
         self._page = page.get_textpage()
         codes = (raw.FPDFText_GetUnicode(self._page, index) for index in range(self._page.count_chars()))
         self.text = [_HYPHEN_AT_LINE_END.get(code) or chr(code) for code in codes]
