@@ -21,7 +21,7 @@ _OTHER_NAMES = {"item_versions": "versions", "docket_changes": "changes", "ndjso
 
 @click.command()
 @click.argument("arguments", metavar="[DATASET] [FILE]", nargs=-1)
-@click.option("--output", "--out", "-o", metavar="FILE", help="The same as FILE.")
+@click.option("--output", "-o", metavar="FILE", help="The same as FILE.")
 @click.option(
     "--format", "file_format", type=click.Choice(FORMATS, case_sensitive=False), help="Default: FILE's ending."
 )

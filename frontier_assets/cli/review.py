@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @click.option("--days", type=click.IntRange(1, 366), default=14, metavar="N", help="How far back to look. Default: 14.")
 @click.option("--until", type=Day(last=True), help="The last day. Default: today.")
 @click.option(
-    "--output", "--out", "-o", type=click.File("w", "utf-8", atomic=True), metavar="FILE", help="Write only this file."
+    "--output", "-o", type=click.File("w", "utf-8", atomic=True), metavar="FILE", help="Write only this file."
 )
 @with_settings
 def review(settings: "Settings", days: int, until: date | None, output: TextIO | None) -> None:

@@ -18,7 +18,6 @@ from frontier_assets.text.plain import one_line, printable
 @click.argument("item")
 @click.option(
     "--originals",
-    "--out",
     "folder",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
