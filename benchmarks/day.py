@@ -52,7 +52,7 @@ def play(folder: Path, world: StarterWorld, history: int) -> Cost:
         settings = load_settings(folder / "config.yaml", {"JIQIZHIXIN_TOKEN": "made-up-token"})
         if history and days_ago == 2:
             with writing(settings) as run:
-                fill(run.db, history, then - timedelta(days=1))
+                fill(run.db, history, then - timedelta(days=1), span=timedelta(days=3650))
         summary = run_once(settings, now=then)
         assert not summary.failures, summary.failures
     world.advance(now)

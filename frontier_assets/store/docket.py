@@ -116,7 +116,8 @@ def open_consultations(db: Database, sources: Iterable[str], today: date) -> lis
     rows = db.rows(
         f"""SELECT min(item_id) AS item_id, source, title, title_en, url, deadline
            FROM docket JOIN items ON items.id = item_id
-           WHERE deadline >= ? AND NOT withdrawn AND source {_AMONG} GROUP BY deadline, link_key ORDER BY deadline, 1""",
+           WHERE deadline >= ? AND NOT withdrawn AND source {_AMONG}
+           GROUP BY deadline, link_key ORDER BY deadline, 1""",
         today.isoformat(),
         as_json(sources),
     )

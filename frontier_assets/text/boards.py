@@ -151,7 +151,7 @@ def _fills_page(found: _List) -> bool:
         return False
     if any(map(_has_related_heading, (found.members[0].element, *found.boxes[:3]))):
         return False
-    others = (other for box in found.boxes for other in _beside(box) if other.tag in _COLUMNS)
+    others = (other for box in found.boxes for other in _siblings(box) if other.tag in _COLUMNS)
     return all(
         chrome.is_named_chrome(markup.names(other)) or len(other.css("a")) > _FEW or chrome.is_footer(other.text())
         for other in others
@@ -160,14 +160,14 @@ def _fills_page(found: _List) -> bool:
 
 def _is_beside_gap(found: _List) -> bool:
     """Whether a short list stands next to a column whose own list has nothing in it."""
-    lists = (empty for box in found.boxes[:3] for other in _beside(box) for empty in other.css("ul,table"))
+    lists = (empty for box in found.boxes[:3] for other in _siblings(box) for empty in other.css("ul,table"))
     return len(found.members) < _FULL_PAGE and any(
         not empty.text().strip() and not empty.css_first("li,td") and "pag" not in markup.names(empty)
         for empty in lists
     )
 
 
-def _beside(box: LexborNode) -> list[LexborNode]:
+def _siblings(box: LexborNode) -> list[LexborNode]:
     return [other for other in box.parent.iter() if other.mem_id != box.mem_id] if box.parent else []
 
 
@@ -200,9 +200,7 @@ def _is_empty_list(box: LexborNode) -> bool:
 
 
 def _has_related_heading(node: LexborNode) -> bool:
-    before = node.prev
-    while before is not None and not before.text().strip():
-        before = before.prev
+    before = markup.beside(node, "prev")
     heading = before.text().strip() if before else ""
     return len(heading) < 16 and chrome.heads_related_links(heading) and not heading.endswith("解读")
 

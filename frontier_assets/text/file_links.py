@@ -7,12 +7,12 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from frontier_assets.text import chrome
+from frontier_assets.text import furniture
 from frontier_assets.text.links import web_link
 from frontier_assets.text.plain import one_line
 
 _EXTENSION = r"\.(?:pdf|docx?|wps|ofd|rtf|txt|xlsx?|et|csv|pptx?|zip|rar|7z)(?![\w/])"
-_FILE_NAME = re.compile(_EXTENSION, re.I | re.ASCII)
+FILE_NAME = re.compile(_EXTENSION, re.I | re.ASCII)
 _FILE_ADDRESS = re.compile(
     rf"{_EXTENSION}|down(?:load)?_?(?:file|attach)|file_?down|get_?(?:file|attach)"
     r"|[?&](?:file|attach(?:ment)?)_?(?:id|path|name|url)="
@@ -63,12 +63,14 @@ def only_names_files(text: str, unlinked: str, files: Iterable[Attachment]) -> b
     for file in files:
         rest = rest.replace(file.name, "")
     is_sentence = text.endswith("。") and bool(rest.strip("。 ")) and "附件" not in rest
-    return not is_sentence and chrome.is_filler(_unlabelled(rest).replace("附件", ""))
+    return not is_sentence and furniture.is_filler(_unlabelled(rest).replace("附件", ""))
 
 
 def without_figures(text: str) -> str:
     """Drops the sizes and download counts in brackets that follow a file's name."""
-    return _BRACKETED.sub(lambda part: "" if _FIGURES.search(part[1]) and chrome.is_filler(part[1]) else part[0], text)
+    return _BRACKETED.sub(
+        lambda part: "" if _FIGURES.search(part[1]) and furniture.is_filler(part[1]) else part[0], text
+    )
 
 
 def _address(link: LexborNode) -> str:
@@ -87,7 +89,7 @@ def _is_file(link: LexborNode, address: str, line: str) -> bool:
         return True
     if link.tag != "a" or _PAGE.search(address):
         return False
-    return line.startswith("附件") or bool(_FILE_NAME.search(link.text()) or (len(line) < 80 and _SIZE.search(line)))
+    return line.startswith("附件") or bool(FILE_NAME.search(link.text()) or (len(line) < 80 and _SIZE.search(line)))
 
 
 def _behind_viewer(url: str) -> str:
@@ -95,7 +97,7 @@ def _behind_viewer(url: str) -> str:
     if parts.query and re.search("view|pdfjs", parts.path, re.I):
         query = parse_qs(parts.query)
         for shown in (*query.get("file", ()), *query.get("url", ()), *query.get("src", ())):
-            if "/" in shown or _FILE_NAME.search(shown):
+            if "/" in shown or FILE_NAME.search(shown):
                 return web_link(shown, url) or url
     return url.partition("#")[0]
 
@@ -104,9 +106,9 @@ def _name(link: LexborNode, unlinked: str, url: str) -> str:
     shown = one_line(link.text()) if link.tag == "a" else ""
     for words in (shown, link.attrs.sget("title"), unlinked):
         name = _unlabelled(without_figures(one_line(words[:300])))
-        if (extension := _FILE_NAME.search(name)) and chrome.is_filler(name[extension.end() :]):
+        if (extension := FILE_NAME.search(name)) and furniture.is_filler(name[extension.end() :]):
             name = name[: extension.end()]
-        if not chrome.is_filler(name) and (words is not unlinked or not re.search("[，。]", name)):
+        if not furniture.is_filler(name) and (words is not unlinked or not re.search("[，。]", name)):
             return name
     parts = urlsplit(url)
     return one_line(parse_qs(parts.query).get("fText", [unquote(parts.path.rpartition("/")[2])])[0]) or shown

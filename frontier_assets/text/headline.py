@@ -9,8 +9,8 @@ from itertools import islice
 from rapidfuzz import fuzz
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from frontier_assets.text import chrome
-from frontier_assets.text.markup import ancestors, names, page_title
+from frontier_assets.text import chrome, furniture
+from frontier_assets.text.markup import ancestors, beside, names, page_title
 from frontier_assets.text.meaning import canonical
 
 _PROMINENT = "h1,h2,h3,h4,h5,[class*=tit i],[id*=tit i],ucaptitle,font[size],b,strong"
@@ -48,6 +48,8 @@ def read_head(tree: LexborHTMLParser) -> Head:
 
 def resembles(title: str, other: str) -> bool:
     """Whether two titles may name one notice, though one is cut short or reworded."""
+    if title == other:
+        return len(title) > 1
     title, other = _key(title), _key(other)
     return min(len(title), len(other)) > 1 and (other in title or fuzz.ratio(title, other) >= 70)
 
@@ -72,11 +74,13 @@ def stated_title(head: Head) -> str:
 
 def find_title(body: LexborNode, head: Head, listed: str) -> LexborNode | None:
     """The element that shows the title. `listed` is the title of the notice's row, if known."""
+    first = body.css_first("h1")
+    if first and listed and first.text() == listed and _standing(first, listed, "") == 1 and not _follows_prose(first):
+        return first
     stated = stated_title(head)
     expected = _Expected(
         _key(listed), "" if _is_site_or_column(stated) else _key(stated), canonical(head.window_title[:500])
     )
-    first = body.css_first("h1")
     if first and _best([first], expected)[0] == 100 and not _follows_prose(first):
         return first
     score, node = _best(body.css(_PROMINENT), expected)
@@ -110,9 +114,9 @@ def _follows_prose(node: LexborNode) -> bool:
 def _best(nodes: Iterable[LexborNode], expected: _Expected) -> tuple[float, LexborNode | None]:
     best: tuple[float, LexborNode | None] = (0, None)
     for node in islice(nodes, _MOST_CANDIDATES):
-        if len(text := node.text().strip()) < 600 and len(text := canonical(chrome.without_status(text))) > 1:
+        if len(text := node.text().strip()) < 600 and len(text := canonical(furniture.without_status(text))) > 1:
             score = _likeness(node, text, expected)
-            if score > best[0] and (score := score * _standing(node, text, expected)) > best[0]:
+            if score > best[0] and (score := score * _standing(node, text, expected.stated)) > best[0]:
                 best = score, node
                 if score == 100:
                     break
@@ -141,18 +145,22 @@ def _likeness(node: LexborNode, text: str, expected: _Expected) -> float:
 
 
 def _is_above_byline(node: LexborNode) -> bool:
-    below = node.next
-    while below is not None and not below.text().strip():
-        below = below.next
+    below = beside(node, "next")
     return below is not None and bool(_PUBLISHED.search(below.text().strip()[:60]))
 
 
-def _standing(node: LexborNode, text: str, expected: _Expected) -> float:
+def _standing(node: LexborNode, text: str, stated: str) -> float:
     """A title in a breadcrumb is a copy, and one in a link is most likely a row of some list."""
     around = [node, *islice(ancestors(node), 3)]
     if any(near.tag == "a" for near in around) or any(len(link.text()) > 5 for link in node.css("a[href]")):
-        return 0.3 if text == expected.stated else 0
+        return 0.3 if text == stated else 0
     return 0.5 if any(chrome.is_named_chrome(names(near)) for near in around if near.tag != "body") else 1
+
+
+def line_above(title: LexborNode | None) -> str:
+    """The date that some designs set over the title."""
+    above = beside(title, "prev") if title else None
+    return text if above and furniture.is_filler(text := above.text(separator=" ")) else ""
 
 
 def find_published(byline: str, page: LexborNode, head: Head, url: str) -> date | None:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from frontier_assets.text import chrome
+from frontier_assets.text import chrome, furniture
 from frontier_assets.text.file_links import Attachment
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.outline import Box, Line, LinkedLine, text_of
@@ -51,7 +51,7 @@ def _read_first_links(page: Box, transcript: Transcript) -> None:
         box = item if isinstance(item, Box) else Box(items=[item])
         if is_related(box) or (box.is_chrome and box.is_menu):
             return
-        if any(leads_away(line) and not chrome.is_furniture(text_of(line)) for line in box.lines()):
+        if any(leads_away(line) and not furniture.is_furniture(text_of(line)) for line in box.lines()):
             transcript.add_box(box if box is item else innermost)
             return
 
@@ -78,7 +78,7 @@ def _heaviest(box: Box, trust: float) -> tuple[float, list[Box]]:
     weight = _weight(box, texts) * trust
     if weight and weight >= best[0] and len(texts) < 5:
         is_footer = any(map(_is_footer, texts)) and not any(text.endswith("。") for text in texts)
-        texts = [text for text in texts if not (is_footer or chrome.is_byline(text) or chrome.is_footer(text))]
+        texts = [text for text in texts if not (is_footer or furniture.is_byline(text) or chrome.is_footer(text))]
         weight = _weight(box, texts) * trust
     return (weight, [box]) if weight >= best[0] else (best[0], [box, *best[1]])
 
@@ -95,7 +95,7 @@ def _weight(box: Box, texts: list[str]) -> int:
 
 def _prose(lines: Sequence[Line]) -> list[str]:
     texts = (text_of(line) for line in lines if isinstance(line, str) or not line.is_bare)
-    return [text for text in texts if not chrome.is_furniture(text)]
+    return [text for text in texts if not furniture.is_furniture(text)]
 
 
 def _is_footer(line: Line) -> bool:
@@ -184,7 +184,7 @@ class _Search:
 
     def _has_own_prose(self, box: Box) -> bool:
         lines = (item for item in box.items if not isinstance(item, Box))
-        return any(chrome.reads_as_notice_text(text) for line in lines for text in _prose([line]))
+        return any(furniture.reads_as_notice_text(text) for line in lines for text in _prose([line]))
 
     def _families(self, box: Box, core: Box | None) -> set[str]:
         """The names that several boxes of text share, as when each paragraph is a `div`."""
@@ -212,11 +212,11 @@ class _Search:
         return (is_table or any(map(self._is_text, prose))) and not (len(prose) < 8 and any(map(_is_footer, prose)))
 
     def _is_text(self, line: str) -> bool:
-        return chrome.reads_as_notice_text(line) or self._was_text(line)
+        return furniture.reads_as_notice_text(line) or self._was_text(line)
 
     def _was_text(self, line: str) -> bool:
         # A bare date says too little: the byline may show the signature's.
-        return bool(self.previous) and canonical(line) in self._previous_lines and not chrome.is_filler(line)
+        return bool(self.previous) and canonical(line) in self._previous_lines and not furniture.is_filler(line)
 
     @cached_property
     def _previous_lines(self) -> frozenset[str]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import Literal
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
@@ -22,7 +23,7 @@ _MAYBE_HIDDEN = "[style]:is([style*=none i],[style*=hidden i]),[class]:is([class
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[-:](?:block|flex|grid|inline|table)")
 _CLAUSE = re.compile("第[一二三四五六七八九十百零\\d]+条\\s")
 _SCRIPT = re.compile(r"<script\b[^<>]*+>((?:[^<]++|<(?!/?script))*+)</script>", re.I)
-_STRING = re.compile(r"""'((?:[^'\\\n]|\\.)*+)'|"((?:[^"\\\n]|\\.)*+)\"""")
+_STRING = re.compile(r"""(?<!\\)(['"])((?:\\.|(?!\1).)*+)\1""")
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden|width: ?0; ?height: ?0;)", re.I)
 _HIDING_CLASSES = frozenset({"hide", "hidden", "sr-only", "visually-hidden", "d-none"})
 _SET_APART = "sup,sub,del,s,strike,span[style]:is([style*='align:su' i],[style*='align: su' i])"
@@ -31,13 +32,14 @@ _SET_APART = "sup,sub,del,s,strike,span[style]:is([style*='align:su' i],[style*=
 def parse(html: str) -> LexborHTMLParser:
     if not html or html.isspace():
         raise SourceError(Cause.EMPTY, "the reply is empty")
-    if len(html) > 3 * _DEEPEST and (tags := html.count("<")) > _DEEPEST:
+    data = html.encode(errors="replace")
+    if (tags := data.count(b"<")) > _DEEPEST:
         if tags > _MOST_TAGS:
             raise SourceError(Cause.TOO_LARGE, f"the page has more than {_MOST_TAGS:,} tags")
         # Parsing takes time in proportion to the square of the depth.
         if _is_too_deep(html):
             raise SourceError(Cause.MALFORMED, f"the page nests more than {_DEEPEST:,} elements deep")
-    return LexborHTMLParser(html.encode(errors="replace"), options=LexborDocumentOptions.WO_EVENTS)
+    return LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS)
 
 
 def without_menus_above(title: str, html: str) -> str:
@@ -47,12 +49,13 @@ def without_menus_above(title: str, html: str) -> str:
     return html[:start] + _MENU.sub("<li", html[start:end]) + html[end:] if end > start else html
 
 
-def with_written_links(html: str) -> str:
-    """Puts in each script's place the links that it would write, if it spells them out."""
+def with_written_links(html: str, wanted: re.Pattern[str]) -> str:
+    """Puts in each script's place the links that it would write, if it spells them out and they are wanted."""
 
     def written(script: re.Match[str]) -> str:
-        strings = map("".join, _STRING.findall(script[1])) if "document.write" in script[1] else ()
-        return "".join(text.replace("\\", "") for text in strings if "<a " in text and "a>" in text) or script[0]
+        strings = _STRING.findall(script[1]) if "document.write" in script[1] else []
+        links = (text.replace("\\", "") for _, text in strings if "<a " in text and "a>" in text)
+        return "".join(filter(wanted.search, links)) or script[0]
 
     return _SCRIPT.sub(written, html) if "document.write" in html else html
 
@@ -121,8 +124,8 @@ def select(root: LexborHTMLParser | LexborNode, selector: str | None) -> list[Le
 
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:
-    base = tree.head.css_first("base[href]") if tree.head else None
-    return (web_link(base.attrs["href"], url) if base else None) or url
+    bases = (node.attrs.sget("href") for node in (tree.head.iter() if tree.head else ()) if node.tag == "base")
+    return web_link(next(filter(None, bases), None), url) or url
 
 
 def page_title(tree: LexborHTMLParser) -> str:
@@ -136,6 +139,14 @@ def ancestors(node: LexborNode) -> Iterator[LexborNode]:
         if node.tag == "body" or (parent := node.parent) is None:
             return
         yield (node := parent)
+
+
+def beside(node: LexborNode, direction: Literal["prev", "next"]) -> LexborNode | None:
+    """The nearest sibling that has text."""
+    sibling: LexborNode | None = getattr(node, direction)
+    while sibling is not None and not sibling.text().strip():
+        sibling = getattr(sibling, direction)
+    return sibling
 
 
 def names(node: LexborNode) -> str:

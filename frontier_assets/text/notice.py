@@ -8,8 +8,8 @@ from itertools import islice, takewhile
 from selectolax.lexbor import LexborNode
 
 from frontier_assets.model import Cause, SourceError
-from frontier_assets.text import chrome, headline, markup, refusals
-from frontier_assets.text.file_links import Attachment, attachments_in
+from frontier_assets.text import chrome, furniture, headline, markup, refusals
+from frontier_assets.text.file_links import FILE_NAME, Attachment, attachments_in
 from frontier_assets.text.links import web_link
 from frontier_assets.text.main_text import find_labelled_files, find_main_text
 from frontier_assets.text.meaning import canonical
@@ -18,13 +18,12 @@ from frontier_assets.text.paging import next_part
 from frontier_assets.text.plain import one_line, printable, shorten
 from frontier_assets.text.refusals import GoneError
 from frontier_assets.text.transcript import Transcript
+from frontier_assets.text.trimming import trimmed
 
 __all__ = ["Attachment", "GoneError", "Hints", "Notice", "Selectors", "read_notice"]
 
 _SHORT = 200  # characters: no page that stands in for a notice says more
 _BYLINE_LINES = 12
-_TITLE_LINES = 4
-_CATALOGUE_LINES = 5
 _PHRASE_END = re.compile("[，。；|\n]")
 _TAG_OPENING = re.compile(r"<(?=[A-Za-z/!?])")
 
@@ -60,7 +59,7 @@ _NO_HINTS = Hints()
 
 def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
     """Raises GoneError, or SourceError for a page that is blocked, empty, truncated or not a notice (restructured)."""
-    source = markup.with_written_links(html)
+    source = markup.with_written_links(html, FILE_NAME)
     tree = markup.parse(markup.without_menus_above(hints.title, source))
     head, base = headline.read_head(tree), markup.base_url(tree, url)
     page = markup.visible_body(tree)
@@ -69,7 +68,7 @@ def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
     chosen_title = next((node for node in markup.select(page, selectors.title) if node.text().strip()), None)
     heading = chosen_title or headline.find_title(page, head, hints.title)
     shown = heading.text() if heading else headline.stated_title(head)
-    title = one_line(chrome.without_status(shown))
+    title = one_line(furniture.without_status(shown))
 
     outliner, chosen = Outliner(base), Transcript()
     for node in _outermost(markup.select(page, selectors.body)):
@@ -78,9 +77,7 @@ def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
     rest = outliner.after(heading) if heading else outliner.whole(page)
     found = find_main_text(rest, hints.previous)
     text = chosen if by_selector else found
-    lines = text.text()
-    title, lines = _with_rest_of_title(title, lines, hints.title or headline.stated_title(head))
-    lines = _without_copy(_after_byline(lines, title), title)
+    title, lines = trimmed(title, text.text(), hints.title or headline.stated_title(head))
 
     chosen_files = _selected_files(page, selectors.attachments, base)
     files = chosen_files or [*chosen.attachments, *found.attachments]
@@ -90,7 +87,8 @@ def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
     fits = {"title": chosen_title, "date": chosen_day, "body": by_selector, "attachments": chosen_files or not files}
     notice = Notice(
         title=title if heading or not hints.title or headline.resembles(title, hints.title) else hints.title,
-        published=chosen_day or headline.find_published(_byline(rest, lines), page, head, url),
+        published=chosen_day
+        or headline.find_published(_byline(rest, lines) or headline.line_above(heading), page, head, url),
         body=_as_markdown(lines),
         attachments=_distinct(files),
         images=_image_urls(text, base),
@@ -119,47 +117,6 @@ def _selected_files(page: LexborNode, selector: str | None, base: str) -> list[A
     return attachments_in(links, base, every_link=True)
 
 
-def _after_byline(lines: list[str], title: str) -> list[str]:
-    """Bare dates and copies of the title stand inside the body in one design and above it in the next."""
-    name = canonical(title)
-    at, is_catalogued = 0, sum(map(chrome.is_catalogue_entry, lines[:_CATALOGUE_LINES])) > 2
-    while at < len(lines):
-        if chrome.is_byline(lines[at]) or (is_catalogued and chrome.is_catalogue_entry(lines[at])):
-            at += 1
-        elif length := _lines_that_spell(name, lines[at : at + _TITLE_LINES]):
-            at += length
-        else:
-            break
-    return lines[at:]
-
-
-def _lines_that_spell(name: str, lines: list[str]) -> int:
-    """How many of the first lines make up a canonical title, if they do."""
-    for count, line in enumerate(lines, 1):
-        if not name.startswith(part := canonical(line)):
-            break
-        if not (name := name.removeprefix(part)):
-            return count
-    return 0
-
-
-def _with_rest_of_title(title: str, lines: list[str], expected: str) -> tuple[str, list[str]]:
-    """A long title may be set as several paragraphs."""
-    if title == expected:
-        return title, lines
-    rest = lines[: max(_lines_that_spell(canonical(expected), [title, *lines[:_TITLE_LINES]]) - 1, 0)]
-    return title + "".join(rest), lines[len(rest) :]
-
-
-def _without_copy(lines: list[str], title: str) -> list[str]:
-    """Some pages hold their text twice, for wide screens and for phones. Copies that differ are both kept."""
-    if not lines or lines.count(lines[0]) != 2:
-        return lines
-    start = lines.index(lines[0], 1)
-    copy = lines[start:]
-    return copy if lines[: len(copy)] == copy and not _after_byline(lines[len(copy) : start], title) else lines
-
-
 def _byline(rest: Box, body: list[str]) -> str:
     """The short lines under the title that are not the body, or else the last one that is only a date."""
     lines, first = rest.lines(), body[0] if body else None
@@ -168,7 +125,7 @@ def _byline(rest: Box, body: list[str]) -> str:
         return byline
     kept = set(body)
     others = (text for text in map(text_of, lines) if text not in kept)
-    return " ".join(filter(chrome.is_filler, islice(others, _BYLINE_LINES)))
+    return " ".join(filter(furniture.is_filler, islice(others, _BYLINE_LINES)))
 
 
 def _as_markdown(lines: list[str]) -> str:

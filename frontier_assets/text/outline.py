@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
-from frontier_assets.text import chrome
+from frontier_assets.text import chrome, furniture
 from frontier_assets.text.file_links import Attachment, attachments_in, mentions_files
 from frontier_assets.text.markup import ancestors, names
 
@@ -167,7 +167,7 @@ class Outliner:
         unlinked = " ".join(" ".join(piece for at, piece in enumerate(pieces) if at not in links).split())
         files = attachments_in(links.values(), self._base, text, unlinked)
         if files or (text and not _is_control(text, unlinked, links.values())):
-            box.items.append(LinkedLine(text, unlinked, files, not unlinked or chrome.is_filler(unlinked)))
+            box.items.append(LinkedLine(text, unlinked, files, not unlinked or furniture.is_filler(unlinked)))
 
     def _add_line(self, box: Box, text: str) -> None:
         if text:
@@ -185,8 +185,8 @@ def _is_control(text: str, unlinked: str, links: Iterable[LexborNode]) -> bool:
 
 
 def _is_comment_form(node: LexborNode) -> bool:
-    """Other forms wrap whole pages."""
-    return node.tag == "form" and bool(node.css_first("textarea")) and node.text().count("。") < 2
+    """Other forms and tables wrap whole notices."""
+    return node.tag in ("form", "table") and bool(node.css_first("textarea")) and "。" not in node.text()
 
 
 def _mixed_siblings(paragraph: LexborNode) -> set[int]:
@@ -237,4 +237,4 @@ def _as_row(row: Box) -> Line | None:
     if not (linked := [line for line in lines if isinstance(line, LinkedLine)]):
         return text
     unlinked = " ".join(line if isinstance(line, str) else line.unlinked for line in lines)
-    return LinkedLine(text, unlinked, [file for line in linked for file in line.files], chrome.is_filler(unlinked))
+    return LinkedLine(text, unlinked, [file for line in linked for file in line.files], furniture.is_filler(unlinked))

@@ -5,7 +5,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from frontier_assets.text import chrome
+from frontier_assets.text import chrome, furniture
 from frontier_assets.text.headline import names_document
 from frontier_assets.text.markup import ancestors
 from frontier_assets.text.plain import one_line
@@ -27,20 +27,20 @@ def row_title(link: LexborNode) -> str:
     if link.tag != "a" and link.css_first("a[href]:not([href^=javascript],[href^='#'])"):
         return ""
     tooltip = re.sub(r"^\w{0,2}标\s*题[:：]([^\n]*).*", r"\1", link.attrs.sget("title"), flags=re.S)
-    shown, stated = shown_text(link), chrome.without_status(tooltip)
+    shown, stated = shown_text(link), furniture.without_status(tooltip)
     if not link.first_child or _OPENS_ROW.fullmatch(shown):
         shown = _unlinked_title(link)
     title = stated if stated and (_CUT.search(shown) or stated.startswith(shown[:6])) and shown else shown
-    if stated.startswith(shown) and not _CUT.search(shown) and chrome.is_filler(stated[len(shown) :]):
+    if stated.startswith(shown) and not _CUT.search(shown) and furniture.is_filler(stated[len(shown) :]):
         title = shown
-    is_title = len(title) >= _SHORTEST_TITLE and not _NOT_A_TITLE.match(title) and not chrome.is_filler(title)
+    is_title = len(title) >= _SHORTEST_TITLE and not _NOT_A_TITLE.match(title) and not furniture.is_filler(title)
     return one_line(title) if is_title else ""
 
 
 def shown_text(link: LexborNode) -> str:
     """A link may wrap its whole row, with a label, a summary and a date."""
     text = _main_part(link) if next(link.iter(), None) else link.text()
-    return _DATE_AT_END.sub("", chrome.without_status(text)).strip()
+    return _DATE_AT_END.sub("", furniture.without_status(text)).strip()
 
 
 def _main_part(link: LexborNode) -> str:
@@ -62,13 +62,15 @@ def _main_part(link: LexborNode) -> str:
 
 
 def _is_beside_title(part: str) -> bool:
-    return chrome.is_furniture(part) or bool(chrome.find_day(part) and chrome.is_filler(_DATE_LABELS.sub("", part)))
+    return furniture.is_furniture(part) or bool(
+        chrome.find_day(part) and furniture.is_filler(_DATE_LABELS.sub("", part))
+    )
 
 
 def _unlinked_title(link: LexborNode) -> str:
     """The title in a dated row whose only link is a button, or an empty one laid over it."""
     for row in islice(ancestors(link), 2):
         if len(row.css("a")) == 1 and chrome.find_day(text := row.text(separator="\0")):
-            titles = (part for part in map(chrome.without_status, text.split("\0")) if "。" not in part)
+            titles = (part for part in map(furniture.without_status, text.split("\0")) if "。" not in part)
             return next((title for title in titles if len(title) > _LONGEST_LABEL and names_document(title)), "")
     return ""

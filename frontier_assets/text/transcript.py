@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
-from frontier_assets.text import chrome
+from frontier_assets.text import chrome, furniture
 from frontier_assets.text.file_links import Attachment, only_names_files, without_figures
 from frontier_assets.text.headline import names_document
 from frontier_assets.text.outline import Box, Line, LinkedLine, text_of
@@ -63,7 +63,7 @@ class Transcript:
             self._under_related = True
         elif not line.is_bare:
             self._add_text(line.text)
-        elif not (self._under_related or chrome.is_filler(line.text) or chrome.is_commentary(line.text)):
+        elif not (self._under_related or furniture.is_filler(line.text) or chrome.is_commentary(line.text)):
             self._add_link(line.text)
 
     def _add_link(self, text: str) -> None:
@@ -81,7 +81,7 @@ class Transcript:
             del self.lines[run.start - is_headed : run.stop]
 
     def _add_text(self, text: str) -> None:
-        if chrome.is_plain_sentence(text):
+        if furniture.is_plain_sentence(text):
             self._under_related = False
             if self._credits:
                 self.lines += self._credits
@@ -89,9 +89,9 @@ class Transcript:
             self.lines.append(text)
             return
         self._under_related = len(text) < 12 and chrome.heads_related_links(text)
-        if not (self._under_related or chrome.is_furniture(text)):
+        if not (self._under_related or furniture.is_furniture(text)):
             self.lines.append(_without_tail(text))
-        elif self.lines and self.lines[-1].endswith(("。", "；", "：")) and chrome.is_credit_or_clause(text):
+        elif self.lines and self.lines[-1].endswith(("。", "；", "：")) and furniture.is_credit_or_clause(text):
             self._credits.append(text)
 
     def _add_aside(self, box: Box) -> None:
@@ -108,7 +108,7 @@ class Transcript:
         # A cell may well say 下载次数, so a table is furniture as a whole or not at all.
         lines = grid.lines()
         rows = list(map(text_of, lines))
-        if all(map(chrome.is_furniture, rows)) or chrome.is_catalogue(rows) or _only_lists_files(lines):
+        if all(map(furniture.is_furniture, rows)) or chrome.is_catalogue(rows) or _only_lists_files(lines):
             self.add_files(grid)
             return
         for item in grid.items:
@@ -123,7 +123,7 @@ class Transcript:
 def _without_tail(text: str) -> str:
     """Drops a stamp or counter that shares a line with the last sentence."""
     for start in (text.rfind("。") + 1, max(map(text.rfind, "(（[【"))):
-        if start > 0 and chrome.is_furniture(text[start:]):
+        if start > 0 and furniture.is_furniture(text[start:]):
             return text[:start].rstrip()
     return text
 
@@ -134,7 +134,7 @@ def pictures(box: Box) -> list[LexborNode]:
 
 def leads_away(line: Line) -> bool:
     """Whether a line is only a link to another page."""
-    return isinstance(line, LinkedLine) and line.is_bare and not line.files and not chrome.is_filler(line.text)
+    return isinstance(line, LinkedLine) and line.is_bare and not line.files and not furniture.is_filler(line.text)
 
 
 def is_related(box: Box) -> bool:

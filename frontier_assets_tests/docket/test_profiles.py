@@ -141,15 +141,16 @@ def test_miit_is_read_through_its_shell_or_without_it(project, web, poll, board,
         return json.dumps({"success": True, "data": {"html": f"<ul>{rows}<li></li></ul>"}})
 
     def page_ids():
-        return [request.query["pageId"] for request in web.requests if request.path == MIIT_API]
+        return [request.query["pageId"] for request in web.requests if "pageId" in request.query]
 
     shell = """<html><body><script queryData="{'tagId':'左侧栏目','pageId':'menu'}"></script>
-               <script queryData="{'tagId':'右侧内容','pageId':'rows'}"></script></body></html>"""
+               <script url="/v2/unit" queryData="{'tagId':'右侧内容','pageId':'rows'}"></script></body></html>"""
     board.newest.lines.append('附件：<a href="https://jyhwzhq.miit.gov.cn/cms_files/a.docx">编制说明.docx</a>')
-    routes = {MIIT_API: api, "/cms_files/a.docx": word_file(["起草经过"])}
+    routes = {MIIT_API: api, "/v2/unit": api, "/cms_files/a.docx": word_file(["起草经过"])}
     watch("miit", MIIT + MIIT_COLUMN)
     poll(routes=routes | {MIIT_COLUMN: shell})
     assert page_ids() == ["rows"]
+    assert MIIT_API not in [request.path for request in web.requests]
     assert "起草经过" in project.column("SELECT content FROM item_versions")[0]
     board.newest.rewrite(*SHALL)
     board.posts[:0] = [draft(number, 0) for number in range(4, 8)]

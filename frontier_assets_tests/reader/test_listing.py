@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 from urllib.parse import urljoin
 
@@ -137,3 +138,57 @@ def test_a_notice_is_not_a_board(skin):
 def test_a_cut_off_board_is_not_a_shorter_board():
     html = board(rows("list"))
     assert cause_of(html[: html.index(ROWS[2][0])]) == Cause.TRUNCATED
+
+
+def listed(row):
+    return "".join(row.format(title=title, url=url, day=day, month=day[:7], date=day[8:]) for title, url, day in ROWS)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '<a href="{url}"><i>[正在征求意见]</i> - {title}(点击数：12)</a>{day}',
+        '<a href="{url}"><p>{title}</p><p>为规范有关活动，现公开征求意见。</p></a>{day}',
+        '<a href="{url}"><span class="tag">网管处</span><span>{title}</span><span>{day}</span></a>',
+        '<div><i>{month}</i><b>{date}</b></div><a href="{url}">{title}</a>',
+        '<span>{title}</span><span>{day}</span><a href="{url}">查看详情</a>',
+        '<h4>{title}</h4>{day}<a href="{url}"></a>',
+        '<a href="{url}">{title}</a><a href="{url}.pdf">全文下载</a><a href="{url}?j">政策解读</a>'
+        '<a href="/t">图解</a>{day}',
+        """<script>document.write('<a href="{url}">{title}</a>{day}')</script>""",
+    ],
+)
+def test_unusual_rows(row):
+    assert read(f"<ul>{listed(f'<li>{row}</li>')}</ul>").rows == EXPECTED
+
+
+def test_a_table_s_headings_say_which_date_is_which():
+    cells = listed('<tr><td><a href="{url}">{title}</a><td>2025-12-30<td>2026-04-01<td>{day}')
+    found = read(f"<table><tr><th>标题<th>成文日期<th>截止日期<th>发布日期{cells}</table>").rows
+    assert found == tuple(replace(row, deadline=date(2026, 4, 1)) for row in EXPECTED)
+
+
+def test_a_box_named_as_a_sidebar_is_the_board_when_nothing_else_could_be():
+    hot = f'<div class="hot">{rows("list")}</div>'
+    assert read_listing(Page().document(f"<div>{Page().menu()}</div>{hot}"), BOARD_URL).rows == EXPECTED
+    assert cause_of(Page().document(f'<div class="main"></div>{hot}')) == Cause.EMPTY
+
+
+def test_unnamed_news_beside_a_board_is_never_its_rows():
+    def beside_news(main):
+        return Page().document(f"<div>{main}</div><div><ul>{Page().news('<li>{}2026-03-01</li>', 8)}</ul></div>")
+
+    assert read_listing(beside_news(rows("list")), BOARD_URL).rows == EXPECTED
+    assert cause_of(beside_news("<ul></ul>")) == Cause.EMPTY
+
+
+def test_the_list_with_the_pager_is_the_board():
+    others = rows("list", [(f"关于召开第{n}次会议的通知", f"/tz/{n}.html", "2026-03-04") for n in range(8)])
+    html = Page().document(f'<div class="a">{rows("list")}共1页</div><div class="b">{others}</div>')
+    assert read_listing(html, BOARD_URL).rows == EXPECTED
+
+
+def test_a_long_list_with_no_dates_is_a_board_only_with_a_pager():
+    news = f"<ul>{Page().news('<li>{}</li>', 8).replace('</a>', '（图文）</a>')}</ul>"
+    assert len(read_listing(Page().document(f"{news}共3页"), BOARD_URL).rows) == 8
+    assert cause_of(Page().document(news)) == Cause.EMPTY

@@ -31,6 +31,11 @@ FURNITURE = [
     "<p>已收到意见 {n} 条　距离征集结束还有 {n} 天</p>",
     "<div><h3>网友意见（{n}）</h3><p>网友{n}：第三条应当删除。</p></div>",
     "<p>Views: {n}</p>",
+    "<p>截至目前，本通知已被查阅{n}次。</p><p>距截止日期还剩 {n} 天 3 小时</p>",
+    "<p>将本文分享给朋友</p><p>访问统计：今日{n}人，累计{n}人</p><p>Share | Print</p>",
+    '<p><a href="javascript:big()">老年模式{n}</a></p><p>上一条 <a href="/{n}.html">关于第{n}批的公告</a></p>',
+    '<p>本周热门</p><p><a href="/{n}.html">第{n}届博览会圆满落幕</a></p>'
+    '<p><a href="/1.html">志愿者培训班顺利结业</a></p>',
     "<p>页面生成时间：2026-03-04 10:{n:02}:00</p>",
     "<p>本页最后更新于 2026年3月4日 10:{n:02}</p>",
     "<p>更新于{n}分钟前</p>",
@@ -212,6 +217,9 @@ def test_a_stamp_after_the_last_sentence_is_dropped():
         "初审：5个工作日",
         "下载量100万次以上",
         "阅读量；",
+        "该信息被点击5000次以上的，予以处罚。",
+        "本文所称分享是指向他人提供",
+        "分享次数：每日5次",
         "前一条所称数据，是指电子记录",
         "当前位置信息属于敏感个人信息",
         "转发至 a@example.org",
@@ -312,3 +320,58 @@ def test_what_the_page_held_last_time_is_kept_when_it_moves_out_of_the_body():
     html = portal(Page(paragraphs=PARAGRAPHS[:-1], after=f"<div>{PARAGRAPHS[-1]}</div>"))
     assert meaning(html) != ORIGINAL
     assert meaning(html, Hints(previous="\n".join(BODY))) == ORIGINAL
+
+
+def page_of(main):
+    page = Page()
+    return page.document(
+        f"<div>{page.menu('{} ')}</div>{main.format(title=TITLE, text=page.body(), files=page.links())}"
+    )
+
+
+HEADING = "<h1>{title}</h1><div>2026-03-02</div>"
+LAYOUTS = {
+    "a copy for phones": f"<div>{HEADING}<div>{{text}}{{files}}</div></div>" * 2,
+    "a copy of the body": f"<div>{HEADING}<div>{{text}}{{files}}</div><div>{{text}}{{files}}</div></div>",
+    "hidden on phones": f'{HEADING}<div class="d-none d-md-block">{{text}}{{files}}</div>',
+    "hidden until a script runs": f'<div style="display:none">{HEADING}{{text}}{{files}}</div>',
+    "files above the title": f"<div>{{files}}</div><div>{HEADING}{{text}}</div>",
+    "files written by a script": f"{HEADING}{{text}}<script>var f = '{{files}}'; document.write(f)</script>",
+    "files under a related heading": f"{HEADING}<div>{{text}}</div><div><h3>相关文档</h3>{{files}}</div>",
+    "a title repeated in two lines": f"{HEADING}<div><p>{TITLE[:15]}</p><p>{TITLE[15:]}</p>{{text}}{{files}}</div>",
+    "a title in two lines": f"<p>发布时间：2026-03-02</p><p><b>{TITLE[:15]}</b></p><p>{TITLE[15:]}</p>"
+    "{text}{files}",
+    "a date above the title": "<article><time>2026-03-02</time><h1>{title}</h1>{text}{files}</article>",
+    "a catalogue as a list": "<h1>{title}</h1><ul><li>索 引 号 0001/2026-305</li><li>发布机关 示例部办公厅</li>"
+    "<li>生成日期 2026-03-02</li><li>文 号 示办函〔2026〕3号</li></ul><div>{text}{files}</div>",
+    "a form for comments": f"{HEADING}<div>{{text}}{{files}}</div><form>联系电话：<input><textarea></textarea></form>",
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_unusual_layouts_give_the_same_notice(layout):
+    html = page_of(LAYOUTS[layout])
+    assert meaning(html) == ORIGINAL
+    assert read_notice(html, URL.replace("20260302", "1")).published == date(2026, 3, 2)
+
+
+def test_a_copy_that_differs_is_kept():
+    html = page_of(LAYOUTS["a copy of the body"])
+    assert "处15万元" in meaning("15万".join(html.rsplit("1.5万", 1)))[1]
+
+
+def test_a_credit_between_sentences_is_an_item_of_a_clause():
+    lines = ["应当标注下列信息：", "来源：公开数据集", "审核：省级网信部门", "标注保存三年。"]
+    assert with_body(*lines, "来源：网管处").body.splitlines()[1:] == lines
+
+
+@every_skin
+def test_a_short_line_at_the_end_of_any_body_counts(skin):
+    assert meaning(skin(Page(inside="<p>附则</p>")))[1] == ORIGINAL[1] + "附则"
+
+
+def test_a_title_that_only_its_byline_points_out():
+    html = Page().document(
+        "<div><h5>全市数字经济大会昨日开幕</h5><div>发布时间：2026-03-02</div><p>大会为期三天。</p></div>", "示例市网"
+    )
+    assert meaning(html) == ("全市数字经济大会昨日开幕", "大会为期三天。", [])

@@ -142,32 +142,32 @@ class Site:
         """A column's page is an empty shell, whose script says where the rows are."""
         path = urlsplit(self.url).path
         if path == _MIIT_API:
-            return self._miit(_query(self.url), 1)
+            return self._miit(_MIIT_API, _query(self.url), 1)
         try:
             shell = fetch()
-            queries = list(_miit_queries(decode(shell.body, shell.content_type)))
-            if not queries:
+            calls = list(_miit_calls(decode(shell.body, shell.content_type)))
+            if not calls:
                 return None if shell.unchanged else self._html(shell)
         except SourceError as error:
             if path not in _MIIT_COLUMNS or error.retry_after:
                 raise
             with suppress(SourceError):
-                return self._miit({**_MIIT_QUERY, "pageId": _MIIT_COLUMNS[path]}, 1)
+                return self._miit(_MIIT_API, {**_MIIT_QUERY, "pageId": _MIIT_COLUMNS[path]}, 1)
             raise
         # Menus are drawn the same way, so prefer the usual slot and take the first that has rows.
-        *others, last = [query for query in queries if query.get("tagId") == _MIIT_QUERY["tagId"]] or queries
-        for query in others:
+        *others, last = [call for call in calls if call[1].get("tagId") == _MIIT_QUERY["tagId"]] or calls
+        for call in others:
             with suppress(SourceError):
-                return self._miit(query, 1)
-        return self._miit(last, 1)
+                return self._miit(*call, 1)
+        return self._miit(*last, 1)
 
-    def _miit(self, query: dict[str, str], number: int) -> ListPage:
+    def _miit(self, api: str, query: dict[str, str], number: int) -> ListPage:
         paging = {"paramJson": f'{{"pageNo":{number},"pageSize":{_MIIT_PAGE_SIZE}}}'} if number > 1 else {}
-        answer = self.fetcher.get(urljoin(self.url, _MIIT_API), params=query | paging).json()
+        answer = self.fetcher.get(urljoin(self.url, api), params=query | paging).json()
         if not isinstance(fragment := _member(answer, "data", "html"), str):
             raise SourceError(Cause.RESTRUCTURED, "the reply has no data.html")
         rows = read_listing(fragment, self.url, self.selector).rows
-        return ListPage(rows=rows, more=partial(self._miit, query, number + 1), full=len(rows) >= _MIIT_PAGE_SIZE)
+        return ListPage(rows=rows, more=partial(self._miit, api, query, number + 1), full=len(rows) >= _MIIT_PAGE_SIZE)
 
 
 def selectors_for(source: NoticesSource, board_url: str) -> BoardSelectors:
@@ -182,11 +182,13 @@ def rows_stand_alone(board_url: str) -> bool:
     return urlsplit(board_url).path.endswith(_TC260_API)
 
 
-def _miit_queries(shell: str) -> Iterator[dict[str, str]]:
+def _miit_calls(shell: str) -> Iterator[tuple[str, dict[str, str]]]:
+    """The address and the query of each list that the page would draw."""
     for script in LexborHTMLParser(shell).css("script[querydata]"):
         with suppress(DecodeError):
             query = json.decode((script.attrs["querydata"] or "").replace("'", '"'), type=dict[str, Any])
-            yield {name: "null" if value is None else str(value) for name, value in query.items()}
+            values = {name: "null" if value is None else str(value) for name, value in query.items()}
+            yield script.attrs.get("url") or _MIIT_API, values
 
 
 def _query(url: str) -> dict[str, str]:
