@@ -9,8 +9,9 @@ from typing import Any
 import msgspec
 
 from frontier_assets.model import Category, Item, Json, sha256
-from frontier_assets.text.labels import Vocabulary, has_chinese
+from frontier_assets.text.labels import Vocabulary
 from frontier_assets.text.markdown import to_plain
+from frontier_assets.text.plain import has_chinese
 from frontier_assets.text.unlinked import unlinked
 
 LONGEST_CLAUSE = 2000

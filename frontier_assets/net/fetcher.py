@@ -37,10 +37,6 @@ class Reply:
     unchanged: bool  # a 304, or the bytes that the given validators describe
 
     @property
-    def content_type(self) -> str:
-        return str(self.headers.get("Content-Type", ""))
-
-    @property
     def next_page(self) -> str | None:
         """The Link header's `next`."""
         link = httpx.Response(200, headers={"Link": self.headers.get("Link", "")}).links.get("next")

@@ -34,5 +34,4 @@ def place(run: Run, pages: Iterable[list[Item]]) -> Iterator[Placed]:
     rules = None
     for page in pages:
         rules = rules or Rules(run.settings)  # slow to build, and most polls bring nothing
-        # The docket stage gives an item this tier in the transaction that records its first change.
-        yield [(item, rules.place(item, item.placement.tier is Tier.ALERT)) for item in page]
+        yield [(item, rules.place(item)) for item in page]

@@ -72,7 +72,7 @@ def collect(
                 fetcher=Fetcher.of(network, sources[name]),
                 now=run.now,
                 stored=stored[name],
-                known=known.get(name),
+                known=known.get(name, ()),
                 since=since,
                 extract=extract,
             )

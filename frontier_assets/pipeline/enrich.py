@@ -14,7 +14,7 @@ from frontier_assets.pipeline.metering import ask, ask_within, has_model, metere
 from frontier_assets.pipeline.run import Run
 from frontier_assets.settings import Settings
 from frontier_assets.store import glosses, people
-from frontier_assets.text.labels import has_chinese
+from frontier_assets.text.plain import has_chinese
 
 _ALERT_SECONDS = 15
 _PAGE_DEADLINES = 3  # a page's records are many times longer than a gloss

@@ -16,7 +16,7 @@ from frontier_assets.rules.papers import arrange
 from frontier_assets.settings.enrich import Llm
 from frontier_assets.store import glosses
 from frontier_assets.store.database import Row, Statement
-from frontier_assets.text.labels import has_chinese
+from frontier_assets.text.plain import has_chinese
 
 _MOST_FOR_A_DIGEST = 150
 _MOST_IN_A_BATCH = 500

@@ -49,7 +49,7 @@ def write_originals(run: Run, chosen: Chosen, folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     paths = []
     for position, original in enumerate(chosen.originals):
-        data = evidence.original_bytes(run.db, original.sha256)
+        data = evidence.original_bytes(run.db, [original.sha256]).get(original.sha256)
         if data is None or sha256(data) != original.sha256:
             raise StoreError(f"The stored copy of {original.url} is missing or damaged. Restore a backup.")
         path = folder / f"{chosen.item.id}-v{chosen.version.number}-{position}-{_file_name(original, data)}"

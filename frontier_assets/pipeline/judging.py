@@ -12,7 +12,7 @@ from frontier_assets.rules.templates import template_lines, without
 from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.sources.notices.profiles import selectors_for
 from frontier_assets.sources.notices.replay import needed_originals, replay
-from frontier_assets.store import notices
+from frontier_assets.store import evidence, notices
 from frontier_assets.store.docket import Seen
 from frontier_assets.text.parts import Content
 
@@ -130,7 +130,8 @@ def _proven(
     run: Run, suspects: list[_Suspect], templates: Mapping[tuple[str, str], set[str]], judged: Judged
 ) -> Iterator[Event]:
     """Read both sides again with today's reader and config, so that neither can pass for the regulator's edit."""
-    originals = notices.originals(run.db, {sha for one in suspects for sha in needed_originals(one.old, one.new)})
+    needed = {digest for one in suspects for digest in needed_originals(one.old, one.new)}
+    originals = evidence.original_bytes(run.db, needed)
     for suspect in suspects:
         seen, watch, old, new = suspect.seen, suspect.watch, suspect.old, suspect.new
         if suspect.verdict is Verdict.WITHDRAWN:

@@ -91,7 +91,7 @@ def _address(target: str) -> str:
 
 def _discover(settings: Settings, fetcher: Fetcher, url: str) -> Found:
     reply = fetcher.get(url, configured=True, headers=ACCEPT)
-    text = decode(reply.body, reply.content_type)
+    text = decode(reply.body)
     if is_opml(text):
         return Found(read_opml(text), opml=_unused_file(settings, url), fetched_opml=text)
     try:

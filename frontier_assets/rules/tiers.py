@@ -12,7 +12,7 @@ class Rules:
         self._papers = PaperRules(settings.arxiv)
         self._categories = {name: source.category for name, source in settings.sources.items()}
 
-    def place(self, item: Item, has_docket_change: bool = False) -> Placement:
+    def place(self, item: Item) -> Placement:
         if item.kind is ItemKind.PAPER:
             return self._papers.place(item)
         # An item outlives its source's entry in the config.
@@ -20,7 +20,8 @@ class Rules:
         if item.kind is not ItemKind.NOTICE:
             return Placement(Tier.DIGEST, category, "capture" if item.kind is ItemKind.CAPTURE else "source")
         words = self._keywords.find(f"{item.title}\n{item.content}")
-        if has_docket_change:
+        # The docket stage gives an item this tier in the transaction that records its first change.
+        if item.placement.tier is Tier.ALERT:
             return Placement(Tier.ALERT, Category.REGULATION, "docket", words)
         if words:
             return Placement(Tier.DIGEST, category, "keyword", words, score=len(self._keywords.find(item.title)))

@@ -43,7 +43,7 @@ def feed_in(reply: Reply, configured: str, secrets: Secrets, zone: tzinfo | None
     parts = urlsplit(reply.url)
     path = "/" if PLACEHOLDER.search(configured.partition("?")[0]) else parts.path
     base_url = urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", ""))
-    return parse_feed(secrets.scrub(decode(reply.body, reply.content_type)), base_url, zone)
+    return parse_feed(secrets.scrub(decode(reply.body)), base_url, zone)
 
 
 def _read(source: FeedSource, poll: Poll, subscription: Subscription) -> Reading:

@@ -132,7 +132,7 @@ class _Visit:
                 self._error = error
                 return None
             return ""
-        return "" if reply.status in NO_CARD else card_text(decode(reply.body, "text/plain; charset=utf-8"))
+        return "" if reply.status in NO_CARD else card_text(decode(reply.body))
 
     def _project(self, model: Model) -> Project:
         org, _, name = model.id.rpartition("/")

@@ -76,7 +76,7 @@ def _records(source: RecipeSource, poll: Poll, reply: Reply, page_url: str) -> l
         return records.json_records(reply.json(), extract)
     if extract.kind == "feed":
         return _feed_records(source, poll, reply)
-    text = poll.settings.secrets.scrub(decode(reply.body, reply.content_type))
+    text = poll.settings.secrets.scrub(decode(reply.body))
     if not source.lists_items and records.is_html(text):
         records.check_page(text)
     match extract:

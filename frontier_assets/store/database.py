@@ -32,8 +32,11 @@ def each(sql: str, rows: Iterable[Sequence[Value]]) -> Statement:
     return Statement(sql, list(rows))
 
 
+AMONG = "IN (SELECT value FROM json_each(?))"
+
+
 def as_json(values: Iterable[Any]) -> str:
-    """A list as one argument, for `IN (SELECT value FROM json_each(?))`."""
+    """A list as one argument, for `AMONG`."""
     return json.dumps(list(values), ensure_ascii=False)
 
 

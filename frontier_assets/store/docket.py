@@ -8,9 +8,7 @@ from msgspec import json
 
 from frontier_assets.rules.changes import Change, Consultation, Finding, Standing
 from frontier_assets.rules.notices import Facts, Watch
-from frontier_assets.store.database import Database, Row, Statement, as_json, each, once, pages, stamp
-
-_AMONG = "IN (SELECT value FROM json_each(?))"
+from frontier_assets.store.database import AMONG, Database, Row, Statement, as_json, each, once, pages, stamp
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -100,15 +98,10 @@ def record(changes: Sequence[Change]) -> list[Statement]:
 def changes(db: Database, ids: Iterable[int]) -> list[Change]:
     if not (wanted := list(ids)):
         return []
-    sizes = f"SELECT id, 3 * length(finding) AS size FROM docket_changes WHERE id {_AMONG}"
+    sizes = f"SELECT id, 3 * length(finding) AS size FROM docket_changes WHERE id {AMONG}"
     select = """SELECT change.*, title_en FROM docket_changes AS change
                 LEFT JOIN items ON items.id = change.item_id AND items.title = change.title WHERE change.id"""
     return [_change(row) for page in pages(db, select, sizes, as_json(wanted)) for row in page]
-
-
-def changed_items(db: Database, item_ids: Iterable[int]) -> set[int]:
-    rows = db.rows(f"SELECT DISTINCT item_id FROM docket_changes WHERE item_id {_AMONG}", as_json(item_ids))
-    return {row["item_id"] for row in rows}
 
 
 def open_consultations(db: Database, sources: Iterable[str], today: date) -> list[Consultation]:
@@ -116,7 +109,7 @@ def open_consultations(db: Database, sources: Iterable[str], today: date) -> lis
     rows = db.rows(
         f"""SELECT min(item_id) AS item_id, source, title, title_en, url, deadline
            FROM docket JOIN items ON items.id = item_id
-           WHERE deadline >= ? AND NOT withdrawn AND source {_AMONG}
+           WHERE deadline >= ? AND NOT withdrawn AND source {AMONG}
            GROUP BY deadline, link_key ORDER BY deadline, 1""",
         today.isoformat(),
         as_json(sources),

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from frontier_assets.store.database import Database, Statement, as_json, once
+from frontier_assets.store.database import AMONG, Database, Statement, as_json, once
 from frontier_assets.store.filters import SOURCES, Filters
 
 
@@ -18,14 +18,14 @@ class Period:
 
 
 def set_issue(item_ids: Iterable[int], issue: int | None) -> Statement:
-    sql = "UPDATE items SET used_in_issue = ? WHERE id IN (SELECT value FROM json_each(?))"
+    sql = f"UPDATE items SET used_in_issue = ? WHERE id {AMONG}"
     return once(sql, issue, as_json(item_ids))
 
 
 def used(db: Database, item_ids: Iterable[int]) -> set[int]:
     """An item is used too if another source's item with its link is."""
     rows = db.rows(
-        """SELECT id FROM items WHERE id IN (SELECT value FROM json_each(?)) AND (used_in_issue IS NOT NULL OR EXISTS (
+        f"""SELECT id FROM items WHERE id {AMONG} AND (used_in_issue IS NOT NULL OR EXISTS (
                SELECT 1 FROM items AS twin WHERE twin.link_key = items.link_key AND twin.source != items.source
                                                  AND twin.used_in_issue IS NOT NULL))""",
         as_json(item_ids),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from frontier_assets.store.database import Database, Row, Statement, as_json, each, once, pages
+from frontier_assets.store.database import AMONG, Database, Row, Statement, as_json, each, once, pages
 from frontier_assets.store.filters import Filters
 
 
@@ -38,7 +38,7 @@ def texts(db: Database, version_ids: Sequence[int], longest: int) -> Iterator[li
     """Pages of `id`, `title` and `text`."""
     select = f"""SELECT version.id, version.title, substr(summary || char(10) || content, 1, {longest}) AS text
                  FROM item_versions AS version JOIN items ON items.id = item_id WHERE version.id"""
-    sizes = "SELECT id, size FROM item_versions WHERE id IN (SELECT value FROM json_each(?))"
+    sizes = f"SELECT id, size FROM item_versions WHERE id {AMONG}"
     return pages(db, select, sizes, as_json(version_ids), limit=len(version_ids) + 1)
 
 

@@ -1,14 +1,13 @@
 """Regulators' original bytes: compressed, stored once by hash, and tied to the versions they prove."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable
-from itertools import count
 
 from frontier_assets.model import Original
-from frontier_assets.store.database import Database, Statement, each
+from frontier_assets.store.database import AMONG, Database, Statement, as_json, each, pages
 
 _PART_BYTES = 1_000_000
-_PARTS_A_READ = 4
 
 
 def keep(originals: Iterable[Original]) -> Statement:
@@ -39,13 +38,14 @@ def originals_of(db: Database, version_id: int) -> list[Original]:
     return [Original(**row) for row in rows]
 
 
-def original_bytes(db: Database, sha256: str) -> bytes | None:
-    packed = b""
-    for first in count(0, _PARTS_A_READ):
-        parts = db.rows(
-            "SELECT data FROM blobs WHERE sha256 = ? AND part >= ? ORDER BY part LIMIT ?", sha256, first, _PARTS_A_READ
-        )
-        packed += b"".join(part["data"] for part in parts)
-        if len(parts) < _PARTS_A_READ:
-            break
-    return zlib.decompress(packed) if packed else None
+def original_bytes(db: Database, hashes: Iterable[str]) -> dict[str, bytes]:
+    """By hash, in few round trips."""
+    if not (wanted := list(hashes)):
+        return {}
+    select = "SELECT rowid AS id, sha256, part, data FROM blobs WHERE rowid"
+    sizes = f"SELECT rowid AS id, length(data) AS size FROM blobs WHERE sha256 {AMONG}"
+    parts = defaultdict(list)
+    for page in pages(db, select, sizes, as_json(wanted)):
+        for row in page:
+            parts[row["sha256"]].append((row["part"], row["data"]))
+    return {sha256: zlib.decompress(b"".join(data for _, data in sorted(found))) for sha256, found in parts.items()}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from frontier_assets.rules.final_rules import Draft, Link
-from frontier_assets.store.database import Database, Row, Statement, as_json, each
+from frontier_assets.store.database import AMONG, Database, Row, Statement, as_json, each
 
 
 def unchecked(db: Database, limit: int) -> list[Row]:
@@ -59,4 +59,4 @@ def queue_reports(links: Sequence[Link]) -> Statement:
 
 
 def by_id(db: Database, ids: Iterable[int]) -> list[Row]:
-    return db.rows("SELECT * FROM final_rules WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id", as_json(ids))
+    return db.rows(f"SELECT * FROM final_rules WHERE id {AMONG} ORDER BY id", as_json(ids))

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from frontier_assets.model import Item
 from frontier_assets.store import items
-from frontier_assets.store.database import Database, Row, Statement, Value, as_json, each, once, stamp
+from frontier_assets.store.database import AMONG, Database, Row, Statement, Value, as_json, each, once, stamp
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +18,7 @@ class Memory:
 
 
 def answers(db: Database, day: date, keys: Iterable[str]) -> Memory:
-    return _memory(db, day, "WHERE key IN (SELECT value FROM json_each(?))", as_json(keys))
+    return _memory(db, day, f"WHERE key {AMONG}", as_json(keys))
 
 
 def answers_in_batch(db: Database, day: date) -> Memory:

@@ -6,7 +6,19 @@ from datetime import datetime
 from msgspec import json
 
 from frontier_assets.model import Category, Item, ItemKind, Placement, Tier
-from frontier_assets.store.database import Database, Row, Statement, Value, as_json, each, moment, once, pages, stamp
+from frontier_assets.store.database import (
+    AMONG,
+    Database,
+    Row,
+    Statement,
+    Value,
+    as_json,
+    each,
+    moment,
+    once,
+    pages,
+    stamp,
+)
 
 _WITH_VERSION = "items JOIN item_versions AS version ON version.id = items.version_id"
 _SELECT = f"""
@@ -26,7 +38,7 @@ def read(db: Database, where: str = "1", *arguments: Value, after: int = 0) -> I
 def by_id(db: Database, ids: Iterable[int]) -> list[Item]:
     if not (wanted := list(ids)):
         return []
-    return [item for page in read(db, "items.id IN (SELECT value FROM json_each(?))", as_json(wanted)) for item in page]
+    return [item for page in read(db, f"items.id {AMONG}", as_json(wanted)) for item in page]
 
 
 def unclassified(db: Database) -> Iterator[list[Item]]:
@@ -51,7 +63,7 @@ def oldest_seen(db: Database) -> datetime | None:
 
 def settle(placements: Sequence[tuple[int, Placement]]) -> list[Statement]:
     """Store first placements, and make due those of the digest tier that are news."""
-    waiting = "id IN (SELECT value FROM json_each(?))"
+    waiting = f"id {AMONG}"
     ids = as_json(item_id for item_id, _ in placements)
     queue = f"INSERT INTO reports (kind, ref) SELECT 'item', id FROM items WHERE {waiting} AND tier = 'digest'"
     return [

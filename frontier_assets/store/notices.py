@@ -1,6 +1,5 @@
-"""What is known of regulators' notices: how each is followed, its versions, and their original bytes."""
+"""What is known of regulators' notices: how each is followed, and its versions."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -8,13 +7,12 @@ from datetime import date
 from msgspec import json
 
 from frontier_assets.rules.notices import Known, Watch
-from frontier_assets.store.database import Database, Row, Statement, as_json, each, pages
+from frontier_assets.store.database import AMONG, Database, Row, Statement, as_json, each, pages
 from frontier_assets.text.links import link_key
 from frontier_assets.text.parts import Content
 
 _JOINED = """notices JOIN items ON items.id = notices.item_id
                      JOIN item_versions AS version ON version.id = items.version_id"""
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def known(db: Database, sources: Iterable[str], today: date) -> dict[str, list[Known]]:
@@ -23,7 +21,7 @@ def known(db: Database, sources: Iterable[str], today: date) -> dict[str, list[K
                         iif({in_use}, content, NULL) AS content, iif({in_use}, details, NULL) AS details
                  FROM {_JOINED} WHERE notices.item_id"""
     sizes = f"""SELECT notices.item_id AS id, length(watch) + iif({in_use}, size, 0) AS size
-                FROM {_JOINED} WHERE notices.source {_AMONG}"""
+                FROM {_JOINED} WHERE notices.source {AMONG}"""
     found = defaultdict(list)
     for page in pages(db, select, sizes, as_json(sources), limit=10_000):
         for row in page:
@@ -50,21 +48,8 @@ def contents(db: Database, version_ids: Iterable[int]) -> dict[int, Content]:
     if not (wanted := list(version_ids)):
         return {}
     select = "SELECT id, title, content, details FROM item_versions WHERE id"
-    sizes = f"SELECT id, size FROM item_versions WHERE id {_AMONG}"
+    sizes = f"SELECT id, size FROM item_versions WHERE id {AMONG}"
     return {row["id"]: _content(row) for page in pages(db, select, sizes, as_json(wanted)) for row in page}
-
-
-def originals(db: Database, hashes: Iterable[str]) -> dict[str, bytes]:
-    """Many files' bytes, in few round trips."""
-    if not (wanted := list(hashes)):
-        return {}
-    select = "SELECT rowid AS id, sha256, part, data FROM blobs WHERE rowid"
-    sizes = f"SELECT rowid AS id, length(data) AS size FROM blobs WHERE sha256 {_AMONG}"
-    parts = defaultdict(list)
-    for page in pages(db, select, sizes, as_json(wanted)):
-        for row in page:
-            parts[row["sha256"]].append((row["part"], row["data"]))
-    return {sha256: zlib.decompress(b"".join(data for _, data in sorted(found))) for sha256, found in parts.items()}
 
 
 def _read_until(watch: Watch) -> str | None:

@@ -6,15 +6,14 @@ from typing import Any
 
 from frontier_assets.model import Category
 from frontier_assets.rules.repeats import Told
-from frontier_assets.store.database import Database, Statement, as_json, each, once
+from frontier_assets.store.database import AMONG, Database, Statement, as_json, each, once
 
 Due = Mapping[str, list[Any]]  # kind -> refs
 
 
-def queue(kind: str, refs: Iterable[int | str], *, again: bool = False) -> Statement:
-    """Make things due. One that has been told stays told, unless `again`."""
-    conflict = "UPDATE SET message_id = NULL" if again else "NOTHING"
-    return each(f"INSERT INTO reports (kind, ref) VALUES (?, ?) ON CONFLICT DO {conflict}", ((kind, r) for r in refs))
+def queue(kind: str, refs: Iterable[int | str]) -> Statement:
+    """Make things due. One that has been told stays told."""
+    return each("INSERT INTO reports (kind, ref) VALUES (?, ?) ON CONFLICT DO NOTHING", ((kind, ref) for ref in refs))
 
 
 def due(db: Database) -> Due:
@@ -40,8 +39,8 @@ def carry_over(message_id: str) -> list[Statement]:
 def told_links(db: Database, link_keys: Iterable[str]) -> list[Told]:
     """Items with these links that a digest or an alert has shown."""
     rows = db.rows(
-        """SELECT id, link_key, source, title, category FROM items
-           WHERE link_key IN (SELECT value FROM json_each(?))
+        f"""SELECT id, link_key, source, title, category FROM items
+           WHERE link_key {AMONG}
              AND (tier = 'alert' OR EXISTS (
                  SELECT 1 FROM reports WHERE kind = 'item' AND ref = +items.id AND message_id IS NOT NULL))""",
         as_json(link_keys),

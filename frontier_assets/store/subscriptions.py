@@ -8,13 +8,13 @@ from msgspec import json
 
 from frontier_assets.model import Cause, Reading, Subscription, Validators, sha256
 from frontier_assets.rules.health import FeedHealth
-from frontier_assets.store.database import Database, Statement, as_json, each, moment, once, stamp
+from frontier_assets.store.database import AMONG, Database, Statement, as_json, each, moment, once, stamp
 
 
 def stored(db: Database, settings_hashes: Mapping[str, str]) -> dict[str, dict[str, Subscription]]:
     """Source -> address digest -> subscription. Validators lapse when a source's settings change."""
     found: dict[str, dict[str, Subscription]] = {name: {} for name in settings_hashes}
-    for row in db.rows("SELECT * FROM feeds WHERE name IN (SELECT value FROM json_each(?))", as_json(found)):
+    for row in db.rows(f"SELECT * FROM feeds WHERE name {AMONG}", as_json(found)):
         still_valid = row["validators"] and row["settings_hash"] == settings_hashes[row["name"]]
         found[row["name"]][row["url_key"]] = Subscription(
             url=row["url"],
@@ -38,7 +38,7 @@ def register(name: str, kind: str, masked_urls: Mapping[str, str]) -> Statement:
 
 def retire_others(name: str, urls: Iterable[str]) -> Statement:
     return once(
-        "UPDATE feeds SET active = 0 WHERE name = ? AND url_key NOT IN (SELECT value FROM json_each(?))",
+        f"UPDATE feeds SET active = 0 WHERE name = ? AND url_key NOT {AMONG}",
         name,
         as_json(map(sha256, urls)),
     )

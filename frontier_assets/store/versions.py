@@ -9,7 +9,7 @@ from msgspec import json
 
 from frontier_assets.model import Json, NormalizedEntry, NormalizedRow
 from frontier_assets.store import search
-from frontier_assets.store.database import Database, Statement, Value, as_json, stamp
+from frontier_assets.store.database import AMONG, Database, Statement, Value, as_json, stamp
 
 _NEW_ITEM = """
     INSERT INTO items (id, source, kind, category, url, link_key, title, author, summary, categories, enclosure,
@@ -53,10 +53,10 @@ class Ledger:
         self._rows: defaultdict[str, list[tuple[Value, ...]]] = defaultdict(list)
         self._texts: list[tuple[int, str, str]] = []
         found = db.rows(
-            """SELECT key, items.id AS item_id, version_id, number, content_hash, url
+            f"""SELECT key, items.id AS item_id, version_id, number, content_hash, url
                FROM item_keys JOIN items ON items.id = item_keys.item_id
                               JOIN item_versions ON item_versions.id = version_id
-               WHERE key IN (SELECT value FROM json_each(?))
+               WHERE key {AMONG}
                UNION ALL
                SELECT NULL, (SELECT max(id) FROM items), (SELECT max(id) FROM item_versions), NULL, NULL, NULL""",
             as_json(keys),

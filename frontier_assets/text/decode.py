@@ -9,10 +9,11 @@ logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 class _Decoder(UnicodeDammit):
-    # What these labels mean to a browser.
-    CHARSET_ALIASES = {"gb2312": "gb18030", "gbk": "gb18030", "iso-8859-1": "cp1252"}  # noqa: RUF012
+    # Each label is read as its superset.
+    CHARSET_ALIASES = {"ascii": "utf-8", "gb2312": "gb18030", "gbk": "gb18030", "iso-8859-1": "cp1252"}  # noqa: RUF012
 
 
-def decode(data: bytes, _content_type: str = "") -> str:
-    """A page's charset labels are often wrong, so its bytes decide. A bad byte becomes U+FFFD."""
-    return _Decoder(data, exclude_encodings=["windows-1252"]).unicode_markup or ""  # which would fit any bytes
+def decode(data: bytes) -> str:
+    """Charset labels are often wrong, so valid UTF-8 outranks them. A bad byte becomes U+FFFD."""
+    # "ascii" is the one name that is never forced on damaged bytes, and windows-1252 would fit any.
+    return _Decoder(data, user_encodings=["ascii"], exclude_encodings=["windows-1252"]).unicode_markup or ""

@@ -10,8 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from frontier_assets.text.labels import has_chinese
-from frontier_assets.text.plain import one_line
+from frontier_assets.text.plain import has_chinese, one_line
 from frontier_assets.text.unlinked import without_addresses
 
 _MOST_BYTES, _BYTES_FROM_ABSTRACT = 400_000, 25_000  # notes with addresses may follow the abstract

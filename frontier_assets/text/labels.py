@@ -5,21 +5,18 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from frontier_assets.text.plain import has_chinese
+
 _MOST_ISSUERS = 3
 _MOST_TOPICS = 4
 _LABELLED = ("issuers", "kinds", "actions", "topics")
 _TRANSLATED = ("issuers", "kinds", "topics", "terms")
-_HAN = re.compile("[一-鿿]")
 
 
 class _Entry(NamedTuple):
     rank: int  # its place in the glossary
     chinese: str
     english: str
-
-
-def has_chinese(text: str) -> bool:
-    return bool(_HAN.search(text))
 
 
 class Vocabulary:

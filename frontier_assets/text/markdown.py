@@ -1,7 +1,6 @@
 """HTML to Markdown that holds no raw HTML and only web and mail links, and Markdown back to plain text."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 from functools import cache, partial
 from html import escape, unescape
@@ -10,6 +9,7 @@ from typing import Any
 import nh3
 
 from frontier_assets.text.links import web_link
+from frontier_assets.text.nesting import DEEPEST, is_too_deep
 from frontier_assets.text.plain import printable
 
 _CLEANING: dict[str, Any] = {
@@ -28,11 +28,7 @@ _CLEANING: dict[str, Any] = {
 _MARKUP = re.compile(r"[<&\[\]\\`#>~|\n\r]|^[-+*=\d]")
 _RELATIVE_LINK = re.compile(r'="(?:(?<=href=")|(?<=src="))(?!https?://)')
 _IMAGE_WITHOUT_ADDRESS = re.compile(r'<img(?: alt="[^"]*")?>')
-_TAG = re.compile(r"<(/?)([a-zA-Z]\w*+)[^<>]*>")
-_NEED_NO_END = {"br", "hr", "img", "wbr", "p", "li", "dd", "dt", "td", "th", "tr", "col", "option", "source", "input"}
-# An HTML parser's work grows with the square of the depth.
-_DEEPEST = 2000
-
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _TARGET = r"\((?:<[^<>\n]*>|(?:\\.|[^\\()\n]|\([^()\n]*\))*+)\)"
 _LABEL = r"\[((?:\\.|[^\\\[\]])*+)\]"
 _IMAGE = re.compile(rf"!{_LABEL}{_TARGET}")
@@ -48,7 +44,7 @@ def to_markdown(html: str, base_url: str | None = None) -> str:
     html = printable(html).strip()
     if not _MARKUP.search(html):
         return html
-    if html.count("<") > _DEEPEST and _is_too_deep(html):
+    if html.count("<") > DEEPEST and is_too_deep(html):
         html = text_as_html(unescape(_TAG.sub(" ", html)))
     return _converter()(_IMAGE_WITHOUT_ADDRESS.sub("", _clean(html, base_url)))
 
@@ -63,20 +59,6 @@ def to_plain(markdown: str) -> str:
     text = _LINK.sub(r"\1", _IMAGE.sub("", markdown))
     text = _LINE_MARKS.sub("\n", f"\n{text}")
     return _INLINE_MARKS.sub(r"\1\2\3", text).replace("  \n", "\n").strip()
-
-
-def _is_too_deep(html: str) -> bool:
-    still_open: Counter[str] = Counter()
-    depth = 0
-    for tag in _TAG.finditer(html.lower()):
-        is_end, name = tag.groups()
-        if name not in _NEED_NO_END and (still_open[name] or not is_end):
-            step = -1 if is_end else 1
-            still_open[name] += step
-            depth += step
-            if depth > _DEEPEST:
-                return True
-    return False
 
 
 def _clean(html: str, base_url: str | None) -> str:

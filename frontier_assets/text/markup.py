@@ -1,7 +1,6 @@
 """A page as a tree of what a visitor would see."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
@@ -10,13 +9,10 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.text.links import web_link
 from frontier_assets.text.meaning import canonical
+from frontier_assets.text.nesting import DEEPEST, is_too_deep
 from frontier_assets.text.numerals import LOWERED, RAISED
 
 _MOST_TAGS = 400_000
-_DEEPEST = 3_000
-_TAG = re.compile(r"<(/?)([a-z]\w{0,20})", re.ASCII)
-_SELF_CLOSING = {"br", "hr", "img", "input", "meta", "link", "col", "wbr"}
-_SELF_CLOSING |= {"p", "li", "dd", "dt", "td", "th", "tr", "option"}
 _FARTHEST_ANCESTOR = 100
 _MENU = re.compile(r"<li(?:[^>]{0,200}+>\s*+<a[^>]{0,400}+>[^<]{0,12}+</a>\s*+</li>\s*+<li){3,}+")
 _MAYBE_HIDDEN = "[style]:is([style*=none i],[style*=hidden i]),[class]:is([class*=hid],.sr-only,.d-none),[hidden]"
@@ -33,12 +29,11 @@ def parse(html: str) -> LexborHTMLParser:
     if not html or html.isspace():
         raise SourceError(Cause.EMPTY, "the reply is empty")
     data = html.encode(errors="replace")
-    if (tags := data.count(b"<")) > _DEEPEST:
+    if (tags := data.count(b"<")) > DEEPEST:
         if tags > _MOST_TAGS:
             raise SourceError(Cause.TOO_LARGE, f"the page has more than {_MOST_TAGS:,} tags")
-        # Parsing takes time in proportion to the square of the depth.
-        if _is_too_deep(html):
-            raise SourceError(Cause.MALFORMED, f"the page nests more than {_DEEPEST:,} elements deep")
+        if is_too_deep(html):
+            raise SourceError(Cause.MALFORMED, f"the page nests more than {DEEPEST:,} elements deep")
     return LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS)
 
 
@@ -58,17 +53,6 @@ def with_written_links(html: str, wanted: re.Pattern[str]) -> str:
         return "".join(filter(wanted.search, links)) or script[0]
 
     return _SCRIPT.sub(written, html) if "document.write" in html else html
-
-
-def _is_too_deep(html: str) -> bool:
-    depth, unclosed = 0, Counter[str]()
-    for closing, name in _TAG.findall(html.lower()):
-        if name not in _SELF_CLOSING and (not closing or unclosed[name]):
-            step = -1 if closing else 1
-            unclosed[name] += step
-            if (depth := depth + step) > _DEEPEST:
-                return True
-    return False
 
 
 def visible_body(tree: LexborHTMLParser) -> LexborNode:

@@ -1,16 +1,15 @@
 """Reads the feed addresses of an OPML file, well-formed or not."""
 
 import re
-from html import unescape
 
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.settings.secrets import PLACEHOLDER
 from frontier_assets.text.links import web_link
+from frontier_assets.text.plain import unescaped
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 # Exports often leave quotes, & and < unescaped in titles, which stops an XML parser before the address.
 _ADDRESS = re.compile(r"""xmlUrl\s*[=＝]\s*(?:["“”]([^"“”<>]*)|['‘’]([^'‘’<>]*)|((?:[^\s<>/]|/(?!>))+))""", re.I)
-_ENTITY = re.compile(r"&#?\w+;")
 _FEED_SCHEME = re.compile(r"^feed:(?://|(?=https?:))", re.I)
 
 
@@ -34,7 +33,7 @@ def without_placeholders(url: str) -> str:
 
 
 def _link(written: str) -> str | None:
-    address = _ENTITY.sub(lambda entity: unescape(entity[0]), written).strip()
+    address = unescaped(written).strip()
     address = _FEED_SCHEME.sub(lambda scheme: "http://" if scheme[0].endswith("/") else "", address)
     link = web_link(address)
     return link and without_placeholders(link)

@@ -41,7 +41,6 @@ class Page:
 
     url: str
     sha256: str
-    content_type: str
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,8 @@ import unicodedata
 from functools import cache, lru_cache
 from typing import Any
 
+from frontier_assets.text.numerals import LOWERED, RAISED
+
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _SCRAP = re.compile(
     rf"""(?x) (?=[h\\${{]) (?:
@@ -22,10 +24,7 @@ _SCRAP = re.compile(
     | (?={{\\|{{[\w-]+}}){_GROUP} )"""
 )
 _SCRIPT = re.compile(r"([_^])(?:\{([\d+-]+)\}|(\d))")
-_SCRIPT_DIGITS = {
-    "^": str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"),
-    "_": str.maketrans("0123456789+-", "₀₁₂₃₄₅₆₇₈₉₊₋"),
-}
+_SHIFTS = {"^": RAISED, "_": LOWERED}
 _FONT = re.compile(
     r"""(?x) \\(?: text(?:bf|it|tt|sc|sf|rm)? | math[a-z]+ | emph | operatorname | boldsymbol | bm | mbox )(?=\{)
     | \\(?: em | bf | it | rm | tt | sc | sf | xspace )\b\s?"""
@@ -51,7 +50,7 @@ def _replace(scrap: re.Match[str]) -> str:
 
 @lru_cache(maxsize=4096)
 def _convert(scrap: str) -> str:
-    tex = _SCRIPT.sub(lambda script: (script[2] or script[3]).translate(_SCRIPT_DIGITS[script[1]]), scrap)
+    tex = _SCRIPT.sub(lambda script: (script[2] or script[3]).translate(_SHIFTS[script[1]]), scrap)
     if tex.startswith("\\footnote{"):
         return f" ({readable(scrap.partition('{')[2][:-1])})"
     tex = re.sub(r"(?<!\\)[%&#]", r"\\\g<0>", _FONT.sub("", tex))

@@ -167,7 +167,8 @@ def test_every_version_keeps_its_page_and_files(project, poll, board):
     poll()
     with reading(project.settings) as run:
         [version_id] = project.column("SELECT version_id FROM docket_changes")
-        kept = [evidence.original_bytes(run.db, one.sha256) for one in evidence.originals_of(run.db, version_id)]
+        hashes = [one.sha256 for one in evidence.originals_of(run.db, version_id)]
+        kept = list(map(evidence.original_bytes(run.db, hashes).get, hashes))
     assert kept == [board.routes()["/gov/art/0.html"], board.newest.uploads[0].answer]
 
 

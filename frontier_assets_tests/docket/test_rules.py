@@ -11,7 +11,7 @@ from frontier_assets.rules.findings import describe
 from frontier_assets.rules.notices import address, asks_for_comments
 from frontier_assets.settings.boards import BoardSelectors
 from frontier_assets.sources.notices.pages import hints_for, read_page
-from frontier_assets.text.parts import Content, File, Page
+from frontier_assets.text.parts import Content, File
 from frontier_assets_tests.docket.regulator import Regulator
 
 DESIGNS = st.sampled_from(["portal", "legacy", "cac"])
@@ -19,7 +19,7 @@ DESIGNS = st.sampled_from(["portal", "legacy", "cac"])
 
 def content_of(board):
     hints = hints_for(board.newest.title, BoardSelectors(), None)
-    notice = read_page(Page("https://example.org/a.html", "", "text/html"), board.routes()["/gov/art/0.html"], hints)
+    notice = read_page("https://example.org/a.html", board.routes()["/gov/art/0.html"], hints)
     return Content(title=notice.title, body=notice.body)
 
 

@@ -13,7 +13,7 @@ PAGE = portal(Page(inside="<p>朱镕基、喆、𠮷</p>"))
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
 def test_the_bytes_outrank_their_label(encoding, label):
     page = PAGE.replace("<head>", f'<head><meta charset="{label}">') if label else PAGE
-    assert decode(page.encode(encoding), f"text/html; charset={label}" if label else "") == page
+    assert decode(page.encode(encoding)) == page
 
 
 @pytest.mark.parametrize(
@@ -23,6 +23,8 @@ def test_the_bytes_outrank_their_label(encoding, label):
         ("人工智慧新聞與評論", "big5", "big5"),
         ("Café déjà vu à Paris", "latin-1", "iso-8859-1"),
         ("It’s “fine”", "cp1252", "iso-8859-1"),
+        ("人工智能", "utf-8", "gb2312"),
+        ("It’s déjà vu", "utf-8", "iso-8859-1"),
     ],
 )
 def test_short_feeds(title, encoding, label):
@@ -38,9 +40,9 @@ def test_a_stray_byte_costs_one_character(encoding):
     assert decode(before.encode(encoding) + b"\xff" + after.encode(encoding)) == f"{before}\ufffd{after}"
 
 
-@given(st.binary(), st.sampled_from(["", "text/html; charset=hex", "charset=utf-16"]))
-def test_any_bytes_give_text(data, content_type):
-    assert isinstance(decode(data, content_type), str)
+@given(st.binary())
+def test_any_bytes_give_text(data):
+    assert isinstance(decode(data), str)
 
 
 @pytest.mark.parametrize(

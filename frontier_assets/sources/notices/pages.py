@@ -10,7 +10,7 @@ from frontier_assets.settings.boards import BoardSelectors
 from frontier_assets.text.deadlines import find_deadline
 from frontier_assets.text.decode import decode
 from frontier_assets.text.notice import Hints, Notice, Selectors, read_notice
-from frontier_assets.text.parts import Content, File, Page
+from frontier_assets.text.parts import Content, File
 
 # With less text than this, the notice is in its images or its first file.
 _SHORT_BODY = 120
@@ -22,8 +22,8 @@ def hints_for(title: str, selectors: BoardSelectors, previous: Content | None) -
     return Hints(title=title, selectors=chosen, previous=previous.body if previous else "")
 
 
-def read_page(page: Page, data: bytes, hints: Hints) -> Notice:
-    return read_notice(decode(data, page.content_type), page.url, hints)
+def read_page(url: str, data: bytes, hints: Hints) -> Notice:
+    return read_notice(decode(data), url, hints)
 
 
 def links_in(notices: Sequence[Notice]) -> list[Link]:

@@ -87,7 +87,7 @@ class Site:
     def _html(self, reply: Reply) -> ListPage:
         if went_home(self.url, reply.url):
             raise SourceError(Cause.MOVED, "it now leads to the site's home page")
-        listing = read_listing(decode(reply.body, reply.content_type), reply.url, self.selector)
+        listing = read_listing(decode(reply.body), reply.url, self.selector)
         more: Callable[[], ListPage] | None = None
         if self.kind == "cac" and listing.by_selector and (channel := _CAC_CHANNEL.search(urlsplit(reply.url).path)):
             more = partial(self._cac, channel[1], 2)
@@ -145,7 +145,7 @@ class Site:
             return self._miit(_MIIT_API, _query(self.url), 1)
         try:
             shell = fetch()
-            calls = list(_miit_calls(decode(shell.body, shell.content_type)))
+            calls = list(_miit_calls(decode(shell.body)))
             if not calls:
                 return None if shell.unchanged else self._html(shell)
         except SourceError as error:

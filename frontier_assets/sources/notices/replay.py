@@ -46,7 +46,7 @@ def _again(
     stored: Content, originals: Mapping[str, bytes], hints: Hints, published: date | None
 ) -> tuple[Content, set[str]]:
     """The content as it reads today, and the names of the files that its pages link."""
-    notices = [read_page(page, originals[page.sha256], hints) for page in stored.pages]
+    notices = [read_page(page.url, originals[page.sha256], hints) for page in stored.pages]
     body = "\n".join(notice.body for notice in notices)
     title = notices[0].title if notices else stored.title
     content = replace(stored, title=title, body=body, text_deadline=deadline_in(body, stored.files, published))

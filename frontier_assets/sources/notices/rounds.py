@@ -69,7 +69,7 @@ class Stop:
 class Round:
     def __init__(self, source: NoticesSource, poll: Poll, surveys: Sequence[Survey]) -> None:
         self._source, self._poll = source, poll
-        self._known: list[Known] = poll.known or []
+        self._known = poll.known
         self._boards = {board.url: board for board in (*source.boards, *source.pages)}
         self._surveys = {one.board.url: one for one in surveys}
         self._selectors = {url: selectors_for(source, url) for url in self._boards}

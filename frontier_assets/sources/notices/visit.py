@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
-from urllib.parse import urlsplit
 
 from frontier_assets.model import Cause, Original, SourceError, Validators, sha256
 from frontier_assets.net.fetcher import Reply
@@ -21,10 +20,10 @@ from frontier_assets.text.listing import Row
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.notice import Hints, Notice
 from frontier_assets.text.parts import Content, Page
+from frontier_assets.text.shared_links import is_walled
 
 MAX_PAGES = 30
 _FILE_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"Rar!")
-_NEVER_SCRAPED = re.compile(r"(?:^|\.)(?:weixin\.qq|zhihu)\.com$")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,7 +61,7 @@ def visit(poll: Poll, errand: Errand) -> Visit:
     """Never raises."""
     memory = _memory(errand)
     try:
-        if _NEVER_SCRAPED.search(urlsplit(errand.url).hostname or ""):
+        if is_walled(errand.url):
             return Visit(content=_from_row(errand))
         done = _read(poll, errand, memory)
         if done is None:  # a new version needs the page's own bytes as evidence
@@ -161,7 +160,7 @@ def _pages(poll: Poll, errand: Errand, first: Reply) -> Visit:
     while (url := notices[-1].next_url) and len(replies) < MAX_PAGES and url not in (one.url for one in replies):
         try:
             replies.append(poll.fetcher.get(url))
-            notices.append(read_page(_page(replies[-1]), replies[-1].body, hints))
+            notices.append(read_page(replies[-1].url, replies[-1].body, hints))
         except SourceError as error:
             raise SourceError(Cause.TRUNCATED, f"page {len(notices) + 1} of the notice: {error}") from None
     content = Content(
@@ -183,7 +182,7 @@ def _first_page(errand: Errand, reply: Reply, hints: Hints) -> Notice:
     if errand.page_optional and not _names_its_subject(errand, reply):
         raise SourceError(Cause.EMPTY, "the page is filled in by a script")
     try:
-        return read_page(_page(reply), reply.body, hints)
+        return read_page(reply.url, reply.body, hints)
     except SourceError as error:
         is_other = error.cause is Cause.RESTRUCTURED and not _names_its_subject(errand, reply)
         led_away = error.cause in {Cause.RESTRUCTURED, Cause.EMPTY} and address(reply.url) != address(errand.url)
@@ -194,7 +193,7 @@ def _first_page(errand: Errand, reply: Reply, hints: Hints) -> Notice:
 
 def _names_its_subject(errand: Errand, reply: Reply) -> bool:
     quoted = re.search("《(.+?)》", errand.title)
-    return canonical(quoted[1] if quoted else errand.title) in canonical(decode(reply.body, reply.content_type))
+    return canonical(quoted[1] if quoted else errand.title) in canonical(decode(reply.body))
 
 
 def _recognise(errand: Errand, done: Visit, memory: Memory | None) -> None:
@@ -209,7 +208,7 @@ def _recognise(errand: Errand, done: Visit, memory: Memory | None) -> None:
 
 
 def _page(reply: Reply) -> Page:
-    return Page(reply.url, reply.validators.body_hash or "", reply.content_type)
+    return Page(reply.url, reply.validators.body_hash or "")
 
 
 def _from_row(errand: Errand) -> Content | None:

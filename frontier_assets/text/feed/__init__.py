@@ -11,7 +11,7 @@ from frontier_assets.text.feed.from_json import read_json
 from frontier_assets.text.feed.from_xml import read_xml
 from frontier_assets.text.feed.records import Feed, FeedEntry
 from frontier_assets.text.links import web_link
-from frontier_assets.text.plain import one_line
+from frontier_assets.text.plain import has_chinese, one_line
 from frontier_assets.text.xml import parse_strictly, refuse_entities, repair
 
 __all__ = ["Feed", "FeedEntry", "is_chinese", "parse_feed"]
@@ -21,7 +21,6 @@ _ROOT = re.compile(
 )
 _PROLOG = re.compile(r"\s*(?:<[?!]|\Z)")
 _NAME_AFTER_EMAIL = re.compile(r"^[^\s@]+@\S+ \((.+)\)$")
-_HAN = re.compile("[\u4e00-\u9fff]")
 _US_CENTRAL = ZoneInfo("America/Chicago")
 _REQUIRED = {"Atom": ("id", "title", "updated"), "JSON": ("id",), "RSS 1": ("title", "link"), "RSS 0.9": ("title",)}
 
@@ -52,7 +51,7 @@ def parse_feed(text: str, base_url: str = "", zone: tzinfo | None = None) -> Fee
 
 def is_chinese(feed: Feed[str] | Feed[datetime]) -> bool:
     titles = [feed.title, *(entry.title for entry in feed.entries[:10])]
-    return 2 * sum(bool(_HAN.search(title)) for title in titles) >= len(titles)
+    return 2 * sum(map(has_chinese, titles)) >= len(titles)
 
 
 def _read_markup(text: str) -> Feed[str]:
@@ -113,8 +112,8 @@ def _date(text: str | None, zone: tzinfo | None, chinese: bool) -> datetime | No
     """With no zone set, the language tells China's CST from America's, and a date in Chinese is Beijing's."""
     if not text:
         return None
-    if zone is None and ("CST" in text or _HAN.search(text)):
-        zone = BEIJING if chinese or _HAN.search(text) else _US_CENTRAL
+    if zone is None and ("CST" in text or has_chinese(text)):
+        zone = BEIJING if chinese or has_chinese(text) else _US_CENTRAL
     return parse_date(text, zone or UTC)
 
 

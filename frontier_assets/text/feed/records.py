@@ -4,14 +4,13 @@ import re
 from collections.abc import Sized
 from dataclasses import dataclass, field
 from datetime import datetime
-from html import unescape
 from typing import Generic, TypeVar
 
 from frontier_assets.model import Cause, SourceError
+from frontier_assets.text.plain import unescaped
 
 MAX_ENTRIES = 20_000
 
-_ENTITY = re.compile(r"&#?\w+;")
 _CLEARLY_HTML = re.compile(r"</\w+>|<br\b|<img\s", re.I)
 _HTML_TAG = re.compile(
     r"</?(?:a|abbr|b|big|cite|code|del|em|font|i|img|ins|kbd|mark|q|s|small|span|strong|su[bp]|tt|u|var"
@@ -62,4 +61,4 @@ def without_html(title: str) -> str:
     """Plain text from a field that may or may not be HTML: <b>Bold</b> loses its tags, and Vec<T> stays."""
     if "<" in title and _CLEARLY_HTML.search(title):
         title = _HTML_TAG.sub(lambda tag: " " if tag["block"] else "", title)
-    return _ENTITY.sub(lambda entity: unescape(entity[0]), title)
+    return unescaped(title)
