@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import product
 
-from rapidfuzz import fuzz
-
 from frontier_assets.model import BEIJING, Item
 from frontier_assets.text.articles import enacting_text
 from frontier_assets.text.comparison import Difference, compare, summarise
@@ -55,6 +53,8 @@ def draft_names(notice: Item) -> list[str]:
 
 def candidates(notice: Item, drafts: Iterable[Draft]) -> list[Draft]:
     """The drafts whose final text this notice may be, by name and date."""
+    from rapidfuzz import fuzz
+
     if _is_consultation(notice) or _COMMENTARY.search(_QUOTED.sub("", notice.title)):
         return []
     cores = [_core(name) for name in _names(notice)]

@@ -7,8 +7,6 @@ from enum import StrEnum, auto
 from functools import lru_cache
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from rapidfuzz.distance import Indel
-
 from frontier_assets.model import Validators
 from frontier_assets.text.links import canonical_link
 from frontier_assets.text.meaning import canonical
@@ -108,6 +106,8 @@ def watched_until(deadline: date | None, published: date) -> date:
 
 def resembles(old: str, new: str) -> bool:
     """Recognisably one text, though it may have been edited, cut short or added to."""
+    from rapidfuzz.distance import Indel
+
     old, new = (canonical(text[:_COMPARED_CHARACTERS]) for text in (old, new))
     shared = (len(old) + len(new) - Indel.distance(old, new)) / 2
     return shared >= 0.6 * min(len(old), len(new)) and shared >= 0.2 * len(old)

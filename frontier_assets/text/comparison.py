@@ -9,8 +9,6 @@ from itertools import groupby
 from os.path import commonprefix
 from typing import Literal
 
-from rapidfuzz.distance import Indel, Levenshtein
-
 from frontier_assets.text.alignment import align, in_order
 from frontier_assets.text.articles import Article, split_articles
 from frontier_assets.text.likeness import Part
@@ -94,6 +92,8 @@ def _by_line(old: str, new: str) -> Difference:
 
 
 def _mark(old: str, new: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
+    from rapidfuzz.distance import Indel, Levenshtein
+
     old_tokens, new_tokens = _TOKEN.findall(old), _TOKEN.findall(new)
     old_keys, new_keys = (list(filter(None, map(_token_key, tokens))) for tokens in (old_tokens, new_tokens))
     if old_keys == new_keys:  # the difference lies in what no token shows alone

@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from frontier_assets.text.numerals import NUMERAL, read_number
 
 _N = rf"{NUMERAL}{{1,3}}"
+_ARTICLE = rf"^第{NUMERAL}+条.*"  # the draft's own, which never set its deadline
 # Applied in order, they leave one way to write a date and a range.
 _RESPELLINGS = [
     (re.compile(pattern, re.M), plain)
@@ -22,7 +23,7 @@ _RESPELLINGS = [
         (r"(?<=[\d日号时])[—–―‐~〜-]+", "至"),
         (r"(?<=日至)(\d\d?)[./](\d\d?)(?!\d)", r"\1月\2日"),
         (r"(?<=月)(\d\d?)(?=[至到。,]|$)", r"\1日"),
-        (rf"^第{NUMERAL}+条.*", ""),  # the draft's own articles
+        (_ARTICLE, ""),
         (r"《[^《》]{0,200}(?<!表)》|(?:指导|实施|若干|整改|审查|审核|本)意见(?!稿|征)|征求意见稿", "□"),
     )
 ]
@@ -82,7 +83,8 @@ def find_deadline(text: str, published: date | None) -> date | None:
 
 def _sentences(text: str) -> list[str]:
     """Those that may speak of the consultation itself, without spaces, asides or the names of documents."""
-    text = unicodedata.normalize("NFKC", text)
+    # Articles are most of a notice, so those that are plainly written go before the costly steps.
+    text = unicodedata.normalize("NFKC", re.sub(_ARTICLE, "", text, flags=re.M))
     for pattern, plain in _RESPELLINGS:
         text = pattern.sub(plain, text)
     return [sentence.replace("\n", "") for sentence in _SENTENCE_END.split(text) if not _DUTY.search(sentence)]
