@@ -53,7 +53,8 @@ def _difference(old: Content, new: Content) -> Finding | None:
         return None
     if len(said) > _NOTES_KEPT:
         said[_NOTES_KEPT - 1 :] = [f"and {len(said) - _NOTES_KEPT + 1} more attachments"]
-    differences.sort(key=lambda one: one[1].change == "renumbered")
+    # The summary counts renumbered articles, which have no changed words to show.
+    differences = [one for one in differences if one[1].change != "renumbered"] or differences
     return Finding(
         kind=next(kind for kind, group in notes.items() if group),
         summary="; ".join(said),
@@ -65,9 +66,10 @@ def _difference(old: Content, new: Content) -> Finding | None:
 def _moved_deadline(old: Content, new: Content) -> tuple[date | None, date | None] | None:
     if old.row_only == new.row_only and old.text_deadline != new.text_deadline:
         return old.text_deadline, new.text_deadline
-    # A row that only catches up with the text tells nothing new.
-    if old.row_deadline and new.row_deadline not in {None, old.row_deadline, old.deadline}:
-        return old.row_deadline, new.row_deadline
+    # A heading or a row that only catches up with the text tells nothing new.
+    for before, after in ((old.heading_deadline, new.heading_deadline), (old.row_deadline, new.row_deadline)):
+        if before and after not in {None, before, old.deadline}:
+            return before, after
     return None
 
 

@@ -17,7 +17,8 @@ _ITS_OWN_BUSINESS = re.compile(
     "本次|暂停(?!.*(?:服务|访问))|[终中]止|撤[回销]|期限|[少低高]于|超过|电话|传真|地址|信箱|邮政|@|://|[|]"
 )
 _DIGITS = re.compile(r"\d+")
-_TALLY = re.compile(r"[^\d。;]*\d[\d,]*[次人个位条]*\)?")
+# A bare label, or words about visitors. 每年至少评估2次 is a clause.
+_TALLY = re.compile(r"(?:[^\d。;]{0,5}|(?=.*(?:[阅览看访读赞享藏]|点击|参与))[^\d。;]*)\d[\d,]*[次人个位条]*\)?")
 
 
 def template_lines(pages: Sequence[tuple[Content, Content]], *, whole_board: bool) -> set[str]:

@@ -38,6 +38,7 @@ _HEADINGS = {
 }
 _ANNEX = re.compile(r"附\s*[件表]\s*[\d一二三四五六七八九十]*\s*(?:[:：]|$)|参\s*考\s*文\s*献$")
 _EXPLANATION = re.compile(r"(?:关于.{0,80}的|[^。，]{0,80}(?:起草|编制))说明$")
+_SIGNING_OFF = re.compile(r"联系(?:人|电话|方式)[:：]|(?:\w{2,30}(?:办公[室厅]|委员会|[局部厅司处])|\w{4}年\w+日)$")
 _MARKDOWN_HEADING = re.compile(r"#{1,6}\s+")
 _RUN_IN = re.compile(rf"(?<=[。；])\s*(?=第{NUMERAL}{{1,8}}条\s)")
 _FEWEST_PROVISIONS = 3
@@ -54,7 +55,8 @@ def split_articles(text: str) -> list[Article]:
         titled = _MARKDOWN_HEADING.match(written)
         if not (line := written[titled.end() if titled else 0 :].replace("**", "").strip()):
             continue
-        if titled or _ANNEX.match(line) or _EXPLANATION.match(line):
+        is_signed = inside and parts[-1][1][-1].endswith("。") and _SIGNING_OFF.match(line)
+        if titled or is_signed or _ANNEX.match(line) or _EXPLANATION.match(line):
             inside = None
         if (heading := _heading(line, inside)) and not _is_citation(line, heading[1], parts):
             kind, label = heading

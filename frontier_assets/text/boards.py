@@ -228,7 +228,8 @@ def _continues(found: _List, main: _List) -> bool:
     if _PINNED.search(" ".join(described).replace("_", " ")):
         return found.is_dated or found.most(found.documents)
     is_beside = len(own) < 2 and abs(len(main.path) - len(found.path)) < 2
-    return is_beside and found.most(found.documents) and _pattern(found) == _pattern(main)
+    is_headline = found.is_dated and len(found.members) < _FEW
+    return (is_beside or is_headline) and found.most(found.documents) and _pattern(found) == _pattern(main)
 
 
 def _pattern(found: _List) -> str:

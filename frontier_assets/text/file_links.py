@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborNode
 from frontier_assets.text import furniture
 from frontier_assets.text.links import web_link
 from frontier_assets.text.plain import one_line
+from frontier_assets.text.shared_links import is_walled
 
 _EXTENSION = r"\.(?:pdf|docx?|wps|ofd|rtf|txt|xlsx?|et|csv|pptx?|zip|rar|7z)(?![\w/])"
 FILE_NAME = re.compile(_EXTENSION, re.I | re.ASCII)
@@ -20,7 +21,6 @@ _FILE_ADDRESS = re.compile(
     re.ASCII,
 )
 _FILE_WORDS = ("pdf", "doc", "wps", "ofd", "xls", "zip", "rar", "down", "file", "attach")
-_PAGE = re.compile(r"\.s?html?$|/$")
 _QUOTED_PATH = re.compile(r"""["']([^"'\s/]*/[^"']+)["']""")
 _ADDRESS_ATTRIBUTES = ("fileurl", "href", "src", "data", "data-url", "data-src")
 _LABEL = re.compile(
@@ -45,10 +45,14 @@ def attachments_in(
     found = []
     for link in links:
         address = _address(link)
-        if (every_link or _is_file(link, address, line)) and (url := web_link(address, base)):
+        if (every_link or _is_file(link, address, line)) and (url := web_link(address, base)) and not is_walled(url):
             url = _behind_viewer(url)
             found.append(Attachment(_name(link, unlinked, url), url))
     return found
+
+
+def is_web_page(address: str) -> bool:
+    return address.endswith((".html", ".htm", ".shtml"))
 
 
 def mentions_files(links: Iterable[LexborNode]) -> bool:
@@ -87,9 +91,11 @@ def _is_file(link: LexborNode, address: str, line: str) -> bool:
         return False
     if _FILE_ADDRESS.search(address[:2000].lower()) or "download" in link.attrs or "pdf" in link.attrs.sget("type"):
         return True
-    if link.tag != "a" or _PAGE.search(address):
+    if link.tag != "a" or address.endswith("/"):
         return False
-    return line.startswith("附件") or bool(FILE_NAME.search(link.text()) or (len(line) < 80 and _SIZE.search(line)))
+    if line.startswith("附件"):
+        return True
+    return not is_web_page(address) and bool(FILE_NAME.search(link.text()) or (len(line) < 80 and _SIZE.search(line)))
 
 
 def _behind_viewer(url: str) -> str:

@@ -22,6 +22,8 @@ _DOCUMENT = re.compile("关于|通知|公告|通告|公示|意见|办法|规定|
 _PUBLISHED = re.compile(rf"(?:发布|发表|公开|公布)\s*(?:时间|日期|于)[\s:：|]*{chrome.DAY}")
 _CATALOGUED = re.compile(rf"(?:生成|发文)日期[\s:：|]*{chrome.DAY}")
 _OTHER_DAY = re.compile(rf"(?:更新|修改|生成|成文|截止|截至|实施|施行|今天是)(?:时间|日期|于)?[\s:：|]*{chrome.DAY}")
+_CLOSING_LABEL = re.compile(r"(?:截[止至]|结束|起止|征集|征求意见|公示)(?:日期|时间|期限?)\s*[:：|]")
+_LONGEST_FIELDS = 200
 _DAY_IN_URL = re.compile(r"(?<!\d)(20\d\d)[-/]?([01]\d)[-/]?([0-3]\d)(?!\d)")
 _TITLE_KEYS = ("articletitle", "og:title")
 _DATE_KEYS: tuple[str, ...] = ("pubdate", "publishdate", "article:published_time", "firstpublishedtime", "dc.date")
@@ -172,6 +174,13 @@ def find_published(byline: str, page: LexborNode, head: Head, url: str) -> date 
         return day
     in_url = _DAY_IN_URL.search(url)
     return chrome.find_day("-".join(in_url.groups())) if in_url else None
+
+
+def closing_day(lines: Iterable[str]) -> date | None:
+    """The last day for comments, where a site shows it as a field under the title."""
+    fields = (line for line in lines if len(line) < _LONGEST_FIELDS and _CLOSING_LABEL.search(line))
+    found = next(filter(None, map(chrome.CLOSING_DAY.search, fields)), None)
+    return chrome.find_day(found[0]) if found else None
 
 
 def labelled_day(text: str, label: re.Pattern[str] = _PUBLISHED) -> date | None:

@@ -48,6 +48,7 @@ class Notice:
     title: str
     published: date | None
     body: str  # Markdown, one paragraph or table row a line, without the lines that only list files
+    deadline: date | None = None  # as shown between the title and the body
     attachments: tuple[Attachment, ...] = ()
     images: tuple[str, ...] = ()
     next_url: str | None = None
@@ -90,6 +91,7 @@ def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
         published=chosen_day
         or headline.find_published(_byline(rest, lines) or headline.line_above(heading), page, head, url),
         body=_as_markdown(lines),
+        deadline=headline.closing_day(_above_body(rest, lines)),
         attachments=_distinct(files),
         images=_image_urls(text, base),
         next_url=next_part(html, page, url, base),
@@ -117,14 +119,18 @@ def _selected_files(page: LexborNode, selector: str | None, base: str) -> list[A
     return attachments_in(links, base, every_link=True)
 
 
+def _above_body(rest: Box, body: list[str]) -> list[str]:
+    first = body[0] if body else None
+    return list(takewhile(lambda text: text != first, map(text_of, rest.lines()[:_BYLINE_LINES])))
+
+
 def _byline(rest: Box, body: list[str]) -> str:
     """The short lines under the title that are not the body, or else the last one that is only a date."""
-    lines, first = rest.lines(), body[0] if body else None
-    byline = " ".join(takewhile(lambda text: text != first, map(text_of, lines[:_BYLINE_LINES])))
+    byline = " ".join(_above_body(rest, body))
     if chrome.find_day(byline):
         return byline
     kept = set(body)
-    others = (text for text in map(text_of, lines) if text not in kept)
+    others = (text for text in map(text_of, rest.lines()) if text not in kept)
     return " ".join(filter(furniture.is_filler, islice(others, _BYLINE_LINES)))
 
 

@@ -15,7 +15,7 @@ _BREAKS = _PARAGRAPHS | {"br", "hr", "thead", "tbody", "tfoot"}
 _BOXES = {"div", "section", "article", "main", "aside", "nav", "header", "footer", "form", "center", "blockquote"}
 _BOXES |= {"figure", "fieldset", "details", "address", "ul", "ol", "dl", "table", "tr", "td", "th", "ucapcontent"}
 _EMBEDS = {"iframe", "embed", "object"}
-_NEVER_TEXT = {"noscript", "template", "select", "textarea", "button", "svg", "title", "rt", "video", "marquee"}
+_NEVER_TEXT = {"noscript", "template", "select", "textarea", "button", "svg", "xml", "title", "rt", "video", "marquee"}
 _STRUCTURAL = _BREAKS | _BOXES | _EMBEDS | _NEVER_TEXT | {"a", "img"}
 _MORE_THAN_TEXT = ":not(p,span,strong,font,b,i,em,u)"
 _DEEPEST = 120
@@ -186,7 +186,7 @@ def _is_control(text: str, unlinked: str, links: Iterable[LexborNode]) -> bool:
 
 def _is_comment_form(node: LexborNode) -> bool:
     """Other forms and tables wrap whole notices."""
-    return node.tag in ("form", "table") and bool(node.css_first("textarea")) and "。" not in node.text()
+    return node.tag in ("form", "table") and bool(node.css_first("textarea")) and node.text().count("。") < 2
 
 
 def _mixed_siblings(paragraph: LexborNode) -> set[int]:

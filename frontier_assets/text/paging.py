@@ -12,8 +12,14 @@ _SAYS_NEXT = re.compile("下一?页")
 _NEXT = re.compile(r"\W*(?:[下后]一?[页頁]|next(?:page)?)\W*|[>›]", re.I)
 # Two content systems draw their pagers by script: one counts pages from 0, the other from 1 and names a div first.
 _DRAWN = re.compile(
-    r"""createPageHTML\(\s*(["'][\w-]+["']\s*,)?\s*["']?(\d{1,6})["']?\s*,\s*["']?(\d{1,6})["']?\s*,"""
-    r"""\s*["']([\w-]+)["']\s*,\s*["']\.?(\w+)["']"""
+    r"""createPageHTML\(\s*(?P<div>["'][\w-]+["']\s*,)?\s*["']?(?P<count>\d{1,6})["']?\s*,"""
+    r"""\s*["']?(?P<current>\d{1,6})["']?\s*,\s*["'](?P<stem>[\w-]+)["']\s*,\s*["']\.?(?P<extension>\w+)["']"""
+)
+# The first of them may also write its pager out in place.
+_SPELLED_OUT = re.compile(
+    r"currentPage ?= ?(?P<current>\d{1,6})(?>.{0,400}?countPage ?= ?)(?P<count>\d{1,6})"
+    r'.{0,3000}?"(?P<stem>[\w-]{1,80})" ?\+ ?"_" ?\+ ?nextPage ?\+ ?"\." ?\+ ?"(?P<extension>\w+)',
+    re.S,
 )
 _NUMBERED_PAGE = re.compile(r"(.*?)(?:[_-](\d{1,3}))?(\.\w+)?", re.S)
 _PAGE_PARAMETER = re.compile(r"(?<=[?&])(?:page(?:no|num|index)?|p)=(\d{1,6})&?", re.I)
@@ -21,10 +27,9 @@ _QUOTED_PAGE = re.compile(r"""["']([^"'\s]+\.(?:s?html?|jsp|aspx?|php)[^"'\s]*)[
 
 
 def next_page(html: str, body: LexborNode, url: str, base: str) -> str | None:
-    if drawn := _DRAWN.search(html):
-        named, count, current, stem, extension = drawn.groups()
-        following = int(current) + 1
-        return web_link(f"{stem}_{following}.{extension}", base) if following < int(count) + bool(named) else None
+    if drawn := _DRAWN.search(html) or _SPELLED_OUT.search(html):
+        following, end = int(drawn["current"]) + 1, int(drawn["count"]) + bool(drawn.groupdict().get("div"))
+        return web_link(f"{drawn['stem']}_{following}.{drawn['extension']}", base) if following < end else None
     by_number, number = None, _split(url)[1]
     for link in body.css("a"):
         text = chrome.squeezed(link.text()) or link.attrs.sget("title")

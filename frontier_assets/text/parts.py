@@ -50,8 +50,9 @@ class Content:
     files: tuple[File, ...] = ()
     pages: tuple[Page, ...] = ()
     consultation: bool = False
-    deadline: date | None = None  # the text's or the row's, whichever moved last
+    deadline: date | None = None  # whichever of the next three moved last
     text_deadline: date | None = None
+    heading_deadline: date | None = None
     row_deadline: date | None = None
 
     @classmethod
@@ -86,8 +87,8 @@ class Content:
     def digests(self) -> tuple[str, ...]:
         """One hash for each part that can change alone. A file's name and position mean nothing."""
         words = sha256(f"{canonical(self.title)}\n{canonical(self.body)}")
-        deadline = [sha256(str(self.row_deadline))] if self.row_deadline else []
-        return (words, *deadline, *sorted({file.digest for file in self.files}))
+        deadlines = [sha256(str(day)) for day in (self.heading_deadline, self.row_deadline) if day]
+        return (words, *deadlines, *sorted({file.digest for file in self.files}))
 
     @property
     def digest(self) -> str:

@@ -13,6 +13,7 @@ from statistics import median, median_high
 from typing import NamedTuple
 
 from frontier_assets.text.articles import starts_article
+from frontier_assets.text.furniture import is_furniture
 from frontier_assets.text.unreadable import UnreadableError
 
 _WORKER = Path(__file__).with_name("pdf_worker.py")
@@ -100,10 +101,12 @@ def _drop_furniture(pages: list[_Page]) -> None:
     for number, page in enumerate(pages, 1):
         repeated = [line for line in page.edges(2) if repeats[line.as_head(number)] >= max(2, len(pages) / 3)]
         heads = [line for line in repeated if not line.text.endswith(_STOPS)]
-        page.drop(
-            heads + [line for line in page.edges(1) if _is_page_number(line, number) or _is_lone_head(line, page)]
-        )
+        page.drop(heads + [line for line in page.edges(1) if _is_lone_furniture(line, page, number)])
         page.drop([line for line in page.lines if _CONTENTS_ENTRY.search(line.text)])
+
+
+def _is_lone_furniture(line: _Line, page: _Page, page_number: int) -> bool:
+    return _is_page_number(line, page_number) or _is_lone_head(line, page) or is_furniture(line.text)
 
 
 def _is_page_number(line: _Line, page_number: int) -> bool:

@@ -19,6 +19,11 @@ _DOWN = re.compile(
     re.I,
 )
 _CHALLENGE_SCRIPT = re.compile(r"__jsl|\$_ts|acw_sc__|cf[-_]chl|challenge-platform|document\.cookie\s*=")
+_LEADS_NOWHERE = re.compile(
+    r"""(?:\burl\s*=\s*|location(?:\.href)?\s*=\s*["']|location\.replace\(["'])(?:https?://[^/"']+)?"""
+    r"""(?:[^"'\s]{0,100}?\b(?:404|error|notfound)\b|/(?:index\.\w+)?["'])""",
+    re.I,
+)
 _THING = "(?:页面|网页|文章|信息|内容|稿件|文件|文档|通知|公告|新闻|资源|链接|地址|记录|征求意见稿|征集|文)"
 _SUBJECT = rf"(?:(?:^|(?<=[\W该本此]))|当前|(?:访问|查看|请求|浏览|查找|找)的){_THING}"
 _WITHDRAWN = re.compile(
@@ -62,6 +67,8 @@ def scripted_refusal(html: str) -> SourceError | None:
     """What the scripts of a page with no text do."""
     if _CHALLENGE_SCRIPT.search(html):
         return SourceError(Cause.BLOCKED, "the page is a script that challenges the browser")
+    if _LEADS_NOWHERE.search(html):
+        return GoneError("the page only leads to an error page or the home page", withdrawn=False)
     return refusal(*re.findall(r"""alert\(["']([^"']{1,200})""", html)[:5])
 
 

@@ -17,9 +17,6 @@ from frontier_assets.text.row_titles import row_title, shown_text
 LINKS = "a,[onclick],[data-href],[data-url]"
 _LONGEST_LABEL = 9
 _LONGEST_ROW = 1000  # characters
-_DEADLINE = re.compile(
-    rf"(?:(?:(?<!已)截[止至](?:日期|时间)?|结束(?:日期|时间))[\s:：为于]*|(?<=[\d日])\s*(?:至|到|[~～—–]+|\s-\s|--?(?=20))\s*){chrome.DAY}"
-)
 # Dates drawn as calendar leaves, or run together.
 _YEAR, _MONTH, _DAY = r"(?P<year>20\d\d)", r"(?P<month>[01]\d)", r"(?P<day>[0-3]?\d)"
 _ODD_DAYS = [
@@ -124,7 +121,7 @@ def _rank(title: str) -> tuple[bool, int]:
 def _candidate(link: LexborNode, title: str, url: str, element: LexborNode) -> Candidate:
     text = " ".join(_row_text(element).split())
     beside = _without(text, title if title in text else shown_text(link))
-    deadline = _DEADLINE.search(beside)
+    deadline = chrome.CLOSING_DAY.search(beside)
     rest = beside.replace(deadline[0], " ") if deadline else beside
     rest = " ".join(part for part in rest.split() if "。" not in part and "，" not in part)  # a summary has dates too
     published = labelled_day(rest) or chrome.find_day(rest) or _odd_day(rest)

@@ -13,6 +13,7 @@ from frontier_assets.text.outline import Box, Line, LinkedLine, text_of
 _ICON = re.compile(r"icon|logo|qr_?code|ewm|erweima|二维码|btn|button|banner|share|print|\.gif|^data:", re.I)
 _NAMES_MATERIAL = re.compile("批|名单|目录|附[件录]|说明|草案|稿|标准|规范|法》?$|表$|[@/]")
 _LOOSE_HEADING = re.compile(r"\W*.{0,4}(?:推荐|热[门点]|[还也在]看|栏目|新闻|文章|动态|资讯|要闻).{0,4}")
+_INTRODUCES_LIST = re.compile("(?:如下|下列|以下|包括|详见).{0,20}[:：]$")
 _SHORTEST_HEADLINE = 8
 
 
@@ -77,8 +78,10 @@ class Transcript:
         """Drops a run of headlines: a notice links to documents, and a site to its news."""
         run, self._links = self._links, range(0)
         if len(run) > 1 and 2 * sum(_is_headline(self.lines[at]) for at in run) > len(run):
-            is_headed = run.start > 0 and bool(_LOOSE_HEADING.fullmatch(self.lines[run.start - 1]))
-            del self.lines[run.start - is_headed : run.stop]
+            before = self.lines[run.start - 1] if run.start else ""
+            is_headed = bool(_LOOSE_HEADING.fullmatch(before))
+            if is_headed or not _INTRODUCES_LIST.search(before):
+                del self.lines[run.start - is_headed : run.stop]
 
     def _add_text(self, text: str) -> None:
         if furniture.is_plain_sentence(text):
@@ -90,9 +93,13 @@ class Transcript:
             return
         self._under_related = len(text) < 12 and chrome.heads_related_links(text)
         if not (self._under_related or furniture.is_furniture(text)):
-            self.lines.append(_without_tail(text))
+            self._add_fields(_without_tail(text))
         elif self.lines and self.lines[-1].endswith(("。", "；", "：")) and furniture.is_credit_or_clause(text):
             self._credits.append(text)
+
+    def _add_fields(self, text: str) -> None:
+        if kept := furniture.without_live_fields(text):
+            self.lines.append(kept)
 
     def _add_aside(self, box: Box) -> None:
         """Authors name boxes freely: a `comment` may hold a note to a clause."""
@@ -115,14 +122,15 @@ class Transcript:
             if isinstance(item, Box):
                 self.add_box(item)
             elif isinstance(item, str):
-                self.lines.append(item)
+                self._add_fields(item)
             else:
                 self.add_line(item)
 
 
 def _without_tail(text: str) -> str:
     """Drops a stamp or counter that shares a line with the last sentence."""
-    for start in (text.rfind("。") + 1, max(map(text.rfind, "(（[【"))):
+    bracket = 0 if chrome.is_surely_notice_text(text) else max(map(text.rfind, "(（[【"))
+    for start in (text.rfind("。") + 1, bracket):
         if start > 0 and furniture.is_furniture(text[start:]):
             return text[:start].rstrip()
     return text

@@ -1,6 +1,6 @@
 """Takes from a body what only some designs put there: its title, its byline, a second copy."""
 
-from frontier_assets.text import chrome, furniture
+from frontier_assets.text import chrome, furniture, headline
 from frontier_assets.text.meaning import canonical
 
 _TITLE_LINES = 4
@@ -18,13 +18,19 @@ def _after_byline(lines: list[str], title: str) -> list[str]:
     name = canonical(title)
     at, is_catalogued = 0, sum(map(chrome.is_catalogue_entry, lines[:_CATALOGUE_LINES])) > 2
     while at < len(lines):
-        if furniture.is_byline(lines[at]) or (is_catalogued and chrome.is_catalogue_entry(lines[at])):
+        if _is_byline(lines[at]) or (is_catalogued and chrome.is_catalogue_entry(lines[at])):
             at += 1
         elif length := _lines_that_spell(name, lines[at : at + _TITLE_LINES]):
             at += length
         else:
             break
     return lines[at:]
+
+
+def _is_byline(line: str) -> bool:
+    """A deadline beside other fields is read apart from the body."""
+    others = chrome.CLOSING_DAY.sub("", line).strip() if headline.closing_day([line]) else line
+    return furniture.is_byline(line) or (bool(others) and furniture.is_byline(others))
 
 
 def _lines_that_spell(name: str, lines: list[str]) -> int:

@@ -171,6 +171,39 @@ def a_tally_that_no_rule_knows_moves_on_some_pages(board, step):
         post.lines.insert(3, f"小红花 {40 + step * number}")
 
 
+@event({1: "text text"})
+def a_number_at_the_end_of_a_clause_changes_on_two_pages(board, step):
+    for post in board.posts[:2]:
+        post.lines.insert(3, f"每年至少开展安全评估{1 if step else 2}次")
+
+
+@event({2: "deadline"}, says=str(TODAY + timedelta(50)))
+def a_deadline_appears_under_the_title_and_then_moves(board, step):
+    if step:
+        board.newest.fields = f"截止日期：{TODAY + timedelta(50 if step > 1 else 36)}"
+
+
+@event({3: "attachment"})
+def the_draft_is_a_page_of_its_own(board, step):
+    text = replace(board.posts[1], title="评估细则")
+    board.views += step
+    if step >= 3:
+        text.rewrite(*SHALL)
+    board.newest.uploads = [Upload(text.title, "draft.html", board.article(text, text.lines))]
+
+
+@event({1: "attachment"})
+def the_draft_is_a_picture_under_a_covering_letter(board, step):
+    post = board.newest
+    post.lines, post.uploads, post.pictures = post.lines[:2] * 3, [], [picture("应当" if step else "宜")]
+
+
+@event({2: "withdrawn"})
+def a_notice_is_delisted_and_its_page_refreshes_to_an_error(board, step):
+    if step:
+        board.newest.take_down(b'<html><head><meta http-equiv="refresh" content="0;url=/404.html"></head></html>')
+
+
 @event({1: "text text text", 2: "text text text", 3: "text text text"})
 def short_lines_of_the_notices_change_on_every_page(board, step):
     for post in board.posts:

@@ -75,6 +75,7 @@ class Post:
     pictures: list[bytes] = field(default_factory=list)
     second_page: list[str] | Response | None = None
     closes: date | None = None  # as its row shows it
+    fields: str = ""  # under its title
     listed: bool = True
     pinned: bool = False
     answer: Response | bytes | None = None  # in place of its page
@@ -163,26 +164,26 @@ class Regulator:
         lines += [f'附件：<a href="{root}{upload.path}{self.query}">{upload.name}</a>' for upload in post.uploads]
         later = post.path.replace(".html", "_2.html")
         pager = f'<div class="pages"><a href="{root}{later}">下一页</a></div>' if post.second_page else ""
-        yield post.path, post.answer or self._article(post, lines, pager)
+        yield post.path, post.answer or self.article(post, lines, pager)
         if isinstance(post.second_page, list):
-            yield later, self._article(post, post.second_page)
+            yield later, self.article(post, post.second_page)
         elif post.second_page:
             yield later, post.second_page
         yield from ((f"{post.path}.{at}.png", data) for at, data in enumerate(post.pictures))
         yield from ((upload.path, upload.answer) for upload in post.uploads)
 
-    def _article(self, post, lines, pager=""):
+    def article(self, post, lines, pager=""):
         if self.design == "legacy":
             main = (
                 f'<table><tr><td class="bt"><b>{post.title}</b></td></tr><tr><td>日期：{post.day} 阅读：{self.views}次'
-                f"</td></tr><tr><td>{'<br>'.join(lines)}</td></tr></table>"
+                f" {post.fields}</td></tr><tr><td>{'<br>'.join(lines)}</td></tr></table>"
             )
         else:
             body = "".join(f"<p>{line}</p>" for line in lines)
             box = "BodyLabel" if self.design == "cac" else "text"
             main = (
-                f'<h1 class="title">{post.title}</h1><div class="note">发布日期：{post.day} 访问量：{self.views}</div>'
-                f'<div id="{box}">{body}</div>'
+                f'<h1 class="title">{post.title}</h1><div class="note">发布日期：{post.day} 访问量：{self.views} '
+                f'{post.fields}</div><div id="{box}">{body}</div>'
             )
         return self._frame(post.title, main + pager)
 

@@ -31,6 +31,11 @@ FURNITURE = [
     "<p>已收到意见 {n} 条　距离征集结束还有 {n} 天</p>",
     "<div><h3>网友意见（{n}）</h3><p>网友{n}：第三条应当删除。</p></div>",
     "<p>Views: {n}</p>",
+    "<p>阅读 {n}　点赞 3　在看 1</p><p>好评({n}) 差评(0)</p><p>撰写：法规处　阅读：{n}</p>",
+    "<p>本次意见征集已结束，感谢您的参与！</p>",
+    "<div><h4>公众留言</h4><p>网友{n}</p><p>建议明确适用范围。</p></div>",
+    '<div><h3>其他征集</h3><p><a href="/{n}.html">关于第{n}号办法征求意见的通知</a> 截止日期：2026-04-01</p></div>',
+    "<xml><w:WordDocument><w:Zoom>{n}</w:Zoom></w:WordDocument></xml>",
     "<p>截至目前，本通知已被查阅{n}次。</p><p>距截止日期还剩 {n} 天 3 小时</p>",
     "<p>将本文分享给朋友</p><p>访问统计：今日{n}人，累计{n}人</p><p>Share | Print</p>",
     '<p><a href="javascript:big()">老年模式{n}</a></p><p>上一条 <a href="/{n}.html">关于第{n}批的公告</a></p>',
@@ -375,3 +380,36 @@ def test_a_title_that_only_its_byline_points_out():
         "<div><h5>全市数字经济大会昨日开幕</h5><div>发布时间：2026-03-02</div><p>大会为期三天。</p></div>", "示例市网"
     )
     assert meaning(html) == ("全市数字经济大会昨日开幕", "大会为期三天。", [])
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        "<div>征集时间：2026-03-02 至 2026-04-01</div>",
+        "<div>发布日期：2026-03-02 来源：法规处 截止日期：2026年4月1日</div>",
+        "<table><tr><td>索引号</td><td>1</td></tr><tr><td>发布日期</td><td>2026-03-02</td><td>截止日期</td>"
+        "<td>2026-04-01</td></tr></table>",
+    ],
+)
+def test_a_deadline_among_the_fields_under_the_title(fields):
+    html = page_of(f"<h1>{{title}}</h1>{fields}<div>{{text}}{{files}}</div>")
+    assert read_notice(html, URL).deadline == date(2026, 4, 1)
+    assert meaning(html) == ORIGINAL
+
+
+def test_a_counter_or_status_leaves_the_fields_beside_it():
+    rows = [("征集部门", "法规处", "浏览量", 22), ("征集状态", "已结束", "联系人", "法规处")]
+    table = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
+    assert with_body(f"<table>{table}</table>").body.splitlines()[1:] == ["征集部门 | 法规处", "联系人 | 法规处"]
+
+
+def test_what_only_looks_like_furniture_stays():
+    clause, names = "第九条 本办法适用于大型应用（下载量100万次）", ["训练数据安全基本要求", "训练数据标注安全指引"]
+    links = [f'<a href="/{number}.html">{name}</a>' for number, name in enumerate(names)]
+    assert with_body(clause, "名称如下：", *links).body.splitlines()[1:] == [clause, "名称如下：", *names]
+
+
+def test_a_pager_that_a_script_writes_out():
+    script = r'var currentPage = 0; var countPage = 2; write("<a href=\"a"+"_" + nextPage + "."+"html\">下一页")'
+    notice = read_notice(portal(Page(inside=f"<script>{script}</script>")), "https://example.org/a.html")
+    assert notice.next_url == "https://example.org/a_1.html"

@@ -6,7 +6,10 @@ from dataclasses import dataclass, field, replace
 from frontier_assets.model import Cause, SourceError, sha256
 from frontier_assets.rules.attachments import pair_files
 from frontier_assets.rules.notices import Link
+from frontier_assets.sources.notices.pages import read_page
 from frontier_assets.sources.poll import Poll
+from frontier_assets.text.file_links import is_web_page
+from frontier_assets.text.notice import Hints
 from frontier_assets.text.parts import File
 
 MAX_FILES = 60
@@ -77,6 +80,9 @@ def read_file(name: str, url: str, data: bytes, *, strict: bool = False) -> File
     from frontier_assets.text.documents import read_document
 
     document = read_document(data)
+    if document.format == "html" and is_web_page(url):  # a draft on a page of its own
+        text = read_page(url, data, Hints(title=name)).body
+        return File(name=name, url=url, sha256=sha256(data), text=text)
     is_short_text = document.format == "other" and len(data) < _LONGEST_MESSAGE and b"\0" not in data
     is_meant = bool(data) and any(label.lower().endswith(_TEXT_FILES) for label in (name, url))
     if strict and (document.format == "html" or (is_short_text and not is_meant)):

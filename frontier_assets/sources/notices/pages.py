@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 from urllib.parse import urlsplit
 
-from frontier_assets.rules.notices import Link, address
+from frontier_assets.rules.notices import Link, address, asks_for_comments
 from frontier_assets.settings.boards import BoardSelectors
 from frontier_assets.text.deadlines import find_deadline
 from frontier_assets.text.decode import decode
@@ -28,7 +28,9 @@ def read_page(url: str, data: bytes, hints: Hints) -> Notice:
 
 def links_in(notices: Sequence[Notice]) -> list[Link]:
     links = [Link(file.name, file.url) for notice in notices for file in notice.attachments]
-    if sum(len(notice.body) for notice in notices) < _SHORT_BODY:
+    body = "".join(notice.body for notice in notices)
+    lacks_its_draft = not links and any(asks_for_comments(notice.title) for notice in notices) and "第一条" not in body
+    if len(body) < _SHORT_BODY or lacks_its_draft:
         images = (url for notice in notices for url in notice.images)
         links += [Link(f"image {number}", url) for number, url in enumerate(images, 1)]
     return list({link.url: link for link in links}.values())

@@ -21,11 +21,11 @@ def needed_originals(old: Content, new: Content) -> Iterator[str]:
 def replay(
     old: Content, new: Content, originals: Mapping[str, bytes], selectors: BoardSelectors, published: date | None
 ) -> tuple[Content, Content]:
-    files = tuple(
-        read_file(file.name, file.url, originals[file.sha256]) if file.sha256 and file.sha256 in originals else file
-        for file in old.files
-    )
     try:
+        files = tuple(
+            read_file(file.name, file.url, originals[file.sha256]) if file.sha256 and file.sha256 in originals else file
+            for file in old.files
+        )
         before, old_links = _again(
             replace(old, files=files), originals, hints_for(old.title, selectors, old), published
         )
@@ -49,5 +49,7 @@ def _again(
     notices = [read_page(page.url, originals[page.sha256], hints) for page in stored.pages]
     body = "\n".join(notice.body for notice in notices)
     title = notices[0].title if notices else stored.title
-    content = replace(stored, title=title, body=body, text_deadline=deadline_in(body, stored.files, published))
+    shown = (notices[0].deadline if notices else None) or stored.heading_deadline
+    stated = deadline_in(body, stored.files, published)
+    content = replace(stored, title=title, body=body, text_deadline=stated, heading_deadline=shown)
     return content, {link.name for link in links_in(notices)}

@@ -142,9 +142,13 @@ def _read(poll: Poll, errand: Errand, memory: Memory | None) -> Visit | None:
 def _says_the_same(content: Content, held: Content, errand: Errand) -> bool:
     if errand.row and errand.row.deadline not in {None, held.row_deadline}:
         return False
-    if (content.title, content.body, content.files) == (held.title, held.body, held.files):
+    if _said(content) == _said(held):
         return True
     return replace(content, row_deadline=held.row_deadline).digest == held.digest
+
+
+def _said(content: Content) -> object:
+    return content.title, content.heading_deadline, content.body, content.files
 
 
 def _bare_file(errand: Errand, reply: Reply) -> Visit:
@@ -167,6 +171,7 @@ def _pages(poll: Poll, errand: Errand, first: Reply) -> Visit:
         title=notices[0].title or errand.title,
         body="\n".join(notice.body for notice in notices),
         pages=tuple(map(_page, replies)),
+        heading_deadline=notices[0].deadline or (errand.held.heading_deadline if errand.held else None),
     )
     return Visit(
         content=content,
@@ -223,12 +228,10 @@ def _from_row(errand: Errand) -> Content | None:
 def _with_row(content: Content, errand: Errand) -> Content:
     held = errand.held or Content(title="")
     row_deadline = (errand.row and errand.row.deadline) or held.row_deadline
-    if content.text_deadline != held.text_deadline:
-        deadline = content.text_deadline or row_deadline
-    elif row_deadline != held.row_deadline:
-        deadline = row_deadline if held.row_deadline else held.deadline or row_deadline
-    else:
-        deadline = held.deadline
+    shown = ((held.heading_deadline, content.heading_deadline), (held.row_deadline, row_deadline))
+    moved = next((after for before, after in shown if before and after != before), None)
+    standing = content.text_deadline if content.text_deadline != held.text_deadline else moved or held.deadline
+    deadline = standing or content.heading_deadline or row_deadline
     if content is held and row_deadline == held.row_deadline and held.consultation:
         return held
     consultation = bool(deadline) or asks_for_comments(content.title) or asks_for_comments(errand.title)
