@@ -14,6 +14,8 @@ BEIJING = ZoneInfo("Asia/Shanghai")
 
 Json = dict[str, Any]
 
+IS_UPDATE = "is_update"  # in a version's details: its change is news, though its link is not
+
 
 def sha256(data: str | bytes) -> str:
     return hashlib.sha256(data.encode(errors="replace") if isinstance(data, str) else data).hexdigest()

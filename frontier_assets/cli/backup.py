@@ -15,19 +15,19 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path), required=False)
+@click.argument("target", metavar="[FILE]", type=click.Path(), required=False)
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 @with_settings
-def backup(settings: "Settings", file: Path | None, force: bool) -> None:
+def backup(settings: "Settings", target: str | None, force: bool) -> None:
     """Write the whole store to one SQLite file.
 
     FILE may be a folder. Default: backups/frontier-<time>.db in the data folder.
     """
     from frontier_assets.store.backup import back_up
 
-    if file is None or file.is_dir():
-        name = f"frontier-{datetime.now(settings.timezone):%Y-%m-%d-%H%M%S}.db"
-        file = (file or settings.data_dir / "backups") / name
+    file = Path(target) if target else settings.data_dir / "backups"
+    if not target or target.endswith(("/", "\\")) or file.is_dir():
+        file /= f"frontier-{datetime.now(settings.timezone):%Y-%m-%d-%H%M%S}.db"
     if file.exists() and not force:
         raise InputError(f"{file} exists. Choose another name, or pass --force to replace it.")
     with copying() as on_copied:

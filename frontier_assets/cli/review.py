@@ -1,7 +1,8 @@
 """`frontier review`."""
 
 from datetime import date
-from typing import TYPE_CHECKING, TextIO
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -16,19 +17,22 @@ if TYPE_CHECKING:
 @click.option("--days", type=click.IntRange(1, 366), default=14, metavar="N", help="How far back to look. Default: 14.")
 @click.option("--until", type=Day(last=True), help="The last day. Default: today.")
 @click.option(
-    "--output", "-o", type=click.File("w", "utf-8", atomic=True), metavar="FILE", help="Write only this file."
+    "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write only this file."
 )
 @with_settings
-def review(settings: "Settings", days: int, until: date | None, output: TextIO | None) -> None:
+def review(settings: "Settings", days: int, until: date | None, output: Path | None) -> None:
     """Write a Markdown skeleton of the fortnight, with citations and without items already used.
 
     It is printed, and saved in the data folder as reviews/<date>.md. Nothing is mailed.
     """
-    from frontier_assets.pipeline.review import compose_review, save_review
+    from frontier_assets.pipeline.review import compose_review, save_review, save_review_as
     from frontier_assets.pipeline.run import reading
 
     with reading(settings) as run:
         markdown = compose_review(run, days, until)
-        click.echo(markdown, file=output, nl=False)
+        if output and str(output) != "-":
+            save_review_as(output, markdown)
+            return
+        click.echo(markdown, nl=False)
         if not output:
             click.echo(f"\nSaved as {save_review(run, markdown, until or run.today)}", err=True)

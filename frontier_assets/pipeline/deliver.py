@@ -76,6 +76,10 @@ def check_channels(settings: Settings) -> list[ChannelCheck]:
         except SendError as error:
             ok, detail = False, str(error)
         checks.append(ChannelCheck(via, ok, one_line(settings.secrets.redact(detail))))
+    try:
+        settings.secrets.expand(settings.digest.ping_url or "")  # a ping would tell the monitor that a digest went
+    except SourceError as error:
+        checks.append(ChannelCheck("digest.ping_url", False, str(error)))
     return checks
 
 

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from frontier_assets.delivery.render import render
-from frontier_assets.model import Category, Item, ItemKind, sha256
+from frontier_assets.model import Category, InputError, Item, ItemKind, sha256
 from frontier_assets.pipeline.docket import docket_section
 from frontier_assets.pipeline.enrich import english_label
 from frontier_assets.pipeline.filters import cited_day, start_of
@@ -43,7 +43,12 @@ def save_review(run: Run, markdown: str, day: date) -> Path:
     folder = run.settings.data_dir / "reviews"
     folder.mkdir(parents=True, exist_ok=True)
     paths = (folder / f"{day}{f'-{number}' if number > 1 else ''}.md" for number in count(1))
-    path = next(path for path in paths if not path.exists() or _is_untouched(path))
+    return save_review_as(next(filter(_is_free, paths)), markdown)
+
+
+def save_review_as(path: Path, markdown: str) -> Path:
+    if not _is_free(path):
+        raise InputError(f"{path} holds something other than an unedited review. Choose another name.")
     path.write_bytes(_sealed(markdown).encode())
     return path
 
@@ -114,6 +119,6 @@ def _sealed(markdown: str) -> str:
     return f"{markdown}\n{_SEAL.format(sha256(markdown)[:12])}"
 
 
-def _is_untouched(path: Path) -> bool:
-    text = path.read_bytes().decode(errors="replace")
-    return text == _sealed(text.rpartition("\n<!--")[0])
+def _is_free(path: Path) -> bool:
+    text = path.read_bytes().decode(errors="replace") if path.is_file() else ""
+    return not text or text == _sealed(text.rpartition("\n<!--")[0])

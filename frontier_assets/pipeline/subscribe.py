@@ -1,5 +1,6 @@
 """What `frontier add` does: finds the feed behind an address, and makes it a source."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +14,7 @@ from frontier_assets.net.network import Network
 from frontier_assets.settings import Settings
 from frontier_assets.settings.edit import add_source, free_name
 from frontier_assets.settings.feeds import FeedSource
+from frontier_assets.settings.load import project_folder
 from frontier_assets.settings.secrets import PLACEHOLDER
 from frontier_assets.sources.feed import ACCEPT, feed_in, listed_in
 from frontier_assets.text.decode import decode
@@ -67,8 +69,8 @@ def subscribe(settings: Settings, found: Found, name: str | None, category: Cate
         if found.fetched_opml:
             with found.opml.open("x", encoding="utf-8") as file:
                 file.write(found.fetched_opml)
-        folder = settings.path.parent
-        file_name = found.opml.relative_to(folder) if found.opml.is_relative_to(folder) else found.opml
+        in_project = found.opml.is_relative_to(project_folder(settings.path))
+        file_name = os.path.relpath(found.opml, settings.path.parent) if in_project else found.opml
         source = {"kind": "feed", "opml": str(file_name)}
     else:
         source = {"kind": "feed", "url": found.urls[0]}

@@ -19,6 +19,7 @@ _ADVICE = {
     Cause.OUT_OF_TIME: "Raise http.run_deadline, or lower http.delay.",
     Cause.HTTP_ERROR: "The server has a fault of its own. Try again later.",
     Cause.TRUNCATED: f"Try again, or raise sources.{{name}}.retries. {_PROXY}",
+    Cause.MALFORMED: f"If it is your own file, save it as the message says. If not, try again later. {_REPORT}",
     Cause.TOO_LARGE: "Use an address that returns less; the limits are far above ordinary use.",
 }
 

@@ -1,8 +1,10 @@
 """What a recipe remembers between polls, so as to say when its page has drifted."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
+
+from frontier_assets.model import Json
 
 _POLLS_REMEMBERED = 10
 _FAILURES_WORTH_A_WARNING = 3
@@ -13,6 +15,7 @@ class RecipeMemory:
     recipe: str = ""  # a hash of the settings that decide an item's identity
     matched: Collection[str] = ()  # the fields that have ever matched under those settings
     missing: Collection[str] = ()  # the fields that matched nothing in the last page read
+    feed: Json = field(default_factory=dict)  # a FeedMemory, when the reply is a feed
     failures: Collection[bool] = ()  # of the last polls, oldest first
 
     def polled(self, *, failed: bool) -> Self:

@@ -12,6 +12,9 @@ from frontier_assets.model import Category
 
 T = TypeVar("T")
 
+# A space divides Chinese words, but not those of an English phrase or name. A Chinese space arrives as two.
+_BETWEEN_WORDS = re.compile(r"[,，、;；]|(?<=[一-鿿])(?: +(?=[一-鿿])| {2,})| {2,}(?=[一-鿿])")
+
 
 class Section(BaseModel):
     model_config = ConfigDict(
@@ -32,7 +35,7 @@ def _as_words(value: Any) -> Any:
     values = _as_list(value)
     if not all(isinstance(one, str) for one in values):
         return values
-    words = (word.strip().strip("“”‘’") for one in values for word in re.split("[,，、;；]", one))
+    words = (word.strip().strip("“”‘’") for one in values for word in _BETWEEN_WORDS.split(one))
     return [word for word in words if word]
 
 
@@ -51,7 +54,10 @@ def _web_address(url: str) -> str:
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:
     folder: Path = info.context["folder"] if info.context else Path()
-    return (folder / path.expanduser()).resolve()
+    try:
+        return (folder / path.expanduser()).resolve()
+    except RuntimeError:
+        raise ValueError(f"{path.parts[0]} is nobody's home folder; for your own, write ~/") from None
 
 
 def css_selector(selector: str) -> str:

@@ -82,7 +82,10 @@ def load_settings(
 
 def parse_settings(text: str, path: Path, environment: Mapping[str, str]) -> Settings:
     document = _parse_yaml(as_yaml(text), path)
-    secrets = Secrets(environment, _strings(document))
+    try:
+        secrets = Secrets(environment, _strings(document))
+    except RecursionError:
+        raise InputError(f"{path} has an alias (*name) inside the value that it names.") from None
     try:
         return Settings.model_validate(document, context={"path": path, "folder": path.parent, "secrets": secrets})
     except ValidationError as error:

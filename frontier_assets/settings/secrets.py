@@ -25,6 +25,7 @@ _CREDENTIAL = re.compile(
       | [?&](?:[\w-]*(?:token|secret|password|passwd|signature|auth)|(?:api|access|private|feed)?[_-]?key|sig)=
     )(?P<value>(?!\$\{)[^\s&\#@"'<>]+)"""
 )
+_SEARCH_WORDS = re.compile(r"(?!.{17})(?:[A-Z]?[a-z]++\d?[-+]?){1,3}|.*[一-鿿].*")
 # Replacing a shorter value wherever it occurs would damage ordinary text.
 _SHORTEST_SECRET = 8
 
@@ -55,11 +56,14 @@ class Secrets:
         for name in {*SERVICE_SECRETS, *PLACEHOLDER.findall(config_text)}:
             value = self.get(name) or ""
             config_text += f"\n{value}"
-            # A bare origin is no secret, and every link of its site begins with it.
-            if name in SERVICE_SECRETS or not re.fullmatch(r"https?://[^/@?]+/?", value):
+            # A bare origin or host is no secret, and every link of its site begins with it.
+            is_host = re.search(rf"://\$\{{{name}\}}(?:/|:\d|$)", config_text, re.M)
+            if name in SERVICE_SECRETS or not (is_host or re.fullmatch(r"https?://[^/@?]+/?", value)):
                 yield value, f"${{{name}}}"
         for match in _CREDENTIAL.finditer(config_text):
-            yield match["value"], "***"
+            # `key=` also gives the words of a search, which must stay as they are in every title.
+            if not (match[0][1:].startswith("key=") and _SEARCH_WORDS.fullmatch(unquote(match["value"]))):
+                yield match["value"], "***"
 
     def get(self, name: str) -> str | None:
         return self._environment.get(name, "").strip() or None

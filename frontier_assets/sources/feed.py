@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit, urlunsplit
 
-from frontier_assets.model import Cause, Entry, ItemKind, Novelty, Reading, SourceError, Subscription
+from frontier_assets.model import Cause, Entry, ItemKind, Novelty, Reading, SourceError, Subscription, sha256
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.rules.feed_identity import identify
 from frontier_assets.rules.feed_memory import FeedMemory
@@ -27,7 +27,15 @@ def collect(source: FeedSource, poll: Poll) -> Iterator[Reading]:
             urls += listed_in(source.opml)
         except SourceError as error:
             yield Reading(url=str(source.opml), error=error)
-    yield from poll.each(urls, partial(_read, source, poll))
+    yield from poll.each(urls, partial(_read, source, poll, _blind_since(poll, urls)))
+
+
+def _blind_since(poll: Poll, urls: list[str]) -> datetime | None:
+    """When an address last worked that failed at the last poll and has now left the config, as after a move."""
+    last_poll = max((one.last_attempt_at for one in poll.stored.values() if one.last_attempt_at), default=None)
+    listed = set(map(sha256, urls))
+    dropped = (one for key, one in poll.stored.items() if key not in listed and one.last_attempt_at == last_poll)
+    return min(filter(None, (one.last_success_at for one in dropped if one.last_success_at != last_poll)), default=None)
 
 
 def listed_in(opml: Path) -> list[str]:
@@ -49,7 +57,7 @@ def feed_in(reply: Reply, configured: str, secrets: Secrets, zone: tzinfo | None
     return parse_feed(secrets.scrub(decode(reply.body)), base_url, zone)
 
 
-def _read(source: FeedSource, poll: Poll, subscription: Subscription) -> Reading:
+def _read(source: FeedSource, poll: Poll, blind_since: datetime | None, subscription: Subscription) -> Reading:
     url, before = subscription.url, FeedMemory(**subscription.state)
     reply = poll.fetch(subscription, ACCEPT)
     if reply.unchanged:
@@ -63,7 +71,8 @@ def _read(source: FeedSource, poll: Poll, subscription: Subscription) -> Reading
     novelty = Novelty.BACKLOG if before.partial else Novelty.USUAL
     entries: dict[str, Entry] = {}
     for entry, its_keys in zip(feed.entries, keys, strict=True):
-        entries.setdefault(its_keys[0], _entry(entry, its_keys, novelty))
+        missed = blind_since and not subscription.first_read_at and entry.published and entry.published > blind_since
+        entries.setdefault(its_keys[0], _entry(entry, its_keys, Novelty.ALWAYS if missed else novelty))
     reading = Reading(
         url=url,
         entries=list(entries.values()),

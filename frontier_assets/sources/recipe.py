@@ -6,6 +6,7 @@ from functools import partial
 
 from frontier_assets.model import Cause, Json, Novelty, Reading, SourceError, Subscription, sha256
 from frontier_assets.net.fetcher import Reply
+from frontier_assets.rules.feed_memory import FeedMemory
 from frontier_assets.rules.recipe_entries import entries_from
 from frontier_assets.rules.recipe_memory import RecipeMemory
 from frontier_assets.settings import templates
@@ -28,7 +29,9 @@ def _poll(source: RecipeSource, poll: Poll, subscription: Subscription) -> Readi
     except SourceError as error:
         reading = Reading(url=source.url, error=error)
     memory = memory.polled(failed=bool(reading.error))
-    return replace(reading, state=asdict(memory), warnings=memory.warnings)
+    return replace(
+        reading, state=asdict(memory), warnings=[*memory.warnings, *FeedMemory(**memory.feed).frozen(poll.now)]
+    )
 
 
 def _read(
@@ -50,7 +53,13 @@ def _read(
     entries = entries_from(found, source, page_url, edited=edited)
     if edited:  # what only the new recipe finds is not thereby new
         entries = [replace(entry, novelty=Novelty.BACKLOG) for entry in entries]
-    return Reading(url=source.url, entries=entries, validators=reply.validators), memory
+    reading = Reading(url=source.url, entries=entries, validators=reply.validators)
+    if source.extract.kind != "feed":
+        return reading, replace(memory, feed={})
+    feed = FeedMemory() if edited else FeedMemory(**before.feed)
+    return replace(reading, incidents=feed.gap(entries)), replace(
+        memory, feed=asdict(feed.updated(entries, (), poll.now))
+    )
 
 
 def _public_address(source: RecipeSource, reply: Reply) -> str:

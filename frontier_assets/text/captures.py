@@ -13,7 +13,7 @@ _TITLE_LENGTH = 100
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
 _INVISIBLE = re.compile("[\u200b\u200c\u2060\ufeff\ufffc]")
 _WIDE_IN_A_LINK = re.compile(r"https?[:：][/／]{2}|[？＆]\w+[=＝]", re.I | re.A)
-_IMAGE = re.compile(r"!\[[^\[\]\n]*\]\([^()\n]*\)")
+_IMAGE = re.compile(r"(?<!\w)!\[[^\[\]\n]*\]\([^()\n]*\)")
 _APP_BOILERPLATE = re.compile(
     r"[（(]想看更多[^（()）\n]{0,120}[）)]"
     r"|[（(]分享自[^（()）\n]{0,20}[）)]"

@@ -5,11 +5,12 @@ import re
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.settings.secrets import PLACEHOLDER
 from frontier_assets.text.links import web_link
-from frontier_assets.text.plain import unescaped
+from frontier_assets.text.plain import one_line, unescaped
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 # Exports often leave quotes, & and < unescaped in titles, which stops an XML parser before the address.
 _ADDRESS = re.compile(r"""xmlUrl\s*[=＝]\s*(?:["“”]([^"“”<>]*)|['‘’]([^'‘’<>]*)|((?:[^\s<>/]|/(?!>))+))""", re.I)
+_BARE_HOST = re.compile(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:/|$)")
 _FEED_SCHEME = re.compile(r"^feed:(?://|(?=https?:))", re.I)
 
 
@@ -32,8 +33,9 @@ def without_placeholders(url: str) -> str:
     return PLACEHOLDER.sub(r"%24%7B\1%7D", url)
 
 
-def _link(written: str) -> str | None:
-    address = unescaped(written).strip()
+def _link(written: str) -> str:
+    """An address that cannot be mended is kept, so that it fails in the heartbeat."""
+    address = re.sub(r"^(\w+)[:：][/／]{2}", r"\1://", one_line(unescaped(written)))
     address = _FEED_SCHEME.sub(lambda scheme: "http://" if scheme[0].endswith("/") else "", address)
-    link = web_link(address)
-    return link and without_placeholders(link)
+    link = web_link(address) or (web_link(f"https://{address}") if _BARE_HOST.match(address) else None)
+    return without_placeholders(link or address[:200])

@@ -12,6 +12,8 @@ _WECHAT_PARAMETERS = {
     *("__biz", "mid", "idx", "sn", "chksm", "appmsgid", "itemidx", "sign"),
     *("src", "timestamp", "ver", "signature", "tempkey", "action", "album_id"),
 }
+# Pages that stand before another, such as a captcha, and the parameter that names it.
+_LEADS_TO = {f"link.{_ZHIHU}": "target", WECHAT: "target_url"}
 # Sites on which the publisher is the account, by where its name stands in the path.
 _ACCOUNT_PATHS = {
     **dict.fromkeys(("github.com", "x.com", "twitter.com", "medium.com"), r"/[^/]+"),
@@ -39,8 +41,8 @@ def tidy_link(written: str) -> str | None:
     if url is None:
         return None
     parts = urlsplit(url)
-    if parts.hostname == f"link.{_ZHIHU}" and (target := parse_qs(parts.query).get("target")):
-        return web_link(target[0])
+    if target := parse_qs(parts.query).get(_LEADS_TO.get(parts.hostname or "", "")):
+        return tidy_link(target[0]) if web_link(target[0]) else None
     if not is_walled(url):
         return parts.geturl()
     wanted = {"q"} if site_of(url) == _ZHIHU else set() if parts.path.startswith("/s/") else _WECHAT_PARAMETERS

@@ -45,6 +45,8 @@ LONG = "https://mp.weixin.qq.com/s?__biz=MzA1Mg==&mid=26&idx=1&sn=7f"
         ("zhuanlan.zhihu.com/p/123\u3000好\u200b", {B: "好"}),
         ("Https：//mp.weixin.qq.com/s/Ab\\_c-1", {A: ""}),
         ("https://link.zhihu.com/?target=https%3A//a.example/1", {"https://a.example/1": ""}),
+        (f"https://mp.weixin.qq.com/mp/captcha?token=1&target_url={A.replace('/', '%2F')}", {A: ""}),
+        (f"看这个![标题]({A})", {A: "看这个!"}),
         ("(https://zh.wikipedia.org/wiki/算法_(Go))", {"https://zh.wikipedia.org/wiki/算法_(Go)": ""}),
         ("https://web.archive.org/web/1/https://a.example", {"https://web.archive.org/web/1/https://a.example": ""}),
         (f"<!-- like {A} -->\nno link here, javascript:go()", {}),

@@ -187,4 +187,6 @@ def test_opml_as_people_save_it():
         <outline xmlUrl=" https://a.example/feed?a=1&amp;b=2&copy=3 "/><outline XMLURL='feed://b.example/rss'/>
         <!-- <outline xmlUrl="https://off.example/"/> --><outline xmlUrl=“https://c.example/”/>
         <outline xmlUrl="https://c.example/"/><outline xmlUrl="file:///etc/hostname"/></outline></body></OPML>"""
-    assert read_opml(text) == ["https://a.example/feed?a=1&b=2&copy=3", "http://b.example/rss", "https://c.example/"]
+    *usable, refused_later = read_opml(text)
+    assert usable == ["https://a.example/feed?a=1&b=2&copy=3", "http://b.example/rss", "https://c.example/"]
+    assert refused_later.startswith("file:")

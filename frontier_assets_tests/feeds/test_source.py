@@ -1,5 +1,6 @@
 import json
 from datetime import timedelta
+from urllib.parse import quote
 
 import pytest
 
@@ -130,3 +131,30 @@ def test_a_missing_opml_file_is_named_and_stops_no_other_address(me):
     me.poll(posts(1))
     assert me.titles == ["Post 001"]
     assert "list.opml" in me.project.column("SELECT error FROM source_runs")[0]
+
+
+def test_a_feed_that_moved_is_caught_up_and_one_that_is_merely_added_is_not(me):
+    me.digest(posts(1))
+    me.poll(Response(status=404))
+    late = "Mon, 05 Oct 2026 12:00:00 GMT"
+    me.web.routes |= {"/moved": rss(item(2, pubDate=late), item(3)), "/added": rss(item(4, pubDate=late))}
+    me.follow(url=f"{me.web.origin}/moved")
+    text = me.digest(after=timedelta(days=7))
+    assert ("Post 002" in text, "Post 003" in text) == (True, False)
+    me.follow(urls=[f"{me.web.origin}/moved", f"{me.web.origin}/added"])
+    assert "Post 004" not in me.digest()
+
+
+def test_an_opml_address_is_mended_or_fails_in_the_open(me):
+    outlines = "".join(f'<outline xmlUrl="{url}"/>' for url in (me.url.replace(":", "：", 1), "ftp://files/rss", ""))
+    (me.project.folder / "list.opml").write_text(f"<opml><body>{outlines}</body></opml>")
+    me.follow(opml="list.opml")
+    me.poll(posts(1))
+    assert me.project.column("SELECT error_kind FROM feeds ORDER BY url") == ["refused_address", None]
+
+
+@pytest.mark.parametrize("words", ["deepseek-ai", "人工智能大模型政策"])
+def test_a_search_key_in_an_address_is_no_secret(me, words):
+    me.follow(url=f"{me.url}?key={quote(words)}")
+    me.poll(rss(item(1, title=f"{words} ships")))
+    assert me.titles == [f"{words} ships"]

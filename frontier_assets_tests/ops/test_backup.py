@@ -139,3 +139,9 @@ def test_an_interrupted_restore_is_never_taken_for_a_store(local_store, sqld, we
             target.run()
     assert target.cli("restore", "backup.db").exit_code == 0
     assert contents(target) == contents(local_store)
+
+
+def test_a_name_that_ends_in_a_slash_is_a_folder(local_store):
+    fill(local_store)
+    assert local_store.cli("backup", f"{local_store.folder}/copies/").exit_code == 0
+    assert len(list((local_store.folder / "copies").glob("frontier-*.db"))) == 1

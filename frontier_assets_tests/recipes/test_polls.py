@@ -4,6 +4,7 @@ from itertools import count
 import pytest
 
 from frontier_assets.demo.server import Response
+from frontier_assets_tests.feeds.made_up import item, posts, rss
 from frontier_assets_tests.project import MONDAY
 from frontier_assets_tests.recipes.test_extractors import CALENDAR
 
@@ -101,3 +102,22 @@ def test_the_window_moves_over_an_unchanged_calendar(project, web, recipe):
     project.poll()
     project.poll(MONDAY + timedelta(days=9))
     assert project.column("SELECT substr(published_at, 6, 5) FROM items") == ["10-06", "10-08", "10-20"]
+
+
+def test_a_watched_page_is_told_at_each_change_though_a_feed_has_linked_it(project, web, recipe):
+    web.routes["/feed"] = rss(item(1, link=f"{web.origin}/log"))
+    feed = {"kind": "feed", "url": f"{web.origin}/feed", "category": "research"}
+    project.configure(sources={"news": feed, "log": recipe("/log", extract="passthrough")})
+    for day in range(3):
+        web.routes["/log"] = f"<html><h1>Changelog</h1><p>Version {day} is out.</p></html>"
+        project.run(MONDAY + timedelta(day))
+    assert ["Changelog" in mail.text for mail in project.new_mail()] == [False, True, True]
+
+
+def test_a_feed_read_by_a_recipe_shows_a_gap_and_a_freeze(project, web, recipe):
+    project.configure(sources={"lab": recipe("/feed", extract="feed")})
+    for day, first in ((0, 1), (1, 5), (100, 5)):
+        web.routes["/feed"] = posts(*range(first, first + 4))
+        project.run(MONDAY + timedelta(day))
+    _, second, third = project.new_mail()
+    assert ("possible gap" in second.text, "frozen" in third.text) == (True, True)
