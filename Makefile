@@ -11,6 +11,7 @@ $(INSTALLED): pyproject.toml requirements.txt requirements-dev.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt -r requirements-dev.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	$(BIN)/python -m compileall -q frontier_assets
 	$(BIN)/frontier init > /dev/null
 	@touch $@
 
