@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install run demo dev test test-slow test-turso lint bench lock
+.PHONY: install run demo dev test test-slow test-turso test-meaning lint bench lock
 
 install: $(INSTALLED)
 	@$(BIN)/frontier init
@@ -33,6 +33,12 @@ test-slow: $(INSTALLED)
 # The same tests, with every project on a libSQL server.
 test-turso: $(INSTALLED)
 	SQLD_BIN=$${SQLD_BIN:-$$(.ci/install-sqld)} FRONTIER_TEST_STORE=turso $(BIN)/pytest -q -n auto --dist worksteal
+
+# In an environment of its own, so that the other suites show the product working without the extra.
+test-meaning:
+	$(PYTHON) -m venv .tools/meaning
+	.tools/meaning/bin/python -m pip install --quiet -r requirements.txt -r requirements-dev.txt torch==2.13.0 -e '.[meaning]'
+	.tools/meaning/bin/pytest -q -m slow frontier_assets_tests/archive/test_meaning.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
