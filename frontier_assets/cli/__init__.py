@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import sys
 from importlib import import_module
 from typing import Any
@@ -48,3 +49,6 @@ def main() -> None:
     # exit, took a third of a short command's time.
     gc.set_threshold(200_000, 20, 20)
     atexit.register(gc.freeze)
+    for stream in (sys.stdout, sys.stderr):  # cron and Windows pipes often have a locale with no Chinese
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")

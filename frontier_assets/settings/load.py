@@ -81,7 +81,7 @@ def load_settings(
 
 
 def parse_settings(text: str, path: Path, environment: Mapping[str, str]) -> Settings:
-    document = _parse_yaml(as_yaml(text), path)
+    document = _parse_yaml(text, path)
     try:
         secrets = Secrets(environment, _strings(document))
     except RecursionError:
@@ -99,13 +99,15 @@ def as_yaml(text: str) -> str:
     return _WIDE_BRACKETS.sub(r"[\1]", _WIDE_COMMA_BEFORE_KEY.sub(", ", text))
 
 
-def _parse_yaml(text: str, path: Path) -> Any:
+def _parse_yaml(written: str, path: Path) -> Any:
+    text = as_yaml(written)
     try:
         return yaml.load(text, _Loader) or {}
     except yaml.MarkedYAMLError as error:
         number = error.problem_mark.line if error.problem_mark else 0
         line = mask_url("".join(text.split("\n")[number : number + 1]).strip()[:200])
         hint = "\nInside { } or [ ], put quotes around an address." if re.search(r"[{\[].*://", line) else ""
+        hint += "\nThe file has tabs, each read as two spaces. Indent with spaces alone." if "\t" in written else ""
         raise InputError(f"{path}, line {number + 1}: {error.problem}.\n  {line}{hint}") from None
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not YAML: {error}") from None

@@ -145,3 +145,10 @@ def test_every_config_key_is_documented():
     code = " ".join(re.findall(r"`([^`\n]+)`", manual))
     keys = {field.alias or name for section in sections() for name, field in section.model_fields.items()}
     assert not keys - set(re.findall(r"\w+", code))
+
+
+def test_chinese_is_printed_whatever_the_locale(local_store):
+    local_store.configure(sources={"notes": {"kind": "capture"}}).poll()
+    command = [Path(sys.executable).with_name("frontier"), "sql", "SELECT '算法'", "--config", local_store.path]
+    done = subprocess.run(command, env={"PYTHONIOENCODING": "ascii"}, capture_output=True, check=True)
+    assert "算法" in done.stdout.decode()

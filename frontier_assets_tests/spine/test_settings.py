@@ -71,6 +71,7 @@ def test_a_config_reads_the_same_however_it_was_typed_or_saved(tmp_path, saved):
         ("https://example.org", "example.org", "sources.news.urls[0]: write a whole address"),
         ("keywords", "timezone", "line 6: the key 'timezone' appears twice"),
         ("算法]", "算法", "line 7"),
+        ("    kind", "\tkind", "The file has tabs"),
         ("news:", "digest:", "kept for records of sent mail"),
         ("news:", "my news:", "a name may hold only"),
         ("keywords:", "http: {timeout: soon}\nkeywords:", "http.timeout: should be a valid number"),
