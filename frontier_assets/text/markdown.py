@@ -9,7 +9,7 @@ from typing import Any
 import nh3
 
 from frontier_assets.text.links import web_link
-from frontier_assets.text.nesting import DEEPEST, is_too_deep
+from frontier_assets.text.nesting import is_deeper_than
 from frontier_assets.text.plain import printable
 
 _CLEANING: dict[str, Any] = {
@@ -29,6 +29,8 @@ _MARKUP = re.compile(r"[<&\[\]\\`#>~|\n\r]|^[-+*=\d]")
 _RELATIVE_LINK = re.compile(r'="(?:(?<=href=")|(?<=src="))(?!https?://)')
 _IMAGE_WITHOUT_ADDRESS = re.compile(r'<img(?: alt="[^"]*")?>')
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_DEEPEST = 2000
+
 _TARGET = r"\((?:<[^<>\n]*>|(?:\\.|[^\\()\n]|\([^()\n]*\))*+)\)"
 _LABEL = r"\[((?:\\.|[^\\\[\]])*+)\]"
 _IMAGE = re.compile(rf"!{_LABEL}{_TARGET}")
@@ -44,7 +46,7 @@ def to_markdown(html: str, base_url: str | None = None) -> str:
     html = printable(html).strip()
     if not _MARKUP.search(html):
         return html
-    if html.count("<") > DEEPEST and is_too_deep(html):
+    if html.count("<") > _DEEPEST and is_deeper_than(_DEEPEST, html):
         html = text_as_html(unescape(_TAG.sub(" ", html)))
     return _converter()(_IMAGE_WITHOUT_ADDRESS.sub("", _clean(html, base_url)))
 

@@ -9,10 +9,11 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.text.links import web_link
 from frontier_assets.text.meaning import canonical
-from frontier_assets.text.nesting import DEEPEST, is_too_deep
+from frontier_assets.text.nesting import is_deeper_than
 from frontier_assets.text.numerals import LOWERED, RAISED
 
 _MOST_TAGS = 400_000
+_DEEPEST = 3_000
 _FARTHEST_ANCESTOR = 100
 _MENU = re.compile(r"<li(?:[^>]{0,200}+>\s*+<a[^>]{0,400}+>[^<]{0,12}+</a>\s*+</li>\s*+<li){3,}+")
 _MAYBE_HIDDEN = "[style]:is([style*=none i],[style*=hidden i]),[class]:is([class*=hid],.sr-only,.d-none),[hidden]"
@@ -29,11 +30,11 @@ def parse(html: str) -> LexborHTMLParser:
     if not html or html.isspace():
         raise SourceError(Cause.EMPTY, "the reply is empty")
     data = html.encode(errors="replace")
-    if (tags := data.count(b"<")) > DEEPEST:
+    if (tags := data.count(b"<")) > _DEEPEST:
         if tags > _MOST_TAGS:
             raise SourceError(Cause.TOO_LARGE, f"the page has more than {_MOST_TAGS:,} tags")
-        if is_too_deep(html):
-            raise SourceError(Cause.MALFORMED, f"the page nests more than {DEEPEST:,} elements deep")
+        if is_deeper_than(_DEEPEST, html):
+            raise SourceError(Cause.MALFORMED, f"the page nests more than {_DEEPEST:,} elements deep")
     return LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS)
 
 

@@ -43,7 +43,7 @@ def tidy_link(written: str) -> str | None:
     parts = urlsplit(url)
     if target := parse_qs(parts.query).get(_LEADS_TO.get(parts.hostname or "", "")):
         return tidy_link(target[0]) if web_link(target[0]) else None
-    if not is_walled(url):
+    if site_of(url) not in {WECHAT, _ZHIHU}:
         return parts.geturl()
     wanted = {"q"} if site_of(url) == _ZHIHU else set() if parts.path.startswith("/s/") else _WECHAT_PARAMETERS
     query = "&".join(pair for pair in parts.query.split("&") if pair.partition("=")[0] in wanted)
@@ -61,7 +61,7 @@ def site_of(url: str) -> str:
 
 def is_walled(url: str) -> bool:
     """WeChat and Zhihu are captured by hand, and never fetched."""
-    return site_of(url) in {WECHAT, _ZHIHU}
+    return f".{urlsplit(url).hostname}".endswith((".weixin.qq.com", f".{_ZHIHU}"))
 
 
 def publisher_of(url: str) -> str | None:

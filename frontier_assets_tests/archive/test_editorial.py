@@ -113,7 +113,8 @@ def test_the_review_is_a_file_that_spares_the_analysts_edits(project):
     assert f"{saved.stem}-2.md" in project.cli("review").stderr
     assert saved.read_text("utf-8") == edited
     assert project.cli("review", "-o", "mine.md").stdout == ""
-    assert (project.folder / "mine.md").read_text("utf-8").startswith(printed)
+    written, _, seal = (project.folder / "mine.md").read_text("utf-8").rpartition("\n<!--")
+    assert (written, seal.count("\n")) == (printed, 1)
     (project.folder / "mine.md").write_text("My own words")
     assert project.cli("review", "-o", "mine.md").exit_code == 2
     assert (project.folder / "mine.md").read_text() == "My own words"

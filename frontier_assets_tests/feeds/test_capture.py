@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from frontier_assets.pipeline.setup import STARTER
 from frontier_assets.text.captures import read_captures
+from frontier_assets.text.shared_links import is_walled
 from frontier_assets_tests.feeds.made_up import item, rss
 from frontier_assets_tests.project import MONDAY
 
@@ -144,3 +145,8 @@ def test_the_command_adds_a_capture_source_when_there_is_none(project):
     assert project.cli("capture", "no link").exit_code == 2
     assert "no capture source" in project.cli("capture", A).output
     assert project.settings.sources["capture"].file.read_text() == f"- {A}\n"
+
+
+@pytest.mark.parametrize("host", ["mp.weixin.qq.com", "open.weixin.qq.com", "zhihu.com", "zhuanlan.zhihu.com"])
+def test_every_host_of_wechat_and_zhihu_is_walled(host):
+    assert (is_walled(f"https://{host}/1"), is_walled(f"https://{host}.example/1")) == (True, False)

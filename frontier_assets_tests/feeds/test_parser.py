@@ -189,4 +189,4 @@ def test_opml_as_people_save_it():
         <outline xmlUrl="https://c.example/"/><outline xmlUrl="file:///etc/hostname"/></outline></body></OPML>"""
     *usable, refused_later = read_opml(text)
     assert usable == ["https://a.example/feed?a=1&b=2&copy=3", "http://b.example/rss", "https://c.example/"]
-    assert refused_later.startswith("file:")
+    assert refused_later == "file:///etc/hostname"
