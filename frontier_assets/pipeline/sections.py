@@ -74,8 +74,7 @@ def _final_rule(settings: Settings, rule: FinalRule) -> Line:
 
 
 def _post(settings: Settings, item: Item) -> Line:
-    is_capture = item.kind is ItemKind.CAPTURE
-    text = _prose(item.content, 500) if is_capture else _prose(item.summary or item.content, 110)
+    text = _prose(item.summary or item.content, 500 if item.kind is ItemKind.CAPTURE else 110)
     return replace(_line(item), why=_publisher(settings, item), text=text.removeprefix(item.title).strip())
 
 

@@ -22,8 +22,8 @@ class RecipeMemory:
         return replace(self, failures=[*self.failures, failed][-_POLLS_REMEMBERED:])
 
     def read(self, recipe: str, matched: Collection[str], missing: Collection[str]) -> Self:
-        earlier = self.matched if recipe == self.recipe else ()
-        return replace(self, recipe=recipe, matched=sorted({*earlier, *matched}), missing=sorted(missing))
+        kept = self if recipe == self.recipe else replace(self, recipe=recipe, matched=(), feed={})
+        return replace(kept, matched=sorted({*kept.matched, *matched}), missing=sorted(missing))
 
     @property
     def lost(self) -> list[str]:

@@ -14,6 +14,7 @@ from frontier_assets.rules.feed_memory import FeedMemory
 from frontier_assets.settings.feeds import FeedSource
 from frontier_assets.settings.secrets import PLACEHOLDER, Secrets
 from frontier_assets.sources.poll import Poll
+from frontier_assets.text.decode import decode
 from frontier_assets.text.feed import Feed, FeedEntry, parse_feed
 from frontier_assets.text.opml import read_opml
 
@@ -39,8 +40,6 @@ def _blind_since(poll: Poll, urls: list[str]) -> datetime | None:
 
 
 def listed_in(opml: Path) -> list[str]:
-    from frontier_assets.text.decode import decode
-
     try:
         return read_opml(decode(opml.read_bytes()))
     except OSError as error:
@@ -49,8 +48,6 @@ def listed_in(opml: Path) -> list[str]:
 
 def feed_in(reply: Reply, configured: str, secrets: Secrets, zone: tzinfo | None = None) -> Feed[datetime]:
     """Parse a reply so that no secret of its address reaches an entry, by an echo or a relative link."""
-    from frontier_assets.text.decode import decode  # slow to import, and most polls parse nothing
-
     parts = urlsplit(reply.url)
     path = "/" if PLACEHOLDER.search(configured.partition("?")[0]) else parts.path
     base_url = urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", ""))

@@ -29,9 +29,8 @@ def _poll(source: RecipeSource, poll: Poll, subscription: Subscription) -> Readi
     except SourceError as error:
         reading = Reading(url=source.url, error=error)
     memory = memory.polled(failed=bool(reading.error))
-    return replace(
-        reading, state=asdict(memory), warnings=[*memory.warnings, *FeedMemory(**memory.feed).frozen(poll.now)]
-    )
+    frozen = FeedMemory(**memory.feed).frozen(poll.now)
+    return replace(reading, state=asdict(memory), warnings=[*memory.warnings, *frozen])
 
 
 def _read(
@@ -54,12 +53,11 @@ def _read(
     if edited:  # what only the new recipe finds is not thereby new
         entries = [replace(entry, novelty=Novelty.BACKLOG) for entry in entries]
     reading = Reading(url=source.url, entries=entries, validators=reply.validators)
-    if source.extract.kind != "feed":
-        return reading, replace(memory, feed={})
-    feed = FeedMemory() if edited else FeedMemory(**before.feed)
-    return replace(reading, incidents=feed.gap(entries)), replace(
-        memory, feed=asdict(feed.updated(entries, (), poll.now))
-    )
+    if source.extract.kind == "feed":
+        feed = FeedMemory(**memory.feed)
+        reading = replace(reading, incidents=feed.gap(entries))
+        memory = replace(memory, feed=asdict(feed.updated(entries, (), poll.now)))
+    return reading, memory
 
 
 def _public_address(source: RecipeSource, reply: Reply) -> str:

@@ -74,14 +74,14 @@ class Ledger:
         self._last_item_id += 1
         entry = new.entry
         head = Head(self._last_item_id, 0, 0, "", entry.url)
-        self._add_version(head, new, row.seen_at, {})
+        self._add_version(head, new, row.seen_at)
         identity = (head.item_id, row.source, entry.kind, row.category, entry.url, new.link_key)
         version = (stamp(row.seen_at), head.content_hash, head.version_id, new.is_news)
         self._rows[_NEW_ITEM].append((*identity, *_described(new), *version))
         return head
 
     def change_item(self, head: Head, new: NormalizedEntry, seen_at: datetime, tell: str) -> None:
-        self._add_version(head, new, seen_at, {IS_UPDATE: True} if tell == "again" else {})
+        self._add_version(head, new, seen_at)
         self._rows[_CHANGED].append((*_described(new), head.content_hash, head.version_id, tell, head.item_id))
 
     def see(self, head: Head, new: NormalizedEntry, seen_at: datetime) -> None:
@@ -103,10 +103,11 @@ class Ledger:
     def statements(self) -> list[Statement]:
         return [*(Statement(sql, self._rows[sql]) for sql in _IN_ORDER), *search.index(self._texts)]
 
-    def _add_version(self, head: Head, new: NormalizedEntry, seen_at: datetime, marks: Json) -> None:
+    def _add_version(self, head: Head, new: NormalizedEntry, seen_at: datetime) -> None:
         self._last_version_id += 1
         head.version_id, head.number, head.content_hash = self._last_version_id, head.number + 1, new.content_hash
-        entry, details = new.entry, json.encode(new.entry.details | marks)
+        entry, is_update = new.entry, new.entry.changes_are_news and head.number > 1
+        details = json.encode(entry.details | {IS_UPDATE: True} if is_update else entry.details)
         size = len(details) + len(f"{entry.title}{entry.author}{entry.summary}{entry.content}".encode())
         position = (head.version_id, head.item_id, head.number, head.content_hash, stamp(seen_at), size)
         self._rows[_NEW_VERSION].append((*position, entry.title, details.decode(), new.raw_excerpt, entry.content))

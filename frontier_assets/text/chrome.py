@@ -5,7 +5,7 @@ from datetime import date
 from functools import lru_cache
 
 DAY = r"(?<!\d)((?:19|20)\d\d)\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)"
-_DAY = re.compile(DAY)
+ANY_DAY = re.compile(DAY)
 CLOSING_DAY = re.compile(
     rf"(?:(?:(?<!已)截[止至](?:日期|时间)?|结束(?:日期|时间))[\s:：|为于]*|(?<=[\d日])\s*(?:至|到|[~～—–]+|\s-\s|--?(?=20))\s*){DAY}"
 )
@@ -102,7 +102,7 @@ def is_surely_notice_text(line: str) -> bool:
 
 
 def find_day(text: str) -> date | None:
-    for found in _DAY.finditer(text):
+    for found in ANY_DAY.finditer(text):
         try:
             return date(*map(int, found.groups()))
         except ValueError:

@@ -3,6 +3,7 @@
 import re
 
 from frontier_assets.text.chrome import (
+    ANY_DAY,
     DAY,
     NOTICE_WORDS,
     NUMBERED,
@@ -141,7 +142,7 @@ def is_byline(line: str) -> bool:
     """Whether a line that stands first only says when and by whom the notice was put up."""
     if is_filler(line) or is_furniture(line):
         return True
-    if len(line) > 100 or "。" in line or "，" in line or not re.search(DAY, line) or NOTICE_WORDS.search(line):
+    if len(line) > 100 or "。" in line or "，" in line or not ANY_DAY.search(line) or NOTICE_WORDS.search(line):
         return False
     return bool(_SURE_FURNITURE.search(squeezed(line)) or (_STAMP.search(line) and "时间" not in line))
 

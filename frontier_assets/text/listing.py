@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.text import markup, refusals
 from frontier_assets.text.boards import SAYS_NOTHING_LISTED, find_rows
-from frontier_assets.text.chrome import DAY
+from frontier_assets.text.chrome import ANY_DAY
 from frontier_assets.text.paging import next_page
 from frontier_assets.text.row_links import Links, stated_deadlines
 from frontier_assets.text.rows import LINKS, Row, candidates
@@ -18,7 +18,6 @@ __all__ = ["Listing", "Row", "read_listing"]
 # One widespread content system ships its rows inside a script element.
 _RECORDS = re.compile(r"<script[^<>]{0,80}text/xml[^<>]{0,80}>(?=\s*<datastore>)", re.I)
 _RECORD_MARKUP = re.compile(r"<!\[CDATA\[|\]\]>|</?record(?:set)?>|(?<=</datastore>)\s*</script>")
-_DATED = re.compile(DAY)
 _SHORT_PAGE = 300  # characters
 
 
@@ -45,7 +44,7 @@ def read_listing(html: str, url: str, selector: str | None = None) -> Listing:
     selected = list(candidates(list(chosen.values()), links))
     found = selected or find_rows(page, links, window_title)
     if not found:
-        if (written := markup.with_written_links(html, _DATED)) != html:
+        if (written := markup.with_written_links(html, ANY_DAY)) != html:
             return read_listing(written, url, selector)
         raise _why_no_rows(html, page, window_title)
     rows: dict[str, Row] = {}

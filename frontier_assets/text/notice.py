@@ -86,12 +86,13 @@ def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
         files = find_labelled_files(Outliner(base).whole(page))
     chosen_day = chrome.find_day(" ".join(node.text() for node in markup.select(page, selectors.date)))
     fits = {"title": chosen_title, "date": chosen_day, "body": by_selector, "attachments": chosen_files or not files}
+    above = _above_body(rest, lines)
     notice = Notice(
         title=title if heading or not hints.title or headline.resembles(title, hints.title) else hints.title,
         published=chosen_day
-        or headline.find_published(_byline(rest, lines) or headline.line_above(heading), page, head, url),
+        or headline.find_published(_byline(above, rest, lines) or headline.line_above(heading), page, head, url),
         body=_as_markdown(lines),
-        deadline=headline.closing_day(_above_body(rest, lines)),
+        deadline=headline.closing_day(above),
         attachments=_distinct(files),
         images=_image_urls(text, base),
         next_url=next_part(html, page, url, base),
@@ -124,9 +125,9 @@ def _above_body(rest: Box, body: list[str]) -> list[str]:
     return list(takewhile(lambda text: text != first, map(text_of, rest.lines()[:_BYLINE_LINES])))
 
 
-def _byline(rest: Box, body: list[str]) -> str:
+def _byline(above: list[str], rest: Box, body: list[str]) -> str:
     """The short lines under the title that are not the body, or else the last one that is only a date."""
-    byline = " ".join(_above_body(rest, body))
+    byline = " ".join(above)
     if chrome.find_day(byline):
         return byline
     kept = set(body)

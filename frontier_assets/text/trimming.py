@@ -29,7 +29,7 @@ def _after_byline(lines: list[str], title: str) -> list[str]:
 
 def _is_byline(line: str) -> bool:
     """A deadline beside other fields is read apart from the body."""
-    others = chrome.CLOSING_DAY.sub("", line).strip() if headline.closing_day([line]) else line
+    others = chrome.CLOSING_DAY.sub("", line).strip() if headline.closing_day([line]) else ""
     return furniture.is_byline(line) or (bool(others) and furniture.is_byline(others))
 
 

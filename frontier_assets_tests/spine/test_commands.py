@@ -152,3 +152,8 @@ def test_chinese_is_printed_whatever_the_locale(local_store):
     command = [Path(sys.executable).with_name("frontier"), "sql", "SELECT '算法'", "--config", local_store.path]
     done = subprocess.run(command, env={"PYTHONIOENCODING": "ascii"}, capture_output=True, check=True)
     assert "算法" in done.stdout.decode()
+
+
+def test_doctor_names_a_ping_address_that_is_not_set(project):
+    result = project.configure(sources={"notes": {"kind": "capture"}}, digest={"ping_url": "${PING_URL}"}).cli("doctor")
+    assert (result.exit_code, "digest.ping_url: needs PING_URL" in result.output) == (1, True)
