@@ -11,8 +11,8 @@ from pathlib import Path
 
 from benchmarks.large_store import fill
 from benchmarks.measure import frontier, median
-from frontier_assets.pipeline.run import writing
 from frontier_assets.settings.load import load_settings
+from frontier_assets.store.run import writing
 
 CONFIG = """
 data_dir: .

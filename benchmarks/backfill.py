@@ -14,11 +14,11 @@ from pathlib import Path
 from benchmarks.large_store import fill
 from benchmarks.measure import frontier
 from benchmarks.starter_world import StarterWorld
-from frontier_assets.orchestration.one_shot import run_once
-from frontier_assets.pipeline.run import writing
+from frontier_assets.defs.one_shot import run_once
 from frontier_assets.settings.load import load_settings
 from frontier_assets.settings.secrets import SERVICE_SECRETS
-from frontier_assets_tests.spine.dagster_dev import Dev, dagster_dev, eventually
+from frontier_assets.store.run import writing
+from frontier_assets_tests.defs.dagster_dev import Dev, dagster_dev, eventually
 
 BACKFILL = """mutation ($days: [String!]) {
     launchPartitionBackfill(backfillParams: {assetSelection: [{path: ["classified"]}], partitionNames: $days}) {

@@ -14,11 +14,11 @@ from pathlib import Path
 from benchmarks.large_store import fill
 from benchmarks.measure import Cost, frontier, median
 from benchmarks.starter_world import StarterWorld
+from frontier_assets.defs.one_shot import run_once
 from frontier_assets.demo.feeds import Post, rss
 from frontier_assets.demo.server import serve
-from frontier_assets.orchestration.one_shot import run_once
-from frontier_assets.pipeline.run import writing
 from frontier_assets.settings.load import load_settings
+from frontier_assets.store.run import writing
 
 COMMANDS = """
 run --alerts-only

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from itertools import accumulate
 
 from frontier_assets.model import sha256
-from frontier_assets.store import search
 from frontier_assets.store.database import Database, each, stamp
+from frontier_assets.store.search import index
 from frontier_assets.text.links import link_key
 
 BATCH = 20_000
@@ -67,4 +67,4 @@ def fill(db: Database, count: int, now: datetime, span: timedelta = SPAN) -> Non
             versions.append((number, digest, seen, len((title + content).encode()), title, details, content))
             texts.append((number, title, content))
         keys = each("INSERT INTO item_keys (key, item_id) VALUES (?, ?)", ((sha256(row[5]), row[0]) for row in items))
-        db.apply([each(_ITEM, items), keys, each(_VERSION, versions), *search.index(texts)])
+        db.apply([each(_ITEM, items), keys, each(_VERSION, versions), *index.index(texts)])

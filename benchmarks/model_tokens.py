@@ -13,11 +13,11 @@ from statistics import mean
 from types import SimpleNamespace
 
 from frontier_assets.enrich.glossary import vocabulary
-from frontier_assets.enrich.questions import Question, clause_question, gloss_question
+from frontier_assets.enrich.llm.questions import Question, clause_question, gloss_question
+from frontier_assets.readers.diff.articles import split_articles
+from frontier_assets.readers.html.notice.read import read_notice
 from frontier_assets.settings.enrich import Glossary
-from frontier_assets.text.articles import split_articles
 from frontier_assets.text.decode import decode
-from frontier_assets.text.notice import read_notice
 
 TOKENS_A_CHINESE_CHARACTER = 1.3
 TOKENS_AN_ASCII_CHARACTER = 0.25

@@ -12,16 +12,16 @@ import statistics
 import tempfile
 from pathlib import Path
 
+from frontier_assets.archive.search.find import search
+from frontier_assets.enrich.embeddings.stage import embed
+from frontier_assets.ingest.normalize import normalize
+from frontier_assets.ingest.sql import staging
+from frontier_assets.ingest.version import version
 from frontier_assets.model import Category, Entry, ItemKind, RawRow
-from frontier_assets.pipeline.embed import embed
-from frontier_assets.pipeline.normalize import normalize
-from frontier_assets.pipeline.run import Run, writing
-from frontier_assets.pipeline.search import search
-from frontier_assets.pipeline.version import version
 from frontier_assets.settings.load import load_settings
 from frontier_assets.settings.search import Search
-from frontier_assets.store import staging
 from frontier_assets.store.filters import Filters
+from frontier_assets.store.run import Run, writing
 
 QUERIES = Path(__file__).with_name("recall_queries.jsonl")
 

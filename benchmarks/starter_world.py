@@ -12,10 +12,10 @@ from urllib.parse import urlsplit
 import yaml
 
 from benchmarks.sites import COUNTER, Sites
+from frontier_assets.admin.init import STARTER
 from frontier_assets.demo.arxiv import Arxiv, Paper
 from frontier_assets.demo.feeds import Post, rss
 from frontier_assets.demo.server import Request, Server, serve
-from frontier_assets.pipeline.setup import STARTER
 
 PAPERS_A_DAY = 700
 POSTS_A_DAY = 10  # for each feed

@@ -8,8 +8,8 @@ from hypothesis import settings
 
 from frontier_assets.demo.server import serve
 from frontier_assets.settings.secrets import SERVICE_SECRETS
-from frontier_assets_tests.ops.sqld import _store_from_environment, any_store, local_store, sqld  # noqa: F401
 from frontier_assets_tests.project import Project
+from frontier_assets_tests.store.sqld import _store_from_environment, any_store, local_store, sqld  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

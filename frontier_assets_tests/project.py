@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from click.testing import CliRunner
 
 from frontier_assets.cli import main
-from frontier_assets.pipeline.run import reading
 from frontier_assets.settings.load import load_settings
+from frontier_assets.store.run import reading
 
 MONDAY = datetime(2026, 10, 5, 7, 0, tzinfo=UTC)  # 08:00 in London, after digest time
 
@@ -48,7 +48,7 @@ class Project:
 
     def run(self, now=MONDAY, **options):
         """What `frontier run` does, at the time `now`."""
-        from frontier_assets.orchestration.one_shot import run_once
+        from frontier_assets.defs.one_shot import run_once
 
         return run_once(self.settings, now=now, **options)
 

@@ -10,7 +10,7 @@ from frontier_assets.text.plain import counted, one_line, shorten
 
 if TYPE_CHECKING:
     from frontier_assets.settings import Settings
-    from frontier_assets.text.feed import Feed
+    from frontier_assets.sources.feeds.parse import Feed
 
 _ENTRIES_SHOWN = 5
 
@@ -28,7 +28,7 @@ _ENTRIES_SHOWN = 5
 @config_option
 def add(config: Path | None, target: str, name: str | None, category: str) -> None:
     """Subscribe to a site, a feed or an OPML file."""
-    from frontier_assets.pipeline.subscribe import find, followers, subscribe
+    from frontier_assets.admin.add import find, followers, subscribe
     from frontier_assets.settings.load import load_settings
 
     settings = load_settings(config, need_sources=False)

@@ -14,7 +14,7 @@ def capture(config: Path | None, url: str, note: tuple[str, ...]) -> None:
 
     URL may be all the text that an app shared. Put quotes around it.
     """
-    from frontier_assets.pipeline.capture import record
+    from frontier_assets.admin.capture import record
     from frontier_assets.settings.load import load_settings
 
     settings = load_settings(config, need_sources=False)

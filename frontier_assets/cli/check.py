@@ -12,7 +12,7 @@ from frontier_assets.text.plain import one_line
 @with_settings
 def check(settings: Settings) -> None:
     """Run the asset checks against the store, fetching nothing."""
-    from frontier_assets.orchestration.one_shot import check_once
+    from frontier_assets.defs.one_shot import check_once
 
     checks = check_once(settings)
     for result in checks:

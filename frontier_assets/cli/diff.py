@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from frontier_assets.archive.diff import Side, file_side, stored_side, uncompared_files
 from frontier_assets.cli.options import config_option
 from frontier_assets.model import InputError
-from frontier_assets.pipeline.sides import Side, file_side, stored_side, uncompared_files
-from frontier_assets.text.comparison import Difference, Span, compare, summarise
+from frontier_assets.readers.diff.comparison import Difference, Span, compare, summarise
 from frontier_assets.text.plain import one_line, printable
 
 if TYPE_CHECKING:
-    from frontier_assets.pipeline.run import Run
+    from frontier_assets.store.run import Run
 
 _STORED = re.compile(r"[#＃]?\d+(?:[@＠]v?\d+)?|https?://.+")
 
@@ -46,7 +46,11 @@ def diff(old: str, new: str | None, as_json: bool, html: Path | None, config: Pa
         if any(html.resolve() == Path(given).resolve() for given in (old, new or old)):
             raise InputError(f"{html} is one of the files being compared. Name another for the page.")
         page = render(
-            "comparison.html.j2", old=before, new=after, summary=summarise(differences), runs=_runs(differences)
+            "archive/templates/comparison.html.j2",
+            old=before,
+            new=after,
+            summary=summarise(differences),
+            runs=_runs(differences),
         )
         html.write_text(page, encoding="utf-8")
         click.echo(f"Wrote {html}: {summarise(differences)}.", err=as_json)
@@ -65,9 +69,9 @@ def _sides(references: list[str], config: Path | None) -> list[Side]:
             raise InputError("Give two files to compare, or one item.")
         return [file_side(Path(reference)) for reference in references]
 
-    from frontier_assets.pipeline.history import find_version
-    from frontier_assets.pipeline.run import reading
+    from frontier_assets.archive.history import find_version
     from frontier_assets.settings.load import load_settings
+    from frontier_assets.store.run import reading
 
     with reading(load_settings(config)) as run:
         if len(references) == 1:
@@ -76,7 +80,7 @@ def _sides(references: list[str], config: Path | None) -> list[Side]:
 
 
 def _with_previous(run: "Run", reference: str) -> list[Side]:
-    from frontier_assets.pipeline.history import find_version
+    from frontier_assets.archive.history import find_version
 
     chosen = find_version(run, reference)
     if chosen.version.number == 1:

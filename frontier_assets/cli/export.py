@@ -11,7 +11,7 @@ from frontier_assets.model import InputError
 from frontier_assets.text.plain import counted
 
 if TYPE_CHECKING:
-    from frontier_assets.pipeline.filters import Selection
+    from frontier_assets.archive.filters import Selection
     from frontier_assets.settings import Settings
 
 DATASETS = ("items", "versions", "changes", "people", "authorships")
@@ -42,9 +42,9 @@ def export(
     frontier export items.parquet
     frontier export changes docket.csv --since 2026-01
     """
-    from frontier_assets.pipeline import export as files
-    from frontier_assets.pipeline.run import reading
+    from frontier_assets.archive import export as files
     from frontier_assets.store.connect import store_path
+    from frontier_assets.store.run import reading
 
     name, path = _dataset_and_file([*arguments, *filter(None, [output])], file_format)
     ending = path.suffix.lower().removeprefix(".")

@@ -44,7 +44,7 @@ def with_selection(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--until", type=Day(last=True), help="Up to and including this day, month or year.")
     @wraps(command)
     def selected(*arguments: Any, **options: Any) -> None:
-        from frontier_assets.pipeline.filters import Selection
+        from frontier_assets.archive.filters import Selection
 
         selection = Selection(
             sources=[name.strip() for names in options.pop("source") for name in names.split(",")],

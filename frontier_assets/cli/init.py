@@ -12,7 +12,7 @@ from frontier_assets.cli.options import config_option
 @config_option
 def init(folder: Path | None, config: Path | None) -> None:
     """Write the starter config, capture file and Dagster home. Nothing is overwritten."""
-    from frontier_assets.pipeline.setup import set_up
+    from frontier_assets.admin.init import set_up
     from frontier_assets.settings.load import DEFAULT_PATH, config_path, project_folder
 
     config = config_path(config or (folder / DEFAULT_PATH if folder else None))

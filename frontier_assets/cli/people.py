@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from frontier_assets.archive.authorship import Person
 from frontier_assets.cli.options import console, with_settings
 from frontier_assets.model import InputError, Json
-from frontier_assets.rules.people import Person
 from frontier_assets.text.plain import counted, one_line
 
 if TYPE_CHECKING:
@@ -28,8 +28,8 @@ def people(
     settings: "Settings", words: tuple[str, ...], lab: str | None, suggest: bool, limit: int, as_json: bool
 ) -> None:
     """Show who publishes with which lab. With a NAME, show the papers that say so."""
-    from frontier_assets.pipeline.people import whos_who
-    from frontier_assets.pipeline.run import reading
+    from frontier_assets.archive.people import whos_who
+    from frontier_assets.store.run import reading
 
     roster = settings.arxiv.roster
     if lab and lab.lower() not in map(str.lower, roster):

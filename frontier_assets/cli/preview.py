@@ -10,7 +10,7 @@ from frontier_assets.settings import Settings
 @with_settings
 def preview(settings: Settings) -> None:
     """Render the next digest. Nothing is fetched, sent or marked."""
-    from frontier_assets.pipeline.digest import preview_digest
+    from frontier_assets.digest.stage import preview_digest
 
     message, path = preview_digest(settings)
     click.echo(f"Subject: {message.subject}\n\n{message.text}")

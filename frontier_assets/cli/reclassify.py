@@ -12,8 +12,8 @@ from frontier_assets.text.plain import counted, shorten
 @with_settings
 def reclassify(settings: Settings, dry_run: bool) -> None:
     """Apply today's rules to history. Nothing is mailed again."""
-    from frontier_assets.pipeline.rule_change import apply_rules
-    from frontier_assets.pipeline.run import reading, writing
+    from frontier_assets.ingest.reclassify import apply_rules
+    from frontier_assets.store.run import reading, writing
 
     with reading(settings) if dry_run else writing(settings, on_wait=say_waiting) as run:
         change = apply_rules(run, dry_run=dry_run)

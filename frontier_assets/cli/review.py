@@ -25,8 +25,8 @@ def review(settings: "Settings", days: int, until: date | None, output: Path | N
 
     It is printed, and saved in the data folder as reviews/<date>.md. Nothing is mailed.
     """
-    from frontier_assets.pipeline.review import compose_review, save_review, save_review_as
-    from frontier_assets.pipeline.run import reading
+    from frontier_assets.archive.review import compose_review, save_review, save_review_as
+    from frontier_assets.store.run import reading
 
     with reading(settings) as run:
         markdown = compose_review(run, days, until)

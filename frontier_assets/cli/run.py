@@ -11,8 +11,8 @@ from frontier_assets.settings import Settings
 from frontier_assets.text.plain import counted, one_line
 
 if TYPE_CHECKING:
-    from frontier_assets.orchestration.one_shot import Summary
-    from frontier_assets.pipeline.collect import Outcome
+    from frontier_assets.defs.one_shot import Summary
+    from frontier_assets.ingest.collect import Outcome
 
 
 @click.command()
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @with_settings
 def run(settings: Settings, collectors: str | None, alerts_only: bool, when_due: bool, since: datetime | None) -> None:
     """Collect, alert, and send today's digest unless it has gone."""
-    from frontier_assets.orchestration.one_shot import run_once
+    from frontier_assets.defs.one_shot import run_once
 
     names = (collectors or "").replace(",", " ").replace("，", " ").split()
     waiting = dict.fromkeys(names or settings.sources)

@@ -15,10 +15,10 @@ from frontier_assets.model import InputError, Json
 from frontier_assets.text.plain import one_line, printable
 
 if TYPE_CHECKING:
-    from frontier_assets.pipeline.filters import Selection
-    from frontier_assets.pipeline.search import Hit
+    from frontier_assets.archive.filters import Selection
+    from frontier_assets.archive.search.find import Hit
+    from frontier_assets.archive.search.snippets import Marked
     from frontier_assets.settings import Settings
-    from frontier_assets.text.snippets import Marked
 
 _RED = partial(click.style, fg="red", bold=True)
 
@@ -50,8 +50,8 @@ def search(
     agent -survey        the first without the second
     regulat*             any word that starts so
     """
-    from frontier_assets.pipeline import search as archive
-    from frontier_assets.pipeline.run import reading
+    from frontier_assets.archive.search import find as archive
+    from frontier_assets.store.run import reading
 
     if words == ("-h",):
         click.echo(click.get_current_context().get_help())
@@ -91,7 +91,7 @@ def _record(hit: "Hit") -> Json:
 
 
 def _entry(hit: "Hit", settings: "Settings", *, colour: bool) -> str:
-    from frontier_assets.pipeline.filters import cited_day
+    from frontier_assets.archive.filters import cited_day
 
     item = hit.item
     day = cited_day(item, settings.timezone)

@@ -6,11 +6,11 @@ from zoneinfo import ZoneInfo
 
 import click
 
+from frontier_assets.archive.history import Chosen, find_version, write_originals
 from frontier_assets.cli.options import with_settings
 from frontier_assets.model import BEIJING, ItemKind
-from frontier_assets.pipeline.history import Chosen, find_version, write_originals
-from frontier_assets.pipeline.run import reading
 from frontier_assets.settings import Settings
+from frontier_assets.store.run import reading
 from frontier_assets.text.plain import one_line, printable
 
 

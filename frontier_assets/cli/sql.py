@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from frontier_assets.archive.spreadsheet import BYTE_ORDER_MARK, as_cell
 from frontier_assets.cli.options import config_option, console
 from frontier_assets.model import InputError
 from frontier_assets.text.plain import counted, printable, shorten
-from frontier_assets.text.spreadsheet import BYTE_ORDER_MARK, as_cell
 
 if TYPE_CHECKING:
-    from frontier_assets.store.ad_hoc import Result
+    from frontier_assets.archive.user_sql import Result
 
 TABLE_ROWS = 200
 CELL_LENGTH = 300
@@ -36,7 +36,7 @@ def sql(query: str | None, output: str | None, limit: int | None, schema: bool, 
     With no QUERY, describes each column of the documented tables. A table's name describes that table,
     and - reads the query from standard input.
     """
-    from frontier_assets.store.catalogue import DOCUMENTED, catalogue
+    from frontier_assets.archive.catalogue import DOCUMENTED, catalogue
 
     if query is None or query in catalogue():
         internal = [table for table in catalogue() if schema and table not in DOCUMENTED]
@@ -45,9 +45,9 @@ def sql(query: str | None, output: str | None, limit: int | None, schema: bool, 
     if schema:
         raise InputError(f"There is no table named {query!r}. The tables are: {', '.join(catalogue())}.")
 
-    from frontier_assets.pipeline.run import reading
+    from frontier_assets.archive.user_sql import select
     from frontier_assets.settings.load import load_settings
-    from frontier_assets.store.ad_hoc import select
+    from frontier_assets.store.run import reading
 
     with reading(load_settings(config)) as run:
         text = printable(sys.stdin.read() if query == "-" else query)
@@ -59,9 +59,8 @@ def sql(query: str | None, output: str | None, limit: int | None, schema: bool, 
 
 
 def _describe(tables: list[str], output: str | None) -> None:
-    from frontier_assets.store.ad_hoc import Result
-    from frontier_assets.store.catalogue import catalogue
-    from frontier_assets.text.feed_origins import ORIGINS
+    from frontier_assets.archive.catalogue import ORIGINS, catalogue
+    from frontier_assets.archive.user_sql import Result
 
     rows = [
         [table, *column, "\n".join(f"{dialect}: {field}" for dialect, field in origins.items())]

@@ -22,8 +22,8 @@ def use(settings: "Settings", references: tuple[str, ...], issue: int | None, un
 
     An ITEM is a link, or the id that the digest and search show. Write 12, because a shell reads #12 as a comment.
     """
-    from frontier_assets.pipeline.run import reading, writing
-    from frontier_assets.pipeline.use import use_items
+    from frontier_assets.archive.use import use_items
+    from frontier_assets.store.run import reading, writing
 
     if undo == (issue is not None):
         raise click.UsageError("Give either --issue N or --undo.")

@@ -1,1 +1,1 @@
-"""Records become messages, and messages go to providers. Nothing here touches the store."""
+"""The outbox, and the providers that messages go to."""

@@ -1,7 +1,8 @@
-"""Renders the jinja2 templates. HTML ones escape every value."""
+"""Renders the jinja2 templates, which are named by their path in the package. HTML ones escape every value."""
 
 import re
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from frontier_assets.text.plain import counted, one_line, printable, shorten
@@ -15,7 +16,7 @@ def _environment() -> "jinja2.Environment":
     import jinja2  # most polls render nothing
 
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
+        loader=jinja2.FileSystemLoader(Path(__file__).parents[1]),
         autoescape=jinja2.select_autoescape(["html.j2"]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import yaml
 
+from frontier_assets.defs.one_shot import run_once
 from frontier_assets.delivery.files import digest_path
 from frontier_assets.demo.server import serve
 from frontier_assets.demo.world import FIRST_MORNING, SECOND_MORNING, World
 from frontier_assets.model import FrontierError
-from frontier_assets.orchestration.one_shot import run_once
 from frontier_assets.settings.load import load_settings
 
 

@@ -1,1 +1,1 @@
-"""Optional extras: glosses, affiliations and embeddings. Nothing here touches the store."""
+"""Optional extras: English glosses, affiliations and embeddings."""

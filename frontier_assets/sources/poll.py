@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
+from typing import Any
 
 from frontier_assets.model import Cause, Json, Reading, SourceError, Subscription, Validators, sha256
 from frontier_assets.net.fetcher import Fetcher, Reply
-from frontier_assets.rules.notices import Known
 from frontier_assets.settings import Settings
 
 _THREADS_A_SOURCE = 64
@@ -25,7 +25,7 @@ class Poll:
     fetcher: Fetcher
     now: datetime
     stored: Mapping[str, Subscription] = field(default_factory=dict)  # by the SHA-256 of the address
-    known: Sequence[Known] = ()  # for regulators: the notices that the store holds
+    known: Sequence[Any] = ()  # for regulators: the notices that the store holds
     since: date | None = None  # fill the archive back to this day, without mailing it
     extract: Callable[[str, Json], list[Json]] | None = None  # the language model: text and a schema to records
     listed: set[str] = field(default_factory=set)  # every address asked about; the rest have left the config

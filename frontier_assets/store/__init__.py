@@ -1,1 +1,1 @@
-"""All SQL, the migrations and the writer lock. Functions read rows or return statements; callers apply them."""
+"""Connections, the writer's lock, the schema, items and the search index. A subject's own SQL is in its folder."""

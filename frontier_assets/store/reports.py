@@ -4,9 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from frontier_assets.model import Category
-from frontier_assets.rules.repeats import Told
-from frontier_assets.store.database import AMONG, Database, Statement, as_json, each, once
+from frontier_assets.store.database import Database, Statement, each, once
 
 Due = Mapping[str, list[Any]]  # kind -> refs
 
@@ -34,15 +32,3 @@ def carry_over(message_id: str) -> list[Statement]:
         once("UPDATE reports SET message_id = NULL WHERE message_id = ?", message_id),
         once("UPDATE digests SET carried_over = 1 WHERE message_id = ?", message_id),
     ]
-
-
-def told_links(db: Database, link_keys: Iterable[str]) -> list[Told]:
-    """Items with these links that a digest or an alert has shown."""
-    rows = db.rows(
-        f"""SELECT id, link_key, source, title, category FROM items
-           WHERE link_key {AMONG}
-             AND (tier = 'alert' OR EXISTS (
-                 SELECT 1 FROM reports WHERE kind = 'item' AND ref = +items.id AND message_id IS NOT NULL))""",
-        as_json(link_keys),
-    )
-    return [Told(row["id"], row["link_key"], row["source"], row["title"], Category(row["category"])) for row in rows]

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from frontier_assets.store import migrations, search
+from frontier_assets.store import migrations
 from frontier_assets.store.database import PAGE_BYTES, Database, Row, Statement, Value, each, once
 from frontier_assets.store.errors import TooLargeError
+from frontier_assets.store.search import index
 
 OnCopied = Callable[[str, int], None]  # a table, and its rows so far
 
@@ -31,7 +32,7 @@ def copy(source: Database, target: Database, local: Database, on_copied: OnCopie
     counters = [(row["name"], row["seq"]) for row in source.rows("SELECT name, seq FROM sqlite_sequence")]
     target.apply([once("DELETE FROM sqlite_sequence"), each("INSERT INTO sqlite_sequence VALUES (?, ?)", counters)])
     target.apply([*(once(row["sql"]) for row in added if row["type"] != "table"), *migrations.steps(version)])
-    search.rebuild(target)
+    index.rebuild(target)
     target.apply([once("DELETE FROM schema_version WHERE version = ?", migrations.UNFINISHED)])
 
 

@@ -1,1 +1,1 @@
-"""Pure readers of pages, feeds and documents. No I/O and no clock."""
+"""The few helpers for text that everything shares. No network and no database."""

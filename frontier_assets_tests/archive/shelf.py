@@ -2,12 +2,12 @@
 
 import json
 
+from frontier_assets.ingest.classify import classify
+from frontier_assets.ingest.normalize import normalize
+from frontier_assets.ingest.sql import staging
+from frontier_assets.ingest.version import version
 from frontier_assets.model import Category, Entry, ItemKind, RawRow
-from frontier_assets.pipeline.classify import classify
-from frontier_assets.pipeline.normalize import normalize
-from frontier_assets.pipeline.run import writing
-from frontier_assets.pipeline.version import version
-from frontier_assets.store import staging
+from frontier_assets.store.run import writing
 from frontier_assets_tests.project import MONDAY
 
 SOURCES = {

@@ -5,17 +5,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from frontier_assets.archive import review
+from frontier_assets.archive.review import escaped, linked
+from frontier_assets.ingest.classify import reclassify
 from frontier_assets.model import ItemKind
-from frontier_assets.pipeline import review
-from frontier_assets.pipeline.classify import reclassify
-from frontier_assets.pipeline.run import reading, writing
-from frontier_assets.text.citations import escaped, linked
+from frontier_assets.store.run import reading, writing
 from frontier_assets.text.plain import one_line
 from frontier_assets_tests.archive.shelf import SOURCES, entry, found, shelve
-from frontier_assets_tests.comparison.board import Board
-from frontier_assets_tests.comparison.files import RULE
 from frontier_assets_tests.docket.regulator import Regulator, poll_at, run_stages
+from frontier_assets_tests.docket.simple_board import Board
 from frontier_assets_tests.project import MONDAY
+from frontier_assets_tests.readers.documents.files import RULE
 
 
 def issues(project):

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from frontier_assets.archive import datasets
+from frontier_assets.archive.spreadsheet import CELL_LENGTH, as_cell
 from frontier_assets.model import ItemKind, StoreError
-from frontier_assets.store import database, export
-from frontier_assets.text.spreadsheet import CELL_LENGTH, as_cell
+from frontier_assets.store import database
 from frontier_assets_tests.archive.shelf import SOURCES, entry, shelve
 from frontier_assets_tests.project import MONDAY
 
@@ -67,7 +68,7 @@ def test_people(any_store):
     assert csv_rows(exported(any_store, "people", "a.csv", "--until", "2020")) == []
 
 
-@pytest.mark.parametrize("dataset", export.DATASETS)
+@pytest.mark.parametrize("dataset", datasets.DATASETS)
 def test_an_empty_export_still_has_its_columns(project, dataset):
     frame = pl.read_parquet(exported(shelve(project), dataset, "a.parquet"))
     assert frame.is_empty()
@@ -97,7 +98,7 @@ def test_a_failed_export_leaves_the_old_file(project, monkeypatch):
 
     before = exported(shelve(project, entry("one")), "a.csv").read_bytes()
     shelve(project, entry("two"))
-    monkeypatch.setattr(export, "pages", failing)
+    monkeypatch.setattr(datasets, "pages", failing)
     assert project.cli("export", "a.csv").exit_code == 1
     assert (project.folder / "a.csv").read_bytes() == before and not list(project.folder.glob(".export*"))
 

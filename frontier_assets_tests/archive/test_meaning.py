@@ -7,11 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from frontier_assets.enrich import embeddings
-from frontier_assets.pipeline import embed as stage
-from frontier_assets.pipeline.run import writing
-from frontier_assets.rules.relevance import fuse
-from frontier_assets.text.chunks import chunks
+from frontier_assets.archive.search.relevance import fuse
+from frontier_assets.enrich.embeddings import encoder, stage
+from frontier_assets.enrich.embeddings.encoder import chunks
+from frontier_assets.store.run import writing
 from frontier_assets_tests.archive.shelf import SOURCES, entry, found, shelve
 
 TEST_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -72,7 +71,7 @@ def test_both_rankings_are_fused_under_the_filters(any_store, dictionary):
 
 
 def test_without_the_extra_runs_succeed_and_words_work(project, monkeypatch, caplog):
-    monkeypatch.setattr(embeddings, "find_spec", lambda name: None)
+    monkeypatch.setattr(encoder, "find_spec", lambda name: None)
     assert embed(shelve(project, entry("算法")), model="absent") == 0
     assert "needs the extra" in caplog.text
     result = project.cli("search", "算法")
@@ -104,7 +103,7 @@ def test_chunks_fit_and_lose_nothing(text, size):
 def test_english_finds_chinese_with_a_real_model(project, monkeypatch):
     with monkeypatch.context() as downloading:
         downloading.setattr(socket, "getaddrinfo", RESOLVE)  # the one test that may reach the model hub
-        embeddings.load(TEST_MODEL)
+        encoder.load(TEST_MODEL)
     long = entry("通知", "各单位请按时报送材料。" * 60 + "\n\n" + "使用人脸识别技术应当取得个人同意。" * 9)
     shelve(project, entry("人工智能生成合成内容标识办法"), entry("无线电频率划分规定"), long)
     assert embed(project, model=TEST_MODEL) == 3

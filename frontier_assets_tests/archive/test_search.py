@@ -4,14 +4,14 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from frontier_assets.archive.search.find import search
+from frontier_assets.archive.search.snippets import snippet
 from frontier_assets.model import BEIJING, ItemKind
-from frontier_assets.pipeline.run import reading, writing
-from frontier_assets.pipeline.search import search
-from frontier_assets.store import search as indexes
 from frontier_assets.store.database import once
 from frontier_assets.store.filters import DATED, Filters
-from frontier_assets.text.query import parse_query
-from frontier_assets.text.snippets import snippet
+from frontier_assets.store.run import reading, writing
+from frontier_assets.store.search import index as indexes
+from frontier_assets.store.search.query import parse_query
 from frontier_assets_tests.archive.shelf import entry, found, printed_json, shelve, write
 from frontier_assets_tests.project import MONDAY, Project
 

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from frontier_assets.store.catalogue import DOCUMENTED, catalogue
+from frontier_assets.archive.catalogue import DOCUMENTED, catalogue
 from frontier_assets_tests.archive.shelf import entry, printed_json, shelve
 
 # Add to this when a documented table gains a column. Never take from it.

@@ -1,7 +1,7 @@
 import pytest
 
-from frontier_assets.pipeline.deliver import deliver
-from frontier_assets.pipeline.run import writing
+from frontier_assets.delivery.stage import deliver
+from frontier_assets.store.run import writing
 from frontier_assets_tests.docket.regulator import Regulator, poll_at, run_stages
 
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from frontier_assets.demo.server import Response
+from frontier_assets.docket.stage import detect_changes
+from frontier_assets.ingest.classify import classify
+from frontier_assets.ingest.collect import collect
+from frontier_assets.ingest.normalize import normalize
+from frontier_assets.ingest.version import version
 from frontier_assets.model import sha256
-from frontier_assets.pipeline.classify import classify
-from frontier_assets.pipeline.collect import collect
-from frontier_assets.pipeline.docket import detect_changes
-from frontier_assets.pipeline.normalize import normalize
-from frontier_assets.pipeline.run import writing
-from frontier_assets.pipeline.version import version
+from frontier_assets.store.run import writing
 from frontier_assets_tests.project import MONDAY
 
 TODAY = MONDAY.date()

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from frontier_assets.delivery.alert import compose_alert
-from frontier_assets.pipeline.docket import budget, docket_section
-from frontier_assets.pipeline.run import reading, writing
-from frontier_assets.rules.changes import Change, Verdict
-from frontier_assets.rules.findings import describe
+from frontier_assets.docket.alert import compose_alert
+from frontier_assets.docket.content import Content
+from frontier_assets.docket.detect.changes import Change, Verdict
+from frontier_assets.docket.detect.findings import describe
+from frontier_assets.docket.stage import budget, docket_section
 from frontier_assets.store.database import once
-from frontier_assets.text.parts import Content
+from frontier_assets.store.run import reading, writing
 from frontier_assets_tests.docket.events import SHALL
 from frontier_assets_tests.docket.regulator import TODAY, draft, poll_at, word_file
 from frontier_assets_tests.project import MONDAY

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from frontier_assets.rules.changes import Observed, Verdict, accept, judge
-from frontier_assets.rules.findings import describe
-from frontier_assets.rules.notices import address, asks_for_comments
+from frontier_assets.docket.content import Content, File
+from frontier_assets.docket.crawl.pages import hints_for, read_page
+from frontier_assets.docket.detect.changes import Observed, Verdict, accept, judge
+from frontier_assets.docket.detect.findings import describe
+from frontier_assets.docket.tracking import address, asks_for_comments
 from frontier_assets.settings.boards import BoardSelectors
-from frontier_assets.sources.notices.pages import hints_for, read_page
-from frontier_assets.text.parts import Content, File
 from frontier_assets_tests.docket.regulator import Regulator
 
 DESIGNS = st.sampled_from(["portal", "legacy", "cac"])

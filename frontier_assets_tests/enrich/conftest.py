@@ -5,12 +5,12 @@ from xml.sax.saxutils import escape
 import pytest
 
 from frontier_assets.demo.arxiv import Arxiv
-from frontier_assets.pipeline.classify import classify
-from frontier_assets.pipeline.collect import collect
-from frontier_assets.pipeline.enrich import enrich, model_warnings
-from frontier_assets.pipeline.normalize import normalize
-from frontier_assets.pipeline.run import reading, writing
-from frontier_assets.pipeline.version import version
+from frontier_assets.enrich.stage import enrich, model_warnings
+from frontier_assets.ingest.classify import classify
+from frontier_assets.ingest.collect import collect
+from frontier_assets.ingest.normalize import normalize
+from frontier_assets.ingest.version import version
+from frontier_assets.store.run import reading, writing
 from frontier_assets_tests.enrich.model_service import KEY, ModelService
 from frontier_assets_tests.project import MONDAY
 

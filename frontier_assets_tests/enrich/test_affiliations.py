@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from frontier_assets.demo.arxiv import Paper
 from frontier_assets.demo.server import Response, serve
+from frontier_assets.enrich.affiliations.institutions import institutions_in_html, institutions_in_tei
 from frontier_assets.net.network import Network
-from frontier_assets.text.institutions import institutions_in_html, institutions_in_tei
 from frontier_assets_tests.project import MONDAY
 
 PEOPLE = ["Author One", "Author Two"]

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from frontier_assets.enrich import batches
+from frontier_assets.enrich.llm import batches
 from frontier_assets_tests.enrich.model_service import BATCHES, OVERLOADED, TOKENS_A_CALL, error, material, message
 from frontier_assets_tests.project import MONDAY
 

@@ -8,9 +8,9 @@ import pytest
 
 from frontier_assets.demo.arxiv import Paper
 from frontier_assets.demo.server import Response, serve
-from frontier_assets.enrich import direct
-from frontier_assets.pipeline.enrich import translate_clauses
-from frontier_assets.pipeline.run import writing
+from frontier_assets.enrich.llm import direct
+from frontier_assets.enrich.stage import translate_clauses
+from frontier_assets.store.run import writing
 from frontier_assets_tests.enrich.model_service import (
     KEY,
     OVERLOADED,
@@ -263,7 +263,7 @@ def test_clauses_are_translated_once_and_one_failure_spares_the_rest(desk, model
 
 
 def test_the_sdk_is_not_imported_until_there_is_work():
-    code = "import sys, frontier_assets.pipeline.enrich; print('anthropic' in sys.modules)"
+    code = "import sys, frontier_assets.enrich.stage; print('anthropic' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
 
 

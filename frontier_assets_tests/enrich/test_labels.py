@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from frontier_assets.enrich.glossary import vocabulary
-from frontier_assets.pipeline.enrich import english_label
+from frontier_assets.enrich.stage import english_label
+from frontier_assets.enrich.unlinked import unlinked
 from frontier_assets.settings.enrich import Glossary
-from frontier_assets.text.unlinked import unlinked
 
 
 @pytest.mark.parametrize(

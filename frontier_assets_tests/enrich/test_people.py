@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 import polars
 import pytest
 
+from frontier_assets.archive.authorship import Evidence, Person
 from frontier_assets.demo.arxiv import Paper
-from frontier_assets.rules.people import Evidence, Person
 from frontier_assets_tests.project import MONDAY
 
 

@@ -5,7 +5,7 @@ from datetime import date
 
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.net.fetcher import Fetcher
-from frontier_assets.text.papers import Page, read_page
+from frontier_assets.sources.arxiv.parse import Page, read_page
 
 URL = "https://oaipmh.arxiv.org/oai"
 _FIRST_DATESTAMP = date(2005, 9, 16)

@@ -1,0 +1,1 @@
+"""Setting up and looking after a project: init, add, capture and doctor."""

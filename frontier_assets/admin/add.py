@@ -1,0 +1,144 @@
+"""What `frontier add` does: finds the feed behind an address, and makes it a source."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from frontier_assets.model import BEIJING, Category, Cause, InputError, SourceError
+from frontier_assets.net.fetcher import Fetcher, Reply
+from frontier_assets.net.network import Network
+from frontier_assets.settings import Settings
+from frontier_assets.settings.edit import add_source, free_name
+from frontier_assets.settings.feeds import FeedSource
+from frontier_assets.settings.load import project_folder
+from frontier_assets.settings.secrets import PLACEHOLDER
+from frontier_assets.sources.feeds.collect import ACCEPT, feed_in, listed_in
+from frontier_assets.sources.feeds.discovery import feed_candidates
+from frontier_assets.sources.feeds.opml import is_opml, read_opml, without_placeholders
+from frontier_assets.sources.feeds.parse import Feed, is_chinese
+from frontier_assets.text.decode import decode
+from frontier_assets.text.links import canonical_link, web_link
+from frontier_assets.text.shared_links import is_walled, site_of
+
+_SAYS_NOTHING = {"blog", "blogs", "feed", "feeds", "rss", "news", "api"}
+
+
+@dataclass(frozen=True)
+class Found:
+    """A feed, or an OPML file and the feeds that it lists."""
+
+    urls: list[str]
+    feed: Feed[datetime] | None = None
+    opml: Path | None = None
+    fetched_opml: str | None = None  # the text to save at `opml`
+
+
+def find(settings: Settings, target: str) -> Found:
+    file = Path(target).expanduser()
+    if "://" not in target and (file.is_file() or file.suffix.lower() == ".opml"):
+        try:
+            return Found(listed_in(file), opml=file.resolve())
+        except SourceError as error:
+            raise InputError(f"Cannot add {target}: {error}") from None
+    url = _address(target)
+    if followers(settings, [url]):
+        return Found([url])
+    with Network(settings) as network:
+        try:
+            return _discover(settings, Fetcher.of(network), url)
+        except SourceError as error:
+            raise InputError(settings.secrets.redact(f"Cannot add {url}: {error}.")) from None
+
+
+def followers(settings: Settings, urls: list[str]) -> dict[str, str]:
+    """Those of `urls` that a source already reads, each with that source's name."""
+    names = {canonical_link(url): name for name, url in _followed(settings)}
+    return {url: names[link] for url in urls if (link := canonical_link(url)) in names}
+
+
+def subscribe(settings: Settings, found: Found, name: str | None, category: Category) -> str:
+    """Write the source into the config, and return its name."""
+    if name and (free_name(settings, name) != name or not re.fullmatch(r"[\w.-]+", name)):
+        raise InputError(f"The name {name!r} is taken, or holds more than letters, digits, '_', '.' and '-'.")
+    name = name or free_name(settings, _name_for(found))
+    if found.opml:
+        if found.fetched_opml:
+            with found.opml.open("x", encoding="utf-8") as file:
+                file.write(found.fetched_opml)
+        in_project = found.opml.is_relative_to(project_folder(settings.path))
+        file_name = os.path.relpath(found.opml, settings.path.parent) if in_project else found.opml
+        source = {"kind": "feed", "opml": str(file_name)}
+    else:
+        source = {"kind": "feed", "url": found.urls[0]}
+    source["category"] = category.value
+    if found.feed and is_chinese(found.feed):
+        source["timezone"] = BEIJING.key
+    add_source(settings, name, source)
+    return name
+
+
+def _address(target: str) -> str:
+    url = re.sub(r"^feed:(?://)?", "", target.strip())
+    url = url if "://" in url or url.startswith("${") else f"https://{url}"
+    if not (url.startswith("${") or web_link(url)):
+        raise InputError(f"{target} is neither a web address nor an OPML file.")
+    if is_walled(url):
+        raise InputError("WeChat and Zhihu are never fetched. Record the link with `frontier capture`.")
+    return url
+
+
+def _discover(settings: Settings, fetcher: Fetcher, url: str) -> Found:
+    reply = fetcher.get(url, configured=True, headers=ACCEPT)
+    text = decode(reply.body)
+    if is_opml(text):
+        return Found(read_opml(text), opml=_unused_file(settings, url), fetched_opml=text)
+    try:
+        return _found(settings, url, reply)
+    except SourceError as error:
+        # An address found through a page would spell out the secret in this one.
+        if error.cause is not Cause.NOT_A_FEED or PLACEHOLDER.search(url):
+            raise
+    for candidate in map(without_placeholders, feed_candidates(text, reply.url)):
+        if not is_walled(candidate):
+            with suppress(SourceError):
+                return _found(settings, candidate, replace(fetcher, retries=0).get(candidate, headers=ACCEPT))
+    raise SourceError(Cause.NOT_A_FEED, "it has no feed that can be read. A `recipe` source can follow the page itself")
+
+
+def _found(settings: Settings, url: str, reply: Reply) -> Found:
+    feed = feed_in(reply, url, settings.secrets)
+    if is_chinese(feed):
+        feed = feed_in(reply, url, settings.secrets, BEIJING)
+    # A second address that leads to a feed already followed is that feed.
+    return Found([reply.url if followers(settings, [reply.url]) else url], feed)
+
+
+def _followed(settings: Settings) -> Iterator[tuple[str, str]]:
+    for name, source in settings.sources.items():
+        if isinstance(source, FeedSource):
+            yield from ((name, url) for url in source.addresses)
+            with suppress(SourceError):
+                yield from ((name, url) for url in (listed_in(source.opml) if source.opml else ()))
+
+
+def _name_for(found: Found) -> str:
+    if found.opml:
+        return re.sub(r"\W+", "_", found.opml.stem.lower())
+    return _site_name((found.feed and found.urls[0].startswith("${") and found.feed.link) or found.urls[0])
+
+
+def _site_name(url: str) -> str:
+    labels = site_of(url).split(".")[:-1]
+    telling = (label for label in labels if label not in _SAYS_NOTHING and not label.isdecimal())
+    return re.sub(r"\W+", "_", next(telling, "feed"))
+
+
+def _unused_file(settings: Settings, url: str) -> Path:
+    file = settings.path.with_name(f"{_site_name(url)}.opml")
+    while file.exists():
+        file = file.with_stem(f"{file.stem}_new")
+    return file

@@ -1,0 +1,66 @@
+"""The two texts that `frontier diff` compares: files on disk, or versions in the store."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from frontier_assets.model import InputError, SourceError
+from frontier_assets.readers.documents.read import read_document
+from frontier_assets.text.decode import decode
+
+if TYPE_CHECKING:
+    from frontier_assets.archive.history import Chosen
+
+_MARKDOWN = {".md", ".markdown"}
+_HTML = {".html", ".htm", ".shtml", ".xhtml"}
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    name: str
+    text: str
+    unreadable_files: frozenset[tuple[str, str]] = frozenset()  # the name and hash of each attachment with no text
+
+
+def file_side(path: Path) -> Side:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    document, suffix = read_document(data), path.suffix.lower()
+    if not document.unreadable:
+        return Side(path.name, document.text)
+    if document.format not in {"html", "other"} or suffix in {".pdf", ".docx"} or "\x00" in (text := decode(data)):
+        raise InputError(f"Cannot compare {path}: it is {document.unreadable}.")
+    if suffix in _MARKDOWN:
+        from frontier_assets.text.markdown import to_plain
+
+        return Side(path.name, to_plain(text))
+    return Side(path.name, _main_text(text) if suffix in _HTML or document.format == "html" else text)
+
+
+def _main_text(html: str) -> str:
+    """A saved notice without its site's chrome; any other page whole."""
+    from frontier_assets.readers.html.notice.read import read_notice
+    from frontier_assets.text.markdown import to_markdown, to_plain
+
+    try:
+        notice = read_notice(html, "")
+    except SourceError:
+        return to_plain(to_markdown(html))
+    return f"{notice.title}\n{notice.body}"
+
+
+def stored_side(chosen: "Chosen") -> Side:
+    version, files = chosen.version, chosen.details.get("files", ())
+    return Side(
+        f"{chosen.reference} {version.title} (fetched {version.fetched_at:%Y-%m-%d %H:%M} UTC)",
+        f"{version.title}\n{chosen.text}",
+        frozenset((file["name"], file["sha256"] or "") for file in files if file["unreadable"]),
+    )
+
+
+def uncompared_files(old: Side, new: Side) -> list[str]:
+    """The attachments whose bytes differ, but which have no text to compare."""
+    on_both = {digest for _, digest in old.unreadable_files} & {digest for _, digest in new.unreadable_files}
+    return sorted({name for name, digest in old.unreadable_files | new.unreadable_files if digest not in on_both})

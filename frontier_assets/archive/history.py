@@ -1,0 +1,99 @@
+"""Finds the version that the user means, such as 12@1, and writes out the bytes that prove it."""
+
+import json
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from frontier_assets.archive.lookup import find_item
+from frontier_assets.model import InputError, Item, Json, Original, StoreError, sha256
+from frontier_assets.store import evidence
+from frontier_assets.store.database import Database
+from frontier_assets.store.run import Run
+from frontier_assets.text.plain import counted, one_line
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    id: int
+    number: int
+    content_hash: str
+    fetched_at: datetime
+    title: str
+
+
+def _versions(db: Database, item_id: int) -> list[Version]:
+    rows = db.rows(
+        "SELECT id, number, content_hash, fetched_at, title FROM item_versions WHERE item_id = ? ORDER BY number",
+        item_id,
+    )
+    return [Version(fetched_at=datetime.fromisoformat(row.pop("fetched_at")), **row) for row in rows]
+
+
+def _content(db: Database, version: Version) -> tuple[str, Json]:
+    """Its text and details."""
+    [row] = db.rows("SELECT content, details FROM item_versions WHERE id = ?", version.id)
+    return row["content"], json.loads(row["details"])
+
+
+_NUMBERED = re.compile(r"(.+?)[@＠]v?(\d{1,9})")
+_UNSAFE_IN_A_NAME = re.compile(r'[/\\:*?"<>|]+')
+_NAME_BYTES = 180
+
+
+@dataclass(frozen=True, slots=True)
+class Chosen:
+    item: Item
+    versions: list[Version]
+    version: Version
+    text: str
+    details: Json
+    originals: list[Original]
+
+    @property
+    def reference(self) -> str:
+        return f"{self.item.id}@{self.version.number}"
+
+
+def find_version(run: Run, reference: str) -> Chosen:
+    """An item's id or link, for its current version, or either followed by @ and a version's number."""
+    numbered = _NUMBERED.fullmatch(reference.strip())
+    item = find_item(run, numbered[1] if numbered else reference)
+    number = int(numbered[2]) if numbered else item.version
+    versions = _versions(run.db, item.id)
+    if not (version := next((one for one in versions if one.number == number), None)):
+        raise InputError(f"Item {item.id} has {counted(len(versions), 'version')}, and none is number {number}.")
+    return Chosen(item, versions, version, *_content(run.db, version), evidence.originals_of(run.db, version.id))
+
+
+def write_originals(run: Run, chosen: Chosen, folder: Path) -> list[Path]:
+    """Each file is checked against its hash. A different file of the same name is never overwritten."""
+    if not chosen.originals:
+        raise InputError(f"{chosen.reference} has no original bytes. They are kept only for regulators' notices.")
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = []
+    for position, original in enumerate(chosen.originals):
+        data = evidence.original_bytes(run.db, [original.sha256]).get(original.sha256)
+        if data is None or sha256(data) != original.sha256:
+            raise StoreError(f"The stored copy of {original.url} is missing or damaged. Restore a backup.")
+        path = folder / f"{chosen.item.id}-v{chosen.version.number}-{position}-{_file_name(original, data)}"
+        if path.exists() and path.read_bytes() != data:
+            raise InputError(f"{path} exists and holds something else. Choose another folder.")
+        path.write_bytes(data)
+        paths.append(path)
+    return paths
+
+
+def _file_name(original: Original, data: bytes) -> str:
+    """The publisher's name for it, made safe, with an extension that opens it."""
+    from frontier_assets.readers.documents.read import format_of
+
+    given = original.name or unquote(urlsplit(original.url).path.rpartition("/")[2])
+    name = _UNSAFE_IN_A_NAME.sub("_", one_line(given)).strip(". ") or "original"
+    extension = found[0] if (found := re.search(r"\.[A-Za-z][A-Za-z0-9]{1,4}$", name)) else ""
+    stem = name.removesuffix(extension).encode()[:_NAME_BYTES].decode(errors="ignore")
+    if (kind := format_of(data)) in {"pdf", "docx", "html"} and extension.lower() != ".htm":
+        extension = f".{kind}"
+    return stem + extension

@@ -1,0 +1,40 @@
+"""Finds the item that the user means by a short id or a link."""
+
+import re
+import unicodedata
+
+from frontier_assets.model import InputError, Item
+from frontier_assets.store import items
+from frontier_assets.store.run import Run
+from frontier_assets.text.links import link_key, web_link
+
+_SHORT_ID = re.compile(r"#?([0-9]{1,18})")
+_ARXIV_LINK = re.compile(r"https?://(?:\w+\.)?arxiv\.org/(?:abs|pdf|html)/(.+?)(?:v\d+)?(?:\.pdf)?/?(?:[?#].*)?")
+
+
+def find_items(run: Run, reference: str) -> list[Item]:
+    """The item with this id, or every item with this link, oldest first. Never empty."""
+    if short := _SHORT_ID.fullmatch(unicodedata.normalize("NFKC", reference).strip()):
+        if found := items.by_id(run.db, [int(short[1])]):
+            return found
+        raise InputError(f"No item has the id {short[1]}. The digest and `frontier search` show ids.")
+    if not (link := web_link(reference)):
+        raise InputError(f"{reference!r} is neither an item's id, such as 12, nor a link that starts with https://.")
+    if found := items_with_link(run, link):
+        return found
+    raise InputError(f"No item has the link {link}. Look for it with `frontier search`, or `frontier capture` it.")
+
+
+def find_item(run: Run, reference: str) -> Item:
+    """Where sources share a link, the item with the most text."""
+    return max(find_items(run, reference), key=lambda item: len(item.content))
+
+
+def items_with_link(run: Run, link: str) -> list[Item]:
+    spellings = [link, link.partition("#")[0]]
+    if paper := _ARXIV_LINK.fullmatch(link):
+        spellings.append(f"https://arxiv.org/abs/{paper[1]}")
+    for spelling in dict.fromkeys(spellings):
+        if found := [item for page in items.read(run.db, "link_key = ?", link_key(spelling)) for item in page]:
+            return found
+    return []

@@ -1,0 +1,112 @@
+"""Searches the archive by words and, where it is set up, by meaning."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from frontier_assets.archive.lookup import items_with_link
+from frontier_assets.archive.search.relevance import fuse, relevance
+from frontier_assets.archive.search.snippets import Marked, mark, snippet
+from frontier_assets.enrich.embeddings.encoder import NoModelError
+from frontier_assets.model import Item, Tier
+from frontier_assets.store import items
+from frontier_assets.store.filters import Filters
+from frontier_assets.store.run import Run
+from frontier_assets.store.search.index import Finder, Match, body
+from frontier_assets.store.search.query import Query, parse_query
+from frontier_assets.text.links import web_link
+from frontier_assets.text.markdown import to_plain
+
+# How many of the newest matches are ranked, at the least.
+TITLE_CANDIDATES = 1000
+TEXT_CANDIDATES = 200
+FUSED_CANDIDATES = 50
+SCORED_LENGTH = 20_000  # characters of each text
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    item: Item
+    title: Marked
+    snippet: Marked
+    is_earlier: bool = False  # `item` holds a version that has since been replaced
+
+
+def search(
+    run: Run,
+    text: str,
+    filters: Filters,
+    limit: int,
+    *,
+    words_only: bool = False,
+    history: bool = False,
+    on_note: Callable[[str], None] = lambda note: None,
+) -> list[Hit]:
+    """The best items first. `on_note` hears when the search was not quite the one asked for."""
+    query = parse_query(text)
+    if not query.wanted:
+        return []
+    if not filters and (link := web_link(text)) and (linked := items_with_link(run, link)):
+        return [_hit(query, item) for item in linked[:limit]]
+
+    finder = Finder(run.db, filters)
+    by_meaning = run.settings.search.by_meaning and not words_only and not query.exact
+    depth = max(limit, FUSED_CANDIDATES) if by_meaning else limit
+    ranking = _by_words(run, finder, query, depth)
+    if not ranking and (looser := query.loosened()) and (ranking := _by_words(run, finder, looser, depth)):
+        query = looser
+        on_note("No item has those characters together; these have them in two parts.")
+    if by_meaning:
+        from frontier_assets.enrich.embeddings.stage import has_backlog, nearest
+
+        try:
+            ranking = fuse(ranking, nearest(run, text, filters, depth))
+            if has_backlog(run):
+                on_note("Some items can be found only by their words so far. Each `frontier run` embeds more.")
+        except NoModelError as error:
+            on_note(f"Searched by words alone: {run.settings.secrets.redact(str(error))}.")
+    found = {item.id: item for item in items.by_id(run.db, ranking[:limit])}
+    hits = [_hit(query, found[item_id]) for item_id in ranking[:limit]]
+    if history and len(hits) < limit:
+        hits += [hit for hit in _in_history(run, finder, query, limit) if hit.item.id not in found]
+    return hits[:limit]
+
+
+def _in_history(run: Run, finder: Finder, query: Query, limit: int) -> Iterator[Hit]:
+    versions = finder.in_earlier_versions(query, limit)
+    current = {item.id: item for item in items.by_id(run.db, (version.item_id for version in versions))}
+    for item_id, number, title, content in versions:
+        then = replace(current[item_id], version=number, title=title, content=content)
+        yield replace(_hit(query, then), is_earlier=True)
+
+
+def _by_words(run: Run, finder: Finder, query: Query, limit: int) -> list[int]:
+    """Items with all the words in their title, then the rest. Texts are read only if the titles are too few."""
+
+    def score(match: Match, text: str = "") -> float:
+        title = f"{match.title} {match.title_en or ''}"
+        return relevance(query, title, text, run.now - match.dated, mailed=match.tier != Tier.ARCHIVE)
+
+    titled: dict[int, Match] = {}
+    # Only the index of texts can tell that an item lacks a word.
+    if not query.unwanted:
+        wanted = max(limit, TITLE_CANDIDATES)
+        for match in (*finder.in_titles(query, wanted), *finder.in_english(query, wanted)):
+            titled[match.item_id] = match
+    ranking = [match.item_id for match in sorted(titled.values(), key=score, reverse=True)]
+    if len(ranking) < limit:
+        matches = finder.in_texts(query, limit + TEXT_CANDIDATES)
+        others = {match.item_id: match for match in matches if match.item_id not in titled}
+        scores = {item.id: score(others[item.id], _text(item)[:SCORED_LENGTH]) for item in items.by_id(run.db, others)}
+        ranking += sorted(others, key=scores.__getitem__, reverse=True)
+    return ranking[:limit]
+
+
+def _hit(query: Query, item: Item) -> Hit:
+    texts = (to_plain(_text(item)), item.summary_en, item.title_en, item.title)
+    snippets = [snippet(query, text) for text in texts if text]
+    best = next((one for one in snippets if one.marks), snippets[0] if snippets else Marked("", []))
+    return Hit(item, mark(query, item.title), best)
+
+
+def _text(item: Item) -> str:
+    return body(item.content, item.summary, item.author)

@@ -1,0 +1,41 @@
+"""The asset checks. They only read the store, so they can run alone, and they never stop a run."""
+
+from collections.abc import Iterator
+
+import dagster as dg
+
+from frontier_assets.defs.assets import Store, raw_key
+from frontier_assets.digest.heartbeat import source_health
+from frontier_assets.docket.stage import budget
+from frontier_assets.settings import Settings
+
+
+def build_checks(settings: Settings) -> list[dg.AssetChecksDefinition]:
+    description = "Every address of the source was read at its last poll, and lately."
+    specs = [dg.AssetCheckSpec("fetched", asset=raw_key(name), description=description) for name in settings.sources]
+
+    @dg.multi_asset_check(specs=specs, can_subset=True)
+    def fetched(context: dg.AssetCheckExecutionContext, store: Store) -> Iterator[dg.AssetCheckResult]:
+        selected = {key.asset_key for key in context.selected_asset_check_keys}
+        for health in source_health(store):
+            if raw_key(health.name) in selected:
+                yield dg.AssetCheckResult(
+                    asset_key=raw_key(health.name),
+                    check_name="fetched",
+                    passed=health.ok,
+                    description=health.trouble,
+                    metadata={"errors": "\n".join(health.errors), "warnings": "\n".join(health.warnings)},
+                )
+
+    return [fetched, alert_rate_budget]
+
+
+@dg.asset_check(asset="classified", additional_deps=["docket_changes"])
+def alert_rate_budget(store: Store) -> dg.AssetCheckResult:
+    """The last 28 days hold fewer than 4 × `alerts.per_week` alerts."""
+    state = budget(store)
+    return dg.AssetCheckResult(
+        passed=not state.spent,
+        description=f"{state.sent} of {state.limit} alerts in 28 days",
+        metadata={"sent": state.sent, "limit": state.limit},
+    )

@@ -1,0 +1,46 @@
+"""The jobs that schedules and the sensor launch."""
+
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import dagster as dg
+
+from frontier_assets.defs.assets import DAILY, POLL, ROUTINE_TAG, Store
+from frontier_assets.delivery.stage import deliver
+
+_HISTORY = timedelta(days=30)
+_FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
+
+daily = dg.define_asset_job("daily", DAILY, description="Collect, and queue today's digest.", tags={ROUTINE_TAG: "yes"})
+poll = dg.define_asset_job("poll", POLL, description="Collect, and queue any alert.", tags={ROUTINE_TAG: "yes"})
+weekly_review = dg.define_asset_job("weekly_review", ["review"], description="Write the fortnight in review.")
+
+
+@dg.op
+def send_due_messages(context: dg.OpExecutionContext, store: Store) -> None:
+    delivered = deliver(store)
+    for sent in delivered.sent:
+        context.log.info(f"Sent the {sent.kind} through {sent.channel}: {sent.subject}")
+    if delivered.failures:
+        raise dg.Failure("\n".join(delivered.failures))
+
+
+@dg.job(description="Send what waits in the outbox.")
+def deliver_outbox() -> None:
+    send_due_messages()
+
+
+@dg.op
+def delete_old_runs(context: dg.OpExecutionContext) -> None:
+    old = dg.RunsFilter(created_before=datetime.now(UTC) - _HISTORY, statuses=_FINISHED)
+    for record in context.instance.get_run_records(old, limit=2000):
+        run_id = record.dagster_run.run_id
+        context.instance.delete_run(run_id)
+        # Dagster empties a run's SQLite file but leaves it on disk.
+        for leftover in Path(context.instance.root_directory, "history", "runs").glob(f"{run_id}.db*"):
+            leftover.unlink()
+
+
+@dg.job(description="Forget Dagster's runs after 30 days. The store keeps its own record of every poll.")
+def prune_history() -> None:
+    delete_old_runs()

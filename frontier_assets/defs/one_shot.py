@@ -1,0 +1,119 @@
+"""Runs the assets and checks without a daemon, for `frontier run` and `frontier check`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
+
+import dagster as dg
+
+from frontier_assets.defs.assets import DAILY, POLL, ROUTINE_TAG, build_assets, days_since, raw_key
+from frontier_assets.defs.checks import build_checks
+from frontier_assets.defs.resources import Request, resources
+from frontier_assets.delivery.stage import Delivered, deliver
+from frontier_assets.digest.stage import is_due
+from frontier_assets.ingest.collect import Outcome
+from frontier_assets.model import StoreError
+from frontier_assets.settings import Settings
+from frontier_assets.store.run import Run, reading, writing
+
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    passed: bool
+    description: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    day: date
+    metadata: Mapping[str, Mapping[str, object]]  # by asset
+    checks: list[Check]
+    delivered: Delivered
+    failures: list[str]  # of stages and of delivery; a failed source is not one
+
+
+def run_once(
+    settings: Settings,
+    *,
+    now: datetime | None = None,
+    alerts_only: bool = False,
+    when_due: bool = False,
+    collectors: Sequence[str] | None = None,
+    since: date | None = None,
+    on_wait: Callable[[str], None] = lambda holder: None,
+    on_polled: Callable[[str, Outcome], None] = lambda name, outcome: None,
+) -> Summary:
+    left_out = settings.sources.keys() - settings.source_names(collectors or ())
+    with writing(settings, now, on_wait) as run:
+        with_digest = not alerts_only and (not when_due or is_due(settings, run.now))
+        selection = DAILY if with_digest else POLL
+        if left_out:
+            selection -= dg.AssetSelection.assets(*map(raw_key, left_out))
+        request = Request(digest_now=not when_due, previews=False, since=since, on_polled=on_polled)
+        results = [_execute(run, selection, request)]
+        if with_digest and results[0].is_node_untouched("digest"):
+            # A stage before it failed. Silence would hide that, so the digest goes with what there is.
+            results.append(_execute(run, dg.AssetSelection.assets("digest"), request))
+        delivered = deliver(replace(run, now=now or datetime.now(UTC)))
+    metadata = {
+        event.asset_key.to_user_string(): {
+            key: value.value for key, value in event.step_materialization_data.materialization.metadata.items()
+        }
+        for result in results
+        for event in result.get_asset_materialization_events()
+        if event.asset_key
+    }
+    failures = [failure for result in results for failure in _failures(result, run)]
+    return Summary(run.today, metadata, _checks(results[0], settings), delivered, [*failures, *delivered.failures])
+
+
+def check_once(settings: Settings, now: datetime | None = None) -> list[Check]:
+    with reading(settings, now) as run:
+        result = _execute(run, dg.AssetSelection.all_asset_checks(), Request())
+    if failures := _failures(result, run):
+        raise StoreError("\n".join(failures))
+    return _checks(result, settings)
+
+
+def _execute(run: Run, selection: dg.AssetSelection, request: Request) -> dg.ExecuteInProcessResult:
+    definitions = dg.Definitions(
+        assets=build_assets(run.settings, days_since(run.today, run.settings)),
+        asset_checks=build_checks(run.settings),
+        jobs=[dg.define_asset_job("one_shot", selection)],
+        resources=resources(run, request),
+    )
+    job = definitions.resolve_job_def("one_shot")
+    day = run.today.isoformat() if job.partitions_def else None
+    with dg.DagsterInstance.ephemeral() as instance, dg.partition_loading_context(effective_dt=run.now):
+        # Nobody can read this instance's history, and writing it costs 10 ms a source.
+        instance.event_log_storage.store_event = lambda event: None  # type: ignore[method-assign]
+        return job.execute_in_process(
+            _QUIET, instance, partition_key=day, tags={ROUTINE_TAG: "yes"}, raise_on_error=False
+        )
+
+
+def _checks(result: dg.ExecuteInProcessResult, settings: Settings) -> list[Check]:
+    as_written = {raw_key(name): f"raw/{name}" for name in settings.sources}
+    return [
+        Check(
+            f"{as_written.get(check.asset_key, check.asset_key.to_user_string())} {check.check_name}",
+            check.passed,
+            check.description or "",
+        )
+        for check in result.get_asset_check_evaluations()
+    ]
+
+
+def _failures(result: dg.ExecuteInProcessResult, run: Run) -> list[str]:
+    failures = []
+    for event in result.get_step_failure_events():
+        if error := event.step_failure_data.error:
+            cause = error.cause or error
+            # Our own errors explain themselves; anything else is a bug, and a report needs its traceback.
+            ours = cause.message.startswith(("frontier_assets.", "OSError"))
+            text = cause.message.partition(": ")[2] if ours else cause.to_string()
+            failures.append(run.settings.secrets.redact(f"{event.step_key}: {text.strip()}"))
+    return failures

@@ -1,0 +1,75 @@
+"""The schedules and the sensor. All start running."""
+
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+import dagster as dg
+
+from frontier_assets.defs import jobs
+from frontier_assets.delivery.stage import has_due
+from frontier_assets.digest.stage import is_due, is_missing
+from frontier_assets.settings import Settings
+from frontier_assets.store.connect import NoStoreError
+from frontier_assets.store.run import reading
+
+_Status = dg.DagsterRunStatus
+_IN_FLIGHT = [_Status.QUEUED, _Status.NOT_STARTED, _Status.STARTING, _Status.STARTED]
+# The schedule gets the first chance at the digest.
+_SCHEDULE_GRACE = timedelta(minutes=2)
+_RETRY_FAILED_AFTER = timedelta(minutes=15)
+
+
+def build_schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
+    def for_today(_: dg.ScheduleEvaluationContext) -> dg.RunRequest:
+        # Not the tick's own date: a tick caught up after a sleep carries the time at which it was missed.
+        # As a tag, because Dagster would refuse a partition key that is later than the tick.
+        return dg.RunRequest(tags={"dagster/partition": datetime.now(settings.timezone).date().isoformat()})
+
+    schedule = partial(
+        dg.ScheduleDefinition, execution_timezone=settings.timezone.key, default_status=dg.DefaultScheduleStatus.RUNNING
+    )
+    for_assets, at = partial(schedule, execution_fn=for_today), settings.digest.time
+    return [
+        for_assets("daily_digest", cron_schedule=f"{at.minute} {at.hour} * * *", job=jobs.daily),
+        for_assets("four_hourly_poll", cron_schedule="17 */4 * * *", job=jobs.poll),
+        for_assets("friday_review", cron_schedule="47 12 * * 5", job=jobs.weekly_review),
+        schedule("nightly_pruning", cron_schedule="47 3 * * *", job=jobs.prune_history),
+    ]
+
+
+def build_sensor(settings: Settings) -> dg.SensorDefinition:
+    @dg.sensor(
+        jobs=[jobs.deliver_outbox, jobs.daily],
+        minimum_interval_seconds=30,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def docket_alerts(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Drains the outbox, and asks for a digest that is due and missing."""
+        now = datetime.now(UTC)
+        try:
+            with reading(settings, now) as run:
+                to_send, no_digest = has_due(run), is_missing(run)
+        except NoStoreError:
+            to_send, no_digest = False, True
+        # No run keys: a key is used up even by a run that fails, so the store decides what is still to do.
+        if to_send and not _runs(context, jobs.deliver_outbox.name, _IN_FLIGHT):
+            return dg.RunRequest(job_name=jobs.deliver_outbox.name)
+        overdue = no_digest and is_due(settings, now) and is_due(settings, now - _SCHEDULE_GRACE)
+        if overdue and not _runs(context, jobs.daily.name, _IN_FLIGHT):
+            # After one failure the digest goes alone, and says what failed. After two, wait.
+            failures = _runs(context, jobs.daily.name, [_Status.FAILURE], since=now - _RETRY_FAILED_AFTER)
+            if failures < 2:
+                return dg.RunRequest(
+                    job_name=jobs.daily.name,
+                    partition_key=now.astimezone(settings.timezone).date().isoformat(),
+                    asset_selection=[dg.AssetKey("digest")] if failures else None,
+                )
+        return dg.SkipReason("Nothing is waiting.")
+
+    return docket_alerts
+
+
+def _runs(
+    context: dg.SensorEvaluationContext, job: str, statuses: list[dg.DagsterRunStatus], since: datetime | None = None
+) -> int:
+    return context.instance.get_runs_count(dg.RunsFilter(job_name=job, statuses=statuses, updated_after=since))

@@ -1,0 +1,241 @@
+"""Drains the outbox. Each row is marked before its provider is called, so a crash leaves a doubt and never a guess."""
+
+import logging
+import time
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
+from pkgutil import resolve_name
+
+from frontier_assets.delivery import outbox
+from frontier_assets.delivery.channel import Channel, Letter, Receipt, SendError, Verdict
+from frontier_assets.delivery.files import keep_digest
+from frontier_assets.delivery.outbox import Attempt, Waiting
+from frontier_assets.model import Cause, SourceError
+from frontier_assets.settings import Settings
+from frontier_assets.store import reports
+from frontier_assets.store.database import Statement
+from frontier_assets.store.run import Run
+from frontier_assets.text.plain import one_line
+
+_BACKOFF_MINUTES = (1, 2, 5, 15, 30, 60)
+_SEARCH_EVERY = timedelta(minutes=2)
+_SHORT_WAIT_SECONDS = 3
+_LONGEST_RETRY_AFTER_SECONDS = 3600
+_INTERRUPTED = "the run was interrupted while sending"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    kind: str
+    channel: str  # file, postmark, resend, smtp or telegram
+    where: str  # the file, or the provider's receipt
+    subject: str
+
+
+@dataclass(slots=True)
+class Delivered:
+    sent: list[Sent] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class ChannelCheck:
+    name: str
+    ok: bool
+    detail: str
+
+
+def has_due(run: Run) -> bool:
+    """Whether the sensor should ask for a delivery. This is where the backoff applies: a run by hand tries at once."""
+    return outbox.any_due(run.db, run.now)
+
+
+def deliver(run: Run) -> Delivered:
+    courier = _Courier(run)
+    # Email first, so that a mirror that hangs holds nothing up.
+    for row in sorted(outbox.waiting(run.db), key=lambda row: row.channel != "email"):
+        courier.handle(row)
+    return courier.delivered
+
+
+def retire_stale_digests(run: Run) -> None:
+    """Settle earlier days' digests, so that what they failed to tell is due again. Nothing is sent."""
+    courier = _Courier(run)
+    for row in outbox.waiting(run.db):
+        if courier.is_stale(row):
+            courier.handle(row)
+
+
+def check_channels(settings: Settings) -> list[ChannelCheck]:
+    """Try each channel's credentials without sending."""
+    checks = []
+    for via in [settings.email.via, *(["telegram"] if settings.telegram else [])]:
+        try:
+            ok, detail = True, channel(via, settings).check()
+        except SendError as error:
+            ok, detail = False, str(error)
+        checks.append(ChannelCheck(via, ok, one_line(settings.secrets.redact(detail))))
+    try:
+        settings.secrets.expand(settings.digest.ping_url or "")  # a ping would tell the monitor that a digest went
+    except SourceError as error:
+        checks.append(ChannelCheck("digest.ping_url", False, str(error)))
+    return checks
+
+
+class _Courier:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.settings = run.settings
+        self.delivered = Delivered()
+        self._began = time.monotonic()
+
+    @property
+    def now(self) -> datetime:
+        """The run's time, moved on by slow providers, because a doubt's age decides whether to send again."""
+        return self.run.now + timedelta(seconds=int(time.monotonic() - self._began))
+
+    def is_stale(self, row: Waiting) -> bool:
+        return row.message.kind == "digest" and self._day(row.created_at) < self._day(self.now)
+
+    def handle(self, row: Waiting) -> None:
+        found = self._trace(row)
+        if isinstance(found, Receipt):
+            self._close(row, found)
+        elif found is Verdict.TOO_SOON:
+            self._await_search(row)
+        elif row.message.kind == "digest" and (found is Verdict.CANNOT_TELL or self.is_stale(row)):
+            self._carry_over(row, certain=found is Verdict.NOT_SENT)
+        elif row.channel == "telegram" and not self.settings.telegram:
+            self.run.db.apply([outbox.cancel(row.id, "Telegram was removed from the config")])
+        elif row.not_before and self.now < row.not_before:
+            self._report(row, f"{row.error}; asked to wait until {row.not_before:%H:%M} UTC")
+        else:
+            self._send(row, repeat=found is Verdict.REPEATABLE)
+
+    def _trace(self, row: Waiting) -> Receipt | Verdict:
+        if not row.last_attempt:
+            return Verdict.NOT_SENT
+        if row.last_attempt.via != self._route(row):
+            # The config no longer says how to reach that provider.
+            return Verdict.CANNOT_TELL if row.in_doubt else Verdict.NOT_SENT
+        found = channel(row.last_attempt.via, self.settings).trace(_letter(row, row.last_attempt), self.now)
+        # After a refusal it is still worth a look: a provider can accept a message and then answer 500.
+        return found if row.in_doubt or isinstance(found, Receipt) else Verdict.NOT_SENT
+
+    def _send(self, row: Waiting, *, repeat: bool) -> None:
+        email, last = self.settings.email, row.last_attempt
+        series = last.series if last and row.in_doubt else row.attempts
+        attempt = last if last and repeat else Attempt(self._route(row), email.sender, email.to, self.now, series)
+        if row.message.kind == "digest":
+            self._keep_copy(row)
+        self.run.db.apply([outbox.begin(row.id, attempt, self._retry_at(row))])
+        row = replace(row, last_attempt=attempt)
+        try:
+            receipt = self._hand_over(_letter(row, attempt), attempt.via)
+        except SendError as error:
+            self._fail(row, error, in_doubt=repeat or error.in_doubt)
+        else:
+            self._close(row, receipt)
+
+    def _hand_over(self, letter: Letter, via: str) -> Receipt:
+        provider = channel(via, self.settings)
+        try:
+            return provider.send(letter)
+        except SendError as error:
+            # A backlog of messages meets limits of a second or so.
+            if error.cause != Cause.RATE_LIMITED or not 0 < (error.retry_after or 0) <= _SHORT_WAIT_SECONDS:
+                raise
+            time.sleep(error.retry_after or 0)
+            return provider.send(letter)
+
+    def _keep_copy(self, row: Waiting) -> None:
+        try:
+            keep_digest(self.settings, self._day(row.created_at), row.message)
+        except SendError as error:
+            self.delivered.failures.append(f"digest: {error}")
+
+    def _close(self, row: Waiting, receipt: Receipt) -> None:
+        where = self._safe(receipt.where)
+        problems = [self._record(row, receipt.problem, Cause.BLOCKED)] if receipt.problem else []
+        self.run.db.apply([outbox.mark_sent(row.id, where, self.now), *problems])
+        self.delivered.sent.append(Sent(row.message.kind, _via(row), where, one_line(row.message.subject)))
+        if row.message.kind == "digest":
+            _ping(self.settings)
+
+    def _fail(self, row: Waiting, error: SendError, *, in_doubt: bool) -> None:
+        detail = self._safe(f"{error}; it may have arrived" if in_doubt else str(error))
+        wait = timedelta(seconds=min(error.retry_after or 0, _LONGEST_RETRY_AFTER_SECONDS))
+        not_before = self.now + wait if wait else None
+        retry_at = max(self._retry_at(row), self.now + max(wait, error.least_backoff))
+        failed = outbox.mark_failed(row.id, detail, retry_at, in_doubt=in_doubt, not_before=not_before)
+        self.run.db.apply([failed, self._record(row, detail, error.cause)])
+
+    def _await_search(self, row: Waiting) -> None:
+        self.run.db.apply([outbox.postpone(row.id, self.now + _SEARCH_EVERY)])
+        self._report(row, f"{row.error or _INTERRUPTED}; it goes again if the provider cannot find it in 15 minutes")
+
+    def _carry_over(self, row: Waiting, *, certain: bool) -> None:
+        outcome = "was not sent that day" if certain else "may not have arrived"
+        reason = f"the digest of {self._day(row.created_at)} {outcome}, so the next one carries its items"
+        if cause := row.error or (row.in_doubt and _INTERRUPTED):
+            reason += f" ({cause})"
+        noted = self._record(row, reason, Cause.OUT_OF_TIME if certain else Cause.UNREACHABLE)
+        self.run.db.apply([outbox.cancel(row.id, reason), *reports.carry_over(row.message.id), noted])
+
+    def _record(self, row: Waiting, detail: str, cause: Cause) -> Statement:
+        self._report(row, detail)
+        return outbox.record_failure(row.message.kind, self._safe(f"{_via(row)}: {detail}"), cause, self.now)
+
+    def _report(self, row: Waiting, detail: str) -> None:
+        self.delivered.failures.append(self._safe(f"{row.message.kind} by {_via(row)}: {detail}"))
+
+    def _route(self, row: Waiting) -> str:
+        return self.settings.email.via if row.channel == "email" else row.channel
+
+    def _retry_at(self, row: Waiting) -> datetime:
+        return self.now + timedelta(minutes=_BACKOFF_MINUTES[min(row.attempts, len(_BACKOFF_MINUTES) - 1)])
+
+    def _day(self, moment: datetime) -> date:
+        return moment.astimezone(self.settings.timezone).date()
+
+    def _safe(self, text: str) -> str:
+        return one_line(self.settings.secrets.redact(text))
+
+
+def _via(row: Waiting) -> str:
+    return row.last_attempt.via if row.last_attempt else row.channel
+
+
+def _letter(row: Waiting, attempt: Attempt) -> Letter:
+    return Letter(row.message, row.created_at, attempt.sender, attempt.to, attempt.at, attempt.series)
+
+
+def _ping(settings: Settings) -> None:
+    """Tell an outside monitor that a digest went. If this fails, it is the monitor that raises the alarm."""
+    if not settings.digest.ping_url:
+        return
+    from frontier_assets.net.fetcher import Fetcher
+    from frontier_assets.net.network import Network
+
+    try:
+        with Network(settings) as network:
+            Fetcher.of(network).get(settings.digest.ping_url, configured=True)
+    except SourceError as error:
+        # The error's own words may hold the address, which is a secret.
+        log.warning("digest.ping_url failed: %s", error.status or error.cause)
+
+
+_CLASSES = {
+    "file": "files:FileChannel",
+    "postmark": "postmark:Postmark",
+    "resend": "resend:Resend",
+    "smtp": "smtp:Smtp",
+    "telegram": "telegram:Telegram",
+}
+
+
+def channel(via: str, settings: Settings) -> Channel:
+    opened: Channel = resolve_name(f"{__package__}.{_CLASSES[via]}")(settings)
+    return opened

@@ -1,0 +1,1 @@
+"""The daily mail: its sections, its heartbeat and its templates."""

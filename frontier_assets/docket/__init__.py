@@ -1,0 +1,1 @@
+"""Regulators' notices: `crawl` reads them, `detect` decides what changed, and `alert` says so."""

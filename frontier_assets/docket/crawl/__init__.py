@@ -1,0 +1,1 @@
+"""Reads regulators' boards, their notices and the files attached to them."""

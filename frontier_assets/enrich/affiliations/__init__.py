@@ -1,0 +1,1 @@
+"""The institutions behind a paper."""

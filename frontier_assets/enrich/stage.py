@@ -1,0 +1,99 @@
+"""What the other stages may ask of the language model and the glossary. None of it can hold up a message."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+
+from frontier_assets.enrich.affiliations import sql as people_sql
+from frontier_assets.enrich.affiliations.stage import look_up_affiliations
+from frontier_assets.enrich.glossary import vocabulary
+from frontier_assets.enrich.llm import sql as glosses_sql
+from frontier_assets.enrich.llm.glosses import gloss_due, gloss_history
+from frontier_assets.enrich.llm.metering import ask, ask_within, has_model, metered, tally_of
+from frontier_assets.enrich.llm.questions import LONGEST_CLAUSE, MOST_PAGE_TOKENS, clause_question, records_question
+from frontier_assets.model import Cause, Json, SourceError
+from frontier_assets.settings import Settings
+from frontier_assets.store.run import Run
+from frontier_assets.text.plain import has_chinese
+
+_ALERT_SECONDS = 15
+_PAGE_DEADLINES = 3  # a page's records are many times longer than a gloss
+_PURPOSES = {"digest": "glosses for this digest", "alert": "the English of an alert", "history": "glosses for history"}
+
+Extract = Callable[[str, Json], list[Json]]
+
+
+def enrich(run: Run) -> dict[str, int]:
+    """The stage between classify and digest. It is bounded in time, and no service can make it fail."""
+    settings = run.settings
+    counts: dict[str, int] = {}
+    untried = people_sql.due_without_affiliations(run.db) if settings.affiliations.enabled else set()
+    due = glosses_sql.due(run.db) if untried or has_model(settings) else []
+    # Affiliations come first, because they decide which papers are shown in full.
+    if untried:
+        counts, due = look_up_affiliations(run, due, untried)
+    if (llm := settings.llm) and has_model(settings):
+        counts["glossed"], problem = gloss_due(run, llm, due)
+        if not problem:
+            counts["history_glossed"], counts["history_submitted"] = gloss_history(run, llm)
+    return counts
+
+
+def translate_clauses(run: Run, clauses: Sequence[str]) -> dict[str, str]:
+    """Machine-made English for those of the clauses that could be done in time, the first ones first."""
+    if not (llm := run.settings.llm) or not has_model(run.settings):
+        return {}
+    questions = {
+        clause: clause_question(clause, vocabulary(run.settings.glossary))
+        for clause in clauses
+        if has_chinese(clause) and len(clause) <= LONGEST_CLAUSE
+    }
+    tally = ask(run, "alert", list(questions.values()), min(llm.deadline, _ALERT_SECONDS))
+    return {clause: done["english"] for clause, question in questions.items() if (done := tally.answer(question).value)}
+
+
+def english_label(settings: Settings, title: str) -> str | None:
+    """Issuer, kind of document and topics, from the glossary. It is no translation."""
+    return vocabulary(settings.glossary).label(title)
+
+
+def model_warnings(run: Run) -> list[str]:
+    """What the heartbeat says when a configured model is not doing its job. A recipe reports for itself."""
+    if not run.settings.llm:
+        return []
+    if not has_model(run.settings):
+        return ["The language model needs ANTHROPIC_API_KEY, so nothing was glossed."]
+    problems = glosses_sql.problems(run.db, run.now - timedelta(days=1))
+    return [
+        f"The language model could not finish {work}: {problems[purpose].rstrip('.')}."
+        for purpose, work in _PURPOSES.items()
+        if purpose in problems
+    ]
+
+
+@contextmanager
+def llm_extractor(run: Run) -> Iterator[Extract | None]:
+    """Lets recipes ask the model from any thread. The store is used only on entering and leaving."""
+    settings = run.settings
+    recipes = sum(1 for source in settings.sources.values() if getattr(source, "llm_schema", None))
+    if not (llm := settings.llm) or not recipes:
+        yield None
+        return
+    tally, one_at_a_time = tally_of(llm, glosses_sql.latest_recipe_answers(run.db, run.today)), threading.Lock()
+
+    def extract(page: str, schema: Json) -> list[Json]:
+        if not has_model(settings):
+            raise SourceError(Cause.NEEDS_SECRET, "needs ANTHROPIC_API_KEY")
+        question = records_question(page, schema)
+        with one_at_a_time:
+            tally.problem = None
+            if tally.still_to_ask([question]):
+                ask_within(settings, [question], tally, llm.deadline * _PAGE_DEADLINES)
+            answer = tally.fresh[question.key] = tally.answer(question)  # saved again, to stay among the latest
+            if answer.value is None:
+                raise SourceError(Cause.EXTRACTION, f"llm_schema: {tally.problem or answer.problem}")
+        return list(answer.value["records"])
+
+    with metered(run, "recipe", tally, recipes * MOST_PAGE_TOKENS):
+        yield extract

@@ -1,0 +1,1 @@
+"""The path of every entry into the store: collect, normalize, version, classify."""

@@ -1,0 +1,66 @@
+"""Polls sources on threads, and hands their readings to the one thread that writes."""
+
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pkgutil import resolve_name
+from queue import Empty, Queue
+
+from frontier_assets.model import Reading
+from frontier_assets.net.network import Network
+from frontier_assets.sources.poll import Poll, as_source_error
+
+_SOURCES_AT_ONCE = 32
+_READINGS_WAITING = 16
+
+# For each kind, the module whose `collect(source, poll)` yields its readings. It is imported on use, so that a run
+# pays only for the parsers of the kinds that it polls.
+_COLLECTORS = {
+    **dict.fromkeys(("notices", "cac", "tc260", "miit"), "docket.crawl.collect"),
+    "arxiv": "sources.arxiv.collect",
+    "capture": "sources.capture.collect",
+    "feed": "sources.feeds.collect",
+    "github": "sources.labs.github",
+    "huggingface": "sources.labs.huggingface",
+    "modelscope": "sources.labs.modelscope",
+    "recipe": "sources.recipes.collect",
+}
+
+
+def poll_all(network: Network, polls: Sequence[Poll]) -> Generator[tuple[Poll, Reading | None], None, None]:
+    """Readings as they arrive. Each source ends with None, whatever happened to it."""
+    arrivals: Queue[tuple[Poll, Reading | None]] = Queue(_READINGS_WAITING)
+
+    def work(poll: Poll) -> None:
+        try:
+            for reading in _readings(poll):
+                arrivals.put((poll, reading))
+        finally:
+            arrivals.put((poll, None))
+
+    with ThreadPoolExecutor(_SOURCES_AT_ONCE, thread_name_prefix="source") as pool:
+        futures = [pool.submit(work, poll) for poll in polls]
+        unfinished = len(polls)
+        try:
+            while unfinished:
+                poll, reading = arrivals.get()
+                unfinished -= reading is None
+                yield poll, reading
+        finally:
+            # If the writer has stopped early, free the threads that wait on it.
+            network.stop()
+            while unfinished and not all(future.done() for future in futures):
+                with suppress(Empty):
+                    arrivals.get(timeout=0.05)
+
+
+def _readings(poll: Poll) -> Iterator[Reading]:
+    source, read = poll.settings.sources[poll.name], set()
+    try:
+        for reading in resolve_name(f"frontier_assets.{_COLLECTORS[source.kind]}:collect")(source, poll):
+            read.add(reading.url)
+            yield reading
+    except Exception as error:
+        # A source that failed before naming any address answers under its own name.
+        for url in sorted(poll.listed - read or poll.listed) or [poll.name]:
+            yield Reading(url=url, error=as_source_error(error))

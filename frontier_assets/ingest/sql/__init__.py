@@ -1,0 +1,1 @@
+"""The tables that ingestion writes. Functions read rows or return statements."""

@@ -1,1 +1,0 @@
-"""One plain function per stage. Stages own transactions and know nothing of Dagster."""

@@ -1,0 +1,143 @@
+"""What differs between two texts, article by article, with the changed characters marked."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from os.path import commonprefix
+from typing import Literal
+
+from frontier_assets.readers.diff.alignment import align, in_order
+from frontier_assets.readers.diff.articles import Article, split_articles
+from frontier_assets.readers.diff.likeness import Part
+from frontier_assets.text.meaning import canonical
+
+Change = Literal["added", "removed", "changed", "renumbered"]
+
+# A number or a Latin word changes as a whole; anything else, a character at a time.
+_TOKEN = re.compile(r"\d+(?:[.．]\d+)*|[零一二三四五六七八九十百千]+|[A-Za-zＡ-Ｚａ-ｚ]+|.", re.S)
+# Indel marks more naturally, but its memory grows with the product of the lengths.
+_INDEL_CELLS = 100_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    text: str
+    changed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    old: str | None  # the label in each text; None where the article is absent, and for a paragraph that has none
+    new: str | None
+    change: Change
+    before: tuple[Span, ...]  # the text, without its label
+    after: tuple[Span, ...]
+
+    @property
+    def heading(self) -> str:
+        """Such as 第十条, or 第十条 → 第十二条; empty for a paragraph with no number."""
+        return " → ".join(dict.fromkeys(filter(None, (self.old, self.new))))
+
+
+def compare(old: str, new: str) -> list[Difference]:
+    """In the order of the new text. Empty exactly when the canonical texts are equal.
+
+    Each article of a merge or a split is `changed`, and names the article that it went to or came from.
+    """
+    if canonical(old) == canonical(new):
+        return []
+    return _by_article(split_articles(old), split_articles(new)) or [_by_line(old, new)]
+
+
+def summarise(differences: Sequence[Difference]) -> str:
+    """Such as "3 changed, 1 added, 12 renumbered"."""
+    counts = Counter(difference.change for difference in differences)
+    order: tuple[Change, ...] = ("changed", "added", "removed", "renumbered")
+    return ", ".join(f"{counts[change]:,} {change}" for change in order if counts[change]) or "no differences"
+
+
+def _by_article(old: list[Article], new: list[Article]) -> list[Difference]:
+    old_parts, new_parts = ([Part(one.label, canonical(one.text)) for one in side] for side in (old, new))
+    alignment = align(old_parts, new_parts)
+    removed, added, steady = alignment.removed, alignment.added, dict(in_order(alignment.pairs))
+    placed: list[tuple[tuple[int, int], Difference]] = []
+    for i, j in alignment.pairs:
+        labels = old[i].label, new[j].label
+        if old_parts[i].key != new_parts[j].key:
+            placed.append(((j, i), Difference(*labels, "changed", *_mark(old[i].text, new[j].text))))
+        elif labels[0] != labels[1]:
+            texts = (Span(old[i].text, False),), (Span(new[j].text, False),)
+            placed.append(((j, i), Difference(*labels, "renumbered", *texts)))
+        elif not labels[0] and steady.get(i) != j:  # with no number to show it, a move is a removal and an addition
+            removed.append(i)
+            added.append(j)
+    placed += [((j, len(old)), Difference(None, new[j].label, "added", (), (Span(new[j].text, True),))) for j in added]
+    for i in removed:
+        follows = next((steady[earlier] for earlier in range(i, -1, -1) if earlier in steady), -1)
+        gone = Difference(old[i].label, None, "removed", (Span(old[i].text, True),), ())
+        placed.append(((follows, len(old) + 1 + i), gone))
+    return [difference for _, difference in sorted(placed, key=lambda one: one[0])]
+
+
+def _by_line(old: str, new: str) -> Difference:
+    """For a change that no article shows, such as two articles swapping places along with their numbers."""
+    old_lines, new_lines = old.splitlines(), new.splitlines()
+    for _ in ("from the start", "from the end"):
+        same = len(commonprefix([list(map(canonical, old_lines)), list(map(canonical, new_lines))]))  # noqa: RUF071
+        old_lines, new_lines = old_lines[same:][::-1], new_lines[same:][::-1]
+    return Difference(None, None, "changed", *_mark("\n".join(old_lines) or old, "\n".join(new_lines) or new))
+
+
+def _mark(old: str, new: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
+    from rapidfuzz.distance import Indel, Levenshtein
+
+    old_tokens, new_tokens = _TOKEN.findall(old), _TOKEN.findall(new)
+    old_keys, new_keys = (list(filter(None, map(_token_key, tokens))) for tokens in (old_tokens, new_tokens))
+    if old_keys == new_keys:  # the difference lies in what no token shows alone
+        return (Span(old, True),), (Span(new, True),)
+    if len(old_keys) * len(new_keys) < _INDEL_CELLS:
+        blocks = Indel.opcodes(old_keys, new_keys).as_list()
+    else:  # with a hint, the time grows with the number of changes
+        blocks = Levenshtein.opcodes(old_keys, new_keys, score_hint=64).as_list()
+    old_marks, new_marks = [True] * len(old_keys), [True] * len(new_keys)
+    for position, (tag, i0, i1, j0, j1) in enumerate(blocks):
+        # One character in common amid changes is chance, and marking around it makes confetti.
+        by_chance = i1 - i0 == 1 and len(old_keys[i0]) == 1 and 0 < position < len(blocks) - 1
+        if tag == "equal" and not by_chance:
+            old_marks[i0:i1] = new_marks[j0:j1] = [False] * (i1 - i0)
+    return _spans(old_tokens, _slid(old_keys, old_marks)), _spans(new_tokens, _slid(new_keys, new_marks))
+
+
+def _slid(keys: list[str], marks: list[bool]) -> list[bool]:
+    """Where a new sentence ends as the one before it does, mark that sentence and not the halves of two."""
+    slid, end = list(marks), 0
+    for changed, run in groupby(marks):
+        start, end = end, end + len(list(run))
+        step = 0
+        while changed and end + step < len(keys) and not marks[end + step] and keys[start + step] == keys[end + step]:
+            step += 1
+            if keys[end + step - 1] == "。" and start + step <= end:
+                slid[start : end + step] = [False] * step + [True] * (end - start)
+                break
+    return slid
+
+
+@lru_cache(maxsize=20_000)
+def _token_key(token: str) -> str:
+    return canonical(token)
+
+
+def _spans(tokens: list[str], marks: list[bool]) -> tuple[Span, ...]:
+    """`marks` skips the tokens that mean nothing. Those are marked only between two marked ones."""
+    marked, seen = [], 0
+    for token in tokens:
+        if _token_key(token):
+            marked.append((token, marks[seen]))
+            seen += 1
+        else:
+            marked.append((token, 0 < seen < len(marks) and marks[seen - 1] and marks[seen]))
+    runs = groupby(marked, key=lambda one: one[1])
+    return tuple(Span("".join(token for token, _ in run), changed) for changed, run in runs)

@@ -1,0 +1,145 @@
+"""A PDF's paragraphs, without what depends on its layout: line wraps, running heads and page numbers."""
+
+import json
+import re
+import subprocess
+import sys
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median, median_high
+from typing import NamedTuple
+
+from frontier_assets.readers.diff.articles import starts_article
+from frontier_assets.readers.documents.unreadable import UnreadableError
+from frontier_assets.readers.html.boilerplate import is_furniture
+
+_WORKER = Path(__file__).with_name("pdf_worker.py")
+_WORKERS = threading.Semaphore(2)
+_TIMEOUT_SECONDS = 180
+_MARGIN = 0.15  # of the page's height, at the top and at the bottom
+_NARROWEST = 0.35  # of the page's height: where short lines happen to end is no margin
+_CHARACTERS_ON_A_SCAN = 20  # a stamp or a watermark
+
+_STOPS = tuple("。；：！？;:")
+_PAGE_OF = r"第?\d+页?[/,，]?共\d+页|共\d+页[/,，]?第\d+页|第\d+页|page\d+(?:of\d+)?|[-—–－]+\d+[-—–－]+"
+_PAGE_NUMBER = re.compile(rf"{_PAGE_OF}|\d+/\d+|[IVX]{{1,5}}|[Ⅰ-ⅻ]", re.I)
+_NUMBER_IN_HEAD = re.compile(_PAGE_OF, re.I)
+_CONTENTS_ENTRY = re.compile(r"(?:[.·…．] ?){6}(?:\d+|[IVXⅠ-Ⅻ]+)$")
+_UNMAPPED = re.compile("[\x00-\x1f\ud800-\udfff\ue000-\uf8ff\ufffd]")
+
+
+class _Line(NamedTuple):
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+
+    @property
+    def packed(self) -> str:
+        return self.text.replace(" ", "")
+
+    def as_head(self, page_number: int) -> tuple[str, int]:
+        """Equal for one running head on two pages."""
+        words = self.text.removeprefix(f"{page_number} ").removesuffix(f" {page_number}").replace(" ", "")
+        return _NUMBER_IN_HEAD.sub("", words), round(self.baseline / 4)
+
+
+@dataclass
+class _Page:
+    height: float
+    pictured: bool
+    lines: list[_Line]
+
+    def edges(self, depth: int) -> list[_Line]:
+        """The outermost lines that lie in the top and bottom margins."""
+        upward = sorted(self.lines, key=lambda line: line.baseline)
+        bottom = [line for line in upward[:depth] if 0 < line.baseline < _MARGIN * self.height]
+        return bottom + [line for line in upward[-depth:] if line.baseline > (1 - _MARGIN) * self.height]
+
+    def drop(self, unwanted: list[_Line]) -> None:
+        self.lines = [line for line in self.lines if line not in unwanted]
+
+
+def pdf_text(data: bytes) -> str:
+    pages = _pages(data)
+    _drop_furniture(pages)
+    scans = sum(page.pictured and sum(len(line.text) for line in page.lines) < _CHARACTERS_ON_A_SCAN for page in pages)
+    text = "\n".join(_paragraphs(pages))
+    if not text or scans > len(pages) / 2:
+        raise UnreadableError("a scan, with no text")
+    if len(_UNMAPPED.findall(text.replace("\n", ""))) > len(text) / 5:
+        raise UnreadableError("set in fonts that hide its text")
+    # PDFium gives a character beyond the basic plane as two halves.
+    return text.replace("\x00", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _pages(data: bytes) -> list[_Page]:
+    try:
+        with _WORKERS:
+            worker = subprocess.run(
+                [sys.executable, "-P", _WORKER], input=data, capture_output=True, timeout=_TIMEOUT_SECONDS, check=True
+            )
+    except subprocess.SubprocessError:
+        raise UnreadableError("damaged, or too large to read") from None
+    reply = json.loads(worker.stdout)
+    if "unreadable" in reply:
+        raise UnreadableError(reply["unreadable"])
+    return [
+        _Page(page["height"], page["pictured"], [_Line(*line) for line in page["lines"]]) for page in reply["pages"]
+    ]
+
+
+def _drop_furniture(pages: list[_Page]) -> None:
+    # Odd and even pages may have different heads, and front matter none.
+    repeats = Counter(
+        head for number, page in enumerate(pages, 1) for head in {line.as_head(number) for line in page.edges(2)}
+    )
+    for number, page in enumerate(pages, 1):
+        repeated = [line for line in page.edges(2) if repeats[line.as_head(number)] >= max(2, len(pages) / 3)]
+        heads = [line for line in repeated if not line.text.endswith(_STOPS)]
+        page.drop(heads + [line for line in page.edges(1) if _is_lone_furniture(line, page, number)])
+        page.drop([line for line in page.lines if _CONTENTS_ENTRY.search(line.text)])
+
+
+def _is_lone_furniture(line: _Line, page: _Page, page_number: int) -> bool:
+    return _is_page_number(line, page_number) or _is_lone_head(line, page) or is_furniture(line.text)
+
+
+def _is_page_number(line: _Line, page_number: int) -> bool:
+    if line.packed.isdecimal():
+        return len(line.packed) < 5 and int(line.packed) <= page_number
+    return bool(_PAGE_NUMBER.fullmatch(line.packed))
+
+
+def _is_lone_head(line: _Line, page: _Page) -> bool:
+    """A head that has no second page to repeat on: small type, set apart at the very top."""
+    below = [other for other in page.lines if other.baseline < line.baseline]
+    return (
+        bool(below)
+        and line.baseline > 0.92 * page.height
+        and line.size < 0.95 * median(other.size for other in below)
+        and line.baseline - max(other.baseline for other in below) > 2.5 * line.size
+    )
+
+
+def _paragraphs(pages: list[_Page]) -> Iterator[str]:
+    paragraph, ran_to_margin = "", False
+    widest = [max((line.right for line in page.lines), default=0) for page in pages]
+    usual = median_high(widest or [0])
+    for page, own in zip(pages, widest, strict=True):
+        left, right = min((line.left for line in page.lines), default=0), max(own, usual, _NARROWEST * page.height)
+        for line in page.lines:
+            after_a_stop = paragraph.endswith(_STOPS)
+            opens = starts_article(line.text) or line.left > left + line.size
+            if paragraph and (not ran_to_margin or (after_a_stop and opens)):
+                yield paragraph
+                paragraph = ""
+            between_words = paragraph[-1:].isascii() and line.text[0].isascii() and paragraph[-1:] not in "-/"
+            paragraph += " " + line.text if between_words else line.text
+            ran_to_margin = line.right > right - 2.5 * line.size
+    if paragraph:
+        yield paragraph

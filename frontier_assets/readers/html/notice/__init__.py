@@ -1,0 +1,1 @@
+"""A page that holds one notice."""

@@ -1,0 +1,75 @@
+"""The link to the next page, of a board or of a long notice."""
+
+import re
+from urllib.parse import urlsplit
+
+from selectolax.lexbor import LexborNode
+
+from frontier_assets.readers.html import page_regions
+from frontier_assets.text.links import web_link
+
+_SAYS_NEXT = re.compile("下一?页")
+_NEXT = re.compile(r"\W*(?:[下后]一?[页頁]|next(?:page)?)\W*|[>›]", re.I)
+# Two content systems draw their pagers by script: one counts pages from 0, the other from 1 and names a div first.
+_DRAWN = re.compile(
+    r"""createPageHTML\(\s*(?P<div>["'][\w-]+["']\s*,)?\s*["']?(?P<count>\d{1,6})["']?\s*,"""
+    r"""\s*["']?(?P<current>\d{1,6})["']?\s*,\s*["'](?P<stem>[\w-]+)["']\s*,\s*["']\.?(?P<extension>\w+)["']"""
+)
+# The first of them may also write its pager out in place.
+_SPELLED_OUT = re.compile(
+    r"currentPage ?= ?(?P<current>\d{1,6})(?>.{0,400}?countPage ?= ?)(?P<count>\d{1,6})"
+    r'.{0,3000}?"(?P<stem>[\w-]{1,80})" ?\+ ?"_" ?\+ ?nextPage ?\+ ?"\." ?\+ ?"(?P<extension>\w+)',
+    re.S,
+)
+_NUMBERED_PAGE = re.compile(r"(.*?)(?:[_-](\d{1,3}))?(\.\w+)?", re.S)
+_PAGE_PARAMETER = re.compile(r"(?<=[?&])(?:page(?:no|num|index)?|p)=(\d{1,6})&?", re.I)
+_QUOTED_PAGE = re.compile(r"""["']([^"'\s]+\.(?:s?html?|jsp|aspx?|php)[^"'\s]*)["']""")
+
+
+def next_page(html: str, body: LexborNode, url: str, base: str) -> str | None:
+    if drawn := _DRAWN.search(html) or _SPELLED_OUT.search(html):
+        following, end = int(drawn["current"]) + 1, int(drawn["count"]) + bool(drawn.groupdict().get("div"))
+        return web_link(f"{drawn['stem']}_{following}.{drawn['extension']}", base) if following < end else None
+    by_number, number = None, _split(url)[1]
+    for link in body.css("a"):
+        text = page_regions.squeezed(link.text()) or link.attrs.sget("title")
+        is_next = _NEXT.fullmatch(text[:20]) or link.attrs.sget("rel") == "next"
+        if (is_next or text.strip("[]").isdecimal()) and (target := _target(link, base)) and target != url:
+            if is_next:
+                return target
+            if not by_number and continues(target, url) and _split(target)[1] <= max(number, 1) + 1:
+                by_number = target
+    return by_number
+
+
+def next_part(html: str, body: LexborNode, url: str, base: str) -> str | None:
+    """The next page of the same notice; some sites say 下一页 for the next notice."""
+    stem = re.sub(r"[_-]\d{1,3}$", "", url.rpartition("/")[2].partition(".")[0])
+    if not (_SAYS_NEXT.search(html) or "createPageHTML" in html or (len(stem) > 2 and f"{stem}_" in html)):
+        return None
+    target = next_page(html, body, url, base)
+    return target if target and continues(target, url) else None
+
+
+def continues(target: str, url: str) -> bool:
+    (stem, number), (own_stem, own_number) = _split(target), _split(url)
+    whole = urlsplit(url).path.rpartition(".")[0]
+    return (stem == own_stem and number > own_number) or (stem == whole and number > 0)
+
+
+def _split(url: str) -> tuple[str, int]:
+    """What the pages of one document share, and this page's number."""
+    parts = urlsplit(url[:2000])
+    numbered = _NUMBERED_PAGE.fullmatch(parts.path)
+    assert numbered
+    query = f"?{parts.query}"
+    number = parameter[1] if (parameter := _PAGE_PARAMETER.search(query)) else numbered[2]
+    return numbered[1] + _PAGE_PARAMETER.sub("", query).rstrip("?&"), int(number or 0)
+
+
+def _target(link: LexborNode, base: str) -> str | None:
+    href = link.attrs.sget("href").strip()
+    if not href.startswith("#") and (target := web_link(href, base)):
+        return target
+    quoted = _QUOTED_PAGE.search((href + link.attrs.sget("onclick"))[:500])
+    return web_link(link.attrs.sget("tagname") or (quoted[1] if quoted else None), base)

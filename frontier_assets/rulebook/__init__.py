@@ -1,0 +1,1 @@
+"""Links the notices that are about one rule."""

@@ -1,1 +1,0 @@
-"""Pure decisions. No I/O and no clock: the time is an argument."""

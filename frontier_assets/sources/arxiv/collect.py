@@ -1,0 +1,173 @@
+"""arXiv: every announced paper once, by OAI-PMH with an overlapping cursor."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, timedelta
+
+import msgspec
+
+from frontier_assets.model import Entry, ItemKind, Novelty, Reading, SourceError, Subscription, sha256
+from frontier_assets.settings.research import ArxivSource
+from frontier_assets.sources.arxiv import oai
+from frontier_assets.sources.arxiv.announcements import is_newly_announced, latest_listing, serial, silence
+from frontier_assets.sources.arxiv.parse import Page, Paper
+from frontier_assets.sources.poll import Poll
+from frontier_assets.text.plain import counted
+
+_TERMS_OF_USE_DELAY = 3.0
+_OVERLAP = timedelta(days=3)
+# Tuesday's listing holds what was submitted on Friday.
+_SUBMISSION_LEAD = timedelta(days=4)
+# With the overlap, a first harvest takes in a week, so that it meets a listing even after a long holiday.
+_FIRST_LEAD = timedelta(days=4)
+_MOST_FINGERPRINTS = 20_000
+
+
+@dataclass(frozen=True)
+class _State:
+    first_listing: date | None  # until a harvest is complete, what was announced before it is backlog
+    cursor: date  # the newest datestamp in a complete harvest
+    highest_serial: int = 0  # of the ids in a complete harvest
+    last_announced: date | None = None
+    fingerprints: str = ""  # of the records in the overlap
+    empty_replies: dict[str, int] = field(default_factory=dict)  # in a row, by category
+
+
+def collect(source: ArxivSource, poll: Poll) -> Iterator[Reading]:
+    if source.delay is None and poll.fetcher.delay:
+        poll = replace(poll, fetcher=replace(poll.fetcher, delay=max(poll.fetcher.delay, _TERMS_OF_USE_DELAY)))
+    for subscription in poll.due([oai.URL]):
+        yield from _Harvest(poll, subscription).readings()
+
+
+class _Harvest:
+    def __init__(self, poll: Poll, subscription: Subscription) -> None:
+        self._poll = poll
+        self._categories = poll.settings.arxiv.categories
+        self._stored = subscription.state
+        listing = latest_listing(poll.now)
+        self._state = msgspec.convert(self._stored, _State) if self._stored else _State(listing, listing - _FIRST_LEAD)
+        self._reached = self._state  # becomes the state once every page of every set has been read
+        self._known = set(self._state.fingerprints.split())
+        self._met: dict[str, None] = {}
+
+    def readings(self) -> Iterator[Reading]:
+        try:
+            yield from self._recent()
+        except SourceError as error:
+            yield self._saving(self._state)
+            if isinstance(error, oai.RefusedSetError) or self._poll.since:
+                yield Reading(url=oai.URL, error=error)
+            else:
+                yield from self._fall_back(error)
+            return
+        quiet = silence(self._poll.now, self._reached.last_announced)
+        yield replace(self._saving(self._reached), warnings=[quiet] if quiet else [])
+        if self._poll.since:
+            yield from self._backfill(self._poll.since)
+
+    def _recent(self) -> Iterator[Reading]:
+        empty_replies, refusal = {}, None
+        for category in self._categories:
+            # arXiv's CDN repeats "no records" until midnight, so after one we ask under another date.
+            misses = self._state.empty_replies.get(category, 0)
+            first = self._state.cursor - _OVERLAP - timedelta(days=misses)
+            empty_replies[category] = (misses + 1) % 8
+            try:
+                for page in oai.pages(self._poll.fetcher, category, self._known, first):
+                    empty_replies.pop(category, None)
+                    self._advance(page)
+                    yield self._reading(page, [_entry(paper, self._novelty(paper)) for paper in page.papers])
+            except oai.RefusedSetError as error:
+                refusal = error
+        if refusal:
+            raise refusal
+        fingerprints = " ".join(list(self._met)[-_MOST_FINGERPRINTS:])
+        self._reached = replace(
+            self._reached, first_listing=None, fingerprints=fingerprints, empty_replies=empty_replies
+        )
+
+    def _advance(self, page: Page) -> None:
+        """The cursor follows the records and not the clock, so that stale replies cannot carry it past anything."""
+        self._met |= dict.fromkeys(page.fingerprints)
+        today, reached = self._poll.now.astimezone(UTC).date(), self._reached
+        announced = [paper.datestamp for paper in page.papers if paper.version == 1 and self._is_new(paper)]
+        self._reached = replace(
+            reached,
+            cursor=max([reached.cursor, *(min(paper.datestamp, today) for paper in page.papers)]),
+            highest_serial=max([reached.highest_serial, *(serial(paper.id) for paper in page.papers)]),
+            last_announced=max(filter(None, [reached.last_announced, *announced]), default=None),
+        )
+
+    def _backfill(self, since: date) -> Iterator[Reading]:
+        """Only behind the overlap, where nothing can be news that is still to be told."""
+        last = self._state.cursor - _OVERLAP - timedelta(days=1)
+        try:
+            for category in self._categories if since <= last else ():
+                for page in oai.pages(self._poll.fetcher, category, self._known, since, last):
+                    yield self._reading(page, [_entry(paper, Novelty.NEVER) for paper in page.papers])
+        except SourceError as error:
+            yield Reading(url=oai.URL, error=error)
+
+    def _fall_back(self, outage: SourceError) -> Iterator[Reading]:
+        from frontier_assets.sources.arxiv.query import submissions
+
+        fetcher, entries = self._poll.fetcher, []
+        first = (self._state.first_listing or self._state.cursor) - _SUBMISSION_LEAD
+        try:
+            fetcher.network.sleep(fetcher.delay)  # the two services share one rate limit
+            for paper in submissions(fetcher, self._categories, first, self._poll.now):
+                entries.append(_entry(paper, self._novelty(paper)))
+            failure = None if entries else "found no papers"
+        except SourceError as error:
+            failure = f"gave {counted(len(entries), 'paper')} and failed: {error}" if entries else f"failed: {error}"
+        if failure:
+            detail = f"{outage}; the fallback, the query API, {failure}"
+            outage = SourceError(outage.cause, detail, status=outage.status, retry_after=outage.retry_after)
+            yield Reading(url=oai.URL, entries=entries, error=outage)
+        else:
+            warning = f"OAI-PMH failed ({outage}), so the fallback, the query API, filled in; late papers will follow"
+            yield Reading(url=oai.URL, entries=entries, warnings=[warning])
+
+    def _is_new(self, paper: Paper) -> bool:
+        return is_newly_announced(paper, self._state.cursor, self._state.highest_serial)
+
+    def _novelty(self, paper: Paper) -> Novelty:
+        if not self._is_new(paper):
+            return Novelty.NEVER
+        if paper.datestamp >= (self._state.first_listing or date.min):
+            return Novelty.ALWAYS
+        return Novelty.NEVER if self._poll.since else Novelty.BACKLOG
+
+    def _reading(self, page: Page, entries: list[Entry]) -> Reading:
+        self._known.update(page.fingerprints)
+        skipped = f"skipped {counted(len(page.unreadable), 'unreadable record')}: {', '.join(page.unreadable[:3])}"
+        return Reading(url=oai.URL, entries=entries, unchanged=not entries, incidents=[skipped] * bool(page.unreadable))
+
+    def _saving(self, state: _State) -> Reading:
+        fresh = msgspec.to_builtins(state)
+        return Reading(url=oai.URL, unchanged=True, state=None if fresh == self._stored else fresh)
+
+
+def _entry(paper: Paper, novelty: Novelty) -> Entry:
+    details = {
+        "arxiv_id": paper.id,
+        "version": paper.version,
+        "authors": paper.authors,
+        "comments": paper.comments,
+        "categories": paper.categories,
+    }
+    return Entry(
+        kind=ItemKind.PAPER,
+        key=paper.id,
+        title=paper.title,
+        url=f"https://arxiv.org/abs/{paper.id}",
+        author=", ".join(paper.authors),
+        content=paper.abstract,
+        published_at=paper.submitted_at,
+        updated_at=paper.revised_at,
+        categories=tuple(paper.categories),
+        details=details | ({"affiliations": paper.affiliations} if paper.affiliations else {}),
+        content_hash=sha256(f"{paper.version}\n{paper.title}\n{paper.abstract}\n{paper.comments}"),
+        novelty=novelty,
+    )

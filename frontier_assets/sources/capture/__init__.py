@@ -1,0 +1,1 @@
+"""Links that the analyst pasted into a file."""

@@ -1,0 +1,122 @@
+"""The source kind `feed`: one address, many, or those of an OPML file."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from datetime import datetime, tzinfo
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlsplit, urlunsplit
+
+from frontier_assets.model import Cause, Entry, ItemKind, Novelty, Reading, SourceError, Subscription, sha256
+from frontier_assets.net.fetcher import Reply
+from frontier_assets.settings.feeds import FeedSource
+from frontier_assets.settings.secrets import PLACEHOLDER, Secrets
+from frontier_assets.sources.feeds.identity import identify
+from frontier_assets.sources.feeds.memory import FeedMemory
+from frontier_assets.sources.feeds.opml import read_opml
+from frontier_assets.sources.feeds.parse import Feed, FeedEntry, parse_feed
+from frontier_assets.sources.poll import Poll
+from frontier_assets.text.decode import decode
+
+ACCEPT = {"Accept": "application/rss+xml, application/atom+xml, application/feed+json, application/xml, */*;q=0.8"}
+
+
+def collect(source: FeedSource, poll: Poll) -> Iterator[Reading]:
+    urls = list(source.addresses)
+    if source.opml:
+        try:
+            urls += listed_in(source.opml)
+        except SourceError as error:
+            yield Reading(url=str(source.opml), error=error)
+    yield from poll.each(urls, partial(_read, source, poll, _blind_since(poll, urls)))
+
+
+def _blind_since(poll: Poll, urls: list[str]) -> datetime | None:
+    """When an address last worked that failed at the last poll and has now left the config, as after a move."""
+    last_poll = max((one.last_attempt_at for one in poll.stored.values() if one.last_attempt_at), default=None)
+    listed = set(map(sha256, urls))
+    dropped = (one for key, one in poll.stored.items() if key not in listed and one.last_attempt_at == last_poll)
+    return min(filter(None, (one.last_success_at for one in dropped if one.last_success_at != last_poll)), default=None)
+
+
+def listed_in(opml: Path) -> list[str]:
+    try:
+        return read_opml(decode(opml.read_bytes()))
+    except OSError as error:
+        raise SourceError(Cause.UNREACHABLE, f"cannot read {opml}: {error.strerror}") from None
+
+
+def feed_in(reply: Reply, configured: str, secrets: Secrets, zone: tzinfo | None = None) -> Feed[datetime]:
+    """Parse a reply so that no secret of its address reaches an entry, by an echo or a relative link."""
+    parts = urlsplit(reply.url)
+    path = "/" if PLACEHOLDER.search(configured.partition("?")[0]) else parts.path
+    base_url = urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", ""))
+    return parse_feed(secrets.scrub(decode(reply.body)), base_url, zone)
+
+
+def _read(source: FeedSource, poll: Poll, blind_since: datetime | None, subscription: Subscription) -> Reading:
+    url, before = subscription.url, FeedMemory(**subscription.state)
+    reply = poll.fetch(subscription, ACCEPT)
+    if reply.unchanged:
+        return Reading(url=url, unchanged=True, validators=reply.validators, warnings=before.frozen(poll.now))
+
+    feed = feed_in(reply, url, poll.settings.secrets, source.timezone)
+    before = before.warned_by(feed.entries[:-1] if feed.cut_off else feed.entries, url)
+    listed = [replace(entry, id=None) for entry in feed.entries] if before.reuses_ids else feed.entries
+    keys, shared = identify(listed, url, set(before.ambiguous))
+    # Until a feed has been read to its end, what it had cut off is its back catalogue.
+    novelty = Novelty.BACKLOG if before.partial else Novelty.USUAL
+    entries: dict[str, Entry] = {}
+    for entry, its_keys in zip(feed.entries, keys, strict=True):
+        missed = blind_since and not subscription.first_read_at and entry.published and entry.published > blind_since
+        entries.setdefault(its_keys[0], _entry(entry, its_keys, Novelty.ALWAYS if missed else novelty))
+    reading = Reading(
+        url=url,
+        entries=list(entries.values()),
+        title=feed.title or None,
+        dialect=feed.dialect,
+        dialect_declared=feed.dialect_declared,
+        conformance_notes=[*feed.notes, "ids are reused, and so ignored"] if before.reuses_ids else feed.notes,
+    )
+    if feed.cut_off:
+        return _cut_off(reading, before)
+
+    after = before.updated(reading.entries, shared, poll.now)
+    return replace(
+        reading,
+        validators=reply.validators,
+        state=asdict(after),
+        warnings=after.frozen(poll.now),
+        incidents=before.gap(reading.entries),
+    )
+
+
+def _entry(entry: FeedEntry[datetime], keys: tuple[str, ...], novelty: Novelty) -> Entry:
+    content = entry.content or entry.summary
+    return Entry(
+        kind=ItemKind.POST,
+        key=keys[0],
+        aliases=keys[1:],
+        title=entry.title,
+        url=entry.link,
+        author=entry.author,
+        summary="" if entry.summary == content else entry.summary,
+        content=content,
+        markup="html",
+        published_at=entry.published,
+        updated_at=entry.updated,
+        categories=entry.categories,
+        enclosure=entry.enclosure,
+        novelty=Novelty.NEVER if entry.is_blank else novelty,
+    )
+
+
+def _cut_off(reading: Reading, before: FeedMemory) -> Reading:
+    """Keep what arrived, except a partial entry that would replace its whole self."""
+    *whole, last = reading.entries
+    return replace(
+        reading,
+        entries=reading.entries if last.url and not before.lists(last) else whole,
+        error=SourceError(Cause.TRUNCATED, f"the feed was cut off at entry {len(reading.entries)}"),
+        state=None if before.listed else asdict(FeedMemory(partial=True)),
+    )

@@ -1,0 +1,1 @@
+"""What labs release on GitHub, Hugging Face and ModelScope."""

@@ -1,0 +1,1 @@
+"""Pages and APIs that the config describes."""

@@ -1,0 +1,129 @@
+"""The source kind `recipe`: one address, and a description of how to get items out of it."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from functools import partial
+
+from frontier_assets.model import Cause, Json, Novelty, Reading, SourceError, Subscription, sha256
+from frontier_assets.net.fetcher import Reply
+from frontier_assets.settings import templates
+from frontier_assets.settings.recipes import ROLES, Calendar, Css, JsonRecords, LlmSchema, RecipeSource
+from frontier_assets.settings.secrets import PLACEHOLDER
+from frontier_assets.sources.feeds.memory import FeedMemory
+from frontier_assets.sources.poll import Poll
+from frontier_assets.sources.recipes import records
+from frontier_assets.sources.recipes.entries import entries_from
+from frontier_assets.sources.recipes.memory import RecipeMemory
+from frontier_assets.text.decode import decode
+from frontier_assets.text.markdown import to_markdown
+
+
+def collect(source: RecipeSource, poll: Poll) -> Iterator[Reading]:
+    return poll.each([source.url], partial(_poll, source, poll))
+
+
+def _poll(source: RecipeSource, poll: Poll, subscription: Subscription) -> Reading:
+    memory = RecipeMemory(**subscription.state)
+    try:
+        reading, memory = _read(source, poll, subscription, memory)
+    except SourceError as error:
+        reading = Reading(url=source.url, error=error)
+    memory = memory.polled(failed=bool(reading.error))
+    frozen = FeedMemory(**memory.feed).frozen(poll.now)
+    return replace(reading, state=asdict(memory), warnings=[*memory.warnings, *frozen])
+
+
+def _read(
+    source: RecipeSource, poll: Poll, subscription: Subscription, before: RecipeMemory
+) -> tuple[Reading, RecipeMemory]:
+    # The window moves on, whether or not the calendar changes.
+    reply = poll.fetch(replace(subscription, validators=None) if source.extract.kind == "ical" else subscription)
+    if reply.unchanged:
+        return Reading(url=source.url, unchanged=True, validators=reply.validators), before
+    if not reply.body.strip():
+        raise SourceError(Cause.EMPTY, "the reply is empty")
+    page_url = _public_address(source, reply)
+    found = _records(source, poll, reply, page_url)
+    recipe = sha256(source.model_dump_json(include={"extract": True, "link": True, "dedupe": {"key"}}))
+    matched = {name for name in source.named_fields if any(records.as_text(record.get(name)) for record in found)}
+    memory = before.read(recipe, matched, set(source.named_fields) - matched if found else ())
+    _require_identity(source, memory)
+    edited = before.recipe not in {"", recipe}
+    entries = entries_from(found, source, page_url, edited=edited)
+    if edited:  # what only the new recipe finds is not thereby new
+        entries = [replace(entry, novelty=Novelty.BACKLOG) for entry in entries]
+    reading = Reading(url=source.url, entries=entries, validators=reply.validators)
+    if source.extract.kind == "feed":
+        feed = FeedMemory(**memory.feed)
+        reading = replace(reading, incidents=feed.gap(entries))
+        memory = replace(memory, feed=asdict(feed.updated(entries, (), poll.now)))
+    return reading, memory
+
+
+def _public_address(source: RecipeSource, reply: Reply) -> str:
+    """Where relative links start, and where an item with no link points: never an address with a secret in it."""
+    if not PLACEHOLDER.search(source.url):
+        return reply.url.partition("#")[0]
+    return "" if source.url.startswith("${") else source.url.partition("?")[0].partition("${")[0]
+
+
+def _require_identity(source: RecipeSource, memory: RecipeMemory) -> None:
+    """Without the fields that identify them, every row would be stored again as a new item."""
+    in_key = templates.fields_in(source.key)
+    identifying = {*ROLES["id"], *ROLES["title"], *ROLES["url"], *in_key, *templates.fields_in(source.link or "")}
+    if lost := [name for name in memory.lost if name in identifying]:
+        raise SourceError(Cause.EXTRACTION, f"field {', '.join(lost)} has stopped matching")
+    if memory.missing and not memory.matched:
+        raise SourceError(Cause.EXTRACTION, f"no field matches: {', '.join(memory.missing)}")
+
+
+def _records(source: RecipeSource, poll: Poll, reply: Reply, page_url: str) -> list[Json]:
+    extract = source.extract
+    if isinstance(extract, JsonRecords):
+        return records.json_records(reply.json(), extract)
+    if extract.kind == "feed":
+        return _feed_records(source, poll, reply)
+    text = poll.settings.secrets.scrub(decode(reply.body))
+    if not source.lists_items and records.is_html(text):
+        records.check_page(text)
+    match extract:
+        case Css():
+            return records.css_records(text, extract, page_url)
+        case Calendar():
+            from frontier_assets.sources.recipes.calendar import event_records
+
+            return event_records(text, poll.now, extract.window_days, source.timezone)
+        case LlmSchema():
+            return _model_records(poll, to_markdown(text, page_url) if records.is_html(text) else text, extract.record)
+    record = records.article_record(text) if extract.kind == "readability" else records.whole_record(text)
+    return [record | {"url": page_url}]
+
+
+def _model_records(poll: Poll, page: str, schema: Json) -> list[Json]:
+    if not poll.extract:
+        raise SourceError(Cause.EXTRACTION, "llm_schema needs the language model, which this command does not use")
+    if not (found := poll.extract(page, schema)):
+        raise SourceError(Cause.EXTRACTION, "the language model found no records")
+    return found
+
+
+def _feed_records(source: RecipeSource, poll: Poll, reply: Reply) -> list[Json]:
+    from frontier_assets.sources.feeds.collect import feed_in
+
+    feed = feed_in(reply, source.url, poll.settings.secrets, source.timezone)
+    if feed.cut_off:
+        raise SourceError(Cause.TRUNCATED, "the feed was cut off")
+    return [
+        {
+            "id": entry.id,
+            "title": entry.title,
+            "url": entry.link,
+            "date": str(entry.published or entry.updated or ""),
+            "updated": str(entry.updated or ""),
+            "author": entry.author,
+            "summary": entry.summary and f"<div>{entry.summary}</div>",
+            "content": entry.content and f"<div>{entry.content}</div>",
+            "categories": entry.categories,
+        }
+        for entry in feed.entries
+    ]

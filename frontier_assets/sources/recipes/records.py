@@ -1,0 +1,151 @@
+"""Records out of a page or a JSON reply, as a recipe describes them. A record maps field names to values."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from frontier_assets.model import Cause, Json, SourceError
+from frontier_assets.readers.html import error_pages, markup
+from frontier_assets.settings.recipes import ROLES, Css, CssField, JsonRecords
+from frontier_assets.text.links import web_link
+from frontier_assets.text.markdown import text_as_html
+from frontier_assets.text.plain import one_line
+
+_SHORT_PAGE = 300  # characters
+_KEEPS_MARKUP = {*ROLES["summary"], *ROLES["content"]}
+_TAG = re.compile(r"</(?:p|div|a|h\d|li|span|b|strong|em|td|html)>|<(?:br|img|p)\b[^<>]*>", re.I)
+
+
+def is_html(text: str) -> bool:
+    return bool(_TAG.search(text))
+
+
+def check_page(html: str) -> None:
+    """Raise for a block page, an error page or half a page, which a recipe would take for a change."""
+    if error_pages.is_cut_off(html):
+        raise SourceError(Cause.TRUNCATED, "the page is cut off")
+    tree = LexborHTMLParser(html)
+    title, text = markup.page_title(tree), one_line(markup.visible_body(tree).text(separator=" "))
+    if len(text) < _SHORT_PAGE and (refusal := error_pages.refusal(title, text)):
+        raise refusal
+    if not text and (refusal := error_pages.scripted_refusal(html)):
+        raise refusal
+
+
+def css_records(html: str, recipe: Css, page_url: str) -> list[Json]:
+    """One record a row. With no `rows`, the page is one record, or as many as its `:all` titles or links."""
+    tree = LexborHTMLParser(html)
+    if (base := markup.base_url(tree, page_url)) != page_url:
+        for anchor in tree.css("a[href]"):
+            anchor.attrs["href"] = web_link(anchor.attrs["href"], base) or ""
+    fields = {name: CssField.parse(written) for name, written in recipe.fields.items()}
+    rows = tree.css(recipe.rows or "html")
+    if not rows:
+        raise SourceError(Cause.EXTRACTION, f"rows: {recipe.rows} matches nothing")
+    records = [{name: _value(row, name, field) for name, field in fields.items()} for row in rows]
+    if recipe.lists_items and not recipe.rows:
+        records = _side_by_side(records[0], recipe.listed)
+    if not (records := [record for record in records if any(record.values())]):
+        raise SourceError(Cause.EXTRACTION, f"no field matches: {', '.join(recipe.fields.values())}")
+    return records
+
+
+def _side_by_side(page: Json, listed: list[str]) -> list[Json]:
+    lengths = {name: len(page[name]) for name in listed if page[name]}
+    if len(set(lengths.values())) > 1:
+        counts = ", ".join(f"{count} of {name}" for name, count in lengths.items())
+        raise SourceError(Cause.EXTRACTION, f"the lists do not pair up ({counts}); set rows")
+    return [page | dict(zip(lengths, row, strict=True)) for row in zip(*map(page.get, lengths), strict=True)]
+
+
+def _value(row: LexborNode, name: str, field: CssField) -> str | list[str]:
+    nodes = row.css(field.selector) if field.selector else [row]
+    values = [_read(node, name, field.attribute) for node in (nodes if field.every else nodes[:1])]
+    return values if field.every else "".join(values)
+
+
+def _read(node: LexborNode, name: str, attribute: str | None) -> str:
+    if attribute:
+        return (node.attributes.get(attribute.lower()) or "").strip()
+    if name in ROLES["url"] and (anchor := node.css_first("a[href]")):
+        return anchor.attributes["href"] or ""
+    if name in _KEEPS_MARKUP:
+        return f"<div>{node.inner_html}</div>" if node.text().strip() else ""
+    return one_line(node.text())
+
+
+def json_records(document: Any, recipe: JsonRecords) -> list[Json]:
+    """One record for each match, or for each element when the one match is a list. A plain value is a title."""
+    import jsonpath_rfc9535 as jsonpath
+
+    try:
+        found: list[Any] = jsonpath.find(recipe.path, document).values()
+        if len(found) == 1 and isinstance(found[0], list):
+            found = found[0]
+        found = [one for one in found if one not in (None, "")]
+        # A filter may rightly let nothing through.
+        if not found and "?" not in recipe.path:
+            raise SourceError(Cause.EXTRACTION, f"path: {recipe.path} matches nothing")
+        if not recipe.fields:
+            return [one if isinstance(one, dict) else {"title": one, "value": one} for one in found]
+        queries = {name: jsonpath.compile(path) for name, path in recipe.fields.items()}
+        return [{name: _single(query.find(one).values()) for name, query in queries.items()} for one in found]
+    except jsonpath.JSONPathError as error:
+        raise SourceError(Cause.EXTRACTION, f"path: {error}") from None
+
+
+def _single(values: list[Any]) -> Any:
+    return values[0] if len(values) == 1 else values
+
+
+def article_record(html: str) -> Json:
+    """A page's title and main text, found by Readability."""
+    from readability import Document
+    from readability.readability import Unparseable
+
+    try:
+        page = Document(html)
+        title, content = page.short_title(), page.summary(html_partial=True)
+    except (Unparseable, ValueError):
+        title = content = ""
+    if not LexborHTMLParser(content).text().strip():
+        raise SourceError(Cause.EXTRACTION, "the page has no main text; a script may draw it")
+    return {"title": title, "content": content}
+
+
+def whole_record(text: str) -> Json:
+    heading = LexborHTMLParser(text).css_first("title, h1") if is_html(text) else None
+    return {
+        "title": heading.text() if heading else "",
+        "content": text if is_html(text) else text_as_html(text) + "<br>",
+    }
+
+
+def field(record: Mapping[str, Any], name: str) -> Any:
+    """A field by its name or dotted path, or else by another name for the same role: `link` finds `url`."""
+    value: Any = record
+    for step in name.split("."):
+        value = value.get(step) if isinstance(value, Mapping) else None
+    if value is None and (names := next((names for names in ROLES.values() if name in names), None)):
+        return role(record, names)
+    return value
+
+
+def role(record: Mapping[str, Any], names: tuple[str, ...]) -> Any:
+    return next((record[name] for name in names if as_text(record.get(name))), None)
+
+
+def as_text(value: Any, separator: str = ", ") -> str:
+    match value:
+        case None:
+            return ""
+        case str():
+            return value.strip()
+        case list() | tuple():
+            return separator.join(filter(None, map(as_text, value)))
+        case {"rendered": inner} | {"name": inner} | {"login": inner}:  # how APIs wrap a text or a person
+            return as_text(inner)
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)

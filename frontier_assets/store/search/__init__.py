@@ -1,0 +1,1 @@
+"""The word index, and the queries that it answers."""

@@ -1,0 +1,136 @@
+"""The word indexes: filling them, and finding the items that match."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from frontier_assets.model import Tier
+from frontier_assets.store.database import Database, Statement, each, once, pages
+from frontier_assets.store.filters import DATED, SOURCES, Filters
+from frontier_assets.store.search.query import Query
+from frontier_assets.store.search.terms import BREAK, searchable
+
+_SOURCE_TERM = f"'{BREAK}' || hex({{}})"  # no text or query gives a term that starts so
+_MATCH = f"SELECT id, title, title_en, tier, {DATED} AS dated"
+_WEIGHED = 20_000  # matches; bm25() takes a few microseconds for each
+_STRONGEST = 100
+# bm25() first reads each term's whole list. Beyond this many terms times items, that takes over a tenth of a second.
+_AFFORDABLE = {"search_titles": 8_000_000, "search_english": 4_000_000, "search_texts": 2_500_000}
+
+
+class Match(NamedTuple):
+    item_id: int
+    title: str
+    title_en: str | None
+    tier: Tier
+    dated: datetime
+
+
+class Earlier(NamedTuple):
+    item_id: int
+    number: int
+    title: str
+    content: str
+
+
+class Finder:
+    """Finds candidates among the items that pass the filters: the newest matches, and the strongest older ones."""
+
+    def __init__(self, db: Database, filters: Filters) -> None:
+        self._db = db
+        self._where, self._arguments = filters.where()
+        self._matching = f"{self._where} AND found.terms MATCH ?{len(self._arguments) + 1}"
+        self._sources = self._version_bounds = ""
+        if filters:
+            self._narrow(filters)
+
+    def _narrow(self, filters: Filters) -> None:
+        """Tell the word index which sources and versions can pass. Else a common word looks up a million items."""
+        passing = f"FROM items INDEXED BY items_by_source WHERE {self._where} AND source"
+        term = _SOURCE_TERM.format("name")
+        sources = self._db.rows(
+            f"SELECT {term} AS term, EXISTS (SELECT 1 {passing} = name) AS passes FROM ({SOURCES})",
+            *self._arguments,
+        )
+        if not all(row["passes"] for row in sources):
+            terms = [row["term"] for row in sources if row["passes"]] or [f"{BREAK}none"]
+            self._sources = f" AND ({' OR '.join(terms)})"
+        if filters.since or filters.before:
+            extent = "coalesce(min(version_id), 0) AS first, coalesce(max(version_id), 0) AS last"
+            [bounds] = self._db.rows(f"SELECT {extent} {passing} IN ({SOURCES})", *self._arguments)
+            self._version_bounds = f"AND found.rowid BETWEEN {bounds['first']} AND {bounds['last']}"
+
+    def in_titles(self, query: Query, limit: int) -> list[Match]:
+        return self._by_version("search_titles", query, limit)
+
+    def in_texts(self, query: Query, limit: int) -> list[Match]:
+        return self._by_version("search_texts", query, limit)
+
+    def in_english(self, query: Query, limit: int) -> list[Match]:
+        return self._find("search_english", "CROSS JOIN items ON items.id = found.rowid", query, limit)
+
+    def in_earlier_versions(self, query: Query, limit: int) -> list[Earlier]:
+        """The last replaced version of each item that matches."""
+        rows = self._db.rows(
+            f"""SELECT item_id, max(number) AS number, version.title, content
+                FROM search_texts AS found CROSS JOIN item_versions AS version ON version.id = found.rowid
+                     CROSS JOIN items ON items.id = item_id AND version_id != version.id
+                WHERE {self._matching} GROUP BY item_id ORDER BY item_id DESC LIMIT {limit}""",
+            *self._arguments,
+            f"({query.match}){self._sources}",
+        )
+        return [Earlier(row["item_id"], row["number"], row["title"], row["content"]) for row in rows]
+
+    def _by_version(self, table: str, query: Query, limit: int) -> list[Match]:
+        join = f"CROSS JOIN items INDEXED BY items_by_version ON version_id = found.rowid {self._version_bounds}"
+        return self._find(table, join, query, limit, self._sources)
+
+    def _find(self, table: str, join: str, query: Query, limit: int, sources: str = "") -> list[Match]:
+        match = f"({query.match}){sources}"
+        newest = f"FROM {table} AS found {join} WHERE {self._matching} ORDER BY found.rowid DESC"
+        rows = self._db.rows(f"{_MATCH} {newest} LIMIT {limit}", *self._arguments, match)
+        if len(rows) == limit and query.term_count * rows[0]["id"] <= _AFFORDABLE[table]:
+            weighed = f"SELECT id, bm25({table}) AS weight {newest} LIMIT {_WEIGHED}"
+            strongest = f"SELECT id FROM ({weighed}) ORDER BY weight, id DESC LIMIT {_STRONGEST}"
+            rows += self._db.rows(f"{_MATCH} FROM items WHERE id IN ({strongest})", *self._arguments, match)
+        return [
+            Match(row["id"], row["title"], row["title_en"], Tier(row["tier"]), datetime.fromisoformat(row["dated"]))
+            for row in rows
+        ]
+
+
+def index(versions: Iterable[tuple[int, str, str]]) -> list[Statement]:
+    """Index each version's id, title and text. Apply these after the statements that write their items."""
+    rows = [(version_id, searchable(title), text) for version_id, title, text in versions]
+    source = f"(SELECT {_SOURCE_TERM.format('source')} FROM items WHERE version_id = ?1)"
+    insert = f"(rowid, terms) VALUES (?1, ?2 || ' ' || coalesce({source}, ''))"
+    texts = ((version_id, f"{title} {BREAK} {searchable(text)}") for version_id, title, text in rows)
+    return [
+        each(f"INSERT INTO search_titles {insert}", (row[:2] for row in rows)),
+        each(f"INSERT INTO search_texts {insert}", texts),
+    ]
+
+
+def rebuild(db: Database) -> None:
+    """Fill the indexes again from the stored text, as a copy of the store needs."""
+    db.apply(
+        [
+            once("INSERT INTO search_titles (search_titles) VALUES ('delete-all')"),
+            once("INSERT INTO search_texts (search_texts) VALUES ('delete-all')"),
+            once("DELETE FROM search_english"),
+            once(
+                """INSERT INTO search_english (rowid, terms)
+                   SELECT id, coalesce(title_en, '') || ' ' || coalesce(summary_en, '') FROM items
+                   WHERE coalesce(title_en, summary_en) IS NOT NULL"""
+            ),
+        ]
+    )
+    select = """SELECT version.id, version.title, author, summary, content
+                FROM item_versions AS version JOIN items ON items.id = item_id WHERE version.id"""
+    for page in pages(db, select, "SELECT id, size FROM item_versions"):
+        db.apply(index((row["id"], row["title"], body(row["content"], row["summary"], row["author"])) for row in page))
+
+
+def body(content: str, summary: str, author: str | None) -> str:
+    """All of an item that is searched, apart from its title."""
+    return "\n\n".join(filter(None, (content, summary, author)))

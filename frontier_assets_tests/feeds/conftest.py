@@ -1,8 +1,0 @@
-import pytest
-
-from frontier_assets_tests.feeds.made_up import Subscriber
-
-
-@pytest.fixture
-def me(project, web):
-    return Subscriber(project, web)

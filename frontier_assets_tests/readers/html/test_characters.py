@@ -1,0 +1,59 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from frontier_assets.text.decode import decode
+from frontier_assets.text.meaning import canonical
+from frontier_assets_tests.readers.html.skins import Page, portal
+
+PAGE = portal(Page(inside="<p>朱镕基、喆、𠮷</p>"))
+
+
+@pytest.mark.parametrize("label", ["utf-8", "gb2312", "iso-8859-1", "no-such-charset", None])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+def test_the_bytes_outrank_their_label(encoding, label):
+    page = PAGE.replace("<head>", f'<head><meta charset="{label}">') if label else PAGE
+    assert decode(page.encode(encoding)) == page
+
+
+@pytest.mark.parametrize(
+    ("title", "encoding", "label"),
+    [
+        ("朱镕基谈喆", "gbk", "gb2312"),
+        ("人工智慧新聞與評論", "big5", "big5"),
+        ("Café déjà vu à Paris", "latin-1", "iso-8859-1"),
+        ("It’s “fine”", "cp1252", "iso-8859-1"),
+        ("人工智能", "utf-8", "gb2312"),
+        ("It’s déjà vu", "utf-8", "iso-8859-1"),
+    ],
+)
+def test_short_feeds(title, encoding, label):
+    feed = (
+        f'<?xml version="1.0" encoding="{label}"?><rss><title>{title}</title><item><title>{title}</title></item></rss>'
+    )
+    assert decode(feed.encode(encoding)) == feed
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gb18030"])
+def test_a_stray_byte_costs_one_character(encoding):
+    before, after = PAGE.split("<p>朱")
+    assert decode(before.encode(encoding) + b"\xff" + after.encode(encoding)) == f"{before}\ufffd{after}"
+
+
+@given(st.binary())
+def test_any_bytes_give_text(data):
+    assert isinstance(decode(data), str)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("１００万（ＡＩ）", "100 万(AI)"), ("第\u200b三条\u3000", "第三条\n"), ("“⼈”", '"人"')]
+)
+def test_typing_is_not_meaning(one, other):
+    assert canonical(one) == canonical(other)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("1.5", "15"), ("10²⁵", "1025"), ("①", "1"), ("AI", "ai"), ("甲、乙", "甲，乙")]
+)
+def test_small_marks_are_meaning(one, other):
+    assert canonical(one) != canonical(other)
