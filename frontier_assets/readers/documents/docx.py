@@ -8,7 +8,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from frontier_assets.readers.documents.docx_numbering import Numbering, attribute, setting
-from frontier_assets.readers.documents.unreadable import UnreadableError
+from frontier_assets.readers.documents.unreadable import Unreadable, UnreadableError
 from frontier_assets.text.numerals import LOWERED, RAISED
 
 _MAX_PART_BYTES = 30_000_000
@@ -21,12 +21,12 @@ _ENDS_WITH_PAGE = re.compile(r"\t\s*[-\dIVXⅠ-Ⅻ ]+$")
 def docx_text(archive: ZipFile) -> str:
     main = next((name for name in archive.namelist() if re.fullmatch(r"word/document\d*\.xml", name)), None)
     if main is None:
-        raise UnreadableError("an archive")
+        raise UnreadableError(Unreadable.ARCHIVE)
     reader = _Reader(Numbering(_part(archive, "word/numbering.xml"), _part(archive, "word/styles.xml")))
     parts = (_part(archive, name) for name in (main, "word/footnotes.xml", "word/endnotes.xml"))
     lines = (line.strip() for part in parts for block in reader.blocks(part) for line in block.splitlines())
     if not (text := "\n".join(filter(None, lines))):
-        raise UnreadableError("empty, or only pictures")
+        raise UnreadableError(Unreadable.EMPTY)
     return text
 
 
@@ -36,11 +36,11 @@ def _part(archive: ZipFile, name: str) -> Element:
     entry = archive.getinfo(name)
     # Only these two methods inflate a little at a time.
     if entry.file_size > _MAX_PART_BYTES or entry.compress_type not in {ZIP_STORED, ZIP_DEFLATED}:
-        raise UnreadableError("too large to read")
+        raise UnreadableError(Unreadable.TOO_MUCH_TEXT)
     with archive.open(entry) as part:
         root = etree.fromstring(part.read(_MAX_PART_BYTES), etree.XMLParser(resolve_entities=False))
     if root.getroottree().docinfo.doctype:
-        raise UnreadableError("damaged")
+        raise UnreadableError(Unreadable.DAMAGED)
     return root
 
 

@@ -13,7 +13,7 @@ from statistics import median, median_high
 from typing import NamedTuple
 
 from frontier_assets.readers.diff.articles import starts_article
-from frontier_assets.readers.documents.unreadable import UnreadableError
+from frontier_assets.readers.documents.unreadable import Unreadable, UnreadableError
 from frontier_assets.readers.html.boilerplate import is_furniture
 
 _WORKER = Path(__file__).with_name("pdf_worker.py")
@@ -70,9 +70,9 @@ def pdf_text(data: bytes) -> str:
     scans = sum(page.pictured and sum(len(line.text) for line in page.lines) < _CHARACTERS_ON_A_SCAN for page in pages)
     text = "\n".join(_paragraphs(pages))
     if not text or scans > len(pages) / 2:
-        raise UnreadableError("a scan, with no text")
+        raise UnreadableError(Unreadable.SCAN)
     if len(_UNMAPPED.findall(text.replace("\n", ""))) > len(text) / 5:
-        raise UnreadableError("set in fonts that hide its text")
+        raise UnreadableError(Unreadable.UNMAPPED_FONTS)
     # PDFium gives a character beyond the basic plane as two halves.
     return text.replace("\x00", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
@@ -84,10 +84,10 @@ def _pages(data: bytes) -> list[_Page]:
                 [sys.executable, "-P", _WORKER], input=data, capture_output=True, timeout=_TIMEOUT_SECONDS, check=True
             )
     except subprocess.SubprocessError:
-        raise UnreadableError("damaged, or too large to read") from None
+        raise UnreadableError(Unreadable.READER_STOPPED) from None
     reply = json.loads(worker.stdout)
     if "unreadable" in reply:
-        raise UnreadableError(reply["unreadable"])
+        raise UnreadableError(Unreadable[reply["unreadable"]])
     return [
         _Page(page["height"], page["pictured"], [_Line(*line) for line in page["lines"]]) for page in reply["pages"]
     ]

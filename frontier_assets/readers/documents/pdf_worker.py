@@ -79,18 +79,19 @@ class _Characters:
 
 
 def _read(data: bytes) -> dict[str, Any]:
+    """The pages, or the name of a member of `Unreadable`."""
     try:
         document = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
         locked = error.err_code in {raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY}
-        return {"unreadable": "encrypted" if locked else "damaged"}
+        return {"unreadable": "ENCRYPTED" if locked else "DAMAGED"}
     if len(document) > _MAX_PAGES:
-        return {"unreadable": f"longer than {_MAX_PAGES:,} pages"}
+        return {"unreadable": "TOO_MANY_PAGES"}
     pages, count = [], 0
     for page in document:
         characters = _Characters(page)
         if (count := count + len(characters.text)) > _MAX_CHARACTERS:
-            return {"unreadable": "too large to read"}
+            return {"unreadable": "TOO_MUCH_TEXT"}
         pictured = any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
         pages.append({"height": page.get_height(), "pictured": pictured, "lines": characters.lines()})
         page.close()

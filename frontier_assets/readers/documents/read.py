@@ -8,7 +8,7 @@ from typing import Literal
 
 from frontier_assets.readers.documents.docx import docx_text
 from frontier_assets.readers.documents.pdf import pdf_text
-from frontier_assets.readers.documents.unreadable import UnreadableError
+from frontier_assets.readers.documents.unreadable import Unreadable, UnreadableError
 
 Format = Literal["pdf", "docx", "html", "doc", "zip", "image", "other"]
 
@@ -22,12 +22,12 @@ _SIGNATURES: dict[Format, re.Pattern[bytes]] = {
     ),
     "pdf": re.compile(rb".{0,1024}%PDF-", re.S),
 }
-_NO_READER: dict[Format, str] = {
-    "html": "a web page, not a file",
-    "doc": "a .doc, .wps or encrypted Office file",
-    "zip": "an archive or workbook",
-    "image": "an image",
-    "other": "neither PDF nor DOCX",
+_NO_READER: dict[Format, Unreadable] = {
+    "html": Unreadable.WEB_PAGE,
+    "doc": Unreadable.OLD_OFFICE,
+    "zip": Unreadable.ARCHIVE_OR_WORKBOOK,
+    "image": Unreadable.IMAGE,
+    "other": Unreadable.UNKNOWN_FORMAT,
 }
 
 
@@ -35,7 +35,7 @@ _NO_READER: dict[Format, str] = {
 class Document:
     format: Format
     text: str = ""  # one paragraph or table row to a line
-    unreadable: str | None = None  # why there is no text, as words that follow "it is"
+    unreadable: Unreadable | None = None
 
 
 def format_of(data: bytes) -> Format:
@@ -53,7 +53,7 @@ def read_document(data: bytes) -> Document:
         if found == "docx":
             return Document(found, docx_text(zipfile.ZipFile(io.BytesIO(data))))
     except UnreadableError as error:
-        return Document(found, unreadable=str(error))
+        return Document(found, unreadable=error.reason)
     except Exception:  # zipfile, zlib and lxml each have many ways to say so
-        return Document(found, unreadable="damaged")
+        return Document(found, unreadable=Unreadable.DAMAGED)
     return Document(found, unreadable=_NO_READER[found])

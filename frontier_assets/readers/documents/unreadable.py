@@ -1,5 +1,38 @@
-"""How the readers of file formats give up."""
+"""Why an attached file has no text."""
+
+from enum import StrEnum
+
+
+class Unreadable(StrEnum):
+    """Each value completes "it is …". Stored versions hold the values, so add to them and never reword one."""
+
+    WEB_PAGE = "a web page, not a file"
+    OLD_OFFICE = "a .doc, .wps or encrypted Office file"
+    ARCHIVE = "an archive"
+    ARCHIVE_OR_WORKBOOK = "an archive or workbook"
+    IMAGE = "an image"
+    UNKNOWN_FORMAT = "neither PDF nor DOCX"
+    EMPTY = "empty, or only pictures"
+    SCAN = "a scan, with no text"
+    UNMAPPED_FONTS = "set in fonts that hide its text"
+    ENCRYPTED = "encrypted"
+    TOO_MANY_PAGES = "longer than 1,000 pages"
+    TOO_MUCH_TEXT = "too large to read"
+    DAMAGED = "damaged"
+    READER_STOPPED = "damaged, or too large to read"
+    # The file's bytes were never fetched.
+    TOO_MANY_FILES = "beyond the first 60 files"
+    TOO_LARGE_TO_FETCH = "larger than 30 MB"
+    NOT_AVAILABLE = "not available"
+
+    @property
+    def may_be_bad_download(self) -> bool:
+        return self in {Unreadable.DAMAGED, Unreadable.READER_STOPPED}
 
 
 class UnreadableError(Exception):
-    """A file has no text that can be trusted. The message completes "it is …"."""
+    """Raised by the reader of a format when a file has no text that can be trusted."""
+
+    def __init__(self, reason: Unreadable):
+        super().__init__(reason)
+        self.reason = reason
