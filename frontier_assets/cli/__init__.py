@@ -1,4 +1,4 @@
-"""The `frontier` command. Each module here parses its arguments, calls the pipeline and prints."""
+"""The `frontier` command. Each module here parses its arguments, calls the code that does the work, and prints."""
 
 import atexit
 import gc
@@ -10,11 +10,31 @@ from typing import Any
 import click
 
 from frontier_assets.model import FrontierError
+from frontier_assets.text.plain import printable
 
-COMMANDS = (
-    *("init", "demo", "run", "preview", "check", "doctor", "add", "capture", "reclassify"),
-    *("search", "show", "diff", "sql", "export", "use", "review", "people", "backup", "restore"),
-)
+# Each command is the function of that name in the module of that name. Its line in `frontier --help` stands here, so
+# that help imports none of them and a command pays only for its own imports.
+COMMANDS = {
+    "init": "Write the starter config, capture file and Dagster home.",
+    "demo": "Play two days of a made-up world, and show the mail.",
+    "run": "Collect, alert, and send today's digest unless it has gone.",
+    "preview": "Render the next digest.",
+    "check": "Run the asset checks against the store, fetching nothing.",
+    "doctor": "Try each source, channel and the store.",
+    "add": "Subscribe to a site, a feed or an OPML file.",
+    "capture": "Record a link found by hand, with a note.",
+    "reclassify": "Apply today's rules to history.",
+    "search": "Search titles, texts, attachments and notes.",
+    "show": "Show an item: why it was placed, its versions, and its text.",
+    "diff": "Compare two files, items or versions, article by article.",
+    "sql": "Run a read-only query, or describe the tables.",
+    "export": "Write items, versions or docket changes to a file.",
+    "use": "Mark items as used in an issue.",
+    "review": "Write a Markdown skeleton of the fortnight, with citations.",
+    "people": "Show who publishes with which lab.",
+    "backup": "Write the whole store to one SQLite file.",
+    "restore": "Load a backup into an empty store, local or on Turso.",
+}
 
 
 class _Commands(click.Group):
@@ -23,9 +43,17 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        # Imports make a million objects that live to the end. Searching them for garbage, during the run and again
+        # at exit, took a third of a short command's time.
+        gc.set_threshold(200_000, 20, 20)
+        atexit.register(gc.freeze)
         command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
         return command
 
@@ -35,8 +63,6 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly on this one
         except (FrontierError, OSError) as error:
-            from frontier_assets.text.plain import printable
-
             click.echo(f"Error: {printable(str(error))}", err=True)
             sys.exit(error.exit_code if isinstance(error, FrontierError) else 1)
 
@@ -45,10 +71,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="parallel-frontier")
 def main() -> None:
     """Chinese AI regulation and research: one store, one daily digest, rare alerts."""
-    # Imports make a million objects that live to the end. Searching them for garbage, during the run and again at
-    # exit, took a third of a short command's time.
-    gc.set_threshold(200_000, 20, 20)
-    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):  # cron and Windows pipes often have a locale with no Chinese
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")

@@ -1,16 +1,16 @@
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from frontier_assets.admin.add import find, followers, subscribe
 from frontier_assets.cli.options import config_option
 from frontier_assets.model import Category
+from frontier_assets.settings import Settings
+from frontier_assets.settings.load import load_settings
+from frontier_assets.sources.feeds.parse import Feed
+from frontier_assets.text.markdown import to_markdown, to_plain
 from frontier_assets.text.plain import counted, one_line, shorten
-
-if TYPE_CHECKING:
-    from frontier_assets.settings import Settings
-    from frontier_assets.sources.feeds.parse import Feed
 
 _ENTRIES_SHOWN = 5
 
@@ -28,9 +28,6 @@ _ENTRIES_SHOWN = 5
 @config_option
 def add(config: Path | None, target: str, name: str | None, category: str) -> None:
     """Subscribe to a site, a feed or an OPML file."""
-    from frontier_assets.admin.add import find, followers, subscribe
-    from frontier_assets.settings.load import load_settings
-
     settings = load_settings(config, need_sources=False)
     found = find(settings, target)
     if found.feed:
@@ -48,9 +45,7 @@ def add(config: Path | None, target: str, name: str | None, category: str) -> No
         click.echo(f"Other sources also read {len(followed)} of them; the digest shows a link once.")
 
 
-def _show(feed: "Feed[datetime]", settings: "Settings") -> None:
-    from frontier_assets.text.markdown import to_markdown, to_plain
-
+def _show(feed: Feed[datetime], settings: Settings) -> None:
     entries = counted(len(feed.entries), "entry", "entries")
     click.echo(f"{click.style(shorten(feed.title, 100) or 'Untitled', bold=True)} ({feed.dialect}, {entries})")
     undated = datetime.min.replace(tzinfo=UTC)

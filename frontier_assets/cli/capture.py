@@ -2,7 +2,9 @@ from pathlib import Path
 
 import click
 
+from frontier_assets.admin.capture import record
 from frontier_assets.cli.options import config_option
+from frontier_assets.settings.load import load_settings
 
 
 @click.command()
@@ -14,9 +16,6 @@ def capture(config: Path | None, url: str, note: tuple[str, ...]) -> None:
 
     URL may be all the text that an app shared. Put quotes around it.
     """
-    from frontier_assets.admin.capture import record
-    from frontier_assets.settings.load import load_settings
-
     settings = load_settings(config, need_sources=False)
     captured = record(settings, " ".join((url, *note)))
     if captured.added_source:

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from frontier_assets.cli.options import config_option, console
+from frontier_assets.demo.play import play
 
 
 @click.command()
@@ -18,8 +19,6 @@ def demo(in_browser: bool, config: Path | None) -> None:
     """
     folder, terminal = Path(tempfile.mkdtemp(prefix="frontier-demo-")), console()
     with terminal.status("Playing two days"):
-        from frontier_assets.demo.play import play
-
         alert, digest = play(folder)
     for name, shown in (("The digest", digest), ("The alert", alert)):
         terminal.rule(name)

@@ -1,19 +1,18 @@
 """`frontier doctor`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from frontier_assets.admin.advice import advice
+from frontier_assets.admin.doctor import Finding, examine
 from frontier_assets.cli.options import console, mark, with_settings
+from frontier_assets.delivery.stage import check_channels
 from frontier_assets.ingest.health import describe
 from frontier_assets.model import BEIJING, FrontierError, StoreError
 from frontier_assets.settings import Settings
+from frontier_assets.store.connect import check_store
 from frontier_assets.text.plain import counted, shorten
-
-if TYPE_CHECKING:
-    from frontier_assets.admin.doctor import Finding
 
 
 @click.command()
@@ -24,8 +23,6 @@ if TYPE_CHECKING:
 @with_settings
 def doctor(settings: Settings, sources: tuple[str, ...], save: Path | None) -> None:
     """Try each source, channel and the store. Nothing is stored or sent."""
-    from frontier_assets.admin.doctor import examine
-
     names = settings.source_names(sources)
     failing, waiting, terminal = 0, dict.fromkeys(names), console()
     with terminal.status(f"Reading {counted(len(names), 'source')}; a board takes a second for each notice") as status:
@@ -44,7 +41,7 @@ def doctor(settings: Settings, sources: tuple[str, ...], save: Path | None) -> N
         raise FrontierError("Mail or the store needs mending before a run can succeed.")
 
 
-def _report(settings: Settings, name: str, findings: dict[str, "Finding"]) -> list[str]:
+def _report(settings: Settings, name: str, findings: dict[str, Finding]) -> list[str]:
     lines = []
     for url, found in findings.items():
         lines.append(f"  {url}")
@@ -62,9 +59,6 @@ def _report(settings: Settings, name: str, findings: dict[str, "Finding"]) -> li
 
 
 def _check_plumbing(settings: Settings) -> bool:
-    from frontier_assets.delivery.stage import check_channels
-    from frontier_assets.store.connect import check_store
-
     checks = [(check.ok, f"{check.name}: {check.detail}") for check in check_channels(settings)]
     try:
         checks.append((True, f"store: {check_store(settings)}"))

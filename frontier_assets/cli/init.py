@@ -4,7 +4,9 @@ from pathlib import Path
 
 import click
 
+from frontier_assets.admin.init import set_up
 from frontier_assets.cli.options import config_option
+from frontier_assets.settings.load import DEFAULT_PATH, config_path, project_folder
 
 
 @click.command()
@@ -12,9 +14,6 @@ from frontier_assets.cli.options import config_option
 @config_option
 def init(folder: Path | None, config: Path | None) -> None:
     """Write the starter config, capture file and Dagster home. Nothing is overwritten."""
-    from frontier_assets.admin.init import set_up
-    from frontier_assets.settings.load import DEFAULT_PATH, config_path, project_folder
-
     config = config_path(config or (folder / DEFAULT_PATH if folder else None))
     for path, written in list(set_up(folder.resolve() if folder else project_folder(config), config)):
         click.echo(f"{'Wrote' if written else 'Kept '} {path}")

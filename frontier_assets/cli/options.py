@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from frontier_assets.settings.load import load_settings
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -24,8 +26,6 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     @config_option
     @wraps(command)
     def loaded(config: Path | None, **options: Any) -> None:
-        from frontier_assets.settings.load import load_settings
-
         command(load_settings(config), **options)
 
     return loaded
@@ -33,7 +33,7 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
 
 def console(*, stderr: bool = False) -> "Console":
     """A console that never reads text as markup. Pass text from a source through `text.plain` first."""
-    from rich.console import Console
+    from rich.console import Console  # slow to import, and most commands draw nothing
 
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 

@@ -3,7 +3,9 @@
 import click
 
 from frontier_assets.cli.options import say_waiting, with_settings
+from frontier_assets.ingest.reclassify import apply_rules
 from frontier_assets.settings import Settings
+from frontier_assets.store.run import reading, writing
 from frontier_assets.text.plain import counted, shorten
 
 
@@ -12,9 +14,6 @@ from frontier_assets.text.plain import counted, shorten
 @with_settings
 def reclassify(settings: Settings, dry_run: bool) -> None:
     """Apply today's rules to history. Nothing is mailed again."""
-    from frontier_assets.ingest.reclassify import apply_rules
-    from frontier_assets.store.run import reading, writing
-
     with reading(settings) if dry_run else writing(settings, on_wait=say_waiting) as run:
         change = apply_rules(run, dry_run=dry_run)
 

@@ -124,8 +124,11 @@ def test_commands_that_run_no_assets_import_nothing_heavy(stocked, local_store):
 import sys
 from frontier_assets.cli import main
 main(["--help"], standalone_mode=False)
+assert not [name for name in sys.modules if name.startswith(("frontier_assets.cli.", "pydantic"))]
 for call in (["search", "产业"], ["show", "1"], ["preview"], ["review"], ["reclassify", "--dry-run"]):
     main([*call, "--config", "config.yaml"], standalone_mode=False)
+for name in ("init", "capture", "diff", "sql", "use", "people", "backup", "restore"):
+    main([name, "--help"], standalone_mode=False)
 assert not {"dagster", "polars", "anthropic", "httpx", "feedparser"} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", program], check=True, stdout=subprocess.DEVNULL)
