@@ -10,11 +10,11 @@ from enum import StrEnum, auto
 from typing import Any, Literal, Self
 from zoneinfo import ZoneInfo
 
+import msgspec
+
 BEIJING = ZoneInfo("Asia/Shanghai")
 
 Json = dict[str, Any]
-
-IS_UPDATE = "is_update"  # in a version's details: its change is news, though its link is not
 
 
 def sha256(data: str | bytes) -> str:
@@ -47,6 +47,36 @@ class ItemKind(StrEnum):
     POST = auto()
     RELEASE = auto()
     CAPTURE = auto()
+
+
+class Rule(StrEnum):
+    """What decided an item's tier; stored as `items.rule`."""
+
+    UNCLASSIFIED = ""
+    SOURCE = auto()  # everything from its source is mailed
+    CAPTURE = auto()
+    DOCKET = auto()
+    KEYWORD = auto()
+    NO_KEYWORD = "no keyword"
+    LAB_AUTHOR = auto()
+    LAB_TITLE = auto()
+    LAB_LINK = auto()
+    LAB_AFFILIATION = auto()
+    ROSTER_AUTHOR = auto()
+    MENTION = auto()
+
+
+OWN_PAPER_RULES = frozenset({Rule.LAB_AUTHOR, Rule.LAB_TITLE, Rule.LAB_LINK, Rule.LAB_AFFILIATION})
+
+
+class ReleaseEvent(StrEnum):
+    """What a lab did on a hub, most newsworthy first."""
+
+    MODEL = auto()
+    REPOSITORY = auto()
+    RELEASE = auto()
+    CARD = auto()
+    README = auto()
 
 
 class Novelty(StrEnum):
@@ -115,6 +145,45 @@ class SourceError(FrontierError):
         return self
 
 
+class Details(msgspec.Struct, frozen=True):
+    """What is particular to one kind of item. Each version stores it as JSON, in `item_versions.details`."""
+
+    @classmethod
+    def of(cls, item: "Item") -> Self:
+        return msgspec.json.decode(item.details, type=cls)
+
+    def as_json(self) -> Json:
+        fields: Json = msgspec.to_builtins(self)
+        return fields
+
+
+class PaperDetails(Details, frozen=True):
+    arxiv_id: str = ""
+    version: int = 1
+    authors: Sequence[str] = ()
+    comments: str = ""
+    categories: Sequence[str] = ()
+    affiliations: Sequence[str] = ()  # those that the author line gives
+
+
+class ReleaseDetails(Details, frozen=True):
+    event: ReleaseEvent
+    hub: str
+    org: str
+    name: str  # of the repository or model
+    ref: str  # tells apart events of one kind there, as a tag does
+
+
+class CaptureDetails(Details, frozen=True):
+    publisher: str | None
+
+
+class UpdateDetails(Details, frozen=True):
+    """Added to the later versions of a post or notice that is watched for changes."""
+
+    is_update: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Original:
     """A page or file as the regulator served it, kept as evidence of a version."""
@@ -146,7 +215,8 @@ class Entry:
     updated_at: datetime | None = None
     categories: tuple[str, ...] = ()
     enclosure: str | None = None
-    details: Json = field(default_factory=dict)  # what is particular to the kind; kept with the version
+    details: Json = field(default_factory=dict)  # from `Details.as_json`; carried to the store unread
+    dedupe_key: str | None = None  # equal for one thing listed by several recipes
     content_hash: str | None = None  # by default, of the title and content
     originals: tuple[Original, ...] = ()
     novelty: Novelty = Novelty.USUAL
@@ -237,9 +307,15 @@ class Placement:
 
     tier: Tier
     category: Category
-    rule: str
-    words: tuple[str, ...] = ()
+    rule: Rule
+    words: tuple[str, ...] = ()  # the keywords, names or links that met the rule
     score: float = 0.0
+    lab: str | None = None  # whose own paper it is
+
+    @property
+    def evidence(self) -> tuple[str, ...]:
+        """The lab, if any, and then the words; stored as `items.words`."""
+        return self.words if self.lab is None else (self.lab, *self.words)
 
 
 @dataclass(slots=True, kw_only=True)  # not frozen, which would double the cost of reading a million
@@ -255,7 +331,7 @@ class Item:
     author: str | None
     summary: str
     content: str
-    details: Json
+    details: str  # JSON, decoded only on demand: `PaperDetails.of(item)`
     content_hash: str
     version: int
     published_at: datetime | None
@@ -266,6 +342,11 @@ class Item:
     summary_en: str | None = None
     used_in_issue: int | None = None
     was_news: bool = True
+
+    @property
+    def is_update(self) -> bool:
+        """Whether this version is news although the item has been reported before."""
+        return UpdateDetails.of(self).is_update
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -21,7 +21,7 @@ def reclassify(settings: Settings, dry_run: bool) -> None:
     for move, count in change.moves.most_common():
         click.secho(f"\n{count:,}  {move[0]} → {move[1]}", bold=True)
         for item, placement in change.examples[move]:
-            words = ", ".join((placement.words or item.placement.words)[:3])
+            words = ", ".join((placement.evidence or item.placement.evidence)[:3])
             click.echo(f"  #{item.id} {shorten(item.title, 70)}" + (f"  [{shorten(words, 50)}]" if words else ""))
     if change.digest_lines:
         click.secho("\nDigest lines by day of arrival: as placed now → under these rules", bold=True)

@@ -54,7 +54,7 @@ def show(settings: Settings, item: str, folder: Path | None) -> None:
 def _facts(chosen: Chosen, zone: ZoneInfo) -> Iterator[tuple[str, object]]:
     item, placement = chosen.item, chosen.item.placement
     is_notice = item.kind is ItemKind.NOTICE
-    words = f" ({', '.join(placement.words)})" if placement.words else ""
+    words = f" ({', '.join(placement.evidence)})" if placement.evidence else ""
     yield "English", item.title_en and f"{item.title_en} (machine-made)"
     yield "Link", item.url
     yield "Source", item.source

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from frontier_assets.model import IS_UPDATE, Category, Item, ItemKind
+from frontier_assets.model import Category, Item, ItemKind
 
 _ORDER = {category: position for position, category in enumerate(Category)}
 
@@ -37,7 +37,7 @@ def without_repeats(items: Iterable[Item], told: Iterable[Told]) -> list[Item]:
 
 
 def _repeats(item: Item, earlier: Told) -> bool:
-    if item.kind is ItemKind.CAPTURE or item.id == earlier.item_id or IS_UPDATE in item.details:
+    if item.kind is ItemKind.CAPTURE or item.id == earlier.item_id or item.is_update:
         return False
     if _ORDER[earlier.category] > _ORDER[item.placement.category]:
         return False

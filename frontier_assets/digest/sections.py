@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from frontier_assets.digest.compose import Digest, Line
 from frontier_assets.enrich.stage import english_label
-from frontier_assets.model import BEIJING, Category, Item, ItemKind
+from frontier_assets.model import BEIJING, Category, Item, ItemKind, PaperDetails
 from frontier_assets.rulebook.stage import FinalRule
 from frontier_assets.settings import Settings
 from frontier_assets.text.markdown import to_plain
@@ -88,7 +88,7 @@ def _publisher(settings: Settings, item: Item) -> str:
 
 def _lab_paper(paper: PaperLine) -> Line:
     item = paper.item
-    names = item.details.get("authors", [])
+    names = PaperDetails.of(item).authors
     authors = shorten(", ".join(names[:3]), 90) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
     why = paper.reason if authors in paper.reason else f"{authors} · {paper.reason}"
     return replace(_line(item), lead=paper.lab or "", why=one_line(why), text=shorten(item.content, 2000))

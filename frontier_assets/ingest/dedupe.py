@@ -6,7 +6,7 @@ from datetime import datetime
 
 from frontier_assets.model import RawRow
 from frontier_assets.settings import Settings
-from frontier_assets.settings.recipes import SEEN_KEY, RecipeSource
+from frontier_assets.settings.recipes import RecipeSource
 from frontier_assets.store.database import Database, Statement, as_json, each, stamp
 from frontier_assets.store.run import Run
 
@@ -15,9 +15,9 @@ def dedupe(run: Run, page: Mapping[int, RawRow]) -> tuple[dict[int, RawRow], lis
     """The rows without duplicates, and statements to apply along with them. Reads nothing unless a recipe dedupes."""
     buckets, histories = _buckets(run.settings)
     keyed = {
-        row_id: [(buckets[row.source], entry.details[SEEN_KEY]) for entry in row.entries]
+        row_id: [(buckets[row.source], entry.dedupe_key) for entry in row.entries if entry.dedupe_key]
         for row_id, row in page.items()
-        if row.source in buckets and row.entries and SEEN_KEY in row.entries[0].details
+        if row.source in buckets and row.entries and row.entries[0].dedupe_key
     }
     rows = dict(page)
     if not keyed:
@@ -30,7 +30,7 @@ def dedupe(run: Run, page: Mapping[int, RawRow]) -> tuple[dict[int, RawRow], lis
             is_first = first.setdefault(key, row.source) == row.source
             sightings.append((key, row.source, is_first, row.seen_at))
             if is_first:
-                kept.append(replace(entry, details={}))
+                kept.append(entry)
         rows[row_id] = replace(row, entries=kept)
     touched = {buckets[page[row_id].source] for row_id in keyed}
     return rows, [record(sightings), prune({bucket: histories[bucket] for bucket in touched})]

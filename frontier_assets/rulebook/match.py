@@ -1,5 +1,6 @@
 """Whether a notice is the final text of a draft that we hold. Titles propose a pair, and the texts decide."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -89,7 +90,7 @@ def links(notice: Item, drafts: Sequence[Draft], notices: Mapping[int, Item]) ->
 
 
 def _is_consultation(notice: Item) -> bool:
-    return bool(notice.details.get("consultation") or _CONSULTATION.search(notice.title))
+    return bool(_CONSULTATION.search(notice.title)) or _content(notice).consultation
 
 
 def _issues_a_rule(notice: Item) -> bool:
@@ -98,7 +99,7 @@ def _issues_a_rule(notice: Item) -> bool:
 
 
 def _content(notice: Item) -> Content:
-    return Content.of(notice.title, notice.content, notice.details)
+    return Content.of(notice.title, notice.content, json.loads(notice.details))
 
 
 def _has_unreadable_file(notice: Item) -> bool:

@@ -20,8 +20,6 @@ from frontier_assets.settings import templates
 from frontier_assets.settings.base import CategoryName, Section, Selector, Url, css_selector, folded
 from frontier_assets.settings.http import BaseSource
 
-SEEN_KEY = "seen_key"  # names the dedupe key in an entry's details, on its way from the source to the store
-
 # The part that a field plays in an item follows from its name. The first name present wins.
 ROLES = {
     "id": ("id", "guid", "uid"),

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import json
 
-from frontier_assets.model import Category, Item, ItemKind, Placement, Tier
+from frontier_assets.model import OWN_PAPER_RULES, Category, Item, ItemKind, Placement, Rule, Tier
 from frontier_assets.store.database import (
     AMONG,
     Database,
@@ -77,12 +77,17 @@ def settle(placements: Sequence[tuple[int, Placement]]) -> list[Statement]:
 def place(placements: Iterable[tuple[int, Placement]]) -> Statement:
     return each(
         "UPDATE items SET tier = ?, category = ?, rule = ?, words = ?, score = ? WHERE id = ?",
-        ((to.tier, to.category, to.rule, as_json(to.words), to.score, item_id) for item_id, to in placements),
+        ((to.tier, to.category, to.rule, as_json(to.evidence), to.score, item_id) for item_id, to in placements),
     )
 
 
+def _placement(row: Row) -> Placement:
+    rule, words = Rule(row["rule"]), json.decode(row["words"])
+    lab = words.pop(0) if rule in OWN_PAPER_RULES else None
+    return Placement(Tier(row["tier"]), Category(row["category"]), rule, tuple(words), row["score"], lab)
+
+
 def _item(row: Row) -> Item:
-    tier = Tier(row["tier"])
     return Item(
         id=row["id"],
         source=row["source"],
@@ -94,14 +99,12 @@ def _item(row: Row) -> Item:
         affiliations=tuple(json.decode(row["affiliations"] or "[]")),
         summary=row["summary"],
         content=row["content"],
-        details=json.decode(row["details"]),
+        details=row["details"],
         content_hash=row["content_hash"],
         version=row["number"],
         published_at=moment(row["published_at"]),
         first_seen=datetime.fromisoformat(row["first_seen"]),
-        placement=Placement(
-            tier, Category(row["category"]), row["rule"], tuple(json.decode(row["words"])), row["score"]
-        ),
+        placement=_placement(row),
         title_en=row["title_en"],
         summary_en=row["summary_en"],
         used_in_issue=row["used_in_issue"],

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import StrEnum, auto
 from typing import NamedTuple
 
-from frontier_assets.model import Category, Item, Placement, Tier
+from frontier_assets.model import Category, Item, PaperDetails, Placement, Rule, Tier
 from frontier_assets.settings.research import Arxiv
 from frontier_assets.tiers.interests import THEMES
 from frontier_assets.tiers.keywords import Scanner, fold, keyword_pattern, searchable
@@ -19,21 +18,7 @@ _LAB_WEIGHT = 6
 # Papers with long author lists tend to come from labs with the means to train models.
 _USUAL_AUTHORS, _MOST_AUTHORS, _AUTHOR_WEIGHT = 5, 25, 0.25
 _LARGE_TEAM = 15
-_ARCHIVED = Placement(Tier.ARCHIVE, Category.RESEARCH, "no keyword")
-
-
-class Rule(StrEnum):
-    """For the `lab_` rules, a placement's words are the lab and then the evidence."""
-
-    LAB_AUTHOR = auto()
-    LAB_TITLE = auto()
-    LAB_LINK = auto()
-    LAB_AFFILIATION = auto()
-    ROSTER_AUTHOR = auto()
-    MENTION = auto()
-    KEYWORD = auto()
-
-
+_ARCHIVED = Placement(Tier.ARCHIVE, Category.RESEARCH, Rule.NO_KEYWORD)
 _OWN_REASONS = {
     Rule.LAB_AUTHOR: "by {}",
     Rule.LAB_TITLE: "introduces {}",
@@ -79,11 +64,12 @@ class PaperRules:
         self._scanner = Scanner[_Keyword | _Interest | Name | Link]([*terms, *self.roster.terms()])
 
     def place(self, item: Item) -> Placement:
-        hits = self._read(item)
-        authors = item.details.get("authors", ())
-        members = self.roster.members(authors)
-        if own := next(self._ownership(item, members, hits), None):
-            rule, words = own
+        details = PaperDetails.of(item)
+        hits = self._read(item, details.comments)
+        members = self.roster.members(details.authors)
+        lab = None
+        if own := next(self._ownership(item, details, members, hits), None):
+            rule, lab, words = own
         elif members:
             rule, words = Rule.ROSTER_AUTHOR, tuple(f"{found[0]} ({lab})" for lab, found in members.items())
         elif hits.names or hits.links:
@@ -94,12 +80,13 @@ class PaperRules:
             rule, words = Rule.KEYWORD, tuple(dict.fromkeys([*list(hits.keywords)[:3], *telling]))
         else:
             return _ARCHIVED
-        return Placement(Tier.DIGEST, Category.RESEARCH, rule.value, words, _score(hits, len(authors), bool(members)))
+        score = _score(hits, len(details.authors), bool(members))
+        return Placement(Tier.DIGEST, Category.RESEARCH, rule, words, score, lab)
 
-    def _read(self, item: Item) -> _Hits:
+    def _read(self, item: Item, comments: str) -> _Hits:
         title = fold(item.title)
         hits, title_ends = _Hits({}, {}, [], [], {}), len(title)
-        for label, match in self._scanner.scan(fold(f"{title}\n{item.content}\n{item.details.get('comments') or ''}")):
+        for label, match in self._scanner.scan(fold(f"{title}\n{item.content}\n{comments}")):
             in_title = match.start() < title_ends
             if isinstance(label, _Keyword):
                 hits.keywords.setdefault(label.word, in_title)
@@ -115,24 +102,25 @@ class PaperRules:
         return hits
 
     def _ownership(
-        self, item: Item, members: dict[str, list[str]], hits: _Hits
-    ) -> Iterator[tuple[Rule, tuple[str, ...]]]:
-        """The evidence that the paper is a lab's own, strongest first."""
+        self, item: Item, details: PaperDetails, members: dict[str, list[str]], hits: _Hits
+    ) -> Iterator[tuple[Rule, str, tuple[str, ...]]]:
+        """Each rule that makes the paper a lab's own, with the lab and the words that met it; strongest first."""
         for lab, found in members.items():
             teams = [author for author in found if is_collective(author, lab)]
             if teams or len(found) > 1:
-                yield Rule.LAB_AUTHOR, (lab, *(teams or found))
+                yield Rule.LAB_AUTHOR, lab, tuple(teams or found)
         if (
             (name := hits.opening)
             and (model := introduced_model(item.title, item.content))
             and (name.lab in members or not self.roster.is_borrowed_name(name, item, hits.linked_orgs))
         ):
-            yield Rule.LAB_TITLE, (name.lab, model)
+            yield Rule.LAB_TITLE, name.lab, (model,)
         for link in hits.links:
             if (owner := self.roster.lab_of_org(link["org"])) and is_own_link(link, item.title):
-                yield Rule.LAB_LINK, (owner, link[0])
-        if place := self.roster.lab_at(item.affiliations or item.details.get("affiliations", ())):
-            yield Rule.LAB_AFFILIATION, place
+                yield Rule.LAB_LINK, owner, (link[0],)
+        if employer := self.roster.lab_at(item.affiliations or details.affiliations):
+            lab, institution = employer
+            yield Rule.LAB_AFFILIATION, lab, (institution,)
 
 
 def _score(hits: _Hits, authors: int, has_member: bool) -> float:
@@ -165,13 +153,13 @@ def arrange(items: Iterable[Item], top: int = 30) -> Arrangement:
     for item in sorted(items, key=lambda item: (-item.placement.score, item.id)):
         rule, words = item.placement.rule, item.placement.words
         if rule in _OWN_REASONS:
-            own.append(PaperLine(item, _OWN_REASONS[Rule(rule)].format(_few(words[1:])), words[0]))
-        elif rule == Rule.ROSTER_AUTHOR:
+            own.append(PaperLine(item, _OWN_REASONS[rule].format(_few(words)), item.placement.lab))
+        elif rule is Rule.ROSTER_AUTHOR:
             mentions.append(PaperLine(item, f"author named {_few(words)}"))
-        elif rule == Rule.MENTION:
+        elif rule is Rule.MENTION:
             mentions.append(PaperLine(item, f"mentions {_few(words)}"))
         else:
-            authors = len(item.details.get("authors", ()))
+            authors = len(PaperDetails.of(item).authors)
             team = [f"{authors} authors"] if authors >= _LARGE_TEAM else []
             ranked.append(PaperLine(item, ", ".join([*_distinct(words), *team])))
     return Arrangement(own, mentions, ranked[:top], len(ranked[top:]))

@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from frontier_assets.model import Item
+from frontier_assets.model import Item, ReleaseDetails, ReleaseEvent
 from frontier_assets.text.plain import counted
 
-# A release entry's `details["event"]`, most newsworthy first.
-_EVENTS = {
-    "model": ("new model", "new models"),
-    "repository": ("new repository", "new repositories"),
-    "release": ("release", "releases"),
-    "card": ("changed model card", "changed model cards"),
-    "readme": ("README change", "README changes"),
+_Release = tuple[Item, ReleaseDetails]
+_EVENT_NAMES = {
+    ReleaseEvent.MODEL: ("new model", "new models"),
+    ReleaseEvent.REPOSITORY: ("new repository", "new repositories"),
+    ReleaseEvent.RELEASE: ("release", "releases"),
+    ReleaseEvent.CARD: ("changed model card", "changed model cards"),
+    ReleaseEvent.README: ("README change", "README changes"),
 }
 _SIZE_OR_FORMAT = re.compile(
     r"""(?ix) [-_] (?: [ae]?(?:\d+x)?\d+(?:[._]\d+)?[bmt](?:-?a\d+(?:\.\d+)?b)? | \d+k
@@ -42,41 +42,43 @@ def family(name: str) -> str:
 
 
 def group_releases(items: Iterable[Item]) -> list[ReleaseGroup]:
-    families: dict[str, list[Item]] = {}
-    for item in sorted(items, key=_precedence):
-        families.setdefault(re.sub(r"[-_]", "", family(item.details["name"]).lower()), []).append(item)
+    """One group for each model family and owner."""
+    families: dict[str, list[_Release]] = {}
+    for item, details in sorted(((item, ReleaseDetails.of(item)) for item in items), key=_precedence):
+        families.setdefault(re.sub(r"[-_]", "", family(details.name).lower()), []).append((item, details))
     return [_describe(group) for members in families.values() for group in _by_owner(members)]
 
 
-def _precedence(item: Item) -> tuple[int, int, str, int]:
+def _precedence(release: _Release) -> tuple[int, int, str, int]:
     """The hub comes before the id, because ids follow whichever source happened to answer first."""
-    return list(_EVENTS).index(item.details["event"]), len(item.title), item.details["hub"], item.id
+    item, details = release
+    return list(ReleaseEvent).index(details.event), len(item.title), details.hub, item.id
 
 
-def _by_owner(items: list[Item]) -> Iterable[list[Item]]:
+def _by_owner(releases: list[_Release]) -> Iterable[list[_Release]]:
     """A lab's name differs from hub to hub, but two owners of one name on one hub are two labs."""
-    owners = {(item.details["hub"], item.details["org"].lower()) for item in items}
+    owners = {(details.hub, details.org.lower()) for _, details in releases}
     if len(owners) == len({hub for hub, _ in owners}):
-        return [items]
-    groups: dict[str, list[Item]] = {}
-    for item in items:
-        groups.setdefault(item.details["org"].lower(), []).append(item)
+        return [releases]
+    groups: dict[str, list[_Release]] = {}
+    for item, details in releases:
+        groups.setdefault(details.org.lower(), []).append((item, details))
     return groups.values()
 
 
-def _describe(items: list[Item]) -> ReleaseGroup:
-    first = items[0]
+def _describe(releases: list[_Release]) -> ReleaseGroup:
+    items, (first, lead) = [item for item, _ in releases], releases[0]
     # A model that is on two hubs counts once.
-    things = dict.fromkeys((item.details["event"], item.details["ref"]) for item in items)
-    counts = Counter(event for event, _ in things)
-    what = ", ".join(counted(n, *_EVENTS[event]) if n > 1 else _EVENTS[event][0] for event, n in counts.items())
-    *others, last = dict.fromkeys(item.details["hub"] for item in items)
+    events = dict.fromkeys((details.event, details.ref) for _, details in releases)
+    counts = Counter(_EVENT_NAMES[event] for event, _ in events)
+    what = ", ".join(counted(n, one, many) if n > 1 else one for (one, many), n in counts.items())
+    *others, last = dict.fromkeys(details.hub for _, details in releases)
     note = f"{what} on {', '.join(others)} and {last}" if others else f"{what} on {last}"
-    if len(things) == 1:
+    if len(events) == 1:
         return ReleaseGroup(first.title, first.url, note, items)
-    stem = family(first.details["name"])
-    leading = [name for event, name in things if event == first.details["event"]]
-    if len(leading) > 1 and first.details["event"] in {"model", "repository", "release"}:
-        variants = [name.removeprefix(stem).lstrip("-_") or name for name in leading]
+    stem = family(lead.name)
+    leading = [ref for event, ref in events if event is lead.event]
+    if len(leading) > 1 and lead.event not in {ReleaseEvent.CARD, ReleaseEvent.README}:
+        variants = [ref.removeprefix(stem).lstrip("-_") or ref for ref in leading]
         note += ": " + ", ".join(variants[:6]) + (", …" if len(variants) > 6 else "")
-    return ReleaseGroup(f"{first.details['org']}/{stem}", first.url, note, items)
+    return ReleaseGroup(f"{lead.org}/{stem}", first.url, note, items)

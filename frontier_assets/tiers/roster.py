@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from frontier_assets.model import Item
+from frontier_assets.model import Item, PaperDetails
 from frontier_assets.settings.research import Lab
 from frontier_assets.tiers.keywords import LETTER, Keywords, phrase, searchable
 
@@ -85,7 +85,7 @@ class Roster:
 
     def is_borrowed_name(self, name: Name, paper: Item, linked_orgs: Collection[str]) -> bool:
         """Whether a model named after a lab's, as in "Qwen-Foo: …", shows signs of being an outsider's."""
-        if len(paper.details.get("authors", ())) >= _SMALLEST_LAB_TEAM:
+        if len(PaperDetails.of(paper).authors) >= _SMALLEST_LAB_TEAM:
             return False
         return bool(
             (paper.affiliations and all(map(_ACADEMIC.search, paper.affiliations)))

@@ -1,8 +1,9 @@
+import json
 from dataclasses import replace
 
 import pytest
 
-from frontier_assets.model import Category, Item, ItemKind, Placement, Tier
+from frontier_assets.model import Category, Item, ItemKind, Placement, Rule, Tier
 from frontier_assets.settings.research import Arxiv
 from frontier_assets.tiers.papers import PaperRules, arrange
 from frontier_assets_tests.project import MONDAY
@@ -30,12 +31,12 @@ def paper(title="A title", abstract="", authors=("Author One",), comments="", ru
         author=None,
         summary="",
         content=abstract,
-        details={"authors": list(authors), "comments": comments},
+        details=json.dumps({"authors": list(authors), "comments": comments}),
         content_hash="",
         version=1,
         published_at=None,
         first_seen=MONDAY,
-        placement=Placement(Tier.ARCHIVE, Category.RESEARCH, ""),
+        placement=Placement(Tier.ARCHIVE, Category.RESEARCH, Rule.UNCLASSIFIED),
         **fields,
     )
     return replace(item, placement=rules.place(item))

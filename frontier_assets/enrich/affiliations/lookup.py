@@ -7,7 +7,7 @@ from dataclasses import replace
 import httpx
 
 from frontier_assets.enrich.affiliations.institutions import institutions_in_html, institutions_in_tei
-from frontier_assets.model import Cause, Item, SourceError
+from frontier_assets.model import Cause, Item, PaperDetails, SourceError
 from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.net.network import Network
 from frontier_assets.settings import Settings
@@ -39,7 +39,7 @@ class _Finder:
         self._grobid_url = network.settings.affiliations.grobid_url
 
     def institutions(self, paper: Item) -> tuple[str, ...]:
-        found = institutions_in_html(self._fetch(paper, "html"), paper.details["authors"])
+        found = institutions_in_html(self._fetch(paper, "html"), PaperDetails.of(paper).authors)
         if not found and self._grobid_url and (pdf := self._fetch(paper, "pdf")).startswith(b"%PDF"):
             return self._ask_grobid(self._grobid_url, pdf)
         return found
@@ -48,9 +48,9 @@ class _Finder:
         """Empty if the paper does not exist in that form."""
         fetcher = Fetcher.of(self._network, self._settings.sources.get(paper.source))
         fetcher = replace(fetcher, retries=0, delay=fetcher.delay and max(fetcher.delay, _SECONDS_BETWEEN_REQUESTS))
-        name = f"{paper.details['arxiv_id']}v{paper.details.get('version') or 1}"
+        details = PaperDetails.of(paper)
         try:
-            return fetcher.get(f"https://arxiv.org/{form}/{name}").body
+            return fetcher.get(f"https://arxiv.org/{form}/{details.arxiv_id}v{details.version}").body
         except SourceError as error:
             if error.cause in _THIS_PAPER_ONLY:
                 return b""

@@ -4,10 +4,10 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from frontier_assets.enrich.affiliations import sql
-from frontier_assets.model import Item, ItemKind
+from frontier_assets.model import Item, ItemKind, Rule
 from frontier_assets.store import items
 from frontier_assets.store.run import Run
-from frontier_assets.tiers.papers import PaperRules, Rule, arrange
+from frontier_assets.tiers.papers import PaperRules, arrange
 
 
 def look_up_affiliations(run: Run, due: Sequence[Item], untried: Container[int]) -> tuple[dict[str, int], list[Item]]:
@@ -25,6 +25,6 @@ def look_up_affiliations(run: Run, due: Sequence[Item], untried: Container[int])
     # Only what the institutions change: an edit of the rules waits for `reclassify`.
     moved = {one.id: to for one in papers if (to := rules.place(one)) != rules.place(replace(one, affiliations=()))}
     run.db.apply([sql.save_affiliations(papers), items.place(moved.items())])
-    at_a_lab = sum(to.rule == Rule.LAB_AFFILIATION for to in moved.values())
+    at_a_lab = sum(to.rule is Rule.LAB_AFFILIATION for to in moved.values())
     after = {paper.id: replace(paper, placement=moved.get(paper.id, paper.placement)) for paper in papers}
     return {"papers_looked_up": len(papers), "papers_at_a_lab": at_a_lab}, [after.get(item.id, item) for item in due]

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from msgspec import json
 
-from frontier_assets.model import IS_UPDATE, Json, NormalizedEntry, NormalizedRow
+from frontier_assets.model import Json, NormalizedEntry, NormalizedRow, UpdateDetails
 from frontier_assets.store.database import AMONG, Database, Statement, Value, as_json, stamp
 from frontier_assets.store.search import index
 
@@ -107,7 +107,7 @@ class Ledger:
         self._last_version_id += 1
         head.version_id, head.number, head.content_hash = self._last_version_id, head.number + 1, new.content_hash
         entry, is_update = new.entry, new.entry.changes_are_news and head.number > 1
-        details = json.encode(entry.details | {IS_UPDATE: True} if is_update else entry.details)
+        details = json.encode(entry.details | UpdateDetails(is_update=True).as_json() if is_update else entry.details)
         size = len(details) + len(f"{entry.title}{entry.author}{entry.summary}{entry.content}".encode())
         position = (head.version_id, head.item_id, head.number, head.content_hash, stamp(seen_at), size)
         self._rows[_NEW_VERSION].append((*position, entry.title, details.decode(), new.raw_excerpt, entry.content))

@@ -6,7 +6,7 @@ from datetime import UTC, date, timedelta
 
 import msgspec
 
-from frontier_assets.model import Entry, ItemKind, Novelty, Reading, SourceError, Subscription, sha256
+from frontier_assets.model import Entry, ItemKind, Novelty, PaperDetails, Reading, SourceError, Subscription, sha256
 from frontier_assets.settings.research import ArxivSource
 from frontier_assets.sources.arxiv import oai
 from frontier_assets.sources.arxiv.announcements import is_newly_announced, latest_listing, serial, silence
@@ -150,13 +150,7 @@ class _Harvest:
 
 
 def _entry(paper: Paper, novelty: Novelty) -> Entry:
-    details = {
-        "arxiv_id": paper.id,
-        "version": paper.version,
-        "authors": paper.authors,
-        "comments": paper.comments,
-        "categories": paper.categories,
-    }
+    details = PaperDetails(paper.id, paper.version, paper.authors, paper.comments, paper.categories, paper.affiliations)
     return Entry(
         kind=ItemKind.PAPER,
         key=paper.id,
@@ -167,7 +161,7 @@ def _entry(paper: Paper, novelty: Novelty) -> Entry:
         published_at=paper.submitted_at,
         updated_at=paper.revised_at,
         categories=tuple(paper.categories),
-        details=details | ({"affiliations": paper.affiliations} if paper.affiliations else {}),
+        details=details.as_json(),
         content_hash=sha256(f"{paper.version}\n{paper.title}\n{paper.abstract}\n{paper.comments}"),
         novelty=novelty,
     )

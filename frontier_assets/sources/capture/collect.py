@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from frontier_assets.model import (
+    CaptureDetails,
     Cause,
     Entry,
     InputError,
@@ -48,6 +49,6 @@ def _entry(capture: Capture) -> Entry:
         url=capture.url,
         content=text_as_html(capture.note),
         markup="html",
-        details={"publisher": capture.publisher},
+        details=CaptureDetails(capture.publisher).as_json(),
         novelty=Novelty.ALWAYS,
     )

@@ -16,7 +16,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from frontier_assets.model import Cause, Entry, Novelty, Reading, SourceError, Subscription
+from frontier_assets.model import Cause, Entry, Novelty, Reading, ReleaseEvent, SourceError, Subscription
 from frontier_assets.settings.research import LabSource
 from frontier_assets.sources.labs.cards import card_text, first_sentences
 from frontier_assets.sources.labs.github_api import AllowanceSpentError, Api, Commit, Release, Repository
@@ -171,7 +171,7 @@ class _Org:
 
 def _repository_entry(project: Project, repository: Repository, is_old: bool) -> Entry:
     return project.entry(
-        "repository",
+        ReleaseEvent.REPOSITORY,
         key=f"repository:{repository.id}",
         title=str(project),
         url=f"https://github.com/{project}",
@@ -185,7 +185,7 @@ def _release_entry(project: Project, release: Release, novelty: Novelty) -> Entr
     notes, name = card_text(release.body or ""), release.name or ""
     label = name if release.tag_name in name else f"{release.tag_name}: {name}".removesuffix(": ")
     return project.entry(
-        "release",
+        ReleaseEvent.RELEASE,
         release.tag_name,
         key=f"release:{release.id}",
         title=f"{project} {label}",
@@ -200,7 +200,7 @@ def _release_entry(project: Project, release: Release, novelty: Novelty) -> Entr
 def _commit_entry(project: Project, commit: Commit, path: str) -> Entry:
     subject = commit.commit.message.partition("\n")[0]
     return project.entry(
-        "readme" if "readme" in path.lower() else "card",
+        ReleaseEvent.README if "readme" in path.lower() else ReleaseEvent.CARD,
         commit.sha[:7],
         key=f"commit:{commit.sha}",
         title=f"{project}: {subject}",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from frontier_assets.model import Cause, Entry, Reading, SourceError, Subscription, sha256
+from frontier_assets.model import Cause, Entry, Reading, ReleaseEvent, SourceError, Subscription, sha256
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.settings.research import LabSource
 from frontier_assets.sources.labs.cards import card_text, first_sentences, what_changed
@@ -86,7 +86,7 @@ class _Visit:
         if known:
             return None
         return self._project(model).entry(
-            "model",
+            ReleaseEvent.MODEL,
             key=model.id,
             title=model.id,
             url=model.url,
@@ -110,7 +110,7 @@ class _Visit:
             return None
         is_certain = known.card_hash or earlier
         return self._project(model).entry(
-            "card",
+            ReleaseEvent.CARD,
             key=f"{model.id}@{model.revision}",
             title=f"{model.id}: model card {'changed' if is_certain else 'or files changed'}",
             url=model.url,

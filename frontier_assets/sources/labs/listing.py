@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from frontier_assets.model import Cause, Entry, ItemKind, SourceError
+from frontier_assets.model import Cause, Entry, ItemKind, ReleaseDetails, ReleaseEvent, SourceError
 from frontier_assets.net.fetcher import Fetcher, Reply
 from frontier_assets.net.network import origin
 
@@ -25,10 +25,10 @@ class Project:
     def __str__(self) -> str:
         return f"{self.org}/{self.name}"
 
-    def entry(self, event: str, ref: str | None = None, **fields: Any) -> Entry:
+    def entry(self, event: ReleaseEvent, ref: str | None = None, **fields: Any) -> Entry:
         """`ref` tells apart events of one kind in one project, as a tag does."""
-        details = {"event": event, "hub": self.hub, "org": self.org, "name": self.name, "ref": ref or self.name}
-        return Entry(kind=ItemKind.RELEASE, details=details, **fields)
+        details = ReleaseDetails(event, self.hub, self.org, self.name, ref or self.name)
+        return Entry(kind=ItemKind.RELEASE, details=details.as_json(), **fields)
 
 
 def read_as(shape: type[T], reply: Reply) -> T:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from frontier_assets.model import Cause, Entry, ItemKind, Json, SourceError, sha256
 from frontier_assets.settings import templates
-from frontier_assets.settings.recipes import ROLES, SEEN_KEY, RecipeSource
+from frontier_assets.settings.recipes import ROLES, RecipeSource
 from frontier_assets.sources.recipes.records import as_text, field, is_html, role
 from frontier_assets.text.dates import parse_date
 from frontier_assets.text.links import canonical_link, web_link
@@ -35,7 +35,7 @@ def entries_from(records: Sequence[Json], source: RecipeSource, page_url: str, *
             key=key or entry.key,
             aliases=tuple(filter(None, aliases)),
             url=entry.url or (_place_on(page_url, entry) if source.lists_items else page_url),
-            details={SEEN_KEY: sha256(key or own_link or entry.key)} if source.dedupe else {},
+            dedupe_key=sha256(key or own_link or entry.key) if source.dedupe else None,
         )
         found.setdefault(identified.key, identified)
     return list(found.values())
