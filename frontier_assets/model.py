@@ -283,7 +283,7 @@ class Subscription:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Reading:
+class PollResult:
     """The outcome of polling one subscription. It is committed whole, and a None leaves the stored value alone."""
 
     url: str

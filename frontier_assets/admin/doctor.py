@@ -10,7 +10,7 @@ from pathlib import Path
 
 from frontier_assets.enrich.stage import llm_extractor
 from frontier_assets.ingest.polling import poll_all
-from frontier_assets.model import Entry, Reading, SourceError
+from frontier_assets.model import Entry, PollResult, SourceError
 from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.net.network import Network
 from frontier_assets.settings import Settings
@@ -30,7 +30,7 @@ class Finding:
     error: SourceError | None = None
     remarks: list[str] = field(default_factory=list)
 
-    def add(self, reading: Reading) -> None:
+    def add(self, reading: PollResult) -> None:
         self.count += len(reading.entries)
         self.first = [*self.first, *reading.entries][:_ENTRIES_SHOWN]
         self.error = self.error or reading.error

@@ -12,7 +12,7 @@ from frontier_assets.text.plain import counted, one_line
 
 if TYPE_CHECKING:
     from frontier_assets.defs.one_shot import Summary
-    from frontier_assets.ingest.collect import Outcome
+    from frontier_assets.ingest.collect import PollSummary
 
 
 @click.command()
@@ -29,7 +29,7 @@ def run(settings: Settings, collectors: str | None, alerts_only: bool, when_due:
     waiting = dict.fromkeys(names or settings.sources)
     with console(stderr=True).status(f"Polling {counted(len(waiting), 'source')}") as status:
 
-        def show_progress(name: str, outcome: "Outcome") -> None:
+        def show_progress(name: str, outcome: "PollSummary") -> None:
             del waiting[name]
             status.console.print(_progress_line(name, outcome), style="red" if outcome.trouble else None)
             status.update(f"Waiting for {', '.join(waiting)}" if waiting else "Storing and classifying")
@@ -48,7 +48,7 @@ def run(settings: Settings, collectors: str | None, alerts_only: bool, when_due:
         raise FrontierError("\n".join(summary.failures))
 
 
-def _progress_line(name: str, outcome: "Outcome") -> str:
+def _progress_line(name: str, outcome: "PollSummary") -> str:
     if outcome.trouble:
         return f"✗ {name}: {outcome.trouble}"
     if not outcome.readings:

@@ -17,7 +17,7 @@ from frontier_assets.docket.stage import detect_changes
 from frontier_assets.enrich.embeddings.stage import embed
 from frontier_assets.enrich.stage import enrich
 from frontier_assets.ingest.classify import classify, reclassify
-from frontier_assets.ingest.collect import Outcome, collect
+from frontier_assets.ingest.collect import PollSummary, collect
 from frontier_assets.ingest.normalize import normalize
 from frontier_assets.ingest.version import version
 from frontier_assets.rulebook.stage import link_final_rules
@@ -99,7 +99,7 @@ def _raw(settings: Settings, days: dg.DailyPartitionsDefinition) -> dg.AssetsDef
         outcomes = collect(store, names, request.since, request.on_polled) if _is_today(context, store) else {}
         # A failed source materializes too, or Dagster would skip all that follows. Its check fails instead.
         for name in names:
-            outcome = outcomes.get(name, Outcome())
+            outcome = outcomes.get(name, PollSummary())
             metadata = {"addresses polled": len(outcome.readings), "entries": outcome.entries}
             yield dg.MaterializeResult(asset_key=raw_key(name), metadata={**metadata, "error": outcome.errors})
 

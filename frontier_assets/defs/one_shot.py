@@ -11,7 +11,7 @@ from frontier_assets.defs.checks import build_checks
 from frontier_assets.defs.resources import Request, resources
 from frontier_assets.delivery.stage import Delivered, deliver
 from frontier_assets.digest.stage import is_due
-from frontier_assets.ingest.collect import Outcome
+from frontier_assets.ingest.collect import PollSummary
 from frontier_assets.model import StoreError
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import Run, reading, writing
@@ -44,7 +44,7 @@ def run_once(
     collectors: Sequence[str] | None = None,
     since: date | None = None,
     on_wait: Callable[[str], None] = lambda holder: None,
-    on_polled: Callable[[str, Outcome], None] = lambda name, outcome: None,
+    on_polled: Callable[[str, PollSummary], None] = lambda name, outcome: None,
 ) -> Summary:
     left_out = settings.sources.keys() - settings.source_names(collectors or ())
     with writing(settings, now, on_wait) as run:

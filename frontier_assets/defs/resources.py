@@ -6,7 +6,7 @@ from datetime import date
 
 import dagster as dg
 
-from frontier_assets.ingest.collect import Outcome
+from frontier_assets.ingest.collect import PollSummary
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import Run, writing
 
@@ -18,7 +18,7 @@ class Request:
     digest_now: bool = False
     previews: bool = True  # for the UI
     since: date | None = None
-    on_polled: Callable[[str, Outcome], None] = lambda name, outcome: None
+    on_polled: Callable[[str, PollSummary], None] = lambda name, outcome: None
 
 
 def resources(store: Run | dg.ResourceDefinition, request: Request) -> dict[str, object]:

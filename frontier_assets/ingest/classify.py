@@ -7,7 +7,7 @@ from datetime import datetime
 from frontier_assets.model import Item, Placement, Tier
 from frontier_assets.store import items
 from frontier_assets.store.run import Run
-from frontier_assets.tiers.place import Rules
+from frontier_assets.tiers.place import Classifier
 
 Placed = list[tuple[Item, Placement]]
 
@@ -33,5 +33,5 @@ def place(run: Run, pages: Iterable[list[Item]]) -> Iterator[Placed]:
     """Where today's rules would put each item. Writes nothing."""
     rules = None
     for page in pages:
-        rules = rules or Rules(run.settings)  # slow to build, and most polls bring nothing
+        rules = rules or Classifier(run.settings)  # slow to build, and most polls bring nothing
         yield [(item, rules.place(item)) for item in page]

@@ -12,7 +12,7 @@ from frontier_assets.ingest.health import describe
 from frontier_assets.ingest.polling import poll_all
 from frontier_assets.ingest.raw_rows import pack
 from frontier_assets.ingest.sql import staging, subscriptions
-from frontier_assets.model import Cause, Reading, SourceError, sha256
+from frontier_assets.model import Cause, PollResult, SourceError, sha256
 from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.net.network import Network
 from frontier_assets.sources.poll import Poll, as_source_error
@@ -25,11 +25,11 @@ _LONGEST_RETRY_AFTER = timedelta(hours=24)
 
 
 @dataclass
-class Outcome:
+class PollSummary:
     """How one source's poll went. With no readings, `ttl` or a Retry-After held it back."""
 
     entries: int = 0
-    readings: dict[str, Reading] = field(default_factory=dict)  # the last for each address, without its entries
+    readings: dict[str, PollResult] = field(default_factory=dict)  # the last for each address, without its entries
     trouble: str | None = None
     errors: str | None = None
 
@@ -58,12 +58,12 @@ def collect(
     run: Run,
     names: Sequence[str],
     since: date | None = None,
-    on_done: Callable[[str, Outcome], None] = lambda name, outcome: None,
-) -> dict[str, Outcome]:
+    on_done: Callable[[str, PollSummary], None] = lambda name, outcome: None,
+) -> dict[str, PollSummary]:
     sources = run.settings.sources
     settings_hashes = {name: sha256(sources[name].model_dump_json()) for name in names}
     stored, known = subscriptions.stored(run.db, settings_hashes), known_notices(run, names)
-    outcomes: defaultdict[str, Outcome] = defaultdict(Outcome)
+    outcomes: defaultdict[str, PollSummary] = defaultdict(PollSummary)
     writer = _Writer(run.db)
     with Network(run.settings) as network, llm_extractor(run) as extract:
         polls = [
@@ -91,13 +91,13 @@ def collect(
     return dict(outcomes)
 
 
-def _store(writer: _Writer, poll: Poll, reading: Reading, settings_hash: str) -> Reading:
+def _store(writer: _Writer, poll: Poll, reading: PollResult, settings_hash: str) -> PollResult:
     try:
         reading, rows = pack(poll, reading)
         payloads = [staging.encode(row) for row in rows]
         progress = subscriptions.save_progress(poll.name, reading, settings_hash, poll.now)
     except (TypeError, ValueError) as error:
-        return _store(writer, poll, Reading(url=reading.url, error=as_source_error(error)), settings_hash)
+        return _store(writer, poll, PollResult(url=reading.url, error=as_source_error(error)), settings_hash)
     # Bytes are stored by hash, so they may go ahead of the row that names them.
     for original in (original for entry in reading.entries for original in entry.originals if original.packed):
         writer.add([evidence.keep([original])], len(original.packed or b""))
@@ -105,10 +105,10 @@ def _store(writer: _Writer, poll: Poll, reading: Reading, settings_hash: str) ->
     return reading
 
 
-def _note(outcome: Outcome, reading: Reading) -> None:
+def _note(outcome: PollSummary, reading: PollResult) -> None:
     outcome.entries += len(reading.entries)
-    earlier = outcome.readings.get(reading.url) or Reading(url=reading.url, unchanged=True)
-    outcome.readings[reading.url] = Reading(
+    earlier = outcome.readings.get(reading.url) or PollResult(url=reading.url, unchanged=True)
+    outcome.readings[reading.url] = PollResult(
         url=reading.url,
         error=earlier.error or reading.error,
         unchanged=earlier.unchanged and reading.unchanged,
@@ -117,7 +117,7 @@ def _note(outcome: Outcome, reading: Reading) -> None:
     )
 
 
-def _conclude(poll: Poll, outcome: Outcome) -> Iterator[Statement]:
+def _conclude(poll: Poll, outcome: PollSummary) -> Iterator[Statement]:
     def safe(text: object) -> str:
         return shorten(poll.settings.secrets.redact(str(text)), 500)
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pkgutil import resolve_name
 from queue import Empty, Queue
 
-from frontier_assets.model import Reading
+from frontier_assets.model import PollResult
 from frontier_assets.net.network import Network
 from frontier_assets.sources.poll import Poll, as_source_error
 
@@ -27,9 +27,9 @@ _COLLECTORS = {
 }
 
 
-def poll_all(network: Network, polls: Sequence[Poll]) -> Generator[tuple[Poll, Reading | None], None, None]:
+def poll_all(network: Network, polls: Sequence[Poll]) -> Generator[tuple[Poll, PollResult | None], None, None]:
     """Readings as they arrive. Each source ends with None, whatever happened to it."""
-    arrivals: Queue[tuple[Poll, Reading | None]] = Queue(_READINGS_WAITING)
+    arrivals: Queue[tuple[Poll, PollResult | None]] = Queue(_READINGS_WAITING)
 
     def work(poll: Poll) -> None:
         try:
@@ -54,7 +54,7 @@ def poll_all(network: Network, polls: Sequence[Poll]) -> Generator[tuple[Poll, R
                     arrivals.get(timeout=0.05)
 
 
-def _readings(poll: Poll) -> Iterator[Reading]:
+def _readings(poll: Poll) -> Iterator[PollResult]:
     source, read = poll.settings.sources[poll.name], set()
     try:
         for reading in resolve_name(f"frontier_assets.{_COLLECTORS[source.kind]}:collect")(source, poll):
@@ -63,4 +63,4 @@ def _readings(poll: Poll) -> Iterator[Reading]:
     except Exception as error:
         # A source that failed before naming any address answers under its own name.
         for url in sorted(poll.listed - read or poll.listed) or [poll.name]:
-            yield Reading(url=url, error=as_source_error(error))
+            yield PollResult(url=url, error=as_source_error(error))

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from frontier_assets.model import Cause, Entry, RawRow, Reading, Sighting, SourceError, key_digest
+from frontier_assets.model import Cause, Entry, PollResult, RawRow, Sighting, SourceError, key_digest
 from frontier_assets.settings.secrets import Secrets
 from frontier_assets.sources.poll import Poll
 from frontier_assets.store.connect import on_turso
@@ -18,7 +18,7 @@ _TURSO_ENTRY_BYTES = 2_000_000
 _TEXT_FIELDS = ("title", "url", "author", "summary", "content", "categories", "enclosure", "details")
 
 
-def pack(poll: Poll, reading: Reading) -> tuple[Reading, list[RawRow]]:
+def pack(poll: Poll, reading: PollResult) -> tuple[PollResult, list[RawRow]]:
     """The reading as it may be stored, and its rows. An entry that cannot be stored becomes the reading's error."""
     secrets = poll.settings.secrets
     reading = replace(
@@ -52,7 +52,7 @@ def pack(poll: Poll, reading: Reading) -> tuple[Reading, list[RawRow]]:
     return reading, [row for row in rows if row.entries or row.sightings]
 
 
-def _entries(poll: Poll, reading: Reading) -> Iterator[Entry]:
+def _entries(poll: Poll, reading: PollResult) -> Iterator[Entry]:
     secrets = poll.settings.secrets
     for entry in reading.entries:
         yield replace(

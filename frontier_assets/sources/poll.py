@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from frontier_assets.model import Cause, Json, Reading, SourceError, Subscription, Validators, sha256
+from frontier_assets.model import Cause, Json, PollResult, SourceError, Subscription, Validators, sha256
 from frontier_assets.net.fetcher import Fetcher, Reply
 from frontier_assets.settings import Settings
 
@@ -44,14 +44,14 @@ class Poll:
             and not (subscription.last_attempt_at and timedelta(0) <= self.now - subscription.last_attempt_at < ttl)
         ]
 
-    def each(self, urls: Iterable[str], read: Callable[[Subscription], Reading]) -> Iterator[Reading]:
+    def each(self, urls: Iterable[str], read: Callable[[Subscription], PollResult]) -> Iterator[PollResult]:
         """Read the due subscriptions concurrently. Each fails alone."""
 
-        def guarded(subscription: Subscription) -> Reading:
+        def guarded(subscription: Subscription) -> PollResult:
             try:
                 return read(subscription)
             except Exception as error:
-                return Reading(url=subscription.url, error=as_source_error(error))
+                return PollResult(url=subscription.url, error=as_source_error(error))
 
         with ThreadPoolExecutor(_THREADS_A_SOURCE, thread_name_prefix=self.name) as pool:
             yield from pool.map(guarded, self.due(urls))

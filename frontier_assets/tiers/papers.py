@@ -49,7 +49,7 @@ class _Hits:
     opening: Name | None = None  # the name that the title starts with
 
 
-class PaperRules:
+class PaperClassifier:
     def __init__(self, settings: Arxiv) -> None:
         self.roster = Roster(settings.roster)
         interests = {

@@ -3,13 +3,13 @@
 from frontier_assets.model import Category, Item, ItemKind, Placement, Rule, Tier
 from frontier_assets.settings import Settings
 from frontier_assets.tiers.keywords import Keywords
-from frontier_assets.tiers.papers import PaperRules
+from frontier_assets.tiers.papers import PaperClassifier
 
 
-class Rules:
+class Classifier:
     def __init__(self, settings: Settings) -> None:
         self._keywords = Keywords(settings.keywords)
-        self._papers = PaperRules(settings.arxiv)
+        self._papers = PaperClassifier(settings.arxiv)
         self._categories = {name: source.category for name, source in settings.sources.items()}
 
     def place(self, item: Item) -> Placement:

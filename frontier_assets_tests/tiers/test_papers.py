@@ -5,7 +5,7 @@ import pytest
 
 from frontier_assets.model import Category, Item, ItemKind, Placement, Rule, Tier
 from frontier_assets.settings.research import Arxiv
-from frontier_assets.tiers.papers import PaperRules, arrange
+from frontier_assets.tiers.papers import PaperClassifier, arrange
 from frontier_assets_tests.project import MONDAY
 
 ROSTER = {
@@ -17,7 +17,7 @@ ROSTER = {
     "Alibaba": {"authors": ["Author Three"], "aliases": ["Qwen"], "orgs": ["Qwen", "QwenLM"]},
     "Others": {"aliases": ["MiniMax", "MiMo", "Kimi", "Youtu", "Step-Video"], "families": ["Step", "GLM", "Ring"]},
 }
-RULES = PaperRules(Arxiv(roster=ROSTER))
+RULES = PaperClassifier(Arxiv(roster=ROSTER))
 
 
 def paper(title="A title", abstract="", authors=("Author One",), comments="", rules=RULES, **fields):
@@ -125,18 +125,18 @@ def test_the_best_keyword_hits_are_shown_and_the_rest_counted():
 
 
 def test_a_reason_says_each_thing_once():
-    rules = PaperRules(Arxiv(keywords=["LLM", "large language model", "model"]))
+    rules = PaperClassifier(Arxiv(keywords=["LLM", "large language model", "model"]))
     [line] = arrange([paper("Large language models (LLMs)", "A frontier model.", rules=rules)]).ranked
     assert line.reason == "LLM, frontier model"
 
 
 def test_the_analysts_own_interests_outweigh_the_built_in_ones():
-    rules = PaperRules(Arxiv(interests={"clinical": 9}))
+    rules = PaperClassifier(Arxiv(interests={"clinical": 9}))
     papers = [paper(title, rules=rules) for title in ("LLMs in China", "Clinical LLMs")]
     assert arrange(papers).ranked[0].item.title == "Clinical LLMs"
 
 
 @pytest.mark.parametrize(("lab", "author", "is_own"), [("ByteDance", "ByteDance Seed", True), ("Yi", "Yi One", False)])
 def test_an_author_who_bears_the_labs_name_is_a_team_unless_it_is_a_given_name(lab, author, is_own):
-    rules = PaperRules(Arxiv(roster={lab: {"authors": [author]}}))
+    rules = PaperClassifier(Arxiv(roster={lab: {"authors": [author]}}))
     assert bool(arrange([paper(authors=[author], rules=rules)]).own) is is_own

@@ -14,14 +14,14 @@ from frontier_assets.docket.crawl.boards import BoardState, Survey, survey
 from frontier_assets.docket.crawl.outcome import reading
 from frontier_assets.docket.crawl.rounds import Round
 from frontier_assets.docket.tracking import Horizon
-from frontier_assets.model import Reading
+from frontier_assets.model import PollResult
 from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.sources.poll import Poll
 
 _MOST_THREADS = 32
 
 
-def collect(source: NoticesSource, poll: Poll) -> Iterator[Reading]:
+def collect(source: NoticesSource, poll: Poll) -> Iterator[PollResult]:
     due = {subscription.url for subscription in poll.due(board.url for board in (*source.boards, *source.pages))}
     if not due:
         return

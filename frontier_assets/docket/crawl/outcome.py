@@ -12,13 +12,13 @@ from frontier_assets.docket.crawl.health import assess, fates, is_impostor
 from frontier_assets.docket.crawl.rounds import Stop
 from frontier_assets.docket.crawl.visit import Visit, fingerprint
 from frontier_assets.docket.tracking import Facts, Memory, Presence, Watch, address, watched_until
-from frontier_assets.model import BEIJING, Entry, ItemKind, Novelty, Reading, Sighting
+from frontier_assets.model import BEIJING, Entry, ItemKind, Novelty, PollResult, Sighting
 
 
-def reading(survey: Survey, stops: Sequence[Stop]) -> Reading:
+def reading(survey: Survey, stops: Sequence[Stop]) -> PollResult:
     error, warnings = assess(survey, stops)
     if is_impostor(survey, stops):
-        return Reading(url=survey.board.url, error=error)
+        return PollResult(url=survey.board.url, error=error)
     gone, lost = fates(survey, stops)
     entries, sightings = [], []
     for stop in stops:
@@ -36,7 +36,7 @@ def reading(survey: Survey, stops: Sequence[Stop]) -> Reading:
             facts = Facts(Presence.GONE if watch.key in gone else _presence(stop, changed), None if same else watch)
             sightings.append(Sighting(watch.key, msgspec.to_builtins(facts)))
     incidents = [f"lost when the site changed its addresses: {title}" for title in lost.values()]
-    return Reading(
+    return PollResult(
         url=survey.board.url,
         entries=entries,
         sightings=sightings,

@@ -7,7 +7,7 @@ from frontier_assets.enrich.affiliations import sql
 from frontier_assets.model import Item, ItemKind, Rule
 from frontier_assets.store import items
 from frontier_assets.store.run import Run
-from frontier_assets.tiers.papers import PaperRules, arrange
+from frontier_assets.tiers.papers import PaperClassifier, arrange
 
 
 def look_up_affiliations(run: Run, due: Sequence[Item], untried: Container[int]) -> tuple[dict[str, int], list[Item]]:
@@ -21,7 +21,7 @@ def look_up_affiliations(run: Run, due: Sequence[Item], untried: Container[int])
     )
     likeliest_first = [paper for paper in (*(line.item for line in shown.own), *others) if paper.id in untried]
     papers = [replace(paper, affiliations=found) for paper, found in look_up(run.settings, likeliest_first)]
-    rules = PaperRules(run.settings.arxiv)
+    rules = PaperClassifier(run.settings.arxiv)
     # Only what the institutions change: an edit of the rules waits for `reclassify`.
     moved = {one.id: to for one in papers if (to := rules.place(one)) != rules.place(replace(one, affiliations=()))}
     run.db.apply([sql.save_affiliations(papers), items.place(moved.items())])

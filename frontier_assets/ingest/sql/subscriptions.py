@@ -7,7 +7,7 @@ from datetime import datetime
 from msgspec import json
 
 from frontier_assets.ingest.health import FeedHealth
-from frontier_assets.model import Cause, Reading, Subscription, Validators, sha256
+from frontier_assets.model import Cause, PollResult, Subscription, Validators, sha256
 from frontier_assets.store.database import AMONG, Database, Statement, as_json, each, moment, once, stamp
 
 
@@ -44,7 +44,7 @@ def retire_others(name: str, urls: Iterable[str]) -> Statement:
     )
 
 
-def save_progress(name: str, reading: Reading, settings_hash: str, now: datetime) -> Statement:
+def save_progress(name: str, reading: PollResult, settings_hash: str, now: datetime) -> Statement:
     """What must commit together with the reading's entries."""
 
     def encoded(value: object) -> str | None:

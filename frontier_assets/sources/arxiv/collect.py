@@ -6,7 +6,7 @@ from datetime import UTC, date, timedelta
 
 import msgspec
 
-from frontier_assets.model import Entry, ItemKind, Novelty, PaperDetails, Reading, SourceError, Subscription, sha256
+from frontier_assets.model import Entry, ItemKind, Novelty, PaperDetails, PollResult, SourceError, Subscription, sha256
 from frontier_assets.settings.research import ArxivSource
 from frontier_assets.sources.arxiv import oai
 from frontier_assets.sources.arxiv.announcements import is_newly_announced, latest_listing, serial, silence
@@ -33,7 +33,7 @@ class _State:
     empty_replies: dict[str, int] = field(default_factory=dict)  # in a row, by category
 
 
-def collect(source: ArxivSource, poll: Poll) -> Iterator[Reading]:
+def collect(source: ArxivSource, poll: Poll) -> Iterator[PollResult]:
     if source.delay is None and poll.fetcher.delay:
         poll = replace(poll, fetcher=replace(poll.fetcher, delay=max(poll.fetcher.delay, _TERMS_OF_USE_DELAY)))
     for subscription in poll.due([oai.URL]):
@@ -51,13 +51,13 @@ class _Harvest:
         self._known = set(self._state.fingerprints.split())
         self._met: dict[str, None] = {}
 
-    def readings(self) -> Iterator[Reading]:
+    def readings(self) -> Iterator[PollResult]:
         try:
             yield from self._recent()
         except SourceError as error:
             yield self._saving(self._state)
             if isinstance(error, oai.RefusedSetError) or self._poll.since:
-                yield Reading(url=oai.URL, error=error)
+                yield PollResult(url=oai.URL, error=error)
             else:
                 yield from self._fall_back(error)
             return
@@ -66,7 +66,7 @@ class _Harvest:
         if self._poll.since:
             yield from self._backfill(self._poll.since)
 
-    def _recent(self) -> Iterator[Reading]:
+    def _recent(self) -> Iterator[PollResult]:
         empty_replies, refusal = {}, None
         for category in self._categories:
             # arXiv's CDN repeats "no records" until midnight, so after one we ask under another date.
@@ -99,7 +99,7 @@ class _Harvest:
             last_announced=max(filter(None, [reached.last_announced, *announced]), default=None),
         )
 
-    def _backfill(self, since: date) -> Iterator[Reading]:
+    def _backfill(self, since: date) -> Iterator[PollResult]:
         """Only behind the overlap, where nothing can be news that is still to be told."""
         last = self._state.cursor - _OVERLAP - timedelta(days=1)
         try:
@@ -107,9 +107,9 @@ class _Harvest:
                 for page in oai.pages(self._poll.fetcher, category, self._known, since, last):
                     yield self._reading(page, [_entry(paper, Novelty.NEVER) for paper in page.papers])
         except SourceError as error:
-            yield Reading(url=oai.URL, error=error)
+            yield PollResult(url=oai.URL, error=error)
 
-    def _fall_back(self, outage: SourceError) -> Iterator[Reading]:
+    def _fall_back(self, outage: SourceError) -> Iterator[PollResult]:
         from frontier_assets.sources.arxiv.query import submissions
 
         fetcher, entries = self._poll.fetcher, []
@@ -124,10 +124,10 @@ class _Harvest:
         if failure:
             detail = f"{outage}; the fallback, the query API, {failure}"
             outage = SourceError(outage.cause, detail, status=outage.status, retry_after=outage.retry_after)
-            yield Reading(url=oai.URL, entries=entries, error=outage)
+            yield PollResult(url=oai.URL, entries=entries, error=outage)
         else:
             warning = f"OAI-PMH failed ({outage}), so the fallback, the query API, filled in; late papers will follow"
-            yield Reading(url=oai.URL, entries=entries, warnings=[warning])
+            yield PollResult(url=oai.URL, entries=entries, warnings=[warning])
 
     def _is_new(self, paper: Paper) -> bool:
         return is_newly_announced(paper, self._state.cursor, self._state.highest_serial)
@@ -139,14 +139,16 @@ class _Harvest:
             return Novelty.ALWAYS
         return Novelty.NEVER if self._poll.since else Novelty.BACKLOG
 
-    def _reading(self, page: Page, entries: list[Entry]) -> Reading:
+    def _reading(self, page: Page, entries: list[Entry]) -> PollResult:
         self._known.update(page.fingerprints)
         skipped = f"skipped {counted(len(page.unreadable), 'unreadable record')}: {', '.join(page.unreadable[:3])}"
-        return Reading(url=oai.URL, entries=entries, unchanged=not entries, incidents=[skipped] * bool(page.unreadable))
+        return PollResult(
+            url=oai.URL, entries=entries, unchanged=not entries, incidents=[skipped] * bool(page.unreadable)
+        )
 
-    def _saving(self, state: _State) -> Reading:
+    def _saving(self, state: _State) -> PollResult:
         fresh = msgspec.to_builtins(state)
-        return Reading(url=oai.URL, unchanged=True, state=None if fresh == self._stored else fresh)
+        return PollResult(url=oai.URL, unchanged=True, state=None if fresh == self._stored else fresh)
 
 
 def _entry(paper: Paper, novelty: Novelty) -> Entry:

@@ -10,7 +10,7 @@ from frontier_assets.model import (
     InputError,
     ItemKind,
     Novelty,
-    Reading,
+    PollResult,
     SourceError,
     Subscription,
     Validators,
@@ -23,22 +23,22 @@ from frontier_assets.sources.poll import Poll
 from frontier_assets.text.markdown import text_as_html
 
 
-def collect(source: CaptureSource, poll: Poll) -> Iterator[Reading]:
+def collect(source: CaptureSource, poll: Poll) -> Iterator[PollResult]:
     return poll.each([str(source.file)], _read)
 
 
-def _read(subscription: Subscription) -> Reading:
+def _read(subscription: Subscription) -> PollResult:
     file, held = Path(subscription.url), subscription.validators
     if not held and not file.exists():
-        return Reading(url=subscription.url, warnings=[f"there is no {file.name} yet"])
+        return PollResult(url=subscription.url, warnings=[f"there is no {file.name} yet"])
     try:
         text = read_user_file(file)
     except InputError as error:
         raise SourceError(Cause.MALFORMED if file.exists() else Cause.MOVED, str(error)) from None
     validators = Validators(body_hash=sha256(text))
     if validators == held:
-        return Reading(url=subscription.url, unchanged=True)
-    return Reading(url=subscription.url, entries=list(map(_entry, read_captures(text))), validators=validators)
+        return PollResult(url=subscription.url, unchanged=True)
+    return PollResult(url=subscription.url, entries=list(map(_entry, read_captures(text))), validators=validators)
 
 
 def _entry(capture: Capture) -> Entry:

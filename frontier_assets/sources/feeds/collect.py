@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit, urlunsplit
 
-from frontier_assets.model import Cause, Entry, ItemKind, Novelty, Reading, SourceError, Subscription, sha256
+from frontier_assets.model import Cause, Entry, ItemKind, Novelty, PollResult, SourceError, Subscription, sha256
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.settings.feeds import FeedSource
 from frontier_assets.settings.secrets import PLACEHOLDER, Secrets
@@ -21,13 +21,13 @@ from frontier_assets.text.decode import decode
 ACCEPT = {"Accept": "application/rss+xml, application/atom+xml, application/feed+json, application/xml, */*;q=0.8"}
 
 
-def collect(source: FeedSource, poll: Poll) -> Iterator[Reading]:
+def collect(source: FeedSource, poll: Poll) -> Iterator[PollResult]:
     urls = list(source.addresses)
     if source.opml:
         try:
             urls += listed_in(source.opml)
         except SourceError as error:
-            yield Reading(url=str(source.opml), error=error)
+            yield PollResult(url=str(source.opml), error=error)
     yield from poll.each(urls, partial(_read, source, poll, _blind_since(poll, urls)))
 
 
@@ -54,11 +54,11 @@ def feed_in(reply: Reply, configured: str, secrets: Secrets, zone: tzinfo | None
     return parse_feed(secrets.scrub(decode(reply.body)), base_url, zone)
 
 
-def _read(source: FeedSource, poll: Poll, blind_since: datetime | None, subscription: Subscription) -> Reading:
+def _read(source: FeedSource, poll: Poll, blind_since: datetime | None, subscription: Subscription) -> PollResult:
     url, before = subscription.url, FeedMemory(**subscription.state)
     reply = poll.fetch(subscription, ACCEPT)
     if reply.unchanged:
-        return Reading(url=url, unchanged=True, validators=reply.validators, warnings=before.frozen(poll.now))
+        return PollResult(url=url, unchanged=True, validators=reply.validators, warnings=before.frozen(poll.now))
 
     feed = feed_in(reply, url, poll.settings.secrets, source.timezone)
     before = before.warned_by(feed.entries[:-1] if feed.cut_off else feed.entries, url)
@@ -70,7 +70,7 @@ def _read(source: FeedSource, poll: Poll, blind_since: datetime | None, subscrip
     for entry, its_keys in zip(feed.entries, keys, strict=True):
         missed = blind_since and not subscription.first_read_at and entry.published and entry.published > blind_since
         entries.setdefault(its_keys[0], _entry(entry, its_keys, Novelty.ALWAYS if missed else novelty))
-    reading = Reading(
+    reading = PollResult(
         url=url,
         entries=list(entries.values()),
         title=feed.title or None,
@@ -111,7 +111,7 @@ def _entry(entry: FeedEntry[datetime], keys: tuple[str, ...], novelty: Novelty) 
     )
 
 
-def _cut_off(reading: Reading, before: FeedMemory) -> Reading:
+def _cut_off(reading: PollResult, before: FeedMemory) -> PollResult:
     """Keep what arrived, except a partial entry that would replace its whole self."""
     *whole, last = reading.entries
     return replace(

@@ -16,7 +16,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from frontier_assets.model import Cause, Entry, Novelty, Reading, ReleaseEvent, SourceError, Subscription
+from frontier_assets.model import Cause, Entry, Novelty, PollResult, ReleaseEvent, SourceError, Subscription
 from frontier_assets.settings.research import LabSource
 from frontier_assets.sources.labs.cards import card_text, first_sentences
 from frontier_assets.sources.labs.github_api import AllowanceSpentError, Api, Commit, Release, Repository
@@ -46,7 +46,7 @@ class _State:
     is_user: bool = False
 
 
-def collect(source: LabSource, poll: Poll) -> Iterator[Reading]:
+def collect(source: LabSource, poll: Poll) -> Iterator[PollResult]:
     api = Api(poll)
     names = {f"https://github.com/{org}": org for org in source.followed}
     due = sorted(poll.due(names), key=lambda one: one.last_success_at.timestamp() if one.last_success_at else 0)
@@ -155,12 +155,12 @@ class _Org:
     def _project(self, repository: Repository) -> Project:
         return Project("GitHub", self._name, repository.name)
 
-    def reading(self) -> Reading:
+    def reading(self) -> PollResult:
         state = msgspec.to_builtins(self._state) if self._is_listed else None
         warnings = [] if self.repositories else ["lists no repositories; is the name spelled right?"]
         if waiting := len(self.waiting()):
             warnings = [f"{counted(waiting, 'repository', 'repositories')} left for the next poll{self._api.advice}"]
-        return Reading(
+        return PollResult(
             url=self.subscription.url,
             entries=self._entries,
             error=self._api.refusal or self.error,

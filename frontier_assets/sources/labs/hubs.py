@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from frontier_assets.model import Cause, Entry, Reading, ReleaseEvent, SourceError, Subscription, sha256
+from frontier_assets.model import Cause, Entry, PollResult, ReleaseEvent, SourceError, Subscription, sha256
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.settings.research import LabSource
 from frontier_assets.sources.labs.cards import card_text, first_sentences, what_changed
@@ -42,7 +42,7 @@ class _Known(NamedTuple):
     card_hash: str | None
 
 
-def follow(hub: Hub, source: LabSource, poll: Poll) -> Iterator[Reading]:
+def follow(hub: Hub, source: LabSource, poll: Poll) -> Iterator[PollResult]:
     orgs = {hub.org_url.format(org): org for org in source.followed}
     spare = max(1, _SPARE_CARDS // len(orgs))
     return poll.each(orgs, lambda subscription: _Visit(hub, poll, subscription, spare).read(orgs[subscription.url]))
@@ -57,13 +57,13 @@ class _Visit:
         self._spare, self._cards_left = spare, _CARDS_AN_ORG
         self._error: SourceError | None = None
 
-    def read(self, org: str) -> Reading:
+    def read(self, org: str) -> PollResult:
         url, before = self._subscription.url, dict(self._known)
         models = list({model.id: model for model in self._hub.models(self._poll, org)}.values())
         if not models and before:
             raise SourceError(Cause.EMPTY, "it no longer lists any model")
         entries = list(filter(None, map(self._look_at, models)))
-        return Reading(
+        return PollResult(
             url=url,
             entries=entries,
             error=self._error,

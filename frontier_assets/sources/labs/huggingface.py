@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from frontier_assets.model import Reading
+from frontier_assets.model import PollResult
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.settings.research import LabSource
 from frontier_assets.sources.labs.hubs import NO_CARD, Hub, Model, follow
@@ -41,5 +41,5 @@ def _card(poll: Poll, model: Model, revision: str = "main") -> Reply:
     return poll.fetcher.get(url, token=poll.settings.secrets.get("HF_TOKEN"), accept=NO_CARD)
 
 
-def collect(source: LabSource, poll: Poll) -> Iterator[Reading]:
+def collect(source: LabSource, poll: Poll) -> Iterator[PollResult]:
     return follow(Hub("Hugging Face", f"{_SITE}/{{}}", _models, _card, earlier_card=_card), source, poll)

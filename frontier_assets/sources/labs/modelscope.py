@@ -5,7 +5,7 @@ from datetime import datetime
 
 import msgspec
 
-from frontier_assets.model import BEIJING, Cause, Reading, SourceError
+from frontier_assets.model import BEIJING, Cause, PollResult, SourceError
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.settings.research import LabSource
 from frontier_assets.sources.labs.hubs import NO_CARD, Hub, Model, follow
@@ -62,5 +62,5 @@ def _card(poll: Poll, model: Model) -> Reply:
     return poll.fetcher.get(f"{_SITE}/api/v1/models/{model.id}/repo", params=query, accept=NO_CARD)
 
 
-def collect(source: LabSource, poll: Poll) -> Iterator[Reading]:
+def collect(source: LabSource, poll: Poll) -> Iterator[PollResult]:
     return follow(Hub("ModelScope", f"{_SITE}/organization/{{}}", _models, _card), source, poll)

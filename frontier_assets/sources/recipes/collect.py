@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import partial
 
-from frontier_assets.model import Cause, Json, Novelty, Reading, SourceError, Subscription, sha256
+from frontier_assets.model import Cause, Json, Novelty, PollResult, SourceError, Subscription, sha256
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.settings import templates
 from frontier_assets.settings.recipes import ROLES, Calendar, Css, JsonRecords, LlmSchema, RecipeSource
@@ -18,16 +18,16 @@ from frontier_assets.text.decode import decode
 from frontier_assets.text.markdown import to_markdown
 
 
-def collect(source: RecipeSource, poll: Poll) -> Iterator[Reading]:
+def collect(source: RecipeSource, poll: Poll) -> Iterator[PollResult]:
     return poll.each([source.url], partial(_poll, source, poll))
 
 
-def _poll(source: RecipeSource, poll: Poll, subscription: Subscription) -> Reading:
+def _poll(source: RecipeSource, poll: Poll, subscription: Subscription) -> PollResult:
     memory = RecipeMemory(**subscription.state)
     try:
         reading, memory = _read(source, poll, subscription, memory)
     except SourceError as error:
-        reading = Reading(url=source.url, error=error)
+        reading = PollResult(url=source.url, error=error)
     memory = memory.polled(failed=bool(reading.error))
     frozen = FeedMemory(**memory.feed).frozen(poll.now)
     return replace(reading, state=asdict(memory), warnings=[*memory.warnings, *frozen])
@@ -35,11 +35,11 @@ def _poll(source: RecipeSource, poll: Poll, subscription: Subscription) -> Readi
 
 def _read(
     source: RecipeSource, poll: Poll, subscription: Subscription, before: RecipeMemory
-) -> tuple[Reading, RecipeMemory]:
+) -> tuple[PollResult, RecipeMemory]:
     # The window moves on, whether or not the calendar changes.
     reply = poll.fetch(replace(subscription, validators=None) if source.extract.kind == "ical" else subscription)
     if reply.unchanged:
-        return Reading(url=source.url, unchanged=True, validators=reply.validators), before
+        return PollResult(url=source.url, unchanged=True, validators=reply.validators), before
     if not reply.body.strip():
         raise SourceError(Cause.EMPTY, "the reply is empty")
     page_url = _public_address(source, reply)
@@ -52,7 +52,7 @@ def _read(
     entries = entries_from(found, source, page_url, edited=edited)
     if edited:  # what only the new recipe finds is not thereby new
         entries = [replace(entry, novelty=Novelty.BACKLOG) for entry in entries]
-    reading = Reading(url=source.url, entries=entries, validators=reply.validators)
+    reading = PollResult(url=source.url, entries=entries, validators=reply.validators)
     if source.extract.kind == "feed":
         feed = FeedMemory(**memory.feed)
         reading = replace(reading, incidents=feed.gap(entries))
