@@ -1,21 +1,54 @@
-"""Gathers the heartbeat: each source's health and count, and whatever went wrong since the last digest."""
+"""The digest's last section: each source's health and count, and whatever went wrong since the last digest."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from frontier_assets.digest.compose import Beat
-from frontier_assets.digest.sql import Mishap, SinceLastDigest
+from msgspec import json
+
+from frontier_assets.delivery.blocks import WARNING, Block, Layout
+from frontier_assets.enrich.stage import model_warnings
 from frontier_assets.ingest.health import SourceHealth, judge
 from frontier_assets.ingest.sql import subscriptions
 from frontier_assets.model import Category, Cause
 from frontier_assets.settings import DELIVERY_SOURCES
+from frontier_assets.store.database import Database
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import counted, shorten
 
 _STAGE = "stage:"  # before a stage's name in source_runs
 _VITAL_STAGES = ("raw", "normalized", "versioned", "classified", "docket_changes")
 _STILL_FAILING = timedelta(hours=1)
+_LAST_DIGEST = "coalesce((SELECT {} FROM digests WHERE NOT carried_over ORDER BY day DESC LIMIT 1), 0)"
+
+
+@dataclass(frozen=True, slots=True)
+class SourceStatus:
+    name: str
+    trouble: str | None
+    count: int = 0  # of new or changed items
+
+    def __str__(self) -> str:
+        return f"{self.name} ✗ {self.trouble}" if self.trouble else f"{self.name} ✓ ({self.count})"
+
+
+class Heartbeat(NamedTuple):
+    statuses: list[SourceStatus]
+    blind: list[SourceStatus]  # those that hide regulation; the subject and the top of the mail name them
+    blocks: list[Block]
+
+
+@dataclass(frozen=True, slots=True)
+class _SourceRun:
+    """A row of source_runs: a poll, send or stage that failed or left a remark."""
+
+    source: str
+    run_at: datetime
+    error: str | None
+    error_kind: str | None
+    incidents: list[str]
 
 
 def source_health(run: Run) -> list[SourceHealth]:
@@ -28,39 +61,47 @@ def record_stage_failure(run: Run, stage: str, error: BaseException | None) -> N
     run.db.apply([subscriptions.record_run(_STAGE + stage, run.now, Cause.INTERNAL, failure, [])])
 
 
-def beats(run: Run, since: SinceLastDigest) -> list[Beat]:
-    counts, mishaps = since.counts, since.mishaps
-    lately = {mishap.source for mishap in mishaps if run.now - mishap.run_at < _STILL_FAILING}
+def read_heartbeat(run: Run) -> Heartbeat:
+    (counts, runs), sources = _since_last_digest(run.db), source_health(run)
+    lately = {one.source for one in runs if run.now - one.run_at < _STILL_FAILING}
     # A source that was read is no use while what it brought cannot be processed.
     stuck = [
-        Beat(name="the pipeline", count=0, trouble=f"the {stage} stage failed", is_regulator=True, remarks=())
-        for stage in _VITAL_STAGES
-        if _STAGE + stage in lately
+        SourceStatus("the pipeline", f"the {name} stage failed") for name in _VITAL_STAGES if _STAGE + name in lately
     ]
-    return stuck[:1] + [
-        Beat(
-            name=health.name,
-            count=counts.get(health.name, 0),
-            trouble=health.trouble,
-            is_regulator=run.settings.sources[health.name].category is Category.REGULATION,
-            remarks=[*health.errors, *health.warnings, *_remarks(health, mishaps)],
-        )
-        for health in source_health(run)
-    ]
+    statuses = [SourceStatus(health.name, health.trouble, counts.get(health.name, 0)) for health in sources]
+    blind = [one for one in statuses if one.trouble and run.settings.sources[one.name].category is Category.REGULATION]
+    problems = Block(WARNING, [*_own_failures(runs), *model_warnings(run)])
+    remarks = Block(Layout("remarks"), [(health.name, one) for health in sources for one in _remarks(health, runs)])
+    return Heartbeat(stuck[:1] + statuses, stuck[:1] + blind, [problems, remarks])
 
 
-def own_failures(mishaps: Sequence[Mishap]) -> Iterator[str]:
-    """Those of sends and stages."""
-    for (name, error), times in Counter((mishap.source, mishap.error) for mishap in mishaps).items():
+def _own_failures(runs: Sequence[_SourceRun]) -> Iterator[str]:
+    for (name, error), times in Counter((one.source, one.error) for one in runs).items():
         if name in DELIVERY_SOURCES:
             yield f"Sending the {name} failed {counted(times, 'time')}: {error}"
         elif name.startswith(_STAGE):
             yield f"The {name.removeprefix(_STAGE)} stage failed {counted(times, 'time')}: {error}"
 
 
-def _remarks(health: SourceHealth, mishaps: Sequence[Mishap]) -> Iterator[str]:
-    own = [mishap for mishap in mishaps if mishap.source == health.name]
-    yield from dict.fromkeys(incident for mishap in own for incident in mishap.incidents)
-    causes = [mishap.error_kind.replace("_", " ") for mishap in own if mishap.error_kind]
+def _remarks(health: SourceHealth, runs: Sequence[_SourceRun]) -> Iterator[str]:
+    own = [one for one in runs if one.source == health.name]
+    yield from (*health.errors, *health.warnings, *dict.fromkeys(text for one in own for text in one.incidents))
+    causes = [one.error_kind.replace("_", " ") for one in own if one.error_kind]
     if causes and health.ok:
         yield f"recovered after {counted(len(causes), 'failed poll')} ({', '.join(dict.fromkeys(causes))})"
+
+
+def _since_last_digest(db: Database) -> tuple[dict[str, int], list[_SourceRun]]:
+    """Each source's number of new or changed items, and the runs worth a word, since the last digest that arrived."""
+    counts = f"""SELECT source, count(DISTINCT item_id) AS count
+                 FROM item_versions AS version NOT INDEXED CROSS JOIN items ON items.id = item_id
+                 WHERE version.id > {_LAST_DIGEST.format("last_version_id")} GROUP BY source"""
+    runs = f"""SELECT json_object('source', source, 'run_at', run_at, 'error', substr(error, 1, 500),
+                                  'error_kind', error_kind, 'incidents', json(coalesce(incidents, '[]'))) AS run
+               FROM source_runs WHERE id > {_LAST_DIGEST.format("last_run_id")} AND (NOT ok OR incidents IS NOT NULL)
+               ORDER BY id"""
+    [row] = db.rows(
+        f"""SELECT (SELECT json_group_object(source, count) FROM ({counts})) AS counts,
+                   (SELECT json_group_array(json(run)) FROM ({runs})) AS runs"""
+    )
+    return json.decode(row["counts"]), json.decode(row["runs"], type=list[_SourceRun])

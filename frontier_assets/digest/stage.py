@@ -1,24 +1,43 @@
 """The digest stage: once a day, everything not yet told becomes one message in the outbox."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from frontier_assets.delivery import outbox
+from frontier_assets.delivery.blocks import Block, Due, ItemLine
 from frontier_assets.delivery.stage import retire_stale_digests
-from frontier_assets.digest import sql
-from frontier_assets.digest.compose import Digest, compose_digest
-from frontier_assets.digest.heartbeat import beats, own_failures
+from frontier_assets.digest.compose import Section, compose_digest
+from frontier_assets.digest.heartbeat import read_heartbeat
+from frontier_assets.digest.items import discourse, notices, research, rivals
 from frontier_assets.digest.repeats import without_repeats
-from frontier_assets.digest.sections import fill_sections
-from frontier_assets.docket.stage import budget, docket_section
-from frontier_assets.enrich.stage import english_label, model_warnings
+from frontier_assets.digest.suggestions import suggestions
+from frontier_assets.docket.digest import docket_blocks
 from frontier_assets.model import Message, Tier
-from frontier_assets.rulebook.stage import final_rules
+from frontier_assets.rulebook.digest import final_texts
 from frontier_assets.settings import Settings
 from frontier_assets.store import items, reports
 from frontier_assets.store.connect import NoStoreError
+from frontier_assets.store.database import once
 from frontier_assets.store.run import Run, reading
 from frontier_assets.store.scratch import empty_store
+from frontier_assets.text.plain import counted
+
+_NO_CHANGE = "No change seen since the last digest."
+
+SECTIONS = (
+    Section("⚡ Docket", lambda count: f"⚡ {counted(count, 'docket change')}", [docket_blocks], _NO_CHANGE),
+    Section("Regulation", "{} regulation".format, [final_texts, notices]),
+    Section("Research", "{} research".format, [research]),
+    Section("Discourse", "{} discourse".format, [discourse, suggestions]),
+    Section("Rivals published", "{} from rivals".format, [rivals]),
+)
+
+_DAY_STATE = """SELECT EXISTS (SELECT 1 FROM digests WHERE day = ?) AS has_digest,
+                       EXISTS (SELECT 1 FROM outbox WHERE body IS NOT NULL AND kind = 'digest') AS any_unsent"""
+_RECORD = """INSERT INTO digests (day, message_id, last_version_id, last_run_id)
+             VALUES (?, ?, coalesce((SELECT max(id) FROM item_versions), 0),
+                           coalesce((SELECT max(id) FROM source_runs), 0))"""
 
 
 def is_due(settings: Settings, now: datetime) -> bool:
@@ -26,33 +45,28 @@ def is_due(settings: Settings, now: datetime) -> bool:
 
 
 def is_missing(run: Run) -> bool:
-    return not sql.digest_day(run.db, run.today).has_digest
+    return not run.db.rows(_DAY_STATE, run.today.isoformat())[0]["has_digest"]
 
 
 def queue_digest(run: Run, *, early: bool = False) -> tuple[str, Message | None]:
     """Returns what happened, and the message if one was queued."""
     if not early and not is_due(run.settings, run.now):
         return f"not queued: it is not yet {run.settings.digest.time:%H:%M}", None
-    today = sql.digest_day(run.db, run.today)
-    if today.has_digest:
+    [today] = run.db.rows(_DAY_STATE, run.today.isoformat())
+    if today["has_digest"]:
         return "not queued: today has had its digest", None
-    if today.any_unsent:
+    if today["any_unsent"]:
         retire_stale_digests(run)
     due = reports.due(run.db)
-    message = compose_digest(_gather(run, due))
-    run.db.apply(
-        [
-            sql.record_digest(run.today, message.id),
-            *outbox.enqueue(message, run.settings, run.now),
-            reports.mark_told(due, message.id),
-        ]
-    )
+    message = _compose(run, due)
+    recorded = once(_RECORD, run.today.isoformat(), message.id)
+    run.db.apply([recorded, *outbox.enqueue(message, run.settings, run.now), reports.mark_told(due, message.id)])
     return "queued", message
 
 
 def next_digest(run: Run) -> Message:
     """The digest as it would be now. Nothing is marked."""
-    return compose_digest(_gather(run, reports.due(run.db)))
+    return _compose(run, reports.due(run.db))
 
 
 def preview_digest(settings: Settings) -> tuple[Message, Path]:
@@ -69,25 +83,18 @@ def preview_digest(settings: Settings) -> tuple[Message, Path]:
     return message, path
 
 
-def _gather(run: Run, due: reports.Due) -> Digest:
-    settings = run.settings
-    docket, since = docket_section(run, due["change"]), sql.since_last_digest(run.db)
-    titles = [*(change.title for change in docket.changes), *(consultation.title for consultation in docket.open)]
-    captures = [source.file for source in settings.sources.values() if source.kind == "capture"]
-    digest = Digest(
-        day=run.today,
-        beijing_day=docket.today,
-        changes=docket.changes,
-        consultations=docket.open,
-        labels={title: english_label(settings, title) for title in titles},
-        budget=budget(run),
-        heartbeat=beats(run, since),
-        problems=[*own_failures(since.mishaps), *model_warnings(run)],
-        suggestions=due["suggestion"],
-        capture_files={str(path): path.as_uri() for path in captures},
-    )
+def _compose(run: Run, refs: reports.Refs) -> Message:
     # An item with a docket change is told by that change.
-    news = [item for item in items.by_id(run.db, due["item"]) if item.placement.tier is not Tier.ALERT]
-    told = sql.told_links(run.db, {item.link_key for item in news if item.link_key}) if news else []
-    fill_sections(digest, settings, without_repeats(news, told), final_rules(run, due["final_rule"]))
-    return digest
+    news = [
+        item for item in items.by_id(run.db, refs[reports.ReportKind.ITEM]) if item.placement.tier is not Tier.ALERT
+    ]
+    unlisted, sections = without_repeats(run.db, news), []
+    for section in SECTIONS:
+        blocks: list[Block] = []
+        for part in section.parts:
+            blocks += part(run, Due(refs, unlisted))
+            listed = {row.item_id for block in blocks for row in block.rows if isinstance(row, ItemLine)}
+            unlisted = [item for item in unlisted if item.id not in listed]
+        sections.append(replace(section, blocks=blocks))
+    capture_files = [source.file for source in run.settings.sources.values() if source.kind == "capture"]
+    return compose_digest(run.today, sections, read_heartbeat(run), list(dict.fromkeys(capture_files)))

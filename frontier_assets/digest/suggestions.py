@@ -1,7 +1,9 @@
 """Suggests, once, a site or account that is often captured by hand and is not yet a source."""
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from frontier_assets.delivery.blocks import Block, Due, Layout
 from frontier_assets.store import reports
 from frontier_assets.store.database import Database, stamp
 from frontier_assets.store.run import Run
@@ -14,20 +16,24 @@ _WITHIN = timedelta(days=365)
 def queue_suggestions(run: Run) -> int:
     if not any(source.kind == "capture" for source in run.settings.sources.values()):
         return 0
-    publishers = _often_captured(run.db, run.now - _WITHIN, _CAPTURES_FOR_A_SUGGESTION)
+    publishers = _often_captured(run.db, run.now - _WITHIN)
     if not publishers:
         return 0
-    links = filter(None, map(web_link, _followed(run.db)))
+    links = filter(None, (web_link(row["url"]) for row in run.db.rows("SELECT url FROM feeds WHERE active")))
     followed = [canonical_link(link).partition("?")[0].lower() for link in links]
     # A site is followed through any feed on it or on a subdomain, and an account through any beneath it.
     wanted = [name for name in publishers if not any(f".{name}/" in f".{place}/" for place in followed)]
     if wanted:
-        run.db.apply([reports.queue("suggestion", wanted)])
+        run.db.apply([reports.queue(reports.ReportKind.SUGGESTION, wanted)])
     return len(wanted)
 
 
-def _often_captured(db: Database, since: datetime, times: int) -> list[str]:
-    """Publishers captured so often that have never been suggested, and whose links no other source brought."""
+def suggestions(run: Run, due: Due) -> Iterator[Block]:
+    yield Block(Layout("suggestions"), due.refs[reports.ReportKind.SUGGESTION], is_news=False)
+
+
+def _often_captured(db: Database, since: datetime) -> list[str]:
+    """Publishers often captured that have never been suggested, and whose links no other source brought."""
     rows = db.rows(
         """SELECT json_extract(item_versions.details, '$.publisher') AS publisher
            FROM items INDEXED BY items_captured JOIN item_versions ON item_versions.id = items.version_id
@@ -37,10 +43,6 @@ def _often_captured(db: Database, since: datetime, times: int) -> list[str]:
                                WHERE other.link_key = items.link_key AND other.kind != 'capture')
            GROUP BY publisher HAVING count(DISTINCT items.link_key) >= ?""",
         stamp(since),
-        times,
+        _CAPTURES_FOR_A_SUGGESTION,
     )
     return [row["publisher"] for row in rows]
-
-
-def _followed(db: Database) -> list[str]:
-    return [row["url"] for row in db.rows("SELECT url FROM feeds WHERE active")]

@@ -80,7 +80,7 @@ def _tell(run: Run, events: list["Event"]) -> list[Statement]:
             if allowance.allows(matches_keyword=any(map(keywords.find, texts))):
                 change = replace(change, message_id=message_id)
         changes.append(change)
-    statements = [*docket_sql.record(changes), reports.queue("change", due)]
+    statements = [*docket_sql.record(changes), reports.queue(reports.ReportKind.CHANGE, due)]
     if urgent := [change for change in changes if change.message_id]:
         message = compose_alert(
             message_id,

@@ -2,26 +2,37 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from enum import StrEnum, auto
 from typing import Any
 
 from frontier_assets.store.database import Database, Statement, each, once
 
-Due = Mapping[str, list[Any]]  # kind -> refs
+
+class ReportKind(StrEnum):
+    """What a report's `ref` names."""
+
+    ITEM = auto()  # a row of items
+    CHANGE = auto()  # a row of docket_changes
+    FINAL_RULE = auto()  # a row of final_rules
+    SUGGESTION = auto()  # a publisher, by name
 
 
-def queue(kind: str, refs: Iterable[int | str]) -> Statement:
+Refs = Mapping[ReportKind, list[Any]]
+
+
+def queue(kind: ReportKind, refs: Iterable[int | str]) -> Statement:
     """Make things due. One that has been told stays told."""
     return each("INSERT INTO reports (kind, ref) VALUES (?, ?) ON CONFLICT DO NOTHING", ((kind, ref) for ref in refs))
 
 
-def due(db: Database) -> Due:
+def due(db: Database) -> Refs:
     found = defaultdict(list)
     for row in db.rows("SELECT kind, ref FROM reports WHERE message_id IS NULL"):
-        found[row["kind"]].append(row["ref"])
+        found[ReportKind(row["kind"])].append(row["ref"])
     return found
 
 
-def mark_told(told: Due, message_id: str) -> Statement:
+def mark_told(told: Refs, message_id: str) -> Statement:
     rows = ((message_id, kind, ref) for kind, refs in told.items() for ref in refs)
     return each("UPDATE reports SET message_id = ? WHERE kind = ? AND ref = ?", rows)
 

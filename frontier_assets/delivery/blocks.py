@@ -1,0 +1,68 @@
+"""What a digest is made of. A subject's folder yields blocks, and `digest.stage.SECTIONS` says where they go."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+from frontier_assets.model import BEIJING, Item
+from frontier_assets.store.reports import Refs
+from frontier_assets.text.plain import one_line
+
+
+class Due(NamedTuple):
+    """What the digest has yet to tell."""
+
+    refs: Refs
+    items: Sequence[Item]  # without repeated links, and without those that an earlier block lists
+
+
+class Layout(NamedTuple):
+    """A macro that draws a list of rows. Both `<templates>.html.j2` and `<templates>.txt.j2` define it."""
+
+    macro: str
+    templates: str = "delivery/templates/blocks"
+
+
+FULL = Layout("full")  # a paragraph for each ItemLine
+BRIEF = Layout("brief")  # one line for each ItemLine
+WARNING = Layout("warning")  # rows are sentences
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """One list in a section. If the mail is too large, the last rows are counted and left to the attachment."""
+
+    layout: Layout
+    rows: Sequence[Any]
+    heading: str = ""
+    footnote: str = ""
+    is_news: bool = True  # the subject line counts the rows, and the inbox may preview their `title`
+    options: Mapping[str, object] = field(default_factory=dict)  # further arguments of the macro
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ItemLine:
+    """An item as the digest shows it."""
+
+    item_id: int
+    title: str
+    url: str | None
+    byline: str  # the source, date and reason, in small print
+    tag: str = ""  # above the title: a lab's name, or "Updated"
+    glossary_label: str | None = None
+    translation: str = ""  # by the language model
+    text: str = ""
+    command: str = ""
+
+    @classmethod
+    def of(cls, item: Item, byline: str, *, tag: str = "", text: str = "") -> Self:
+        english = one_line(" — ".join(filter(None, (item.title_en, item.summary_en))))
+        return cls(
+            item_id=item.id, title=item.title, url=item.url, byline=byline, tag=tag, translation=english, text=text
+        )
+
+    @classmethod
+    def of_notice(cls, item: Item, glossary_label: str | None) -> Self:
+        day = item.published_at.astimezone(BEIJING).date().isoformat() if item.published_at else ""
+        byline = " · ".join(filter(None, (item.source, day, ", ".join(item.placement.words[:4]))))
+        return replace(cls.of(item, byline, tag="Updated" if item.version > 1 else ""), glossary_label=glossary_label)
