@@ -18,8 +18,8 @@ from frontier_assets.ingest.normalize import normalize
 from frontier_assets.ingest.sql import staging
 from frontier_assets.ingest.version import version
 from frontier_assets.model import Category, Entry, ItemKind, RawRow
+from frontier_assets.settings.enrich import Search
 from frontier_assets.settings.load import load_settings
-from frontier_assets.settings.search import Search
 from frontier_assets.store.filters import Filters
 from frontier_assets.store.run import Run, writing
 

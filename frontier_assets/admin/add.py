@@ -24,11 +24,11 @@ from frontier_assets.text.decode import decode
 from frontier_assets.text.links import canonical_link, web_link
 from frontier_assets.text.shared_links import is_walled, site_of
 
-_SAYS_NOTHING = {"blog", "blogs", "feed", "feeds", "rss", "news", "api"}
+_GENERIC_LABELS = {"blog", "blogs", "feed", "feeds", "rss", "news", "api"}
 
 
 @dataclass(frozen=True)
-class Found:
+class Subscription:
     """A feed, or an OPML file and the feeds that it lists."""
 
     urls: list[str]
@@ -37,16 +37,17 @@ class Found:
     fetched_opml: str | None = None  # the text to save at `opml`
 
 
-def find(settings: Settings, target: str) -> Found:
+def find(settings: Settings, target: str) -> Subscription:
+    """Read an OPML file, or fetch an address and look for its feed."""
     file = Path(target).expanduser()
     if "://" not in target and (file.is_file() or file.suffix.lower() == ".opml"):
         try:
-            return Found(listed_in(file), opml=file.resolve())
+            return Subscription(listed_in(file), opml=file.resolve())
         except SourceError as error:
             raise InputError(f"Cannot add {target}: {error}") from None
     url = _address(target)
     if followers(settings, [url]):
-        return Found([url])
+        return Subscription([url])
     with Network(settings) as network:
         try:
             return _discover(settings, Fetcher.of(network), url)
@@ -60,7 +61,7 @@ def followers(settings: Settings, urls: list[str]) -> dict[str, str]:
     return {url: names[link] for url in urls if (link := canonical_link(url)) in names}
 
 
-def subscribe(settings: Settings, found: Found, name: str | None, category: Category) -> str:
+def subscribe(settings: Settings, found: Subscription, name: str | None, category: Category) -> str:
     """Write the source into the config, and return its name."""
     if name and (free_name(settings, name) != name or not re.fullmatch(r"[\w.-]+", name)):
         raise InputError(f"The name {name!r} is taken, or holds more than letters, digits, '_', '.' and '-'.")
@@ -91,13 +92,13 @@ def _address(target: str) -> str:
     return url
 
 
-def _discover(settings: Settings, fetcher: Fetcher, url: str) -> Found:
+def _discover(settings: Settings, fetcher: Fetcher, url: str) -> Subscription:
     reply = fetcher.get(url, configured=True, headers=ACCEPT)
     text = decode(reply.body)
     if is_opml(text):
-        return Found(read_opml(text), opml=_unused_file(settings, url), fetched_opml=text)
+        return Subscription(read_opml(text), opml=_unused_file(settings, url), fetched_opml=text)
     try:
-        return _found(settings, url, reply)
+        return _feed_at(settings, url, reply)
     except SourceError as error:
         # An address found through a page would spell out the secret in this one.
         if error.cause is not Cause.NOT_A_FEED or PLACEHOLDER.search(url):
@@ -105,16 +106,16 @@ def _discover(settings: Settings, fetcher: Fetcher, url: str) -> Found:
     for candidate in map(without_placeholders, feed_candidates(text, reply.url)):
         if not is_walled(candidate):
             with suppress(SourceError):
-                return _found(settings, candidate, replace(fetcher, retries=0).get(candidate, headers=ACCEPT))
+                return _feed_at(settings, candidate, replace(fetcher, retries=0).get(candidate, headers=ACCEPT))
     raise SourceError(Cause.NOT_A_FEED, "it has no feed that can be read. A `recipe` source can follow the page itself")
 
 
-def _found(settings: Settings, url: str, reply: Reply) -> Found:
+def _feed_at(settings: Settings, url: str, reply: Reply) -> Subscription:
     feed = feed_in(reply, url, settings.secrets)
     if is_chinese(feed):
         feed = feed_in(reply, url, settings.secrets, BEIJING)
     # A second address that leads to a feed already followed is that feed.
-    return Found([reply.url if followers(settings, [reply.url]) else url], feed)
+    return Subscription([reply.url if followers(settings, [reply.url]) else url], feed)
 
 
 def _followed(settings: Settings) -> Iterator[tuple[str, str]]:
@@ -125,7 +126,7 @@ def _followed(settings: Settings) -> Iterator[tuple[str, str]]:
                 yield from ((name, url) for url in (listed_in(source.opml) if source.opml else ()))
 
 
-def _name_for(found: Found) -> str:
+def _name_for(found: Subscription) -> str:
     if found.opml:
         return re.sub(r"\W+", "_", found.opml.stem.lower())
     return _site_name((found.feed and found.urls[0].startswith("${") and found.feed.link) or found.urls[0])
@@ -133,7 +134,7 @@ def _name_for(found: Found) -> str:
 
 def _site_name(url: str) -> str:
     labels = site_of(url).split(".")[:-1]
-    telling = (label for label in labels if label not in _SAYS_NOTHING and not label.isdecimal())
+    telling = (label for label in labels if label not in _GENERIC_LABELS and not label.isdecimal())
     return re.sub(r"\W+", "_", next(telling, "feed"))
 
 

@@ -15,6 +15,8 @@ from frontier_assets.text.plain import one_line
 
 @dataclass(frozen=True)
 class Captured:
+    """What was recorded, and where."""
+
     file: Path
     new: list[Capture]
     known: list[Capture]  # already in the file; a new note is still appended

@@ -1,7 +1,7 @@
 """Tries sources for real, as at first contact, and stores nothing."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -10,20 +10,40 @@ from pathlib import Path
 
 from frontier_assets.enrich.stage import llm_extractor
 from frontier_assets.ingest.polling import poll_all
-from frontier_assets.model import Entry, PollResult, SourceError
+from frontier_assets.model import Cause, Entry, PollResult, SourceError
 from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.net.network import Network
 from frontier_assets.settings import Settings
 from frontier_assets.sources.poll import Poll
+from frontier_assets.store.connect import empty_store
 from frontier_assets.store.run import Run
-from frontier_assets.store.scratch import empty_store
 
 _ENTRIES_SHOWN = 3
+_PROXY = "Set sources.{name}.proxy to a proxy that the site accepts, or map its origin in http.mirrors."
+_REPORT = "Run `frontier doctor {name} --save DIR` and attach the saved replies to a bug report."
+_ADVICE = {
+    Cause.BLOCKED: f"The site refuses this machine. {_PROXY}",
+    Cause.UNREACHABLE: f"Check the address and this machine's network. {_PROXY}",
+    Cause.TIMEOUT: f"Raise sources.{{name}}.timeout. {_PROXY}",
+    Cause.MOVED: "Find the new address in a browser, and change it under sources.{name}. The gap is caught up.",
+    Cause.RESTRUCTURED: "The page is not as expected. If it has moved, change the address; if not, set `selectors`.",
+    Cause.EMPTY: "Open the address in a browser. If a script draws the page, use the address that the script fetches.",
+    Cause.NOT_A_FEED: "`frontier add SITE` looks for the site's feed. If it has none, use `kind: recipe`.",
+    Cause.EXTRACTION: "Compare sources.{name}.extract with the page; `--save DIR` keeps the page as it was served.",
+    Cause.RATE_LIMITED: "Raise sources.{name}.delay or sources.{name}.ttl, or give the service a token in .env.",
+    Cause.REFUSED_ADDRESS: "If the host is private and you trust it, list it in http.allow_hosts.",
+    Cause.NEEDS_SECRET: "Set it in .env or the environment.",
+    Cause.OUT_OF_TIME: "Raise http.run_deadline, or lower http.delay.",
+    Cause.HTTP_ERROR: "The server has a fault of its own. Try again later.",
+    Cause.TRUNCATED: f"Try again, or raise sources.{{name}}.retries. {_PROXY}",
+    Cause.MALFORMED: f"If it is your own file, save it as the message says. If not, try again later. {_REPORT}",
+    Cause.TOO_LARGE: "Use an address that returns less; the limits are far above ordinary use.",
+}
 
 
 @dataclass
-class Finding:
-    """What one address gave."""
+class AddressResult:
+    """What one of a source's addresses gave."""
 
     count: int = 0
     first: list[Entry] = field(default_factory=list)
@@ -37,10 +57,13 @@ class Finding:
         self.remarks += [*reading.warnings, *(reading.conformance_notes or ())]
 
 
-def examine(settings: Settings, names: Sequence[str], save: Path | None) -> Iterator[tuple[str, dict[str, Finding]]]:
-    """Each source's findings by address, as it finishes. Replies are written under `save`, if given."""
+Results = dict[str, AddressResult]  # by address
+
+
+def try_sources(settings: Settings, names: list[str], save: Path | None) -> Iterator[tuple[str, Results]]:
+    """Each source's name and results, as it finishes. Replies are written under `save`, if given."""
     now, numbers = datetime.now(UTC), count(1)
-    findings: dict[str, dict[str, Finding]] = {name: {} for name in names}
+    results: dict[str, Results] = {name: {} for name in names}
 
     def keep(folder: Path, url: str, status: int, body: bytes) -> None:
         label = re.sub(r"\W+", "-", settings.secrets.redact(url).partition("://")[2])[:60]
@@ -57,6 +80,11 @@ def examine(settings: Settings, names: Sequence[str], save: Path | None) -> Iter
             polls.append(Poll(name=name, settings=settings, fetcher=fetcher, now=now, extract=extract))
         for poll, reading in poll_all(network, polls):
             if reading:
-                findings[poll.name].setdefault(reading.url, Finding()).add(reading)
+                results[poll.name].setdefault(reading.url, AddressResult()).add(reading)
             else:
-                yield poll.name, findings[poll.name]
+                yield poll.name, results[poll.name]
+
+
+def advice(cause: Cause, source: str) -> str:
+    """The setting that is most likely to mend this kind of failure."""
+    return _ADVICE.get(cause, _REPORT).format(name=source)

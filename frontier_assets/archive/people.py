@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from frontier_assets.archive.authorship import Evidence, Person
-from frontier_assets.enrich.affiliations import sql as people_sql
 from frontier_assets.store.run import Run
 from frontier_assets.tiers.roster import is_collective
 
 # Two or three months of arXiv: enough to tell how widespread a name is.
 _RECENT_ITEMS = 30_000
+_OTHER_BYLINES = """SELECT author FROM items WHERE id > (SELECT max(id) FROM items) - ?
+                    AND kind = 'paper' AND rule NOT GLOB 'lab_*' AND author IS NOT NULL"""
 
 
 class WhosWho(NamedTuple):
@@ -21,13 +22,12 @@ class WhosWho(NamedTuple):
 def whos_who(run: Run) -> WhosWho:
     roster = run.settings.arxiv.roster
     listed = {(lab, author.lower()) for lab, entry in roster.items() for author in entry.authors}
-    paper_rows = people_sql.lab_papers(run.db)
+    paper_rows = run.db.rows("SELECT item_id, lab, rule, day, title, url FROM lab_papers")
     papers = {r["item_id"]: Evidence(r["item_id"], r["title"], r["url"], r["day"], r["rule"]) for r in paper_rows}
-    rows = [
-        row for row in people_sql.people(run.db) if row["lab"] in roster and not is_collective(row["name"], row["lab"])
-    ]
-    bylines = people_sql.recent_other_bylines(run.db, _RECENT_ITEMS) if rows else []
-    elsewhere = Counter(name for byline in bylines for name in byline.lower().split(", "))
+    everyone = run.db.rows("SELECT name, lab, item_ids FROM people")
+    rows = [row for row in everyone if row["lab"] in roster and not is_collective(row["name"], row["lab"])]
+    others = run.db.rows(_OTHER_BYLINES, _RECENT_ITEMS) if rows else []
+    elsewhere = Counter(name for row in others for name in row["author"].lower().split(", "))
     labs_of = defaultdict(list)
     for row in rows:
         labs_of[row["name"].lower()].append(row["lab"])

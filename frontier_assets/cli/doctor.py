@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from frontier_assets.admin.advice import advice
-from frontier_assets.admin.doctor import Finding, examine
+from frontier_assets.admin.doctor import Results, advice, try_sources
 from frontier_assets.cli.options import console, mark, with_settings
 from frontier_assets.delivery.stage import check_channels
 from frontier_assets.ingest.health import describe
@@ -26,24 +25,24 @@ def doctor(settings: Settings, sources: tuple[str, ...], save: Path | None) -> N
     names = settings.source_names(sources)
     failing, waiting, terminal = 0, dict.fromkeys(names), console()
     with terminal.status(f"Reading {counted(len(names), 'source')}; a board takes a second for each notice") as status:
-        for name, findings in examine(settings, names, save):
+        for name, results in try_sources(settings, names, save):
             del waiting[name]
             status.update(f"Waiting for {', '.join(waiting)}")
-            ok = not any(finding.error for finding in findings.values())
+            ok = not any(result.error for result in results.values())
             failing += not ok
             terminal.print(f"{'✓' if ok else '✗'} {name}", style="bold green" if ok else "bold red")
-            for line in _report(settings, name, findings):
+            for line in _report(settings, name, results):
                 terminal.print(line, soft_wrap=True)
     click.echo(f"\n{len(names) - failing} of {counted(len(names), 'source')} can be read.")
     if save:
         click.echo(f"The replies are in {save}")
-    if not sources and not _check_plumbing(settings):
+    if not sources and not _check_mail_and_store(settings):
         raise FrontierError("Mail or the store needs mending before a run can succeed.")
 
 
-def _report(settings: Settings, name: str, findings: dict[str, Finding]) -> list[str]:
+def _report(settings: Settings, name: str, results: Results) -> list[str]:
     lines = []
-    for url, found in findings.items():
+    for url, found in results.items():
         lines.append(f"  {url}")
         if found.count or not found.error:
             lines.append(f"    read {counted(found.count, 'entry', 'entries')}")
@@ -54,11 +53,11 @@ def _report(settings: Settings, name: str, findings: dict[str, Finding]) -> list
         if found.error:
             said = dict.fromkeys((describe(found.error.cause, str(found.error)), str(found.error)))
             lines.append(f"    {shorten(': '.join(said), 500)}")
-    lines += dict.fromkeys(f"  → {advice(found.error.cause, name)}" for found in findings.values() if found.error)
+    lines += dict.fromkeys(f"  → {advice(found.error.cause, name)}" for found in results.values() if found.error)
     return [settings.secrets.redact(line) for line in lines]
 
 
-def _check_plumbing(settings: Settings) -> bool:
+def _check_mail_and_store(settings: Settings) -> bool:
     checks = [(check.ok, f"{check.name}: {check.detail}") for check in check_channels(settings)]
     try:
         checks.append((True, f"store: {check_store(settings)}"))

@@ -17,10 +17,9 @@ from frontier_assets.model import Message, Tier
 from frontier_assets.rulebook.digest import final_texts
 from frontier_assets.settings import Settings
 from frontier_assets.store import items, reports
-from frontier_assets.store.connect import NoStoreError
+from frontier_assets.store.connect import NoStoreError, empty_store
 from frontier_assets.store.database import once
 from frontier_assets.store.run import Run, reading
-from frontier_assets.store.scratch import empty_store
 from frontier_assets.text.plain import counted
 
 _NO_CHANGE = "No change seen since the last digest."

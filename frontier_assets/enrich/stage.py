@@ -3,23 +3,29 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import timedelta
 
-from frontier_assets.enrich.affiliations import sql as people_sql
 from frontier_assets.enrich.affiliations.stage import look_up_affiliations
 from frontier_assets.enrich.glossary import vocabulary
-from frontier_assets.enrich.llm import sql as glosses_sql
+from frontier_assets.enrich.llm import metering
 from frontier_assets.enrich.llm.glosses import gloss_due, gloss_history
-from frontier_assets.enrich.llm.metering import ask, ask_within, has_model, metered, tally_of
+from frontier_assets.enrich.llm.metering import Purpose, has_model
 from frontier_assets.enrich.llm.questions import LONGEST_CLAUSE, MOST_PAGE_TOKENS, clause_question, records_question
 from frontier_assets.model import Cause, Json, SourceError
 from frontier_assets.settings import Settings
+from frontier_assets.store import items
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import has_chinese
 
 _ALERT_SECONDS = 15
 _PAGE_DEADLINES = 3  # a page's records are many times longer than a gloss
-_PURPOSES = {"digest": "glosses for this digest", "alert": "the English of an alert", "history": "glosses for history"}
+_WORK = {
+    Purpose.DIGEST: "glosses for this digest",
+    Purpose.ALERT: "the English of an alert",
+    Purpose.HISTORY: "glosses for history",
+}
+_DUE = "items.id IN (SELECT ref FROM reports WHERE message_id IS NULL AND kind = 'item')"  # for the next digest
+# A paper that was looked up in vain holds an empty list.
+_UNTRIED = f"SELECT id FROM items WHERE {_DUE} AND kind = 'paper' AND affiliations IS NULL"
 
 Extract = Callable[[str, Json], list[Json]]
 
@@ -28,8 +34,8 @@ def enrich(run: Run) -> dict[str, int]:
     """The stage between classify and digest. It is bounded in time, and no service can make it fail."""
     settings = run.settings
     counts: dict[str, int] = {}
-    untried = people_sql.due_without_affiliations(run.db) if settings.affiliations.enabled else set()
-    due = glosses_sql.due(run.db) if untried or has_model(settings) else []
+    untried = {row["id"] for row in run.db.rows(_UNTRIED)} if settings.affiliations.enabled else set()
+    due = [item for page in items.read(run.db, _DUE) for item in page] if untried or has_model(settings) else []
     # Affiliations come first, because they decide which papers are shown in full.
     if untried:
         counts, due = look_up_affiliations(run, due, untried)
@@ -49,7 +55,7 @@ def translate_clauses(run: Run, clauses: Sequence[str]) -> dict[str, str]:
         for clause in clauses
         if has_chinese(clause) and len(clause) <= LONGEST_CLAUSE
     }
-    tally = ask(run, "alert", list(questions.values()), min(llm.deadline, _ALERT_SECONDS))
+    tally = metering.ask(run, Purpose.ALERT, list(questions.values()), min(llm.deadline, _ALERT_SECONDS))
     return {clause: done["english"] for clause, question in questions.items() if (done := tally.answer(question).value)}
 
 
@@ -64,10 +70,10 @@ def model_warnings(run: Run) -> list[str]:
         return []
     if not has_model(run.settings):
         return ["The language model needs ANTHROPIC_API_KEY, so nothing was glossed."]
-    problems = glosses_sql.problems(run.db, run.now - timedelta(days=1))
+    problems = metering.latest_problems(run)
     return [
         f"The language model could not finish {work}: {problems[purpose].rstrip('.')}."
-        for purpose, work in _PURPOSES.items()
+        for purpose, work in _WORK.items()
         if purpose in problems
     ]
 
@@ -80,7 +86,7 @@ def llm_extractor(run: Run) -> Iterator[Extract | None]:
     if not (llm := settings.llm) or not recipes:
         yield None
         return
-    tally, one_at_a_time = tally_of(llm, glosses_sql.latest_recipe_answers(run.db, run.today)), threading.Lock()
+    tally, one_at_a_time = metering.latest_recipe_tally(run), threading.Lock()
 
     def extract(page: str, schema: Json) -> list[Json]:
         if not has_model(settings):
@@ -89,11 +95,11 @@ def llm_extractor(run: Run) -> Iterator[Extract | None]:
         with one_at_a_time:
             tally.problem = None
             if tally.still_to_ask([question]):
-                ask_within(settings, [question], tally, llm.deadline * _PAGE_DEADLINES)
+                metering.ask_within(settings, [question], tally, llm.deadline * _PAGE_DEADLINES)
             answer = tally.fresh[question.key] = tally.answer(question)  # saved again, to stay among the latest
             if answer.value is None:
                 raise SourceError(Cause.EXTRACTION, f"llm_schema: {tally.problem or answer.problem}")
         return list(answer.value["records"])
 
-    with metered(run, "recipe", tally, recipes * MOST_PAGE_TOKENS):
+    with metering.metered(run, Purpose.RECIPE, tally, recipes * MOST_PAGE_TOKENS):
         yield extract

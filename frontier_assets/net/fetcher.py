@@ -15,7 +15,7 @@ from frontier_assets.model import Cause, SourceError, Validators, sha256
 from frontier_assets.net import guard
 from frontier_assets.net.network import Network, origin
 from frontier_assets.net.replies import read_body, status_error, transport_error
-from frontier_assets.settings.http import BaseSource
+from frontier_assets.settings.base import BaseSource
 from frontier_assets.settings.secrets import PLACEHOLDER, SERVICE_SECRETS
 
 MAX_REPLY_BYTES = 32_000_000

@@ -9,24 +9,16 @@ from zoneinfo import ZoneInfo
 from pydantic import BeforeValidator, Field, PrivateAttr, StringConstraints, field_validator, model_validator
 
 from frontier_assets.model import InputError
-from frontier_assets.settings.base import ConfigPath, Section, Words, folded
+from frontier_assets.settings.base import ConfigPath, Http, Section, Words, with_folded_kind
 from frontier_assets.settings.boards import Alerts, NoticesSource
 from frontier_assets.settings.channels import Digest, Email, Telegram
-from frontier_assets.settings.enrich import Affiliations, Glossary, Llm
+from frontier_assets.settings.enrich import Affiliations, Glossary, Llm, Search
 from frontier_assets.settings.feeds import CaptureSource, FeedSource
-from frontier_assets.settings.http import Http
 from frontier_assets.settings.recipes import RecipeSource
 from frontier_assets.settings.research import Arxiv, ArxivSource, LabSource
-from frontier_assets.settings.search import Search
 from frontier_assets.settings.secrets import Secrets
 
 DELIVERY_SOURCES = ("digest", "alert")  # the names under which sends are recorded in source_runs
-
-
-def _lower_kind(source: Any) -> Any:
-    if isinstance(source, dict) and "kind" in source:
-        return {**source, "kind": folded(source["kind"])}
-    return source
 
 
 Source = FeedSource | CaptureSource | NoticesSource | ArxivSource | LabSource | RecipeSource
@@ -47,7 +39,7 @@ class Settings(Section):
     glossary: Glossary = Glossary()
     affiliations: Affiliations = Affiliations()
     search: Search = Search()
-    sources: dict[SourceName, Annotated[Source, Field(discriminator="kind"), BeforeValidator(_lower_kind)]] = {}
+    sources: dict[SourceName, Annotated[Source, Field(discriminator="kind"), BeforeValidator(with_folded_kind)]] = {}
 
     _path: Path = PrivateAttr()
     _secrets: Secrets = PrivateAttr()

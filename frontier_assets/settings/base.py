@@ -1,4 +1,4 @@
-"""The base of every config section, and field types that accept values as people type them."""
+"""What the config's sections share: field types that accept values as people type them, and the limits on HTTP."""
 
 import re
 import unicodedata
@@ -6,7 +6,17 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationInfo,
+)
 
 from frontier_assets.model import Category
 
@@ -27,12 +37,12 @@ class Section(BaseModel):
     )
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
 def _as_words(value: Any) -> Any:
-    values = _as_list(value)
+    values = as_list(value)
     if not all(isinstance(one, str) for one in values):
         return values
     words = (word.strip().strip("“”‘’") for one in values for word in _BETWEEN_WORDS.split(one))
@@ -42,6 +52,10 @@ def _as_words(value: Any) -> Any:
 def folded(value: Any) -> Any:
     """A name from a fixed set, whatever its case or width."""
     return unicodedata.normalize("NFKC", value).strip().lower() if isinstance(value, str) else value
+
+
+def with_folded_kind(value: Any) -> Any:
+    return {**value, "kind": folded(value["kind"])} if isinstance(value, dict) and "kind" in value else value
 
 
 def _web_address(url: str) -> str:
@@ -71,9 +85,31 @@ def css_selector(selector: str) -> str:
 
 
 AnyCase = BeforeValidator(folded)
-Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
+Many = Annotated[tuple[T, ...], BeforeValidator(as_list)]
 Words = Annotated[tuple[str, ...], BeforeValidator(_as_words)]
 Url = Annotated[str, AfterValidator(_web_address)]
 ConfigPath = Annotated[Path, AfterValidator(_beside_config)]
 Selector = Annotated[str, AfterValidator(css_selector)]
 CategoryName = Annotated[Category, AnyCase]
+
+
+class Http(Section):
+    timeout: PositiveFloat = 20
+    retries: NonNegativeInt = 3
+    delay: NonNegativeFloat = 1.0
+    per_host: PositiveInt = 2
+    proxy: str | None = None
+    allow_hosts: Words = ()
+    mirrors: dict[Url, Url] = {}
+    run_deadline: PositiveFloat = 1200
+
+
+class BaseSource(Section):
+    """What every source may set. A limit that it leaves out comes from `http`."""
+
+    category: CategoryName
+    ttl: NonNegativeFloat = 0
+    timeout: PositiveFloat | None = None
+    retries: NonNegativeInt | None = None
+    delay: NonNegativeFloat | None = None
+    proxy: str | None = None

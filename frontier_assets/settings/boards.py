@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, NonNegativeInt, model_validator
 
 from frontier_assets.model import Category
-from frontier_assets.settings.base import CategoryName, Many, Section, Selector, Url
-from frontier_assets.settings.http import BaseSource
+from frontier_assets.settings.base import BaseSource, CategoryName, Many, Section, Selector, Url
 
 
 class Alerts(Section):

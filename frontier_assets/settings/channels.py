@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, model_validator
 
-from frontier_assets.settings.base import AnyCase, Many, Section, Url
+from frontier_assets.settings.base import AnyCase, Many, Section, Url, as_list
 
 _MAILBOX = r"[A-Za-z0-9.!#$%&'*+/=?^_`{|}~-]+@[\w-]+(?:\.[\w-]+)*"
 _ADDRESS = re.compile(rf'(?:"(?P<quoted>[^"\\]*)"|(?P<name>[^"<>@\\]*?)) *<(?P<inner>{_MAILBOX})>|(?P<bare>{_MAILBOX})')
@@ -35,7 +35,7 @@ def _address(text: str) -> str:
 
 
 def _split_addresses(value: Any) -> Any:
-    values = value if isinstance(value, list | tuple) else [value]
+    values = as_list(value)
     if not all(isinstance(one, str) for one in values):
         return value
     parts = (part.strip() for one in values for part in re.findall(r'(?:"[^"]*"|[^,;，；、])+', one))

@@ -7,8 +7,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, model_validator
 
 from frontier_assets.model import Category
-from frontier_assets.settings.base import CategoryName, ConfigPath, Many, Url
-from frontier_assets.settings.http import BaseSource
+from frontier_assets.settings.base import BaseSource, CategoryName, ConfigPath, Many, Url
 
 
 class FeedSource(BaseSource):

@@ -5,20 +5,19 @@ from collections.abc import Collection
 from typing import Annotated, Any, Literal, NamedTuple, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import (
-    AfterValidator,
-    AliasChoices,
-    BeforeValidator,
-    Field,
-    PositiveInt,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, PositiveInt, field_validator, model_validator
 
 from frontier_assets.model import Category, Json
 from frontier_assets.settings import templates
-from frontier_assets.settings.base import CategoryName, Section, Selector, Url, css_selector, folded
-from frontier_assets.settings.http import BaseSource
+from frontier_assets.settings.base import (
+    BaseSource,
+    CategoryName,
+    Section,
+    Selector,
+    Url,
+    css_selector,
+    with_folded_kind,
+)
 
 # The part that a field plays in an item follows from its name. The first name present wins.
 ROLES = {
@@ -78,8 +77,7 @@ def _from_record(path: str) -> str:
 
 
 def _with_kind(extract: Any) -> Any:
-    extract = {"kind": extract} if isinstance(extract, str) else extract
-    return {**extract, "kind": folded(extract["kind"])} if isinstance(extract, dict) and "kind" in extract else extract
+    return with_folded_kind({"kind": extract} if isinstance(extract, str) else extract)
 
 
 JsonPath = Annotated[str, AfterValidator(_json_path)]

@@ -6,8 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, NonNegativeInt, model_validator
 
 from frontier_assets.model import Category
-from frontier_assets.settings.base import CategoryName, Section, Words
-from frontier_assets.settings.http import BaseSource
+from frontier_assets.settings.base import BaseSource, CategoryName, Section, Words
 
 _HUB_PAGE = re.compile(r"^https?://(?:www\.)?(?:github\.com|huggingface\.co|modelscope\.cn)/(?:organization/|orgs/)?")
 

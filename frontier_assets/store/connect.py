@@ -5,22 +5,25 @@ import socket
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from frontier_assets.model import StoreError, sha256
 from frontier_assets.settings import Settings
 from frontier_assets.store.database import Database
-from frontier_assets.store.errors import NoStoreError as NoStoreError
-from frontier_assets.store.errors import UnfinishedRestoreError
 from frontier_assets.store.lease import Lease
 from frontier_assets.store.local import LocalDatabase
 from frontier_assets.store.lock import OnWait, file_lock, this_process, wait_for
-from frontier_assets.store.migrations import LATEST, migrate, schema_version
+from frontier_assets.store.migrations import LATEST, UnfinishedRestoreError, migrate, schema_version
 
 if TYPE_CHECKING:
     from frontier_assets.store.turso import TursoDatabase
 
 log = logging.getLogger(__name__)
+
+
+class NoStoreError(StoreError):
+    """Nothing has been collected yet."""
 
 
 def on_turso(settings: Settings) -> bool:
@@ -81,7 +84,16 @@ def locked(settings: Settings, on_wait: OnWait) -> Iterator[Database]:
         yield db
 
 
+@contextmanager
+def empty_store() -> Iterator[Database]:
+    """A temporary store with the schema and nothing in it."""
+    with TemporaryDirectory() as folder, closing(LocalDatabase(Path(folder, "empty.db"), writable=True)) as db:
+        migrate(db, 0)
+        yield db
+
+
 def leave_marker(settings: Settings) -> None:
+    """Note beside the config that it has had a store, so that a lost one is never silently begun again."""
     marker = marker_path(settings)
     try:
         if not marker.exists():
@@ -123,7 +135,7 @@ def _existing(settings: Settings) -> Iterator[tuple[Database, int]]:
 
 
 def _turso(settings: Settings) -> "TursoDatabase":
-    from frontier_assets.store.turso import TursoDatabase
+    from frontier_assets.store.turso import TursoDatabase  # with httpx, which a local store does without
 
     return TursoDatabase(settings.secrets)
 

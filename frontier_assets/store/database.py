@@ -5,8 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, Protocol, overload
 
+from frontier_assets.model import StoreError
+
 Value = str | int | float | bytes | None
 Row = dict[str, Any]
+
+AMONG = "IN (SELECT value FROM json_each(?))"  # its one argument is a list, from `as_json`
+PAGE_BYTES = 4_000_000
+
+
+class TooLargeError(StoreError):
+    """The rows asked for do not fit in one reply."""
 
 
 class Statement(NamedTuple):
@@ -32,11 +41,7 @@ def each(sql: str, rows: Iterable[Sequence[Value]]) -> Statement:
     return Statement(sql, list(rows))
 
 
-AMONG = "IN (SELECT value FROM json_each(?))"
-
-
 def as_json(values: Iterable[Any]) -> str:
-    """A list as one argument, for `AMONG`."""
     return json.dumps(list(values), ensure_ascii=False)
 
 
@@ -51,9 +56,6 @@ def stamp(moment: datetime | None) -> str | None:
 
 def moment(stored: str | None) -> datetime | None:
     return datetime.fromisoformat(stored) if stored else None
-
-
-PAGE_BYTES = 4_000_000
 
 
 def pages(

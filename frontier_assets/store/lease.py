@@ -1,4 +1,4 @@
-"""The writer's lock on Turso: one row, which expires by the server's clock and fences every write."""
+"""The writer's lock on Turso: one row, which expires by the server's clock and is checked in every write."""
 
 import secrets
 import threading
@@ -65,7 +65,8 @@ class Lease:
 
     def take_at_schema(self, version: int) -> bool:
         """The usual case in one round trip: the lease is free, and the store is whole and has this schema."""
-        return self._is_mine(self._db.transact([once(_TAKE_AT_SCHEMA, *self._terms, version)], _READ).rows)
+        _, rows = self._db.transact([once(_TAKE_AT_SCHEMA, *self._terms, version)], _READ)
+        return self._is_mine(rows)
 
     @contextmanager
     def kept(self) -> Iterator[None]:

@@ -35,7 +35,7 @@ def wait_for(take: Callable[[], str | None], on_wait: OnWait, longest_pause: flo
 @contextmanager
 def file_lock(path: Path, on_wait: OnWait) -> Iterator[None]:
     """The system frees it when its holder dies."""
-    from filelock import FileLock, Timeout
+    from filelock import FileLock, Timeout  # slow to import, and readers take no lock
 
     lock, note = FileLock(path), path.with_suffix(".holder")
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from frontier_assets.model import StoreError
 from frontier_assets.store import lease
 from frontier_assets.store.database import Database, Row, Statement, once
-from frontier_assets.store.errors import UnfinishedRestoreError
 
 MIGRATIONS = {int(path.name[:3]): path for path in sorted(Path(__file__).with_name("schema").glob("*.sql"))}
 LATEST = max(MIGRATIONS)
@@ -15,18 +14,20 @@ LATEST = max(MIGRATIONS)
 UNFINISHED = 0
 
 
+class UnfinishedRestoreError(StoreError):
+    """The store holds only part of a backup."""
+
+
 def schema_version(db: Database) -> int:
     """0 for an empty database. Anything but a whole store that this version understands is refused."""
     try:
         versions = {row["version"] for row in db.rows("SELECT version FROM schema_version")}
     except StoreError as error:
-        if "no such table" not in str(error):
+        if "no such table" not in str(error):  # SQLite has no code for this
             raise
-        # A first run may have made the store between the two reads.
-        names = [row["name"] for row in objects(db)]
-        if "schema_version" in names:
+        names, versions = [row["name"] for row in objects(db)], set()
+        if "schema_version" in names:  # a first run made the store between the two reads
             return schema_version(db)
-        versions = set()
     else:
         names = ["schema_version"]
     if names and not versions:

@@ -1,6 +1,6 @@
 """What every stage is given: the settings, the open store and the time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -10,6 +10,7 @@ from frontier_assets.settings import Settings
 from frontier_assets.store import items
 from frontier_assets.store.connect import read_store, write_store
 from frontier_assets.store.database import Database
+from frontier_assets.store.lock import OnWait
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,7 @@ class Run:
 
 
 @contextmanager
-def writing(
-    settings: Settings, now: datetime | None = None, on_wait: Callable[[str], None] = lambda holder: None
-) -> Iterator[Run]:
+def writing(settings: Settings, now: datetime | None = None, on_wait: OnWait = lambda holder: None) -> Iterator[Run]:
     """Become the store's one writer. The clock is read after any wait for the lock."""
     with write_store(settings, on_wait) as db:
         yield Run(settings, db, now or datetime.now(UTC))

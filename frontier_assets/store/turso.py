@@ -5,33 +5,27 @@ import re
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import httpx
 from msgspec import DecodeError, json
 
 from frontier_assets.model import InputError, Json, StoreError
 from frontier_assets.settings.secrets import Secrets
-from frontier_assets.store.database import Row, Statement, Value
-from frontier_assets.store.errors import TooLargeError
+from frontier_assets.store.database import Row, Statement, TooLargeError, Value
 from frontier_assets.text.plain import shorten
 
 TIMEOUT_SECONDS = 60
 RETRY_WAITS = (0.2, 1.0, 4.0)
 
 _SCHEMES = {"libsql": "https", "https": "https", "wss": "https", "http": "http", "ws": "http"}
-_PASSING_CODES = {"SQLITE_BUSY", "TRANSACTION_BUSY", "TRANSACTION_TIMEOUT"}
+_TRANSIENT_CODES = {"SQLITE_BUSY", "TRANSACTION_BUSY", "TRANSACTION_TIMEOUT"}
 _ADVICE = {"BLOCKED": " The account may be over its quota.", "RESPONSE_TOO_LARGE": " Ask for fewer rows."}
 _ROW_ADVICE = " A row there can hold 5 MB."
 
 
-class _PassingError(StoreError):
+class _TransientError(StoreError):
     """Worth another try."""
-
-
-class Outcome(NamedTuple):
-    failure: StoreError | None  # why the transaction was rolled back
-    rows: list[Row]
 
 
 class TursoDatabase:
@@ -54,8 +48,8 @@ class TursoDatabase:
     def apply(self, statements: Iterable[Statement]) -> None:
         raise StoreError("The store was opened for reading only.")
 
-    def transact(self, statements: Iterable[Statement], then_read: str) -> Outcome:
-        """One transaction and then one query, in one round trip. A lost reply makes the request go again."""
+    def transact(self, statements: Iterable[Statement], then_read: str) -> tuple[StoreError | None, list[Row]]:
+        """Write and then read in one round trip. Returns why the write was rolled back, if it was, and the rows."""
         written = [_statement(sql, row) for sql, rows in statements for row in rows]
         # The server carries on after an error, so each step depends on the one before it.
         steps: list[Json] = [{"stmt": {"sql": "BEGIN IMMEDIATE"}}]
@@ -67,31 +61,28 @@ class TursoDatabase:
         failure = None
         if result["step_results"][commit] is None:
             failure = self._failure(next(filter(None, result["step_errors"]), {"message": "nothing was committed"}))
-        return Outcome(failure, _rows(read) if (read := result["step_results"][-1]) else [])
+        return failure, _rows(read) if (read := result["step_results"][-1]) else []
 
     def close(self) -> None:
         self._client.close()
 
     def _request(self, request: Json) -> Json:
         body = json.encode({"requests": [request, {"type": "close"}]})
-        waits = list(RETRY_WAITS)
-        while True:
-            try:
+        for seconds in RETRY_WAITS:
+            with suppress(_TransientError):
                 return self._post(body)
-            except _PassingError as error:
-                if not waits:
-                    raise StoreError(str(error)) from None
-                time.sleep(waits.pop(0))
+            time.sleep(seconds)
+        return self._post(body)
 
     def _post(self, body: bytes) -> Json:
         try:
             reply = self._client.post(self._url, content=body)
         except httpx.HTTPError as error:
-            raise _PassingError(f"Turso cannot be reached: {self._safe(str(error) or 'no answer')}") from None
+            raise _TransientError(f"Turso cannot be reached: {self._safe(str(error) or 'no answer')}") from None
         if reply.status_code in {401, 403}:
             raise StoreError(f"Turso refused TURSO_AUTH_TOKEN: {self._safe(reply.text)}")
         if not reply.is_success:
-            kind = _PassingError if reply.is_server_error or reply.status_code == 429 else StoreError
+            kind = _TransientError if reply.is_server_error or reply.status_code == 429 else StoreError
             raise kind(f"Turso answered HTTP {reply.status_code}: {self._safe(reply.text)}")
         try:
             answer = json.decode(reply.content)["results"][0]
@@ -101,13 +92,13 @@ class TursoDatabase:
             raise self._failure(answer["error"])
         result: Json = answer["response"]["result"]
         first_error = next(filter(None, result.get("step_errors", ())), None)
-        if first_error and first_error.get("code") in _PASSING_CODES:
+        if first_error and first_error.get("code") in _TRANSIENT_CODES:
             raise self._failure(first_error)
         return result
 
     def _failure(self, error: Json) -> StoreError:
         code = error.get("code") or ""
-        kind = _PassingError if code in _PASSING_CODES else TooLargeError if "TOO_LARGE" in code else StoreError
+        kind = _TransientError if code in _TRANSIENT_CODES else TooLargeError if "TOO_LARGE" in code else StoreError
         advice = _ROW_ADVICE if "too big" in error["message"] else _ADVICE.get(code, "")
         return kind(f"The store on Turso failed: {self._safe(error['message'])}.{advice}")
 

@@ -23,7 +23,7 @@ class Dictionary:
     def pack(self, documents):
         return [" ".join(document).encode() for document in documents]
 
-    def question(self, text):
+    def query(self, text):
         return self
 
     def similarities(self, packed):

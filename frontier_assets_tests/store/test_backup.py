@@ -6,7 +6,8 @@ import pytest
 
 from frontier_assets.delivery.outbox import record_failure
 from frontier_assets.model import StoreError
-from frontier_assets.store import migrations, transfer, turso
+from frontier_assets.store import backup as backups
+from frontier_assets.store import migrations, turso
 from frontier_assets.store.connect import locked, read_store, write_store
 from frontier_assets.store.database import each, once
 from frontier_assets_tests.project import MONDAY, Project
@@ -127,7 +128,7 @@ def test_a_bad_backup_is_refused_before_anything_is_made(local_store, fault):
 
 def test_an_interrupted_restore_is_never_taken_for_a_store(local_store, sqld, web, monkeypatch):
     monkeypatch.setattr(turso, "RETRY_WAITS", ())
-    monkeypatch.setattr(transfer, "PAGE_BYTES", 1000)
+    monkeypatch.setattr(backups, "PAGE_BYTES", 1000)
     fill(local_store)
     local_store.cli("backup", "backup.db")
     target = fresh(local_store, "target", TURSO_DATABASE_URL=sqld)

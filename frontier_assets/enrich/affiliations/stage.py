@@ -3,16 +3,16 @@
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
-from frontier_assets.enrich.affiliations import sql
 from frontier_assets.model import Item, ItemKind, Rule
 from frontier_assets.store import items
+from frontier_assets.store.database import as_json, each
 from frontier_assets.store.run import Run
 from frontier_assets.tiers.papers import PaperClassifier, arrange
 
 
 def look_up_affiliations(run: Run, due: Sequence[Item], untried: Container[int]) -> tuple[dict[str, int], list[Item]]:
     """Returns counts, and the due items as they are placed afterwards."""
-    from frontier_assets.enrich.affiliations.lookup import look_up
+    from frontier_assets.enrich.affiliations.lookup import look_up  # with httpx, which `preview` does without
 
     shown = arrange((item for item in due if item.kind is ItemKind.PAPER), run.settings.arxiv.top)
     others = sorted(
@@ -24,7 +24,8 @@ def look_up_affiliations(run: Run, due: Sequence[Item], untried: Container[int])
     rules = PaperClassifier(run.settings.arxiv)
     # Only what the institutions change: an edit of the rules waits for `reclassify`.
     moved = {one.id: to for one in papers if (to := rules.place(one)) != rules.place(replace(one, affiliations=()))}
-    run.db.apply([sql.save_affiliations(papers), items.place(moved.items())])
+    saved = each("UPDATE items SET affiliations = ? WHERE id = ?", ((as_json(p.affiliations), p.id) for p in papers))
+    run.db.apply([saved, items.place(moved.items())])
     at_a_lab = sum(to.rule is Rule.LAB_AFFILIATION for to in moved.values())
     after = {paper.id: replace(paper, placement=moved.get(paper.id, paper.placement)) for paper in papers}
     return {"papers_looked_up": len(papers), "papers_at_a_lab": at_a_lab}, [after.get(item.id, item) for item in due]

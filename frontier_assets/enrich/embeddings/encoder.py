@@ -9,6 +9,11 @@ from itertools import accumulate, islice, pairwise
 from frontier_assets.model import FrontierError
 from frontier_assets.text.plain import shorten
 
+MAX_CHUNKS = 400
+
+_SENTENCE_END = re.compile(r"(?<=[。！？；\n])|(?<=[.!?] )")
+_DOCUMENT_NAME = re.compile("《([^《》]+)》")
+
 
 class NoModelError(FrontierError):
     """Search by meaning is configured, but cannot work here or now."""
@@ -39,11 +44,11 @@ class Embedder:
         edges = pairwise(accumulate(map(len, documents), initial=0))
         return [scaled[start:end].tobytes() for start, end in edges]
 
-    def question(self, text: str) -> "Question":
-        return Question(self._model.encode_query(text, normalize_embeddings=True).tolist())
+    def query(self, text: str) -> "QueryVector":
+        return QueryVector(self._model.encode_query(text, normalize_embeddings=True).tolist())
 
 
-class Question:
+class QueryVector:
     def __init__(self, unit_vector: list[float]) -> None:
         self._vector = unit_vector
 
@@ -61,12 +66,6 @@ class Question:
 @lru_cache(maxsize=1)
 def load(name: str) -> Embedder:
     return Embedder(name)
-
-
-MAX_CHUNKS = 400
-
-_SENTENCE_END = re.compile(r"(?<=[。！？；\n])|(?<=[.!?] )")
-_DOCUMENT_NAME = re.compile("《([^《》]+)》")
 
 
 def chunks(title: str, text: str, size: int) -> list[str]:

@@ -20,6 +20,8 @@ class ModelError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Answer:
+    """Where one question stands: answered, failed so far, or waiting in a batch."""
+
     value: Json | None = None
     problem: str | None = None  # why the last try gave no value
     tries: int = 0  # those that gave no value
@@ -35,7 +37,7 @@ class Answer:
 
 @dataclass
 class Tally:
-    """One spell of asking. The pipeline fills it from the store beforehand, and saves it afterwards."""
+    """The answers and tokens of one round of questions. It is loaded from the store before, and saved after."""
 
     stored: Mapping[str, Answer]  # by the question's key
     allowance: int = 0

@@ -5,6 +5,7 @@ batch's id is then lost, it is among those listed after that one, and its result
 """
 
 from collections.abc import Sequence
+from enum import Enum
 
 import anthropic
 from anthropic.types.messages import MessageBatch, MessageBatchResult
@@ -12,6 +13,8 @@ from anthropic.types.messages import MessageBatch, MessageBatchResult
 from frontier_assets.enrich.llm import service
 from frontier_assets.enrich.llm.answers import Answer, Tally
 from frontier_assets.enrich.llm.questions import Question, read_gloss
+
+State = Enum("State", "RUNNING ENDED MISSING")
 
 
 async def newest(client: service.Client) -> str | None:
@@ -32,18 +35,18 @@ async def submit(client: service.Client, model: str, questions: Sequence[Questio
     return batch.id
 
 
-async def collect(client: service.Client, batch_id: str | None, follows: str | None, tally: Tally) -> bool | None:
-    """Read the answers to `tally.stored` into `tally`. False while the batch runs; None if there is no such batch."""
+async def collect(client: service.Client, batch_id: str | None, follows: str | None, tally: Tally) -> State:
+    """If the batch has ended, read the answers to `tally.stored` into `tally`."""
     try:
         found = [await client.messages.batches.retrieve(batch_id)] if batch_id else await _since(client, follows)
         candidates = [batch for batch in found if batch_id or _size(batch) == len(tally.stored)]
         ended = [batch for batch in candidates if batch.processing_status == "ended"]
         for batch in ended:
             if await _read_if_ours(client, batch.id, tally):
-                return True
+                return State.ENDED
     except anthropic.NotFoundError:  # deleted, or made under another key
-        return None
-    return False if len(ended) < len(candidates) else None
+        return State.MISSING
+    return State.RUNNING if len(ended) < len(candidates) else State.MISSING
 
 
 async def _since(client: service.Client, follows: str | None) -> list[MessageBatch]:

@@ -47,6 +47,8 @@ _TEXT = {"type": "string"}
 
 @dataclass(frozen=True)
 class Question:
+    """One request to the model, and how to read its answer."""
+
     instructions: str
     material: Json
     fields: Json  # the schema of each field of the answer

@@ -1,17 +1,19 @@
-"""What direct calls and batches share: the client, a request's form and a reply's reading.
+"""Calls the language model through Anthropic's SDK.
 
 Importing the SDK takes about a second, so this module and those that use it are imported only when there is work.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable
 from typing import TypeVar
 
 import anthropic
+import tenacity
 from anthropic.types import Message
 from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
 
-from frontier_assets.enrich.llm.answers import Answer, ModelError
+from frontier_assets.enrich.llm.answers import OVER_CAP, Answer, ModelError, Tally
 from frontier_assets.enrich.llm.questions import Question
 from frontier_assets.enrich.unlinked import unlinked
 from frontier_assets.model import Json
@@ -20,6 +22,9 @@ from frontier_assets.settings import Settings
 T = TypeVar("T")
 Client = anthropic.AsyncAnthropic
 Request = MessageCreateParamsNonStreaming
+
+_AT_ONCE = 6
+_BACKOFF = tenacity.wait_random_exponential(1, 4)
 
 
 def call(settings: Settings, seconds: float, work: Callable[[Client], Awaitable[T]]) -> T:
@@ -99,3 +104,70 @@ def read_answer(message: Message, read: Callable[[str], Json], earlier: Answer) 
         return Answer(read("".join(block.text for block in message.content if block.type == "text")))
     except (ValueError, RecursionError):
         return earlier.failed("the answer did not have the form asked for")
+
+
+def ask(settings: Settings, questions: Iterable[Question], tally: Tally, seconds: float) -> None:
+    """Ask in order. Answers, their cost and any problem go into `tally` as they come."""
+    try:
+        call(settings, seconds, _Queue(settings, questions, tally).run)
+    except ModelError as error:
+        tally.problem = str(error)
+
+
+class _Queue:
+    """Asks several questions at once, for as long as the allowance covers the most that each can cost."""
+
+    def __init__(self, settings: Settings, questions: Iterable[Question], tally: Tally) -> None:
+        self._settings = settings
+        self._waiting = deque(questions)
+        self._tally = tally
+        self._in_flight = 0
+
+    async def run(self, client: Client) -> None:
+        await asyncio.gather(*(self._work(client) for _ in range(_AT_ONCE)))
+
+    async def _work(self, client: Client) -> None:
+        while self._waiting:
+            if self._tally.can_afford(self._waiting[0]):
+                self._in_flight += 1
+                await self._ask(client, self._waiting.popleft())
+                self._in_flight -= 1
+            elif self._in_flight:
+                return  # those calls will hand back what they did not use, and their workers go on
+            else:
+                self._waiting.popleft()
+                self._tally.problem = OVER_CAP
+
+    async def _ask(self, client: Client, question: Question) -> None:
+        assert self._settings.llm
+        tally = self._tally
+        earlier, held = tally.answer(question), tally.most_tokens(question)
+        sent = request(question, self._settings.llm.model, earlier.tries)
+        # Charged first, so that a call that is cut off at the deadline counts in full.
+        tally.spent += held
+        try:
+            message = await _send(client, sent)
+        except anthropic.APIError as error:
+            tally.spent -= held if was_turned_away(error) else 0
+            tally.problem = describe(error, self._settings)
+            if not isinstance(error, anthropic.BadRequestError):  # which may be this question's own fault
+                self._waiting.clear()
+        else:
+            tally.spent += tokens_used(message) - held
+            tally.fresh[question.key] = read_answer(message, question.read, earlier)
+
+
+def _wait(state: tenacity.RetryCallState) -> float:
+    error = state.outcome.exception() if state.outcome else None
+    asked = error.response.headers.get("Retry-After", "") if isinstance(error, anthropic.APIStatusError) else ""
+    return float(asked) if asked.isdecimal() else _BACKOFF(state)
+
+
+@tenacity.retry(
+    retry=tenacity.retry_if_exception_type((anthropic.RateLimitError, anthropic.OverloadedError)),
+    stop=tenacity.stop_after_attempt(3),
+    wait=_wait,
+    reraise=True,
+)
+async def _send(client: Client, sent: Request) -> Message:
+    return await client.messages.create(**sent)

@@ -19,6 +19,8 @@ _AFFORDABLE = {"search_titles": 8_000_000, "search_english": 4_000_000, "search_
 
 
 class Match(NamedTuple):
+    """An item whose current version matches, with what ranking needs."""
+
     item_id: int
     title: str
     title_en: str | None
@@ -27,6 +29,8 @@ class Match(NamedTuple):
 
 
 class Earlier(NamedTuple):
+    """A replaced version that matches."""
+
     item_id: int
     number: int
     title: str

@@ -15,6 +15,14 @@ _PIECE = re.compile(r"""(-?)(?:["“”＂「『]([^"“”＂」』]*)["“”�
 _TERM = re.compile(rf"(?:[^\W_]|[\u0300-\u036f])+|{BREAK}")
 _CHINESE = re.compile(f"[{HAN}]")
 _AS_WRITTEN = {name: re.escape(symbol.lower()) for symbol, name in SYMBOLS.items()}
+_IRREGULAR = (
+    *({"child", "children"}, {"corpus", "corpora"}, {"criterion", "criteria"}, {"matrix", "matrices"}),
+    *({"index", "indexes", "indices"}, {"appendix", "appendixes", "appendices"}, {"phenomenon", "phenomena"}),
+    *({"man", "men"}, {"woman", "women"}, {"person", "persons", "people"}, {"life", "lives"}),
+    *({"new"}, {"news"}, {"it"}, {"its"}, {"a"}, {"as"}, {"is"}, {"us"}),
+)
+# A singular's ending and its plural's. A spelling that is no word costs nothing, since no text holds it.
+_ENDINGS = (("(?<!s)", "s"), ("(?<=[sxzho])", "es"), ("(?<![aeiou])y", "ies"), ("sis", "ses"))
 
 
 @dataclass(frozen=True)
@@ -149,18 +157,8 @@ def _either(matches: Iterable[str]) -> str:
     return f"({' OR '.join(matches)})"
 
 
-_IRREGULAR = (
-    *({"child", "children"}, {"corpus", "corpora"}, {"criterion", "criteria"}, {"matrix", "matrices"}),
-    *({"index", "indexes", "indices"}, {"appendix", "appendixes", "appendices"}, {"phenomenon", "phenomena"}),
-    *({"man", "men"}, {"woman", "women"}, {"person", "persons", "people"}, {"life", "lives"}),
-    *({"new"}, {"news"}, {"it"}, {"its"}, {"a"}, {"as"}, {"is"}, {"us"}),
-)
-# A singular's ending and its plural's. A spelling that is no word costs nothing, since no text holds it.
-_ENDINGS = (("(?<!s)", "s"), ("(?<=[sxzho])", "es"), ("(?<![aeiou])y", "ies"), ("sis", "ses"))
-
-
 def number_forms(word: str) -> list[str]:
-    """`word` is in lower case."""
+    """The singular and plural of a word in lower case."""
     if irregular := next((forms for forms in _IRREGULAR if word in forms), None):
         return sorted(irregular)
     forms = {word}

@@ -8,7 +8,7 @@ import pytest
 
 from frontier_assets.demo.arxiv import Paper
 from frontier_assets.demo.server import Response, serve
-from frontier_assets.enrich.llm import direct
+from frontier_assets.enrich.llm import service
 from frontier_assets.enrich.stage import translate_clauses
 from frontier_assets.store.run import writing
 from frontier_assets_tests.enrich.model_service import (
@@ -243,7 +243,7 @@ def test_tokens_that_a_call_did_not_use_go_to_the_next(desk, model):
 
 def test_tokens_are_on_record_before_a_call_is_made(desk, model, project, monkeypatch):
     on_record = []
-    monkeypatch.setattr(direct, "ask", lambda *_: on_record.append(desk.spent))
+    monkeypatch.setattr(service, "ask", lambda *_: on_record.append(desk.spent))
     desk.publish("大模型发布")
 
     desk.enrich()

@@ -1,13 +1,9 @@
 import csv
-import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from frontier_assets.enrich.glossary import vocabulary
 from frontier_assets.enrich.stage import english_label
-from frontier_assets.enrich.unlinked import unlinked
 from frontier_assets.settings.enrich import Glossary
 
 
@@ -57,36 +53,3 @@ def test_every_real_title_gets_a_label(samples):
     with (samples / "regulators/titles.tsv").open(encoding="utf-8") as file:
         titles = [row["title"] for row in csv.DictReader(file, delimiter="\t")]
     assert [title for title in titles if not vocabulary(Glossary()).label(title)] == []
-
-
-@pytest.mark.parametrize("text", ["Clause 5.2.1.3, e.g. 10²⁵ FLOPs", "Qwen2.5-VL reaches 70.1 pass@1 (U.S. data)"])
-def test_ordinary_text_is_not_taken_for_a_link(text):
-    assert unlinked(text, 100) == text
-
-
-PIECES = [
-    "http",
-    "s",
-    "://",
-    "www",
-    ".",
-    "evil",
-    "com",
-    "@",
-    "/",
-    " ",
-    "\u200b",
-    "\n",
-    "[",
-    "](",
-    ")",
-    "mailto:",
-    "\x00",
-]
-
-
-@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
-def test_no_link_survives(text):
-    line = unlinked(text, 60)
-    assert len(line) <= 60
-    assert not re.search(r"://|mailto:\S|\w\.[a-z]{2}|[\n\x00\u200b]", line)
