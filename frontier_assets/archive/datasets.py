@@ -13,7 +13,9 @@ _INTERNAL = {"link_key", "unclassified", "size", "fingerprint"}
 
 
 @dataclass(frozen=True)
-class Dataset:
+class TableDataset:
+    """A table, with some columns of another."""
+
     table: str
     join: str
     joined: tuple[str, ...]  # further columns, as table.column
@@ -40,7 +42,7 @@ class Dataset:
 
 
 @dataclass(frozen=True)
-class Authors:
+class ViewDataset:
     """A view of the labs' papers, which is small and has no ids to page by."""
 
     view: str
@@ -63,18 +65,20 @@ class Authors:
                 return
 
 
-DATASETS: dict[str, Dataset | Authors] = {
-    "items": Dataset(
+DATASETS: dict[str, TableDataset | ViewDataset] = {
+    "items": TableDataset(
         "items",
         "item_versions ON item_versions.id = version_id",
         ("item_versions.content", "item_versions.details"),
         "size + 500",
         DATED,
     ),
-    "versions": Dataset(
+    "versions": TableDataset(
         "item_versions", "items ON items.id = item_id", ("items.source", "items.url"), "size", "fetched_at"
     ),
-    "changes": Dataset("docket_changes", "items ON items.id = item_id", (), "3 * length(finding) + 500", "detected_at"),
-    "people": Authors("people"),
-    "authorships": Authors("authorships"),
+    "changes": TableDataset(
+        "docket_changes", "items ON items.id = item_id", (), "3 * length(finding) + 500", "detected_at"
+    ),
+    "people": ViewDataset("people"),
+    "authorships": ViewDataset("authorships"),
 }

@@ -1,10 +1,10 @@
 """Writes a dataset to a file through polars, holding only a few pages of it at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 import polars as pl
 
@@ -21,13 +21,8 @@ _TYPES = {"INTEGER": pl.Int64(), "REAL": pl.Float64(), "TEXT": pl.String()}
 _TYPED_TIMES = pl.col("^.*_(at|seen)$").str.to_datetime(time_unit="us", time_zone="UTC")
 
 
-class Exported(NamedTuple):
-    rows: int
-    cut_cells: int
-
-
-def export(run: Run, name: str, filters: Filters, path: Path, file_format: str) -> Exported:
-    """The file appears whole or not at all."""
+def write_dataset(run: Run, name: str, filters: Filters, path: Path, file_format: str) -> tuple[int, int]:
+    """Returns the numbers of rows and of cells cut short for Excel. The file appears whole or not at all."""
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}.")
     dataset = DATASETS[name]
@@ -49,7 +44,7 @@ def export(run: Run, name: str, filters: Filters, path: Path, file_format: str) 
         with partial.open("wb") as file:
             _WRITERS[file_format](map(frame, dataset.read(run.db, filters)), schema, file)
         partial.replace(path)
-    return Exported(rows, cut_cells)
+    return rows, cut_cells
 
 
 def _write_csv(frames: Iterator[pl.DataFrame], schema: pl.Schema, file: BinaryIO) -> None:
@@ -73,8 +68,5 @@ def _write_parquet(frames: Iterator[pl.DataFrame], schema: pl.Schema, file: Bina
     pl.scan_parquet(parts, glob=False, low_memory=True).sink_parquet(file, row_group_size=ROW_GROUP_SIZE)
 
 
-_WRITERS: dict[str, Callable[[Iterator[pl.DataFrame], pl.Schema, BinaryIO], None]] = {
-    "csv": _write_csv,
-    "jsonl": _write_jsonl,
-    "parquet": _write_parquet,
-}
+_WRITERS = {"parquet": _write_parquet, "csv": _write_csv, "jsonl": _write_jsonl}
+FORMATS = tuple(_WRITERS)

@@ -12,6 +12,8 @@ from frontier_assets.store.run import Run
 
 @dataclass(frozen=True, kw_only=True)
 class Selection:
+    """The filter options as typed."""
+
     sources: Sequence[str] = ()
     categories: Sequence[str] = ()
     tiers: Sequence[str] = ()

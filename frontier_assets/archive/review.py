@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
-from frontier_assets.archive import editorial
 from frontier_assets.archive.filters import cited_day, start_of
+from frontier_assets.archive.use import used_items
 from frontier_assets.delivery.render import render
 from frontier_assets.docket.detect.changes import Change
 from frontier_assets.docket.stage import docket_section
@@ -18,6 +17,8 @@ from frontier_assets.enrich.stage import english_label
 from frontier_assets.model import Category, InputError, Item, ItemKind, sha256
 from frontier_assets.rulebook.stage import final_rules
 from frontier_assets.store import items
+from frontier_assets.store.database import Database
+from frontier_assets.store.filters import SOURCES, Filters
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import one_line
 from frontier_assets.tiers.keywords import Keywords
@@ -31,12 +32,6 @@ MOST_POSTS = 100  # in a section
 _SEAL = "<!-- Written by frontier review: {}. Once edited, this file is never replaced. -->\n"
 
 
-@dataclass(frozen=True, slots=True)
-class Shortlist:
-    items: list[Item]
-    more: int
-
-
 def write_review(run: Run) -> Path:
     return save_review(run, compose_review(run), run.today)
 
@@ -46,11 +41,11 @@ def save_review(run: Run, markdown: str, day: date) -> Path:
     folder = run.settings.data_dir / "reviews"
     folder.mkdir(parents=True, exist_ok=True)
     paths = (folder / f"{day}{f'-{number}' if number > 1 else ''}.md" for number in count(1))
-    return save_review_as(next(filter(_is_free, paths)), markdown)
+    return save_review_as(next(filter(_is_replaceable, paths)), markdown)
 
 
 def save_review_as(path: Path, markdown: str) -> Path:
-    if not _is_free(path):
+    if not _is_replaceable(path):
         raise InputError(f"{path} holds something other than an unedited review. Choose another name.")
     path.write_bytes(_sealed(markdown).encode())
     return path
@@ -60,13 +55,15 @@ def compose_review(run: Run, days: int = FORTNIGHT, until: date | None = None) -
     """Covers `until`, by default today, and the `days` before it, so that fortnightly reviews leave no gap."""
     last = until or run.today
     first = last - timedelta(days=days)
-    period = editorial.period(run.db, start_of(run, first), start_of(run, last + timedelta(days=1)))
-    docket, finals = docket_section(run, period.changes), final_rules(run, period.final_rules)
+    item_ids, change_ids, final_ids = _ids_in_period(
+        run.db, start_of(run, first), start_of(run, last + timedelta(days=1))
+    )
+    docket, finals = docket_section(run, change_ids), final_rules(run, final_ids)
     on_docket = {*(change.item_id for change in docket.changes), *(one.item_id for one in docket.open)}
     on_docket |= {rule.final.id for rule in finals}
-    used = editorial.used(run.db, {*period.items, *on_docket})
+    used = used_items(run.db, {*item_ids, *on_docket})
 
-    found = items.by_id(run.db, set(period.items) - on_docket)
+    found = items.by_id(run.db, set(item_ids) - on_docket)
     releases = group_releases(item for item in found if item.kind is ItemKind.RELEASE)
     unused = _one_for_each_link(item for item in found if item.id not in used and item.kind is not ItemKind.RELEASE)
     papers = arrange((item for item in unused if item.kind is ItemKind.PAPER), MOST_PAPERS)
@@ -94,6 +91,25 @@ def compose_review(run: Run, days: int = FORTNIGHT, until: date | None = None) -
     )
 
 
+def _ids_in_period(db: Database, since: datetime, before: datetime) -> list[list[int]]:
+    """Items above the archive tier that were published or first came as news; docket changes; and final rules."""
+    dates = Filters(since=since, before=before)
+    published, arguments = dates.where()
+    first_seen, _ = dates.where("first_seen")
+    detected, _ = dates.where("detected_at")
+    rows = db.rows(
+        f"""WITH found AS MATERIALIZED (
+                SELECT id, tier FROM items INDEXED BY items_by_source WHERE source IN ({SOURCES}) AND {published}
+                UNION SELECT id, tier FROM items INDEXED BY items_by_first_seen WHERE {first_seen} AND was_news)
+            SELECT 'items' AS part, id FROM found WHERE tier != 'archive'
+            UNION ALL SELECT 'final_rules', id FROM final_rules WHERE final_id IN (SELECT id FROM found)
+            UNION ALL SELECT 'changes', docket_changes.id FROM docket_changes CROSS JOIN items ON items.id = item_id
+                      WHERE {detected}""",
+        *arguments,
+    )
+    return [[row["id"] for row in rows if row["part"] == part] for part in ("items", "changes", "final_rules")]
+
+
 def _one_for_each_link(found: Iterable[Item]) -> list[Item]:
     """Entries of one source that share a link are different things; those of two sources are one."""
     first_source: dict[str | int, str] = {}
@@ -109,20 +125,21 @@ def _by_item(changes: Iterable[Change]) -> list[list[Change]]:
     return list(histories.values())
 
 
-def _shortlist(posts: list[Item], category: Category, keywords: Keywords) -> Shortlist:
-    """Newest first. If there are too many, what was captured by hand or has a keyword in its title stays."""
+def _shortlist(posts: list[Item], category: Category, keywords: Keywords) -> tuple[list[Item], int]:
+    """The posts to list, newest first, and how many more there are. Captures and titles with a keyword stay."""
     newest = sorted(posts, key=lambda item: item.published_at or item.first_seen, reverse=True)
     newest = [item for item in newest if item.placement.category is category]
     best = sorted(newest, key=lambda item: (item.kind is not ItemKind.CAPTURE, not keywords.find(item.title)))
     kept = {item.id for item in best[:MOST_POSTS]}
-    return Shortlist([item for item in newest if item.id in kept], len(newest) - len(kept))
+    return [item for item in newest if item.id in kept], len(newest) - len(kept)
 
 
 def _sealed(markdown: str) -> str:
+    """With a checksum, by which a later run can tell whether the file was edited."""
     return f"{markdown}\n{_SEAL.format(sha256(markdown)[:12])}"
 
 
-def _is_free(path: Path) -> bool:
+def _is_replaceable(path: Path) -> bool:
     text = path.read_bytes().decode(errors="replace") if path.is_file() else ""
     return not text or text == _sealed(text.rpartition("\n<!--")[0])
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from frontier_assets.archive import editorial
 from frontier_assets.archive.lookup import find_items
 from frontier_assets.model import InputError, Item
+from frontier_assets.store.database import AMONG, Database, as_json, once
 from frontier_assets.store.run import Run
 
 
@@ -19,5 +19,16 @@ def use_items(run: Run, references: Iterable[str], issue: int | None) -> list[It
             mistakes.append(str(error))
     if mistakes:
         raise InputError("\n".join([*mistakes, "Nothing was changed."]))
-    run.db.apply([editorial.set_issue(found, issue)])
+    run.db.apply([once(f"UPDATE items SET used_in_issue = ? WHERE id {AMONG}", issue, as_json(found))])
     return list(found.values())
+
+
+def used_items(db: Database, item_ids: Iterable[int]) -> set[int]:
+    """An item is used too if another source's item with its link is."""
+    rows = db.rows(
+        f"""SELECT id FROM items WHERE id {AMONG} AND (used_in_issue IS NOT NULL OR EXISTS (
+               SELECT 1 FROM items AS twin WHERE twin.link_key = items.link_key AND twin.source != items.source
+                                                 AND twin.used_in_issue IS NOT NULL))""",
+        as_json(item_ids),
+    )
+    return {row["id"] for row in rows}

@@ -12,12 +12,12 @@ _PLAN = ["EXPLAIN", "QUERY", "PLAN"]
 _ONLY_READS = "The store is read-only here: write one SELECT. `frontier sql` alone lists the tables and columns."
 
 
-class Result(NamedTuple):
+class QueryResult(NamedTuple):
     columns: list[str]
     rows: Sequence[Sequence[Value]]
 
 
-def select(db: Database, sql: str, limit: int | None) -> Result:
+def select(db: Database, sql: str, limit: int | None) -> QueryResult:
     prefix, query = _one_query(sql)
     try:
         rows = db.rows(f"{prefix} SELECT * FROM ({query}) LIMIT {limit or -1}")
@@ -25,7 +25,7 @@ def select(db: Database, sql: str, limit: int | None) -> Result:
         raise InputError(f"The query failed: {str(error.__cause__ or error).rstrip('.')}.") from error
     # An outer join gives an empty result one row, and so its column names.
     [first, *_] = rows or db.rows(f"SELECT q.* FROM (SELECT 1) LEFT JOIN (SELECT * FROM ({query}) LIMIT 0) AS q")
-    return Result(list(first), [list(row.values()) for row in rows])
+    return QueryResult(list(first), [list(row.values()) for row in rows])
 
 
 def _one_query(sql: str) -> tuple[str, str]:

@@ -1,21 +1,20 @@
 """`frontier export`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from frontier_assets.archive.datasets import DATASETS
+from frontier_assets.archive.export import FORMATS, write_dataset
+from frontier_assets.archive.filters import Selection
 from frontier_assets.cli.filters import with_selection
 from frontier_assets.cli.options import with_settings
 from frontier_assets.model import InputError
+from frontier_assets.settings import Settings
+from frontier_assets.store.connect import store_path
+from frontier_assets.store.run import reading
 from frontier_assets.text.plain import counted
 
-if TYPE_CHECKING:
-    from frontier_assets.archive.filters import Selection
-    from frontier_assets.settings import Settings
-
-DATASETS = ("items", "versions", "changes", "people", "authorships")
-FORMATS = ("parquet", "csv", "jsonl")
 _OTHER_NAMES = {"item_versions": "versions", "docket_changes": "changes", "ndjson": "jsonl"}
 
 
@@ -28,11 +27,7 @@ _OTHER_NAMES = {"item_versions": "versions", "docket_changes": "changes", "ndjso
 @with_selection
 @with_settings
 def export(
-    settings: "Settings",
-    arguments: tuple[str, ...],
-    output: str | None,
-    file_format: str | None,
-    selection: "Selection",
+    settings: Settings, arguments: tuple[str, ...], output: str | None, file_format: str | None, selection: Selection
 ) -> None:
     """Write items, versions or docket changes as Parquet, CSV or JSON Lines.
 
@@ -42,10 +37,6 @@ def export(
     frontier export items.parquet
     frontier export changes docket.csv --since 2026-01
     """
-    from frontier_assets.archive import export as files
-    from frontier_assets.store.connect import store_path
-    from frontier_assets.store.run import reading
-
     name, path = _dataset_and_file([*arguments, *filter(None, [output])], file_format)
     ending = path.suffix.lower().removeprefix(".")
     file_format = file_format or _OTHER_NAMES.get(ending, ending)
@@ -56,10 +47,10 @@ def export(
     if path.exists() and (not path.is_file() or path.resolve() in {store_path(settings), settings.path}):
         raise InputError(f"{path} is not a file that an export may replace.")
     with reading(settings) as run:
-        written = files.export(run, name, selection.filters(run), path.resolve(), file_format)
-    click.echo(f"Wrote {counted(written.rows, 'row')} to {path}.")
-    if written.cut_cells:
-        cut = counted(written.cut_cells, "cell")
+        rows, cut_cells = write_dataset(run, name, selection.filters(run), path.resolve(), file_format)
+    click.echo(f"Wrote {counted(rows, 'row')} to {path}.")
+    if cut_cells:
+        cut = counted(cut_cells, "cell")
         click.echo(f"Cut {cut} to the length that Excel allows. Parquet and JSON Lines keep whole texts.", err=True)
 
 

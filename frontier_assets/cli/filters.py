@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from frontier_assets.archive.filters import Selection
 from frontier_assets.model import Category, Tier
 
 _DATE = re.compile(r"([12]\d{3})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
@@ -44,8 +45,6 @@ def with_selection(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--until", type=Day(last=True), help="Up to and including this day, month or year.")
     @wraps(command)
     def selected(*arguments: Any, **options: Any) -> None:
-        from frontier_assets.archive.filters import Selection
-
         selection = Selection(
             sources=[name.strip() for names in options.pop("source") for name in names.split(",")],
             categories=options.pop("category"),

@@ -4,17 +4,16 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 import click
+from rich.table import Column, Table
 
-from frontier_assets.archive.authorship import Person
+from frontier_assets.archive.people import Person, whos_who
 from frontier_assets.cli.options import console, with_settings
 from frontier_assets.model import InputError, Json
+from frontier_assets.settings import Settings
+from frontier_assets.store.run import reading
 from frontier_assets.text.plain import counted, one_line
-
-if TYPE_CHECKING:
-    from frontier_assets.settings import Settings
 
 
 @click.command()
@@ -25,12 +24,9 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print everyone who matches as a JSON list.")
 @with_settings
 def people(
-    settings: "Settings", words: tuple[str, ...], lab: str | None, suggest: bool, limit: int, as_json: bool
+    settings: Settings, words: tuple[str, ...], lab: str | None, suggest: bool, limit: int, as_json: bool
 ) -> None:
     """Show who publishes with which lab. With a NAME, show the papers that say so."""
-    from frontier_assets.archive.people import whos_who
-    from frontier_assets.store.run import reading
-
     roster = settings.arxiv.roster
     if lab and lab.lower() not in map(str.lower, roster):
         raise InputError(f"There is no lab {lab!r} in arxiv.roster. It has: {', '.join(roster) or 'none'}.")
@@ -74,8 +70,6 @@ def _show_lab(lab: str, members: Sequence[Person], limit: int, *, with_papers: b
 
 
 def _show_table(members: Sequence[Person]) -> None:
-    from rich.table import Column, Table
-
     dates = (Column(title, no_wrap=True) for title in ("First seen", "Last seen", "Paper"))
     table = Table("Name", Column("Papers", justify="right"), *dates, "", box=None, pad_edge=False, header_style="dim")
     for person in members:

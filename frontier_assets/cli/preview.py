@@ -3,6 +3,7 @@
 import click
 
 from frontier_assets.cli.options import with_settings
+from frontier_assets.digest.stage import preview_digest
 from frontier_assets.settings import Settings
 
 
@@ -10,8 +11,6 @@ from frontier_assets.settings import Settings
 @with_settings
 def preview(settings: Settings) -> None:
     """Render the next digest. Nothing is fetched, sent or marked."""
-    from frontier_assets.digest.stage import preview_digest
-
     message, path = preview_digest(settings)
     click.echo(f"Subject: {message.subject}\n\n{message.text}")
     click.echo(f"The HTML version is at {path}", err=True)

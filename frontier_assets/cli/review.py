@@ -2,15 +2,14 @@
 
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from frontier_assets.archive.review import compose_review, save_review, save_review_as
 from frontier_assets.cli.filters import Day
 from frontier_assets.cli.options import with_settings
-
-if TYPE_CHECKING:
-    from frontier_assets.settings import Settings
+from frontier_assets.settings import Settings
+from frontier_assets.store.run import reading
 
 
 @click.command()
@@ -20,14 +19,11 @@ if TYPE_CHECKING:
     "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write only this file."
 )
 @with_settings
-def review(settings: "Settings", days: int, until: date | None, output: Path | None) -> None:
+def review(settings: Settings, days: int, until: date | None, output: Path | None) -> None:
     """Write a Markdown skeleton of the fortnight, with citations and without items already used.
 
     It is printed, and saved in the data folder as reviews/<date>.md. Nothing is mailed.
     """
-    from frontier_assets.archive.review import compose_review, save_review, save_review_as
-    from frontier_assets.store.run import reading
-
     with reading(settings) as run:
         markdown = compose_review(run, days, until)
         if output and str(output) != "-":

@@ -5,20 +5,19 @@ import os
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import click
 
+from frontier_assets.archive.filters import Selection, cited_day
+from frontier_assets.archive.search import find
+from frontier_assets.archive.search.find import Hit
+from frontier_assets.archive.search.snippets import MarkedText
 from frontier_assets.cli.filters import with_selection
 from frontier_assets.cli.options import with_settings
 from frontier_assets.model import InputError, Json
+from frontier_assets.settings import Settings
+from frontier_assets.store.run import reading
 from frontier_assets.text.plain import one_line, printable
-
-if TYPE_CHECKING:
-    from frontier_assets.archive.filters import Selection
-    from frontier_assets.archive.search.find import Hit
-    from frontier_assets.archive.search.snippets import Marked
-    from frontier_assets.settings import Settings
 
 _RED = partial(click.style, fg="red", bold=True)
 
@@ -33,9 +32,9 @@ _RED = partial(click.style, fg="red", bold=True)
 @with_selection
 @with_settings
 def search(
-    settings: "Settings",
+    settings: Settings,
     words: tuple[str, ...],
-    selection: "Selection",
+    selection: Selection,
     limit: int,
     as_json: bool,
     words_only: bool,
@@ -50,9 +49,6 @@ def search(
     agent -survey        the first without the second
     regulat*             any word that starts so
     """
-    from frontier_assets.archive.search import find as archive
-    from frontier_assets.store.run import reading
-
     if words == ("-h",):
         click.echo(click.get_current_context().get_help())
         return
@@ -60,7 +56,7 @@ def search(
         raise InputError(f"There is no option {mistyped[0]}. To search for it, put the whole query in quotes.")
     with reading(settings) as run:
         text, filters = printable(" ".join(words)), selection.filters(run)
-        hits = archive.search(run, text, filters, limit, words_only=words_only, history=history, on_note=_note)
+        hits = find.search(run, text, filters, limit, words_only=words_only, history=history, on_note=_note)
     if as_json:
         click.echo(json.dumps(list(map(_record, hits)), ensure_ascii=False, indent=2))
         return
@@ -78,7 +74,7 @@ def _note(note: str) -> None:
     click.secho(printable(note), dim=True, err=True)
 
 
-def _record(hit: "Hit") -> Json:
+def _record(hit: Hit) -> Json:
     item = hit.item
     return {
         "id": item.id,
@@ -90,9 +86,7 @@ def _record(hit: "Hit") -> Json:
     } | ({"version": item.version} if hit.is_earlier else {})
 
 
-def _entry(hit: "Hit", settings: "Settings", *, colour: bool) -> str:
-    from frontier_assets.archive.filters import cited_day
-
+def _entry(hit: Hit, settings: Settings, *, colour: bool) -> str:
     item = hit.item
     day = cited_day(item, settings.timezone)
     facts = [str(day) if item.published_at else f"seen {day}", item.source]
@@ -108,7 +102,7 @@ def _entry(hit: "Hit", settings: "Settings", *, colour: bool) -> str:
     return "\n  ".join(lines) + "\n"
 
 
-def _highlighted(marked: "Marked", match: Callable[[str], str], rest: Callable[[str], str]) -> str:
+def _highlighted(marked: MarkedText, match: Callable[[str], str], rest: Callable[[str], str]) -> str:
     styled, done = "", 0
     for start, end in marked.marks:
         styled += rest(marked.text[done:start]) + match(marked.text[start:end])

@@ -5,17 +5,20 @@ import json
 import sys
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+from rich import box
+from rich.table import Table
+from rich.text import Text
 
+from frontier_assets.archive.catalogue import DOCUMENTED, ORIGINS, catalogue
 from frontier_assets.archive.spreadsheet import BYTE_ORDER_MARK, as_cell
+from frontier_assets.archive.user_sql import QueryResult, select
 from frontier_assets.cli.options import config_option, console
 from frontier_assets.model import InputError
+from frontier_assets.settings.load import load_settings
+from frontier_assets.store.run import reading
 from frontier_assets.text.plain import counted, printable, shorten
-
-if TYPE_CHECKING:
-    from frontier_assets.archive.user_sql import Result
 
 TABLE_ROWS = 200
 CELL_LENGTH = 300
@@ -36,18 +39,12 @@ def sql(query: str | None, output: str | None, limit: int | None, schema: bool, 
     With no QUERY, describes each column of the documented tables. A table's name describes that table,
     and - reads the query from standard input.
     """
-    from frontier_assets.archive.catalogue import DOCUMENTED, catalogue
-
     if query is None or query in catalogue():
         internal = [table for table in catalogue() if schema and table not in DOCUMENTED]
         _describe([query] if query else [*DOCUMENTED, *internal], output)
         return
     if schema:
         raise InputError(f"There is no table named {query!r}. The tables are: {', '.join(catalogue())}.")
-
-    from frontier_assets.archive.user_sql import select
-    from frontier_assets.settings.load import load_settings
-    from frontier_assets.store.run import reading
 
     with reading(load_settings(config)) as run:
         text = printable(sys.stdin.read() if query == "-" else query)
@@ -59,9 +56,6 @@ def sql(query: str | None, output: str | None, limit: int | None, schema: bool, 
 
 
 def _describe(tables: list[str], output: str | None) -> None:
-    from frontier_assets.archive.catalogue import ORIGINS, catalogue
-    from frontier_assets.archive.user_sql import Result
-
     rows = [
         [table, *column, "\n".join(f"{dialect}: {field}" for dialect, field in origins.items())]
         for table in tables
@@ -69,7 +63,7 @@ def _describe(tables: list[str], output: str | None) -> None:
         for origins in [ORIGINS.get(f"{table}.{column.name}", {})]
     ]
     if output:
-        _print_for_machines(Result(["table", "column", "type", "description", "in_feeds"], rows), output)
+        _print_for_machines(QueryResult(["table", "column", "type", "description", "in_feeds"], rows), output)
         return
     for table in tables:
         click.secho(table, bold=True, underline=True)
@@ -80,7 +74,7 @@ def _describe(tables: list[str], output: str | None) -> None:
         click.echo()
 
 
-def _print_for_machines(result: "Result", output: str) -> None:
+def _print_for_machines(result: QueryResult, output: str) -> None:
     rows = [[value.hex() if isinstance(value, bytes) else value for value in row] for row in result.rows]
     if output == "json":
         records = [dict(zip(result.columns, row, strict=True)) for row in rows]
@@ -93,11 +87,7 @@ def _print_for_machines(result: "Result", output: str) -> None:
     writer.writerows([as_cell(printable(value)) if isinstance(value, str) else value for value in row] for row in rows)
 
 
-def _print_table(result: "Result", most: int) -> None:
-    from rich import box
-    from rich.table import Table
-    from rich.text import Text
-
+def _print_table(result: QueryResult, most: int) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for position, name in enumerate(result.columns):
         numeric = all(isinstance(row[position], int | float | None) for row in result.rows)

@@ -1,15 +1,14 @@
 """`frontier use`."""
 
 import re
-from typing import TYPE_CHECKING
 
 import click
 
+from frontier_assets.archive.use import use_items
 from frontier_assets.cli.options import say_waiting, with_settings
+from frontier_assets.settings import Settings
+from frontier_assets.store.run import reading, writing
 from frontier_assets.text.plain import counted, shorten
-
-if TYPE_CHECKING:
-    from frontier_assets.settings import Settings
 
 
 @click.command()
@@ -17,14 +16,11 @@ if TYPE_CHECKING:
 @click.option("--issue", type=click.IntRange(0, 10**12), metavar="N", help="The newsletter issue that used them.")
 @click.option("--undo", is_flag=True, help="Mark them as not used.")
 @with_settings
-def use(settings: "Settings", references: tuple[str, ...], issue: int | None, undo: bool) -> None:
+def use(settings: Settings, references: tuple[str, ...], issue: int | None, undo: bool) -> None:
     """Mark items as used in an issue, so that the review leaves them out.
 
     An ITEM is a link, or the id that the digest and search show. Write 12, because a shell reads #12 as a comment.
     """
-    from frontier_assets.archive.use import use_items
-    from frontier_assets.store.run import reading, writing
-
     if undo == (issue is not None):
         raise click.UsageError("Give either --issue N or --undo.")
     with reading(settings):  # refuses, where `writing` would create an empty store

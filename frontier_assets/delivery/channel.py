@@ -11,8 +11,8 @@ from frontier_assets.text.plain import one_line
 
 
 @dataclass(frozen=True, slots=True)
-class Letter:
-    """A message with its envelope. Equal letters make equal requests."""
+class OutgoingMessage:
+    """A message with its sender and recipients, as a channel is given it. Equal ones make equal requests."""
 
     message: Message
     created_at: datetime
@@ -39,11 +39,11 @@ class Receipt:
     problem: str | None = None  # it went, but not to everyone
 
 
-class Verdict(Enum):
+class SendStatus(Enum):
     """What can be said of a send of unknown outcome, short of a receipt."""
 
     NOT_SENT = auto()
-    REPEATABLE = auto()  # the provider delivers the same letter only once, so sending it again is the way to ask
+    REPEATABLE = auto()  # the provider delivers the same request only once, so sending it again is the way to ask
     TOO_SOON = auto()
     CANNOT_TELL = auto()
 
@@ -63,16 +63,16 @@ class Channel(ABC):
         self.timeout = settings.email.timeout or settings.http.timeout
 
     @abstractmethod
-    def send(self, letter: Letter) -> Receipt:
-        """Hand the letter over, or raise SendError."""
+    def send(self, outgoing: OutgoingMessage) -> Receipt:
+        """Hand the message over, or raise SendError."""
 
     @abstractmethod
     def check(self) -> str:
         """Try the credentials without sending. Say what was found, or raise SendError."""
 
-    def trace(self, letter: Letter, now: datetime) -> Receipt | Verdict:
-        """Find out what became of a letter, without sending it."""
-        return Verdict.CANNOT_TELL
+    def trace(self, outgoing: OutgoingMessage, now: datetime) -> Receipt | SendStatus:
+        """Find out what became of a message, without sending it."""
+        return SendStatus.CANNOT_TELL
 
     def expand(self, configured: str) -> str:
         try:

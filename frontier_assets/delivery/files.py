@@ -5,23 +5,23 @@ import tempfile
 from datetime import date, datetime
 from pathlib import Path
 
-from frontier_assets.delivery.channel import Channel, Letter, Receipt, SendError, Verdict
+from frontier_assets.delivery.channel import Channel, OutgoingMessage, Receipt, SendError, SendStatus
 from frontier_assets.delivery.mime import as_bytes
 from frontier_assets.model import Cause, Message
 from frontier_assets.settings import Settings
 
 
 class FileChannel(Channel):
-    def send(self, letter: Letter) -> Receipt:
-        _write(self._path(letter), as_bytes(letter))
-        return Receipt(str(self._path(letter)))
+    def send(self, outgoing: OutgoingMessage) -> Receipt:
+        _write(self._path(outgoing), as_bytes(outgoing))
+        return Receipt(str(self._path(outgoing)))
 
-    def trace(self, letter: Letter, now: datetime) -> Receipt | Verdict:
-        path = self._path(letter)
+    def trace(self, outgoing: OutgoingMessage, now: datetime) -> Receipt | SendStatus:
+        path = self._path(outgoing)
         try:
-            return Receipt(str(path)) if letter.reference.encode() in path.read_bytes() else Verdict.NOT_SENT
+            return Receipt(str(path)) if outgoing.reference.encode() in path.read_bytes() else SendStatus.NOT_SENT
         except OSError:
-            return Verdict.NOT_SENT
+            return SendStatus.NOT_SENT
 
     def check(self) -> str:
         nearest = next(folder for folder in (self._folder, *self._folder.parents) if folder.exists())
@@ -35,8 +35,8 @@ class FileChannel(Channel):
     def _folder(self) -> Path:
         return self.settings.data_dir / "outbox"
 
-    def _path(self, letter: Letter) -> Path:
-        return self._folder / f"{letter.message.id}.eml"
+    def _path(self, outgoing: OutgoingMessage) -> Path:
+        return self._folder / f"{outgoing.message.id}.eml"
 
 
 def digest_path(settings: Settings, day: date) -> Path:

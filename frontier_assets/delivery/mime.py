@@ -1,4 +1,4 @@
-"""A letter as the bytes of an email."""
+"""A message as the bytes of an email."""
 
 import base64
 import binascii
@@ -7,7 +7,7 @@ from email.header import Header
 from email.message import EmailMessage
 from email.utils import format_datetime, formataddr, parseaddr
 
-from frontier_assets.delivery.channel import Letter
+from frontier_assets.delivery.channel import OutgoingMessage
 from frontier_assets.model import Message
 
 # Headers are encoded here: the library's own folding can lose the spaces between Chinese words.
@@ -23,18 +23,18 @@ def body_size(message: Message) -> int:
     return sum(len(_encode(text)[1]) for text in (message.html, message.text))
 
 
-def as_bytes(letter: Letter) -> bytes:
-    message = letter.message
-    mail = _multipart("alternative", letter, [_part(message.text, "plain"), _part(message.html, "html")])
+def as_bytes(outgoing: OutgoingMessage) -> bytes:
+    message = outgoing.message
+    mail = _multipart("alternative", outgoing, [_part(message.text, "plain"), _part(message.html, "html")])
     if message.attachments:
         files = [_part(html, "html", file_name=name) for name, html in message.attachments.items()]
-        mail = _multipart("mixed", letter, [mail, *files])
+        mail = _multipart("mixed", outgoing, [mail, *files])
     headers = {
-        "From": formataddr(parseaddr(letter.sender)),
-        "To": ",\n ".join(formataddr(parseaddr(address)) for address in letter.to),
-        "Subject": Header(letter.subject, header_name="Subject").encode(maxlinelen=76),
-        "Date": format_datetime(letter.created_at),
-        "Message-ID": f"<{letter.reference}@{mailbox(letter.sender).rpartition('@')[2]}>",
+        "From": formataddr(parseaddr(outgoing.sender)),
+        "To": ",\n ".join(formataddr(parseaddr(address)) for address in outgoing.to),
+        "Subject": Header(outgoing.subject, header_name="Subject").encode(maxlinelen=76),
+        "Date": format_datetime(outgoing.created_at),
+        "Message-ID": f"<{outgoing.reference}@{mailbox(outgoing.sender).rpartition('@')[2]}>",
         "Auto-Submitted": "auto-generated",
         "MIME-Version": "1.0",
     }
@@ -61,10 +61,10 @@ def _part(text: str, subtype: str, file_name: str | None = None) -> EmailMessage
     return part
 
 
-def _multipart(subtype: str, letter: Letter, parts: list[EmailMessage]) -> EmailMessage:
+def _multipart(subtype: str, outgoing: OutgoingMessage, parts: list[EmailMessage]) -> EmailMessage:
     whole = EmailMessage(_POLICY)
     # Neither encoding can produce "=_".
-    whole.add_header("Content-Type", f"multipart/{subtype}", boundary=f"=_{subtype}-{letter.reference[-16:]}")
+    whole.add_header("Content-Type", f"multipart/{subtype}", boundary=f"=_{subtype}-{outgoing.reference[-16:]}")
     for part in parts:
         whole.attach(part)
     return whole

@@ -3,15 +3,22 @@
 import zlib
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum, auto
 
 from msgspec import json
 
+from frontier_assets.delivery.channel import OutgoingMessage
 from frontier_assets.model import Message
 from frontier_assets.settings import Settings
 from frontier_assets.store.database import Database, Statement, each, moment, once, pages, stamp
 from frontier_assets.text.plain import one_line
 
 _OPEN = "outbox INDEXED BY outbox_open WHERE body IS NOT NULL"
+
+
+class Medium(StrEnum):
+    EMAIL = auto()  # by whichever provider the config names
+    TELEGRAM = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,23 +33,26 @@ class Attempt:
 
 
 @dataclass(frozen=True, slots=True)
-class Waiting:
+class PendingMessage:
     """A row that is neither sent nor cancelled."""
 
     id: int
-    channel: str
+    channel: Medium
     message: Message
     created_at: datetime
     attempts: int
     last_attempt: Attempt | None
     in_doubt: bool  # the last attempt may have been accepted
     error: str | None
-    not_before: datetime | None
+    not_before: datetime | None  # as the provider asked
+
+    def addressed(self, attempt: Attempt) -> OutgoingMessage:
+        return OutgoingMessage(self.message, self.created_at, attempt.sender, attempt.to, attempt.at, attempt.series)
 
 
 def enqueue(message: Message, settings: Settings, now: datetime) -> list[Statement]:
     """Freeze a message. Apply this in the batch that marks its contents as told."""
-    channels = ["email", "telegram"] if settings.telegram and message.kind == "alert" else ["email"]
+    channels = list(Medium) if settings.telegram and message.kind == "alert" else [Medium.EMAIL]
     body = zlib.compress(json.encode(message))
     return [
         each(
@@ -53,11 +63,11 @@ def enqueue(message: Message, settings: Settings, now: datetime) -> list[Stateme
     ]
 
 
-def waiting(db: Database) -> list[Waiting]:
+def waiting(db: Database) -> list[PendingMessage]:
     return [
-        Waiting(
+        PendingMessage(
             id=row["id"],
-            channel=row["channel"],
+            channel=Medium(row["channel"]),
             message=json.decode(zlib.decompress(row["body"]), type=Message),
             created_at=datetime.fromisoformat(row["created_at"]),
             attempts=row["attempts"],

@@ -10,7 +10,7 @@ from postmarker.core import DEFAULT_API, PostmarkClient
 from urllib3.exceptions import MaxRetryError
 
 from frontier_assets.delivery import api
-from frontier_assets.delivery.channel import Channel, Letter, Receipt, SendError, Verdict
+from frontier_assets.delivery.channel import Channel, OutgoingMessage, Receipt, SendError, SendStatus
 from frontier_assets.model import Cause, Json
 
 # A message may not be searchable at once.
@@ -18,16 +18,16 @@ SEARCH_LAG = timedelta(minutes=15)
 
 
 class Postmark(Channel):
-    def send(self, letter: Letter) -> Receipt:
-        message = letter.message
+    def send(self, outgoing: OutgoingMessage) -> Receipt:
+        message = outgoing.message
         body = {
-            "From": letter.sender,
-            "To": ", ".join(letter.to),
-            "Subject": letter.subject,
+            "From": outgoing.sender,
+            "To": ", ".join(outgoing.to),
+            "Subject": outgoing.subject,
             "HtmlBody": message.html,
             "TextBody": message.text,
             "Tag": message.kind,
-            "Metadata": {"reference": letter.reference},
+            "Metadata": {"reference": outgoing.reference},
             "Attachments": [
                 {"Name": name, "Content": base64.b64encode(html.encode()).decode(), "ContentType": "text/html"}
                 for name, html in message.attachments.items()
@@ -37,16 +37,16 @@ class Postmark(Channel):
         said = str(answer.get("Message", ""))
         return Receipt(f"Postmark {answer.get('MessageID', '')}", said if "inactive" in said.lower() else None)
 
-    def trace(self, letter: Letter, now: datetime) -> Receipt | Verdict:
+    def trace(self, outgoing: OutgoingMessage, now: datetime) -> Receipt | SendStatus:
         try:
-            found = self._call("GET", "messages/outbound", count=1, offset=0, metadata_reference=letter.reference)
+            found = self._call("GET", "messages/outbound", count=1, offset=0, metadata_reference=outgoing.reference)
         except SendError:
             found = {}
         if found.get("TotalCount"):
             return Receipt("Postmark, found by its search")
-        if now - letter.tried_at < SEARCH_LAG:
-            return Verdict.TOO_SOON
-        return Verdict.NOT_SENT if "TotalCount" in found else Verdict.CANNOT_TELL
+        if now - outgoing.tried_at < SEARCH_LAG:
+            return SendStatus.TOO_SOON
+        return SendStatus.NOT_SENT if "TotalCount" in found else SendStatus.CANNOT_TELL
 
     def check(self) -> str:
         self._call("GET", "messages/outbound", count=1, offset=0)

@@ -8,25 +8,25 @@ from datetime import datetime, timedelta
 import httpx
 
 from frontier_assets.delivery import api
-from frontier_assets.delivery.channel import Channel, Letter, Receipt, SendError, Verdict
+from frontier_assets.delivery.channel import Channel, OutgoingMessage, Receipt, SendError, SendStatus
 from frontier_assets.model import Cause, Json
 
 KEY_LIFE = timedelta(hours=23, minutes=50)
 
 
 class Resend(Channel):
-    def send(self, letter: Letter) -> Receipt:
+    def send(self, outgoing: OutgoingMessage) -> Receipt:
         try:
-            return self._post(letter)
+            return self._post(outgoing)
         except SendError as error:
             # With no answer, ask at once: the next run may come after midnight, when a digest cannot go again.
             if error.in_doubt and error.cause is not Cause.HTTP_ERROR:
                 with suppress(SendError):
-                    return self._post(letter)
+                    return self._post(outgoing)
             raise
 
-    def trace(self, letter: Letter, now: datetime) -> Verdict:
-        return Verdict.REPEATABLE if now - letter.tried_at < KEY_LIFE else Verdict.CANNOT_TELL
+    def trace(self, outgoing: OutgoingMessage, now: datetime) -> SendStatus:
+        return SendStatus.REPEATABLE if now - outgoing.tried_at < KEY_LIFE else SendStatus.CANNOT_TELL
 
     def check(self) -> str:
         reply, answer = self._call("GET", "domains", {})
@@ -35,12 +35,12 @@ class Resend(Channel):
             return "Resend accepts the key"
         raise api.failure(reply.status_code, answer.get("message"))
 
-    def _post(self, letter: Letter) -> Receipt:
-        message = letter.message
+    def _post(self, outgoing: OutgoingMessage) -> Receipt:
+        message = outgoing.message
         body: Json = {
-            "from": letter.sender,
-            "to": letter.to,
-            "subject": letter.subject,
+            "from": outgoing.sender,
+            "to": outgoing.to,
+            "subject": outgoing.subject,
             "html": message.html,
             "text": message.text,
         }
@@ -50,7 +50,9 @@ class Resend(Channel):
                 for name, html in message.attachments.items()
             ]
         # A try after a refusal is a new series, and so is not answered with the old refusal.
-        reply, answer = self._call("POST", "emails", {"Idempotency-Key": f"{letter.reference}-{letter.series}"}, body)
+        reply, answer = self._call(
+            "POST", "emails", {"Idempotency-Key": f"{outgoing.reference}-{outgoing.series}"}, body
+        )
         if reply.is_success and "id" in answer:
             return Receipt(f"Resend {answer['id']}")
         status, wait = reply.status_code, reply.headers.get("Retry-After")

@@ -5,22 +5,22 @@ import ssl
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
-from frontier_assets.delivery.channel import Channel, Letter, Receipt, SendError
+from frontier_assets.delivery.channel import Channel, OutgoingMessage, Receipt, SendError
 from frontier_assets.delivery.mime import as_bytes, mailbox
 from frontier_assets.model import Cause
 
 
 class Smtp(Channel):
-    def send(self, letter: Letter) -> Receipt:
+    def send(self, outgoing: OutgoingMessage) -> Receipt:
         with self._session() as server:
-            _expect(server.mail(mailbox(letter.sender)))
-            replies = {address: server.rcpt(address) for address in map(mailbox, letter.to)}
+            _expect(server.mail(mailbox(outgoing.sender)))
+            replies = {address: server.rcpt(address) for address in map(mailbox, outgoing.to)}
             refused = [f"{address} ({_said(*reply)})" for address, reply in replies.items() if reply[0] >= 300]
             problem = f"the server refused {', '.join(refused)}"
             if len(refused) == len(replies):
                 raise SendError(Cause.BLOCKED, problem)
             try:
-                reply = server.data(as_bytes(letter))
+                reply = server.data(as_bytes(outgoing))
             except smtplib.SMTPServerDisconnected:
                 raise SendError(Cause.UNREACHABLE, "the server did not answer the message", in_doubt=True) from None
             _expect(reply)

@@ -1,4 +1,4 @@
-"""Drains the outbox. Each row is marked before its provider is called, so a crash leaves a doubt and never a guess."""
+"""Sends what is in the outbox. A row is marked before its provider is called, so a crash is known to leave a doubt."""
 
 import logging
 import time
@@ -7,9 +7,9 @@ from datetime import date, datetime, timedelta
 from pkgutil import resolve_name
 
 from frontier_assets.delivery import outbox
-from frontier_assets.delivery.channel import Channel, Letter, Receipt, SendError, Verdict
+from frontier_assets.delivery.channel import Channel, OutgoingMessage, Receipt, SendError, SendStatus
 from frontier_assets.delivery.files import keep_digest
-from frontier_assets.delivery.outbox import Attempt, Waiting
+from frontier_assets.delivery.outbox import Attempt, Medium, PendingMessage
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.settings import Settings
 from frontier_assets.store import reports
@@ -22,6 +22,14 @@ _SEARCH_EVERY = timedelta(minutes=2)
 _SHORT_WAIT_SECONDS = 3
 _LONGEST_RETRY_AFTER_SECONDS = 3600
 _INTERRUPTED = "the run was interrupted while sending"
+# Imported on first use, like the fetcher in `_ping`: `frontier preview` would wait 0.1 s for their HTTP libraries.
+_CHANNELS = {
+    "file": "files:FileChannel",
+    "postmark": "postmark:Postmark",
+    "resend": "resend:Resend",
+    "smtp": "smtp:Smtp",
+    "telegram": "telegram:Telegram",
+}
 
 log = logging.getLogger(__name__)
 
@@ -53,19 +61,19 @@ def has_due(run: Run) -> bool:
 
 
 def deliver(run: Run) -> Delivered:
-    courier = _Courier(run)
+    sender = _Sender(run)
     # Email first, so that a mirror that hangs holds nothing up.
-    for row in sorted(outbox.waiting(run.db), key=lambda row: row.channel != "email"):
-        courier.handle(row)
-    return courier.delivered
+    for row in sorted(outbox.waiting(run.db), key=lambda row: row.channel is not Medium.EMAIL):
+        sender.handle(row)
+    return sender.delivered
 
 
 def retire_stale_digests(run: Run) -> None:
     """Settle earlier days' digests, so that what they failed to tell is due again. Nothing is sent."""
-    courier = _Courier(run)
+    sender = _Sender(run)
     for row in outbox.waiting(run.db):
-        if courier.is_stale(row):
-            courier.handle(row)
+        if sender.is_stale(row):
+            sender.handle(row)
 
 
 def check_channels(settings: Settings) -> list[ChannelCheck]:
@@ -73,7 +81,7 @@ def check_channels(settings: Settings) -> list[ChannelCheck]:
     checks = []
     for via in [settings.email.via, *(["telegram"] if settings.telegram else [])]:
         try:
-            ok, detail = True, channel(via, settings).check()
+            ok, detail = True, _open_channel(via, settings).check()
         except SendError as error:
             ok, detail = False, str(error)
         checks.append(ChannelCheck(via, ok, one_line(settings.secrets.redact(detail))))
@@ -84,7 +92,9 @@ def check_channels(settings: Settings) -> list[ChannelCheck]:
     return checks
 
 
-class _Courier:
+class _Sender:
+    """Takes each row one step on: finds out what became of its last attempt, then sends, waits or gives up."""
+
     def __init__(self, run: Run) -> None:
         self.run = run
         self.settings = run.settings
@@ -96,35 +106,35 @@ class _Courier:
         """The run's time, moved on by slow providers, because a doubt's age decides whether to send again."""
         return self.run.now + timedelta(seconds=int(time.monotonic() - self._began))
 
-    def is_stale(self, row: Waiting) -> bool:
+    def is_stale(self, row: PendingMessage) -> bool:
         return row.message.kind == "digest" and self._day(row.created_at) < self._day(self.now)
 
-    def handle(self, row: Waiting) -> None:
+    def handle(self, row: PendingMessage) -> None:
         found = self._trace(row)
         if isinstance(found, Receipt):
             self._close(row, found)
-        elif found is Verdict.TOO_SOON:
+        elif found is SendStatus.TOO_SOON:
             self._await_search(row)
-        elif row.message.kind == "digest" and (found is Verdict.CANNOT_TELL or self.is_stale(row)):
-            self._carry_over(row, certain=found is Verdict.NOT_SENT)
-        elif row.channel == "telegram" and not self.settings.telegram:
+        elif row.message.kind == "digest" and (found is SendStatus.CANNOT_TELL or self.is_stale(row)):
+            self._carry_over(row, certain=found is SendStatus.NOT_SENT)
+        elif row.channel is Medium.TELEGRAM and not self.settings.telegram:
             self.run.db.apply([outbox.cancel(row.id, "Telegram was removed from the config")])
         elif row.not_before and self.now < row.not_before:
             self._report(row, f"{row.error}; asked to wait until {row.not_before:%H:%M} UTC")
         else:
-            self._send(row, repeat=found is Verdict.REPEATABLE)
+            self._send(row, repeat=found is SendStatus.REPEATABLE)
 
-    def _trace(self, row: Waiting) -> Receipt | Verdict:
+    def _trace(self, row: PendingMessage) -> Receipt | SendStatus:
         if not row.last_attempt:
-            return Verdict.NOT_SENT
+            return SendStatus.NOT_SENT
         if row.last_attempt.via != self._route(row):
             # The config no longer says how to reach that provider.
-            return Verdict.CANNOT_TELL if row.in_doubt else Verdict.NOT_SENT
-        found = channel(row.last_attempt.via, self.settings).trace(_letter(row, row.last_attempt), self.now)
+            return SendStatus.CANNOT_TELL if row.in_doubt else SendStatus.NOT_SENT
+        found = _open_channel(row.last_attempt.via, self.settings).trace(row.addressed(row.last_attempt), self.now)
         # After a refusal it is still worth a look: a provider can accept a message and then answer 500.
-        return found if row.in_doubt or isinstance(found, Receipt) else Verdict.NOT_SENT
+        return found if row.in_doubt or isinstance(found, Receipt) else SendStatus.NOT_SENT
 
-    def _send(self, row: Waiting, *, repeat: bool) -> None:
+    def _send(self, row: PendingMessage, *, repeat: bool) -> None:
         email, last = self.settings.email, row.last_attempt
         series = last.series if last and row.in_doubt else row.attempts
         attempt = last if last and repeat else Attempt(self._route(row), email.sender, email.to, self.now, series)
@@ -133,30 +143,30 @@ class _Courier:
         self.run.db.apply([outbox.begin(row.id, attempt, self._retry_at(row))])
         row = replace(row, last_attempt=attempt)
         try:
-            receipt = self._hand_over(_letter(row, attempt), attempt.via)
+            receipt = self._hand_over(row.addressed(attempt), attempt.via)
         except SendError as error:
             self._fail(row, error, in_doubt=repeat or error.in_doubt)
         else:
             self._close(row, receipt)
 
-    def _hand_over(self, letter: Letter, via: str) -> Receipt:
-        provider = channel(via, self.settings)
+    def _hand_over(self, outgoing: OutgoingMessage, via: str) -> Receipt:
+        provider = _open_channel(via, self.settings)
         try:
-            return provider.send(letter)
+            return provider.send(outgoing)
         except SendError as error:
             # A backlog of messages meets limits of a second or so.
             if error.cause != Cause.RATE_LIMITED or not 0 < (error.retry_after or 0) <= _SHORT_WAIT_SECONDS:
                 raise
             time.sleep(error.retry_after or 0)
-            return provider.send(letter)
+            return provider.send(outgoing)
 
-    def _keep_copy(self, row: Waiting) -> None:
+    def _keep_copy(self, row: PendingMessage) -> None:
         try:
             keep_digest(self.settings, self._day(row.created_at), row.message)
         except SendError as error:
             self.delivered.failures.append(f"digest: {error}")
 
-    def _close(self, row: Waiting, receipt: Receipt) -> None:
+    def _close(self, row: PendingMessage, receipt: Receipt) -> None:
         where = self._safe(receipt.where)
         problems = [self._record(row, receipt.problem, Cause.BLOCKED)] if receipt.problem else []
         self.run.db.apply([outbox.mark_sent(row.id, where, self.now), *problems])
@@ -164,7 +174,7 @@ class _Courier:
         if row.message.kind == "digest":
             _ping(self.settings)
 
-    def _fail(self, row: Waiting, error: SendError, *, in_doubt: bool) -> None:
+    def _fail(self, row: PendingMessage, error: SendError, *, in_doubt: bool) -> None:
         detail = self._safe(f"{error}; it may have arrived" if in_doubt else str(error))
         wait = timedelta(seconds=min(error.retry_after or 0, _LONGEST_RETRY_AFTER_SECONDS))
         not_before = self.now + wait if wait else None
@@ -172,11 +182,11 @@ class _Courier:
         failed = outbox.mark_failed(row.id, detail, retry_at, in_doubt=in_doubt, not_before=not_before)
         self.run.db.apply([failed, self._record(row, detail, error.cause)])
 
-    def _await_search(self, row: Waiting) -> None:
+    def _await_search(self, row: PendingMessage) -> None:
         self.run.db.apply([outbox.postpone(row.id, self.now + _SEARCH_EVERY)])
         self._report(row, f"{row.error or _INTERRUPTED}; it goes again if the provider cannot find it in 15 minutes")
 
-    def _carry_over(self, row: Waiting, *, certain: bool) -> None:
+    def _carry_over(self, row: PendingMessage, *, certain: bool) -> None:
         outcome = "was not sent that day" if certain else "may not have arrived"
         reason = f"the digest of {self._day(row.created_at)} {outcome}, so the next one carries its items"
         if cause := row.error or (row.in_doubt and _INTERRUPTED):
@@ -184,17 +194,17 @@ class _Courier:
         noted = self._record(row, reason, Cause.OUT_OF_TIME if certain else Cause.UNREACHABLE)
         self.run.db.apply([outbox.cancel(row.id, reason), *reports.carry_over(row.message.id), noted])
 
-    def _record(self, row: Waiting, detail: str, cause: Cause) -> Statement:
+    def _record(self, row: PendingMessage, detail: str, cause: Cause) -> Statement:
         self._report(row, detail)
         return outbox.record_failure(row.message.kind, self._safe(f"{_via(row)}: {detail}"), cause, self.now)
 
-    def _report(self, row: Waiting, detail: str) -> None:
+    def _report(self, row: PendingMessage, detail: str) -> None:
         self.delivered.failures.append(self._safe(f"{row.message.kind} by {_via(row)}: {detail}"))
 
-    def _route(self, row: Waiting) -> str:
-        return self.settings.email.via if row.channel == "email" else row.channel
+    def _route(self, row: PendingMessage) -> str:
+        return self.settings.email.via if row.channel is Medium.EMAIL else row.channel
 
-    def _retry_at(self, row: Waiting) -> datetime:
+    def _retry_at(self, row: PendingMessage) -> datetime:
         return self.now + timedelta(minutes=_BACKOFF_MINUTES[min(row.attempts, len(_BACKOFF_MINUTES) - 1)])
 
     def _day(self, moment: datetime) -> date:
@@ -204,12 +214,8 @@ class _Courier:
         return one_line(self.settings.secrets.redact(text))
 
 
-def _via(row: Waiting) -> str:
+def _via(row: PendingMessage) -> str:
     return row.last_attempt.via if row.last_attempt else row.channel
-
-
-def _letter(row: Waiting, attempt: Attempt) -> Letter:
-    return Letter(row.message, row.created_at, attempt.sender, attempt.to, attempt.at, attempt.series)
 
 
 def _ping(settings: Settings) -> None:
@@ -227,15 +233,6 @@ def _ping(settings: Settings) -> None:
         log.warning("digest.ping_url failed: %s", error.status or error.cause)
 
 
-_CLASSES = {
-    "file": "files:FileChannel",
-    "postmark": "postmark:Postmark",
-    "resend": "resend:Resend",
-    "smtp": "smtp:Smtp",
-    "telegram": "telegram:Telegram",
-}
-
-
-def channel(via: str, settings: Settings) -> Channel:
-    opened: Channel = resolve_name(f"{__package__}.{_CLASSES[via]}")(settings)
+def _open_channel(via: str, settings: Settings) -> Channel:
+    opened: Channel = resolve_name(f"{__package__}.{_CHANNELS[via]}")(settings)
     return opened

@@ -1,7 +1,7 @@
 """Telegram, which mirrors alerts as plain text."""
 
 from frontier_assets.delivery import api
-from frontier_assets.delivery.channel import Channel, Letter, Receipt, SendError
+from frontier_assets.delivery.channel import Channel, OutgoingMessage, Receipt, SendError
 from frontier_assets.model import Cause, Json
 
 _LIMIT = 4096  # UTF-16 code units
@@ -9,8 +9,8 @@ _CUT = "…\n\nThe rest is in the email."
 
 
 class Telegram(Channel):
-    def send(self, letter: Letter) -> Receipt:
-        text = _fitted(f"{letter.subject}\n\n{letter.message.text.strip()}")
+    def send(self, outgoing: OutgoingMessage) -> Receipt:
+        text = _fitted(f"{outgoing.subject}\n\n{outgoing.message.text.strip()}")
         self._call("sendMessage", {"text": text, "link_preview_options": {"is_disabled": True}})
         return Receipt("Telegram")
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import polars
 import pytest
 
-from frontier_assets.archive.authorship import Evidence, Person
+from frontier_assets.archive.people import LabPaper, Person
 from frontier_assets.demo.arxiv import Paper
 from frontier_assets_tests.project import MONDAY
 
@@ -67,7 +67,7 @@ def test_only_a_recurring_and_telling_name_is_suggested(papers, project):
     ("name", "suggested"), [("Wei Wang", False), ("Xiang Zhou", False), ("A. B. One", False), ("Author One", True)]
 )
 def test_short_names_are_too_common_to_suggest(name, suggested):
-    evidence = [Evidence(1, "A paper", None, "2026-09-01", "lab_author")] * 9
+    evidence = [LabPaper(1, "A paper", None, "2026-09-01", "lab_author")] * 9
     assert Person(name, "Northlab", evidence, False, [], 0).suggested is suggested
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from frontier_assets.delivery.channel import Letter
+from frontier_assets.delivery.channel import OutgoingMessage
 from frontier_assets.delivery.mime import as_bytes, body_size
 from frontier_assets.model import InputError, Message
 from frontier_assets_tests.project import MONDAY, Mail
@@ -12,9 +12,9 @@ TEXT = st.text(
 )
 
 
-def letter(subject="Subject", text="text", sender="a@example.org", to=("b@example.org",), **fields):
+def outgoing(subject="Subject", text="text", sender="a@example.org", to=("b@example.org",), **fields):
     message = Message(id="digest-1", kind="digest", subject=subject, html=text, text=text, **fields)
-    return Letter(message, MONDAY, sender, to, MONDAY, 0)
+    return OutgoingMessage(message, MONDAY, sender, to, MONDAY, 0)
 
 
 @given(TEXT)
@@ -23,17 +23,17 @@ def letter(subject="Subject", text="text", sender="a@example.org", to=("b@exampl
 @example("算法 " * 100)
 @example("word " * 100)
 def test_any_subject_stays_one_line_of_text(subject):
-    sent = letter(subject)
+    sent = outgoing(subject)
     mail = Mail(as_bytes(sent))
     assert mail.subject == sent.subject
     assert len(mail.subject.splitlines()) <= 1
-    assert sorted(mail.message) == sorted(Mail(as_bytes(letter())).message)
+    assert sorted(mail.message) == sorted(Mail(as_bytes(outgoing())).message)
 
 
 @given(TEXT)
 @example("x" * 5000 + " \nFrom here\n.\n")
 def test_any_body_survives_in_short_ascii_lines_of_the_stated_size(text):
-    sent = letter(text=text, attachments={"其余.html": text})
+    sent = outgoing(text=text, attachments={"其余.html": text})
     mail = Mail(as_bytes(sent))
     assert mail.html.replace("\r\n", "\n") == text
     assert mail.data.isascii()
@@ -44,13 +44,13 @@ def test_any_body_survives_in_short_ascii_lines_of_the_stated_size(text):
 
 @pytest.mark.parametrize(("text", "growth"), [("plain words " * 500, 1.05), ("算法" * 1000, 1.38)])
 def test_the_smaller_encoding_is_chosen(text, growth):
-    assert body_size(letter(text=text).message) <= 2 * len(text.encode()) * growth
+    assert body_size(outgoing(text=text).message) <= 2 * len(text.encode()) * growth
 
 
 def test_addresses_are_read_as_people_write_them(project):
     to = '"One, Author" <one@example.org>， 读者 <two@例子.example>; three@example.org'
     email = project.configure(email={"from": "Frontier, daily <news@example.org>", "to": to}).settings.email
-    message = Mail(as_bytes(letter(sender=email.sender, to=email.to))).message
+    message = Mail(as_bytes(outgoing(sender=email.sender, to=email.to))).message
     assert [(one.display_name, one.addr_spec) for one in (*message["From"].addresses, *message["To"].addresses)] == [
         ("Frontier, daily", "news@example.org"),
         ("One, Author", "one@example.org"),

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from frontier_assets.archive.lookup import items_with_link
 from frontier_assets.archive.search.relevance import fuse, relevance
-from frontier_assets.archive.search.snippets import Marked, mark, snippet
+from frontier_assets.archive.search.snippets import MarkedText, mark, snippet
 from frontier_assets.enrich.embeddings.encoder import NoModelError
+from frontier_assets.enrich.embeddings.stage import has_backlog, nearest
 from frontier_assets.model import Item, Tier
 from frontier_assets.store import items
 from frontier_assets.store.filters import Filters
@@ -26,8 +27,8 @@ SCORED_LENGTH = 20_000  # characters of each text
 @dataclass(frozen=True, slots=True)
 class Hit:
     item: Item
-    title: Marked
-    snippet: Marked
+    title: MarkedText
+    snippet: MarkedText
     is_earlier: bool = False  # `item` holds a version that has since been replaced
 
 
@@ -56,8 +57,6 @@ def search(
         query = looser
         on_note("No item has those characters together; these have them in two parts.")
     if by_meaning:
-        from frontier_assets.enrich.embeddings.stage import has_backlog, nearest
-
         try:
             ranking = fuse(ranking, nearest(run, text, filters, depth))
             if has_backlog(run):
@@ -104,7 +103,7 @@ def _by_words(run: Run, finder: Finder, query: Query, limit: int) -> list[int]:
 def _hit(query: Query, item: Item) -> Hit:
     texts = (to_plain(_text(item)), item.summary_en, item.title_en, item.title)
     snippets = [snippet(query, text) for text in texts if text]
-    best = next((one for one in snippets if one.marks), snippets[0] if snippets else Marked("", []))
+    best = next((one for one in snippets if one.marks), snippets[0] if snippets else MarkedText("", []))
     return Hit(item, mark(query, item.title), best)
 
 

@@ -10,12 +10,12 @@ from frontier_assets.text.plain import one_line
 SNIPPET_BYTES = 240  # about as much to read in Chinese as in English
 
 
-class Marked(NamedTuple):
+class MarkedText(NamedTuple):
     text: str
     marks: list[tuple[int, int]]  # in order, and apart
 
 
-def mark(query: Query, text: str) -> Marked:
+def mark(query: Query, text: str) -> MarkedText:
     line = one_line(text)
     lowered = comparable(line)
     shown = line if len(lowered) == len(line) else fold(line)  # a ligature has become two letters
@@ -25,10 +25,10 @@ def mark(query: Query, text: str) -> Marked:
             marks[-1] = (marks[-1][0], max(end, marks[-1][1]))
         else:
             marks.append((start, end))
-    return Marked(shown, marks)
+    return MarkedText(shown, marks)
 
 
-def snippet(query: Query, text: str) -> Marked:
+def snippet(query: Query, text: str) -> MarkedText:
     """The first window that holds the most different words of the query, or else the start."""
     line, marks = mark(query, text)
     width = SNIPPET_BYTES * len(line) // max(len(line.encode()), 1)
@@ -48,4 +48,4 @@ def snippet(query: Query, text: str) -> Marked:
     before, after = "…" * (start > 0), "…" * (end < len(line))
     shift = len(before) - start
     inside = [(left + shift, min(right, end) + shift) for left, right in marks if start <= left < end]
-    return Marked(before + line[start:end] + after, inside)
+    return MarkedText(before + line[start:end] + after, inside)
