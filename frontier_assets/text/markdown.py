@@ -1,12 +1,11 @@
 """HTML to Markdown that holds no raw HTML and only web and mail links, and Markdown back to plain text."""
 
 import re
-from collections.abc import Callable
-from functools import cache, partial
 from html import escape, unescape
 from typing import Any
 
 import nh3
+from html_to_markdown import ConversionError, ConversionOptions, convert
 
 from frontier_assets.text.links import web_link
 from frontier_assets.text.nesting import is_deeper_than
@@ -25,6 +24,8 @@ _CLEANING: dict[str, Any] = {
     "url_schemes": {"http", "https", "mailto"},
     "link_rel": None,
 }
+_CLEANER = nh3.Cleaner(**_CLEANING)
+_OPTIONS = ConversionOptions(extract_metadata=False, compact_tables=True, highlight_style="none", sup_symbol="^")
 _MARKUP = re.compile(r"[<&\[\]\\`#>~|\n\r]|^[-+*=\d]")
 _RELATIVE_LINK = re.compile(r'="(?:(?<=href=")|(?<=src="))(?!https?://)')
 _IMAGE_WITHOUT_ADDRESS = re.compile(r'<img(?: alt="[^"]*")?>')
@@ -48,7 +49,11 @@ def to_markdown(html: str, base_url: str | None = None) -> str:
         return html
     if html.count("<") > _DEEPEST and is_deeper_than(_DEEPEST, html):
         html = text_as_html(unescape(_TAG.sub(" ", html)))
-    return _converter()(_IMAGE_WITHOUT_ADDRESS.sub("", _clean(html, base_url)))
+    html = _IMAGE_WITHOUT_ADDRESS.sub("", _clean(html, base_url))
+    try:
+        return (convert(html, _OPTIONS).content or "").strip()
+    except ConversionError:
+        return (convert(nh3.clean(html, tags=set()), _OPTIONS).content or "").strip()
 
 
 def text_as_html(text: str) -> str:
@@ -64,7 +69,7 @@ def to_plain(markdown: str) -> str:
 
 
 def _clean(html: str, base_url: str | None) -> str:
-    html = _cleaner().clean(html)
+    html = _CLEANER.clean(html)
     if not _RELATIVE_LINK.search(html):
         return html
     base_url = web_link(base_url)
@@ -72,26 +77,3 @@ def _clean(html: str, base_url: str | None) -> str:
         return nh3.clean(html, **_CLEANING, url_relative=("rewrite_with_base", base_url) if base_url else "deny")
     except ValueError:  # no link can start at that address
         return _clean(html, None)
-
-
-@cache
-def _cleaner() -> nh3.Cleaner:
-    return nh3.Cleaner(**_CLEANING)
-
-
-@cache
-def _converter() -> Callable[[str], str]:
-    import html_to_markdown
-
-    options = html_to_markdown.ConversionOptions(
-        extract_metadata=False, compact_tables=True, highlight_style="none", sup_symbol="^"
-    )
-    convert = partial(html_to_markdown.convert, options=options)
-
-    def converted(html: str) -> str:
-        try:
-            return (convert(html).content or "").strip()
-        except html_to_markdown.ConversionError:
-            return (convert(nh3.clean(html, tags=set())).content or "").strip()
-
-    return converted

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from os.path import commonprefix
 
+from rapidfuzz.distance import Indel
+
 from frontier_assets.readers.diff.likeness import Likeness, Part
 from frontier_assets.text.numerals import NUMERAL
 
@@ -70,8 +72,6 @@ class _Aligner:
         self.likeness = Likeness(old, new)
 
     def pair_identical(self) -> None:
-        from rapidfuzz.distance import Indel
-
         for block in Indel.opcodes([part.key for part in self.old], [part.key for part in self.new]):
             if block.tag == "equal":
                 for offset in range(block.src_end - block.src_start):

@@ -9,6 +9,8 @@ from itertools import groupby
 from os.path import commonprefix
 from typing import Literal
 
+from rapidfuzz.distance import Indel, Levenshtein
+
 from frontier_assets.readers.diff.alignment import align, in_order
 from frontier_assets.readers.diff.articles import Article, split_articles
 from frontier_assets.readers.diff.likeness import Part
@@ -24,12 +26,16 @@ _INDEL_CELLS = 100_000_000
 
 @dataclass(frozen=True, slots=True)
 class Span:
+    """A run of characters that all changed, or all stayed."""
+
     text: str
     changed: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Difference:
+    """One article or paragraph that is not the same in both texts."""
+
     old: str | None  # the label in each text; None where the article is absent, and for a paragraph that has none
     new: str | None
     change: Change
@@ -62,7 +68,7 @@ def summarise(differences: Sequence[Difference]) -> str:
 def _by_article(old: list[Article], new: list[Article]) -> list[Difference]:
     old_parts, new_parts = ([Part(one.label, canonical(one.text)) for one in side] for side in (old, new))
     alignment = align(old_parts, new_parts)
-    removed, added, steady = alignment.removed, alignment.added, dict(in_order(alignment.pairs))
+    removed, added, unmoved = alignment.removed, alignment.added, dict(in_order(alignment.pairs))
     placed: list[tuple[tuple[int, int], Difference]] = []
     for i, j in alignment.pairs:
         labels = old[i].label, new[j].label
@@ -71,12 +77,12 @@ def _by_article(old: list[Article], new: list[Article]) -> list[Difference]:
         elif labels[0] != labels[1]:
             texts = (Span(old[i].text, False),), (Span(new[j].text, False),)
             placed.append(((j, i), Difference(*labels, "renumbered", *texts)))
-        elif not labels[0] and steady.get(i) != j:  # with no number to show it, a move is a removal and an addition
+        elif not labels[0] and unmoved.get(i) != j:  # with no number to show it, a move is a removal and an addition
             removed.append(i)
             added.append(j)
     placed += [((j, len(old)), Difference(None, new[j].label, "added", (), (Span(new[j].text, True),))) for j in added]
     for i in removed:
-        follows = next((steady[earlier] for earlier in range(i, -1, -1) if earlier in steady), -1)
+        follows = next((unmoved[earlier] for earlier in range(i, -1, -1) if earlier in unmoved), -1)
         gone = Difference(old[i].label, None, "removed", (Span(old[i].text, True),), ())
         placed.append(((follows, len(old) + 1 + i), gone))
     return [difference for _, difference in sorted(placed, key=lambda one: one[0])]
@@ -92,8 +98,6 @@ def _by_line(old: str, new: str) -> Difference:
 
 
 def _mark(old: str, new: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
-    from rapidfuzz.distance import Indel, Levenshtein
-
     old_tokens, new_tokens = _TOKEN.findall(old), _TOKEN.findall(new)
     old_keys, new_keys = (list(filter(None, map(_token_key, tokens))) for tokens in (old_tokens, new_tokens))
     if old_keys == new_keys:  # the difference lies in what no token shows alone
@@ -104,25 +108,27 @@ def _mark(old: str, new: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
         blocks = Levenshtein.opcodes(old_keys, new_keys, score_hint=64).as_list()
     old_marks, new_marks = [True] * len(old_keys), [True] * len(new_keys)
     for position, (tag, i0, i1, j0, j1) in enumerate(blocks):
-        # One character in common amid changes is chance, and marking around it makes confetti.
+        # One character in common amid changes is chance, and marking around it is hard to read.
         by_chance = i1 - i0 == 1 and len(old_keys[i0]) == 1 and 0 < position < len(blocks) - 1
         if tag == "equal" and not by_chance:
             old_marks[i0:i1] = new_marks[j0:j1] = [False] * (i1 - i0)
-    return _spans(old_tokens, _slid(old_keys, old_marks)), _spans(new_tokens, _slid(new_keys, new_marks))
+    return _spans(old_tokens, _shift_to_sentences(old_keys, old_marks)), _spans(
+        new_tokens, _shift_to_sentences(new_keys, new_marks)
+    )
 
 
-def _slid(keys: list[str], marks: list[bool]) -> list[bool]:
+def _shift_to_sentences(keys: list[str], marks: list[bool]) -> list[bool]:
     """Where a new sentence ends as the one before it does, mark that sentence and not the halves of two."""
-    slid, end = list(marks), 0
+    shifted, end = list(marks), 0
     for changed, run in groupby(marks):
         start, end = end, end + len(list(run))
         step = 0
         while changed and end + step < len(keys) and not marks[end + step] and keys[start + step] == keys[end + step]:
             step += 1
             if keys[end + step - 1] == "。" and start + step <= end:
-                slid[start : end + step] = [False] * step + [True] * (end - start)
+                shifted[start : end + step] = [False] * step + [True] * (end - start)
                 break
-    return slid
+    return shifted
 
 
 @lru_cache(maxsize=20_000)

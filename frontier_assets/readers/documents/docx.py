@@ -1,15 +1,19 @@
 """A DOCX file's text as Word shows it with all changes accepted. Headers, footers and comments are left out."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from io import BytesIO
+from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from lxml import etree
 from lxml.etree import _Element as Element
+from roman import toRoman
 
-from frontier_assets.readers.documents.docx_numbering import Numbering, attribute, setting
+from frontier_assets.readers.blocks import Block, Paragraph, Table, text_of
 from frontier_assets.readers.documents.unreadable import Unreadable, UnreadableError
-from frontier_assets.text.numerals import LOWERED, RAISED
+from frontier_assets.text.numerals import LOWERED, RAISED, in_chinese
 
 _MAX_PART_BYTES = 30_000_000
 # Fallback repeats a drawing's text for old versions of Word, and rt is a phonetic guide.
@@ -18,16 +22,16 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen
 _ENDS_WITH_PAGE = re.compile(r"\t\s*[-\dIVXⅠ-Ⅻ ]+$")
 
 
-def docx_text(archive: ZipFile) -> str:
+def read_docx(data: bytes) -> list[Block]:
+    archive = ZipFile(BytesIO(data))
     main = next((name for name in archive.namelist() if re.fullmatch(r"word/document\d*\.xml", name)), None)
     if main is None:
         raise UnreadableError(Unreadable.ARCHIVE)
-    reader = _Reader(Numbering(_part(archive, "word/numbering.xml"), _part(archive, "word/styles.xml")))
+    reader = _Reader(_Numbering(_part(archive, "word/numbering.xml"), _part(archive, "word/styles.xml")))
     parts = (_part(archive, name) for name in (main, "word/footnotes.xml", "word/endnotes.xml"))
-    lines = (line.strip() for part in parts for block in reader.blocks(part) for line in block.splitlines())
-    if not (text := "\n".join(filter(None, lines))):
+    if not (blocks := [block for part in parts for block in reader.blocks(part)]):
         raise UnreadableError(Unreadable.EMPTY)
-    return text
+    return blocks
 
 
 def _part(archive: ZipFile, name: str) -> Element:
@@ -50,34 +54,41 @@ def _children(parent: Element) -> Iterator[tuple[str, Element]]:
             yield name, child
 
 
+def _find(parent: Element, wanted: str) -> Iterator[Element]:
+    """The outermost elements of that name. Content controls and tracked changes may wrap them."""
+    for name, child in _children(parent):
+        yield from [child] if name == wanted else _find(child, wanted)
+
+
 def _is_on(run: Element, name: str) -> bool:
     switch = run.find(f"{{*}}rPr/{{*}}{name}")
-    return switch is not None and attribute(switch) not in {"0", "false", "off"}
+    return switch is not None and _attribute(switch) not in {"0", "false", "off"}
 
 
 class _Reader:
-    def __init__(self, numbering: Numbering):
+    def __init__(self, numbering: "_Numbering"):
         self._numbering = numbering
 
-    def blocks(self, parent: Element) -> Iterator[str]:
+    def blocks(self, parent: Element) -> Iterator[Block]:
         for name, child in _children(parent):
             if name == "p":
-                yield self._paragraph(child)
-            elif name == "tr":
-                cells = list(self.blocks(child))
-                # A table of one column is a frame around ordinary paragraphs.
-                if any(cells):
-                    yield cells[0] if len(cells) == 1 else " | ".join(" ".join(cell.split()) for cell in cells)
-            elif name == "tc":
-                yield "\n".join(self.blocks(child)).strip()
+                yield from map(Paragraph, filter(None, map(str.strip, self._paragraph(child).splitlines())))
+            elif name == "tbl":
+                yield from self._table(child)
             else:
                 yield from self.blocks(child)
 
+    def _table(self, table: Element) -> Iterator[Block]:
+        cells = [list(_find(row, "tc")) for row in _find(table, "tr")]
+        if all(len(row) < 2 for row in cells):  # one column is a frame around ordinary text
+            yield from self.blocks(table)
+        elif any(map(any, rows := tuple(tuple(text_of(self.blocks(cell)) for cell in row) for row in cells))):
+            yield Table(rows)
+
     def _paragraph(self, paragraph: Element) -> str:
         text = self._inline(paragraph)
-        if not text and any(
-            paragraph.find(f"{{*}}pPr/{{*}}rPr/{{*}}{gone}") is not None for gone in ("del", "moveFrom")
-        ):
+        deletions = (paragraph.find(f"{{*}}pPr/{{*}}rPr/{{*}}{name}") for name in ("del", "moveFrom"))
+        if not text and any(mark is not None for mark in deletions):
             return ""
         if _ENDS_WITH_PAGE.search(text[-20:]) and b"PAGEREF" in etree.tostring(paragraph):
             return ""  # an entry in the table of contents
@@ -93,13 +104,13 @@ class _Reader:
             case "r":
                 return self._run(element)
             case "sym":
-                return chr(int(attribute(element, "char") or "20", 16))
+                return chr(int(_attribute(element, "char") or "20", 16))
             case "sup" | "sub":  # in an equation
                 return self._inline(element).translate(RAISED if name == "sup" else LOWERED)
             case "den":
                 return "/" + self._inline(element)
             case "txbxContent":
-                return "\n".join(["", *self.blocks(element), ""])
+                return f"\n{text_of(self.blocks(element))}\n"
         return _CHARACTERS.get(name) or self._inline(element)
 
     def _run(self, run: Element) -> str:
@@ -108,5 +119,101 @@ class _Reader:
             return text
         if _is_on(run, "vanish") or _is_on(run, "strike") or _is_on(run, "dstrike"):
             return ""
-        shift = {"superscript": RAISED, "subscript": LOWERED}.get(setting(run, "rPr/vertAlign") or "")
+        shift = {"superscript": RAISED, "subscript": LOWERED}.get(_setting(run, "rPr/vertAlign") or "")
         return text.translate(shift) if shift else text
+
+
+def _attribute(element: Element | None, name: str = "val") -> str | None:
+    """Word writes two namespaces, strict and transitional; an attribute shares its element's."""
+    return None if element is None else element.get(f"{str(element.tag).partition('}')[0]}}}{name}")
+
+
+def _setting(element: Element | None, path: str) -> str | None:
+    """The value at a path such as `pPr/pStyle`."""
+    return None if element is None else _attribute(element.find("{*}" + path.replace("/", "/{*}")))
+
+
+class _Level(NamedTuple):
+    start: int
+    style: str
+    pattern: str
+    paragraph_style: str | None
+    all_decimal: bool
+
+
+def _levels(parent: Element) -> dict[int, _Level]:
+    return {
+        int(_attribute(level, "ilvl") or 0): _Level(
+            int(_setting(level, "start") or 1),
+            _setting(level, "numFmt") or "decimal",
+            (_setting(level, "lvlText") or "")[:100],
+            _setting(level, "pStyle"),
+            level.find("{*}isLgl") is not None,
+        )
+        for level in parent.iter("{*}lvl")
+    }
+
+
+class _Numbering:
+    """Word keeps numbers such as 第三条 as counters, not as text. Ask for each paragraph's once, in order."""
+
+    def __init__(self, numbering: Element, styles: Element):
+        self._styles = {_attribute(style, "styleId"): style for style in styles.iter("{*}style")}
+        definitions = {_attribute(one, "abstractNumId"): _levels(one) for one in numbering.iter("{*}abstractNum")}
+        self._lists: dict[str | None, tuple[str | None, dict[int, _Level]]] = {}
+        self._restarts: dict[tuple[str | None, int], int] = {}
+        for one in numbering.iter("{*}num"):
+            list_id, definition = _attribute(one, "numId"), _setting(one, "abstractNumId")
+            self._lists[list_id] = definition, definitions.get(definition, {}) | _levels(one)
+            for override in one.iter("{*}lvlOverride"):
+                if start := _setting(override, "startOverride"):
+                    self._restarts[list_id, int(_attribute(override, "ilvl") or 0)] = int(start)
+        # Lists with one definition count together.
+        self._counts: dict[str | None, dict[int, int]] = defaultdict(dict)
+
+    def next_number(self, paragraph: Element) -> str:
+        list_id, depth = self._list_and_depth(paragraph)
+        definition, levels = self._lists.get(list_id, (None, {}))
+        if not (level := levels.get(depth)) or level.style == "bullet":
+            return ""
+        counts = {above: count for above, count in self._counts[definition].items() if above <= depth}
+        counts[depth] = self._restarts.pop((list_id, depth), counts.get(depth, level.start - 1) + 1)
+        self._counts[definition] = counts
+
+        def fill(slot: re.Match[str]) -> str:
+            shown = levels.get(int(slot[1]) - 1, level)
+            count = counts.setdefault(int(slot[1]) - 1, shown.start)
+            return _format_number(count, "decimal" if level.all_decimal else shown.style)
+
+        return re.sub(r"%(\d)", fill, level.pattern)
+
+    def _list_and_depth(self, paragraph: Element) -> tuple[str | None, int]:
+        """The list and depth that the paragraph names, or else inherits from its styles."""
+        chain, names = [paragraph], []
+        name = _setting(paragraph, "pPr/pStyle")
+        while name in self._styles and name not in names:
+            chain.append(self._styles[name])
+            names.append(name)
+            name = _setting(chain[-1], "basedOn")
+        list_id = next(filter(None, (_setting(link, "pPr/numPr/numId") for link in chain)), None)
+        if list_id not in self._lists:
+            return None, 0
+        if depth := next(filter(None, (_setting(link, "pPr/numPr/ilvl") for link in chain)), None):
+            return list_id, int(depth)
+        levels = self._lists[list_id][1]
+        return list_id, next((depth for depth, level in levels.items() if level.paragraph_style in names), 0)
+
+
+def _format_number(count: int, style: str) -> str:
+    if style == "none":
+        return ""
+    if style.startswith(("chinese", "japanese", "taiwanese", "ideographDigital")):
+        return in_chinese(count)
+    if style.startswith("decimalEnclosedCircle") and 0 < count <= 20:
+        return chr(ord("①") + count - 1)
+    if not (style.endswith(("Letter", "Roman")) and 0 < count < 400):
+        return f"{count:02}" if style == "decimalZero" else str(count)
+    letters = (
+        toRoman(count).lower() if style.endswith("Roman") else chr(ord("a") + (count - 1) % 26) * ((count + 25) // 26)
+    )
+    return letters.upper() if style.startswith("upper") else letters

@@ -1,4 +1,4 @@
-"""A PDF's paragraphs, without what depends on its layout: line wraps, running heads and page numbers."""
+"""A PDF's paragraphs, without what depends on its layout: line wraps, page headers and page numbers."""
 
 import json
 import re
@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import median, median_high
 from typing import NamedTuple
 
+from frontier_assets.readers.blocks import Block, Paragraph
 from frontier_assets.readers.diff.articles import starts_article
 from frontier_assets.readers.documents.unreadable import Unreadable, UnreadableError
 from frontier_assets.readers.html.boilerplate import is_furniture
@@ -23,10 +24,10 @@ _MARGIN = 0.15  # of the page's height, at the top and at the bottom
 _NARROWEST = 0.35  # of the page's height: where short lines happen to end is no margin
 _CHARACTERS_ON_A_SCAN = 20  # a stamp or a watermark
 
-_STOPS = tuple("。；：！？;:")
+_SENTENCE_ENDS = tuple("。；：！？;:")
 _PAGE_OF = r"第?\d+页?[/,，]?共\d+页|共\d+页[/,，]?第\d+页|第\d+页|page\d+(?:of\d+)?|[-—–－]+\d+[-—–－]+"
 _PAGE_NUMBER = re.compile(rf"{_PAGE_OF}|\d+/\d+|[IVX]{{1,5}}|[Ⅰ-ⅻ]", re.I)
-_NUMBER_IN_HEAD = re.compile(_PAGE_OF, re.I)
+_NUMBER_IN_HEADER = re.compile(_PAGE_OF, re.I)
 _CONTENTS_ENTRY = re.compile(r"(?:[.·…．] ?){6}(?:\d+|[IVXⅠ-Ⅻ]+)$")
 _UNMAPPED = re.compile("[\x00-\x1f\ud800-\udfff\ue000-\uf8ff\ufffd]")
 
@@ -42,19 +43,19 @@ class _Line(NamedTuple):
     def packed(self) -> str:
         return self.text.replace(" ", "")
 
-    def as_head(self, page_number: int) -> tuple[str, int]:
-        """Equal for one running head on two pages."""
+    def header_key(self, page_number: int) -> tuple[str, int]:
+        """Equal for one header on two pages."""
         words = self.text.removeprefix(f"{page_number} ").removesuffix(f" {page_number}").replace(" ", "")
-        return _NUMBER_IN_HEAD.sub("", words), round(self.baseline / 4)
+        return _NUMBER_IN_HEADER.sub("", words), round(self.baseline / 4)
 
 
 @dataclass
 class _Page:
     height: float
-    pictured: bool
+    has_image: bool
     lines: list[_Line]
 
-    def edges(self, depth: int) -> list[_Line]:
+    def margin_lines(self, depth: int) -> list[_Line]:
         """The outermost lines that lie in the top and bottom margins."""
         upward = sorted(self.lines, key=lambda line: line.baseline)
         bottom = [line for line in upward[:depth] if 0 < line.baseline < _MARGIN * self.height]
@@ -64,17 +65,19 @@ class _Page:
         self.lines = [line for line in self.lines if line not in unwanted]
 
 
-def pdf_text(data: bytes) -> str:
+def read_pdf(data: bytes) -> list[Block]:
+    """Paragraphs only: the rows of a table are read as lines of text."""
     pages = _pages(data)
-    _drop_furniture(pages)
-    scans = sum(page.pictured and sum(len(line.text) for line in page.lines) < _CHARACTERS_ON_A_SCAN for page in pages)
+    _drop_headers_and_footers(pages)
+    scans = sum(page.has_image and sum(len(line.text) for line in page.lines) < _CHARACTERS_ON_A_SCAN for page in pages)
     text = "\n".join(_paragraphs(pages))
     if not text or scans > len(pages) / 2:
         raise UnreadableError(Unreadable.SCAN)
     if len(_UNMAPPED.findall(text.replace("\n", ""))) > len(text) / 5:
         raise UnreadableError(Unreadable.UNMAPPED_FONTS)
     # PDFium gives a character beyond the basic plane as two halves.
-    return text.replace("\x00", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = text.replace("\x00", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return [Paragraph(line) for line in text.split("\n")]
 
 
 def _pages(data: bytes) -> list[_Page]:
@@ -89,24 +92,26 @@ def _pages(data: bytes) -> list[_Page]:
     if "unreadable" in reply:
         raise UnreadableError(Unreadable[reply["unreadable"]])
     return [
-        _Page(page["height"], page["pictured"], [_Line(*line) for line in page["lines"]]) for page in reply["pages"]
+        _Page(page["height"], page["has_image"], [_Line(*line) for line in page["lines"]]) for page in reply["pages"]
     ]
 
 
-def _drop_furniture(pages: list[_Page]) -> None:
-    # Odd and even pages may have different heads, and front matter none.
+def _drop_headers_and_footers(pages: list[_Page]) -> None:
+    # Odd and even pages may have different headers, and front matter none.
     repeats = Counter(
-        head for number, page in enumerate(pages, 1) for head in {line.as_head(number) for line in page.edges(2)}
+        head
+        for number, page in enumerate(pages, 1)
+        for head in {line.header_key(number) for line in page.margin_lines(2)}
     )
     for number, page in enumerate(pages, 1):
-        repeated = [line for line in page.edges(2) if repeats[line.as_head(number)] >= max(2, len(pages) / 3)]
-        heads = [line for line in repeated if not line.text.endswith(_STOPS)]
-        page.drop(heads + [line for line in page.edges(1) if _is_lone_furniture(line, page, number)])
+        repeated = [line for line in page.margin_lines(2) if repeats[line.header_key(number)] >= max(2, len(pages) / 3)]
+        heads = [line for line in repeated if not line.text.endswith(_SENTENCE_ENDS)]
+        page.drop(heads + [line for line in page.margin_lines(1) if _is_header_or_footer(line, page, number)])
         page.drop([line for line in page.lines if _CONTENTS_ENTRY.search(line.text)])
 
 
-def _is_lone_furniture(line: _Line, page: _Page, page_number: int) -> bool:
-    return _is_page_number(line, page_number) or _is_lone_head(line, page) or is_furniture(line.text)
+def _is_header_or_footer(line: _Line, page: _Page, page_number: int) -> bool:
+    return _is_page_number(line, page_number) or _is_lone_header(line, page) or is_furniture(line.text)
 
 
 def _is_page_number(line: _Line, page_number: int) -> bool:
@@ -115,8 +120,8 @@ def _is_page_number(line: _Line, page_number: int) -> bool:
     return bool(_PAGE_NUMBER.fullmatch(line.packed))
 
 
-def _is_lone_head(line: _Line, page: _Page) -> bool:
-    """A head that has no second page to repeat on: small type, set apart at the very top."""
+def _is_lone_header(line: _Line, page: _Page) -> bool:
+    """A header that has no second page to repeat on: small type, set apart at the very top."""
     below = [other for other in page.lines if other.baseline < line.baseline]
     return (
         bool(below)
@@ -133,9 +138,9 @@ def _paragraphs(pages: list[_Page]) -> Iterator[str]:
     for page, own in zip(pages, widest, strict=True):
         left, right = min((line.left for line in page.lines), default=0), max(own, usual, _NARROWEST * page.height)
         for line in page.lines:
-            after_a_stop = paragraph.endswith(_STOPS)
+            ends_sentence = paragraph.endswith(_SENTENCE_ENDS)
             opens = starts_article(line.text) or line.left > left + line.size
-            if paragraph and (not ran_to_margin or (after_a_stop and opens)):
+            if paragraph and (not ran_to_margin or (ends_sentence and opens)):
                 yield paragraph
                 paragraph = ""
             between_words = paragraph[-1:].isascii() and line.text[0].isascii() and paragraph[-1:] not in "-/"

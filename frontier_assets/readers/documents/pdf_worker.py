@@ -1,4 +1,4 @@
-"""A script that reads a PDF on stdin and prints its lines, with their places, as JSON.
+"""A script that reads a PDF on stdin and prints its lines, with their positions, as JSON.
 
 It is a process of its own because PDFium is not thread-safe, and a small file can make it use any amount of memory
 or time. It imports nothing from this package, so that it starts quickly.
@@ -38,7 +38,7 @@ class _Characters:
         codes = (raw.FPDFText_GetUnicode(self._page, index) for index in range(self._page.count_chars()))
         self.text = [_HYPHEN_AT_LINE_END.get(code) or chr(code) for code in codes]
 
-    def place(self, index: int) -> tuple[float, float, float, float] | None:
+    def position(self, index: int) -> tuple[float, float, float, float] | None:
         """The left and right edges, the baseline, and the size of the type. None for a slanting watermark."""
         x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
         raw.FPDFText_GetCharOrigin(self._page, index, x, y)
@@ -60,9 +60,9 @@ class _Characters:
             if character.isspace():
                 space = " "
                 continue
-            if not (place := self.place(index)):
+            if not (position := self.position(index)):
                 continue
-            left, right, baseline, size = place
+            left, right, baseline, size = position
             if lines and abs(baseline - lines[-1][3]) < 0.7 * max(size, lines[-1][4]):
                 line = lines[-1]
                 if character in _RAISED and size < 0.85 * line[4] and baseline - line[3] > 0.2 * line[4]:
@@ -92,8 +92,8 @@ def _read(data: bytes) -> dict[str, Any]:
         characters = _Characters(page)
         if (count := count + len(characters.text)) > _MAX_CHARACTERS:
             return {"unreadable": "TOO_MUCH_TEXT"}
-        pictured = any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
-        pages.append({"height": page.get_height(), "pictured": pictured, "lines": characters.lines()})
+        has_image = any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+        pages.append({"height": page.get_height(), "has_image": has_image, "lines": characters.lines()})
         page.close()
     return {"pages": pages}
 

@@ -1,59 +1,52 @@
-"""The text of an attached file, whose format is told from its bytes: links and headers do not say."""
+"""Reads an attached file. Its format is told from its bytes, because links and headers do not say."""
 
-import io
 import re
-import zipfile
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
-from frontier_assets.readers.documents.docx import docx_text
-from frontier_assets.readers.documents.pdf import pdf_text
+from frontier_assets.readers.blocks import Block, text_of
+from frontier_assets.readers.documents.docx import read_docx
+from frontier_assets.readers.documents.pdf import read_pdf
 from frontier_assets.readers.documents.unreadable import Unreadable, UnreadableError
 
-Format = Literal["pdf", "docx", "html", "doc", "zip", "image", "other"]
+_HTML_TAG = rb"<(?:!--|(?:!doctype\s+html|html|head|body|meta|title|script|div|h\d|p)\b)"
 
-_SIGNATURES: dict[Format, re.Pattern[bytes]] = {
-    "zip": re.compile(rb"PK\x03\x04|PK\x05\x06|Rar!|7z\xbc\xaf"),
-    "doc": re.compile(rb"\xd0\xcf\x11\xe0|\{\\rtf"),
-    "image": re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8|II\*\x00|MM\x00\*|RIFF....WEBP", re.S),
-    "html": re.compile(
-        rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!--|(?:!doctype\s+html|html|head|body|meta|title|script|div|h\d|p)\b)",
-        re.I,
-    ),
-    "pdf": re.compile(rb".{0,1024}%PDF-", re.S),
-}
-_NO_READER: dict[Format, Unreadable] = {
-    "html": Unreadable.WEB_PAGE,
-    "doc": Unreadable.OLD_OFFICE,
-    "zip": Unreadable.ARCHIVE_OR_WORKBOOK,
-    "image": Unreadable.IMAGE,
-    "other": Unreadable.UNKNOWN_FORMAT,
+# For each format: how its bytes begin, and its reader or why it has none. The first that matches is taken.
+FORMATS: dict[str, tuple[bytes, Callable[[bytes], list[Block]] | Unreadable]] = {
+    "docx": (rb"PK.*word/document", read_docx),
+    "zip": (rb"PK\x03\x04|PK\x05\x06|Rar!|7z\xbc\xaf", Unreadable.ARCHIVE_OR_WORKBOOK),
+    "doc": (rb"\xd0\xcf\x11\xe0|\{\\rtf", Unreadable.OLD_OFFICE),
+    "image": (rb"\x89PNG|\xff\xd8\xff|GIF8|II\*\x00|MM\x00\*|RIFF....WEBP", Unreadable.IMAGE),
+    "html": (rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?" + _HTML_TAG, Unreadable.WEB_PAGE),
+    "pdf": (rb".{0,1024}%PDF-", read_pdf),
+    "other": (rb"", Unreadable.UNKNOWN_FORMAT),
 }
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    format: Format
-    text: str = ""  # one paragraph or table row to a line
+    """A file's contents, or the reason why they could not be read."""
+
+    format: str  # a key of FORMATS
+    blocks: Sequence[Block] = ()
     unreadable: Unreadable | None = None
 
+    @property
+    def text(self) -> str:
+        return text_of(self.blocks)
 
-def format_of(data: bytes) -> Format:
-    if data.startswith(b"PK") and b"word/document" in data:
-        return "docx"
-    return next((name for name, signature in _SIGNATURES.items() if signature.match(data)), "other")
+
+def format_of(data: bytes) -> str:
+    return next(name for name, (signature, _) in FORMATS.items() if re.match(signature, data, re.S))
 
 
 def read_document(data: bytes) -> Document:
     """Never raises: a file that cannot be read says why."""
-    found = format_of(data)
+    name = format_of(data)
+    _, reader = FORMATS[name]
     try:
-        if found == "pdf":
-            return Document(found, pdf_text(data))
-        if found == "docx":
-            return Document(found, docx_text(zipfile.ZipFile(io.BytesIO(data))))
+        return Document(name, unreadable=reader) if isinstance(reader, Unreadable) else Document(name, reader(data))
     except UnreadableError as error:
-        return Document(found, unreadable=error.reason)
+        return Document(name, unreadable=error.reason)
     except Exception:  # zipfile, zlib and lxml each have many ways to say so
-        return Document(found, unreadable=Unreadable.DAMAGED)
-    return Document(found, unreadable=_NO_READER[found])
+        return Document(name, unreadable=Unreadable.DAMAGED)

@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from frontier_assets.readers.blocks import Paragraph, Table
 from frontier_assets.readers.documents import pdf as pdf_module
 from frontier_assets.readers.documents.read import read_document
+from frontier_assets.readers.documents.unreadable import Unreadable
 from frontier_assets.text.meaning import canonical
 from frontier_assets_tests.readers.documents.files import NAMESPACE, RULE, docx, paragraph, pdf, run, typeset, zipped
 
@@ -19,6 +21,27 @@ def lines(data):
 def test_tables_keep_their_cells_apart():
     rows = "".join(f"<w:tr><w:tc>{paragraph(a)}</w:tc><w:tc>{paragraph(b)}</w:tc></w:tr>" for a, b in ["甲乙", "15"])
     assert lines(docx("前文", f"<w:tbl>{rows}</w:tbl>")) == ["前文", "甲 | 乙", "1 | 5"]
+
+
+def table(*rows):
+    cells = ("".join(f"<w:tc>{cell}</w:tc>" for cell in row) for row in rows)
+    return f"<w:tbl>{''.join(f'<w:tr>{row}</w:tr>' for row in cells)}</w:tbl>"
+
+
+def test_a_table_is_rows_of_cells_and_a_single_column_is_only_a_frame():
+    a, b, c = map(paragraph, "甲乙丙")
+    document = read_document(docx(table([a + table([a + b], ["", b + c], ["", ""])]), table(["", ""])))
+    assert document.blocks == [Paragraph("甲"), Table((("甲\n乙",), ("", "乙\n丙"), ("", "")))]
+    assert document.text == "甲\n甲\n乙\n| 乙 丙"
+
+
+def test_a_pdf_is_paragraphs():
+    assert read_document(typeset(["甲。", "乙。"], 30, 20)).blocks == [Paragraph("甲。"), Paragraph("乙。")]
+
+
+def test_only_damage_may_be_a_bad_download():
+    stored = ["damaged", "damaged, or too large to read", "too large to read", "encrypted"]
+    assert [Unreadable(wording).may_be_bad_download for wording in stored] == [True, True, False, False]
 
 
 def test_an_exponent_stays_an_exponent():

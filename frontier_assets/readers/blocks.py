@@ -1,0 +1,29 @@
+"""What a reader makes of a document: a sequence of paragraphs and tables."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    text: str  # with no line break
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    rows: tuple[tuple[str, ...], ...]  # the text of each cell, one paragraph to a line; rows may differ in length
+
+
+Block = Paragraph | Table
+
+
+def text_of(blocks: Iterable[Block]) -> str:
+    """The text that is stored, searched and compared: one paragraph or row to a line, with ` | ` between cells."""
+    return "\n".join(line for block in blocks for line in _lines(block))
+
+
+def _lines(block: Block) -> list[str]:
+    if isinstance(block, Paragraph):
+        return [block.text]
+    rows = filter(any, block.rows)
+    return [row[0] if len(row) == 1 else " | ".join(" ".join(cell.split()) for cell in row).strip() for row in rows]
