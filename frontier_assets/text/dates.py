@@ -6,6 +6,8 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
+from frontier_assets.text.numerals import read_number
+
 # How each month's name begins in English, French, German, Spanish, Portuguese, Italian, Dutch, the Nordic
 # languages, Polish, Turkish, Indonesian and Russian, without accents.
 _MONTH_NAMES = (
@@ -74,7 +76,6 @@ _DATES = [
     )
 ]
 _CHINESE_NUMBER = re.compile("[〇○零一二三四五六七八九十]+(?=[年月日])")
-_DIGITS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PLACE = re.compile("[a-z]+/[a-z_]+")
 _places = cache(available_timezones)
@@ -110,13 +111,8 @@ def _folded(text: str) -> str:
     """Lower case, with no accents, wide characters or Chinese numerals."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-        text = _CHINESE_NUMBER.sub(_in_digits, text)
+        text = _CHINESE_NUMBER.sub(lambda number: str(read_number(number[0])), text)
     return " ".join(text.lower().split())
-
-
-def _in_digits(number: re.Match[str]) -> str:
-    tens, ten, units = number[0].translate(_DIGITS).partition("十")
-    return (tens or "1") + (units or "0") if ten else tens
 
 
 def _written(text: str, zone: tzinfo) -> datetime | None:

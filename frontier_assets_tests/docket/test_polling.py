@@ -8,6 +8,7 @@ import pytest
 from frontier_assets.demo.server import Response
 from frontier_assets.docket.crawl import files, pages
 from frontier_assets.ingest.collect import collect
+from frontier_assets.readers.blocks import Paragraph
 from frontier_assets.readers.documents import read
 from frontier_assets.store import evidence
 from frontier_assets.store.run import reading, writing
@@ -88,7 +89,7 @@ def test_an_upgraded_reader_sends_nothing_and_still_sees_edits(project, poll, bo
 
     with monkeypatch.context() as earlier:
         earlier.setattr(pages, "read_notice", weaker)
-        earlier.setattr(read, "read_document", lambda data: replace(read_document(data), text="乱码"))
+        earlier.setattr(read, "read_document", lambda data: replace(read_document(data), blocks=[Paragraph("乱码")]))
         poll()
     board.views += 1
     board.posts[1].uploads[0].answer = word_file(
