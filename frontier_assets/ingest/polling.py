@@ -21,8 +21,7 @@ _COLLECTORS = {
     "capture": "sources.capture.collect",
     "feed": "sources.feeds.collect",
     "github": "sources.labs.github",
-    "huggingface": "sources.labs.huggingface",
-    "modelscope": "sources.labs.modelscope",
+    **dict.fromkeys(("huggingface", "modelscope"), "sources.labs.hubs"),
     "recipe": "sources.recipes.collect",
 }
 

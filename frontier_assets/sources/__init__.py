@@ -1,1 +1,1 @@
-"""One folder for each kind of source, from the network to readings. Nothing here touches the store."""
+"""One folder for each kind of source, from the network to a `PollResult`. Nothing here touches the store."""

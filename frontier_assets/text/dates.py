@@ -1,4 +1,7 @@
-"""Dates as publishers write them. One that is unreadable or ambiguous is None, never a guess."""
+"""Dates as publishers write them. One that is unreadable or ambiguous is None, never a guess.
+
+General parsers guess at 01/02/2026, take CST for America's, and are far slower on the thousands of dates in a poll.
+"""
 
 import re
 import unicodedata

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from frontier_assets.sources.arxiv.parse import Paper
+from frontier_assets.sources.arxiv.oai import Paper
 
 _EASTERN = ZoneInfo("America/New_York")
 _CUTOFF_HOUR = 14

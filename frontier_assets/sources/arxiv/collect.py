@@ -10,7 +10,8 @@ from frontier_assets.model import Entry, ItemKind, Novelty, PaperDetails, PollRe
 from frontier_assets.settings.research import ArxivSource
 from frontier_assets.sources.arxiv import oai
 from frontier_assets.sources.arxiv.announcements import is_newly_announced, latest_listing, serial, silence
-from frontier_assets.sources.arxiv.parse import Page, Paper
+from frontier_assets.sources.arxiv.oai import Page, Paper
+from frontier_assets.sources.arxiv.query import submissions
 from frontier_assets.sources.poll import Poll
 from frontier_assets.text.plain import counted
 
@@ -37,10 +38,12 @@ def collect(source: ArxivSource, poll: Poll) -> Iterator[PollResult]:
     if source.delay is None and poll.fetcher.delay:
         poll = replace(poll, fetcher=replace(poll.fetcher, delay=max(poll.fetcher.delay, _TERMS_OF_USE_DELAY)))
     for subscription in poll.due([oai.URL]):
-        yield from _Harvest(poll, subscription).readings()
+        yield from _Harvest(poll, subscription).results()
 
 
 class _Harvest:
+    """One poll: every category from the cursor on, or the query API if OAI-PMH is down."""
+
     def __init__(self, poll: Poll, subscription: Subscription) -> None:
         self._poll = poll
         self._categories = poll.settings.arxiv.categories
@@ -49,9 +52,9 @@ class _Harvest:
         self._state = msgspec.convert(self._stored, _State) if self._stored else _State(listing, listing - _FIRST_LEAD)
         self._reached = self._state  # becomes the state once every page of every set has been read
         self._known = set(self._state.fingerprints.split())
-        self._met: dict[str, None] = {}
+        self._fingerprints: dict[str, None] = {}
 
-    def readings(self) -> Iterator[PollResult]:
+    def results(self) -> Iterator[PollResult]:
         try:
             yield from self._recent()
         except SourceError as error:
@@ -77,19 +80,19 @@ class _Harvest:
                 for page in oai.pages(self._poll.fetcher, category, self._known, first):
                     empty_replies.pop(category, None)
                     self._advance(page)
-                    yield self._reading(page, [_entry(paper, self._novelty(paper)) for paper in page.papers])
+                    yield self._result(page, [_entry(paper, self._novelty(paper)) for paper in page.papers])
             except oai.RefusedSetError as error:
                 refusal = error
         if refusal:
             raise refusal
-        fingerprints = " ".join(list(self._met)[-_MOST_FINGERPRINTS:])
+        fingerprints = " ".join(list(self._fingerprints)[-_MOST_FINGERPRINTS:])
         self._reached = replace(
             self._reached, first_listing=None, fingerprints=fingerprints, empty_replies=empty_replies
         )
 
     def _advance(self, page: Page) -> None:
         """The cursor follows the records and not the clock, so that stale replies cannot carry it past anything."""
-        self._met |= dict.fromkeys(page.fingerprints)
+        self._fingerprints |= dict.fromkeys(page.fingerprints)
         today, reached = self._poll.now.astimezone(UTC).date(), self._reached
         announced = [paper.datestamp for paper in page.papers if paper.version == 1 and self._is_new(paper)]
         self._reached = replace(
@@ -105,13 +108,11 @@ class _Harvest:
         try:
             for category in self._categories if since <= last else ():
                 for page in oai.pages(self._poll.fetcher, category, self._known, since, last):
-                    yield self._reading(page, [_entry(paper, Novelty.NEVER) for paper in page.papers])
+                    yield self._result(page, [_entry(paper, Novelty.NEVER) for paper in page.papers])
         except SourceError as error:
             yield PollResult(url=oai.URL, error=error)
 
     def _fall_back(self, outage: SourceError) -> Iterator[PollResult]:
-        from frontier_assets.sources.arxiv.query import submissions
-
         fetcher, entries = self._poll.fetcher, []
         first = (self._state.first_listing or self._state.cursor) - _SUBMISSION_LEAD
         try:
@@ -139,7 +140,7 @@ class _Harvest:
             return Novelty.ALWAYS
         return Novelty.NEVER if self._poll.since else Novelty.BACKLOG
 
-    def _reading(self, page: Page, entries: list[Entry]) -> PollResult:
+    def _result(self, page: Page, entries: list[Entry]) -> PollResult:
         self._known.update(page.fingerprints)
         skipped = f"skipped {counted(len(page.unreadable), 'unreadable record')}: {', '.join(page.unreadable[:3])}"
         return PollResult(

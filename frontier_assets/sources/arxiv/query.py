@@ -11,7 +11,7 @@ from arxiv import _feed
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.sources.arxiv.announcements import listing_of
-from frontier_assets.sources.arxiv.parse import Paper
+from frontier_assets.sources.arxiv.oai import Paper
 from frontier_assets.sources.arxiv.tex import readable
 
 DEADLINE_SECONDS = 180

@@ -6,8 +6,10 @@ They are prose with scraps of TeX, in which % and $ often mean what they say, so
 import logging
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
+
+from pylatexenc.latex2text import LatexNodes2Text
 
 from frontier_assets.text.numerals import LOWERED, RAISED
 
@@ -29,6 +31,19 @@ _FONT = re.compile(
     r"""(?x) \\(?: text(?:bf|it|tt|sc|sf|rm)? | math[a-z]+ | emph | operatorname | boldsymbol | bm | mbox )(?=\{)
     | \\(?: em | bf | it | rm | tt | sc | sf | xspace )\b\s?"""
 )
+
+
+class _Converter(LatexNodes2Text):  # type: ignore[misc]
+    """Keeps an author's own macro, such as \\ours, as a word. It would otherwise vanish."""
+
+    def macro_node_to_text(self, node: Any) -> Any:
+        if self.latex_context.get_macro_spec(node.macroname) is None and node.macroname.isalpha():
+            return node.macroname + node.macro_post_space
+        return super().macro_node_to_text(node)
+
+
+_CONVERTER = _Converter(strict_latex_spaces={"between-latex-constructs": True})
+logging.getLogger("pylatexenc").setLevel(logging.ERROR)
 
 
 def readable(tex: str) -> str:
@@ -57,24 +72,7 @@ def _convert(scrap: str) -> str:
     if not re.search(r"\\(?![%&#_])", tex):
         return re.sub(r"[\\${}]", "", tex)
     try:
-        text = str(_converter().latex_to_text(tex))
+        text = str(_CONVERTER.latex_to_text(tex))
     except Exception:  # pylatexenc fails in many ways on a macro that lacks its arguments
         return scrap
     return scrap if "%s" in text else text.replace("^∘", "°").replace("<cit.>", "")
-
-
-@cache
-def _converter() -> Any:
-    from pylatexenc import latex2text
-
-    logging.getLogger("pylatexenc").setLevel(logging.ERROR)
-
-    class KeepingNames(latex2text.LatexNodes2Text):  # type: ignore[misc]
-        """An author's own macro, such as \\ours, stays as a word instead of vanishing."""
-
-        def macro_node_to_text(self, node: Any) -> Any:
-            if self.latex_context.get_macro_spec(node.macroname) is None and node.macroname.isalpha():
-                return node.macroname + node.macro_post_space
-            return super().macro_node_to_text(node)
-
-    return KeepingNames(strict_latex_spaces={"between-latex-constructs": True})

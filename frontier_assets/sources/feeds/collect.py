@@ -61,7 +61,7 @@ def _read(source: FeedSource, poll: Poll, blind_since: datetime | None, subscrip
         return PollResult(url=url, unchanged=True, validators=reply.validators, warnings=before.frozen(poll.now))
 
     feed = feed_in(reply, url, poll.settings.secrets, source.timezone)
-    before = before.warned_by(feed.entries[:-1] if feed.cut_off else feed.entries, url)
+    before = before.after_checking_ids(feed.entries[:-1] if feed.cut_off else feed.entries, url)
     listed = [replace(entry, id=None) for entry in feed.entries] if before.reuses_ids else feed.entries
     keys, shared = identify(listed, url, set(before.ambiguous))
     # Until a feed has been read to its end, what it had cut off is its back catalogue.
@@ -70,7 +70,7 @@ def _read(source: FeedSource, poll: Poll, blind_since: datetime | None, subscrip
     for entry, its_keys in zip(feed.entries, keys, strict=True):
         missed = blind_since and not subscription.first_read_at and entry.published and entry.published > blind_since
         entries.setdefault(its_keys[0], _entry(entry, its_keys, Novelty.ALWAYS if missed else novelty))
-    reading = PollResult(
+    result = PollResult(
         url=url,
         entries=list(entries.values()),
         title=feed.title or None,
@@ -79,15 +79,15 @@ def _read(source: FeedSource, poll: Poll, blind_since: datetime | None, subscrip
         conformance_notes=[*feed.notes, "ids are reused, and so ignored"] if before.reuses_ids else feed.notes,
     )
     if feed.cut_off:
-        return _cut_off(reading, before)
+        return _cut_off(result, before)
 
-    after = before.updated(reading.entries, shared, poll.now)
+    after = before.updated(result.entries, shared, poll.now)
     return replace(
-        reading,
+        result,
         validators=reply.validators,
         state=asdict(after),
         warnings=after.frozen(poll.now),
-        incidents=before.gap(reading.entries),
+        incidents=before.gap(result.entries),
     )
 
 
@@ -111,12 +111,12 @@ def _entry(entry: FeedEntry[datetime], keys: tuple[str, ...], novelty: Novelty) 
     )
 
 
-def _cut_off(reading: PollResult, before: FeedMemory) -> PollResult:
+def _cut_off(result: PollResult, before: FeedMemory) -> PollResult:
     """Keep what arrived, except a partial entry that would replace its whole self."""
-    *whole, last = reading.entries
+    *whole, last = result.entries
     return replace(
-        reading,
-        entries=reading.entries if last.url and not before.lists(last) else whole,
-        error=SourceError(Cause.TRUNCATED, f"the feed was cut off at entry {len(reading.entries)}"),
+        result,
+        entries=result.entries if last.url and not before.lists(last) else whole,
+        error=SourceError(Cause.TRUNCATED, f"the feed was cut off at entry {len(result.entries)}"),
         state=None if before.listed else asdict(FeedMemory(partial=True)),
     )

@@ -18,9 +18,8 @@ import msgspec
 
 from frontier_assets.model import Cause, Entry, Novelty, PollResult, ReleaseEvent, SourceError, Subscription
 from frontier_assets.settings.research import LabSource
-from frontier_assets.sources.labs.cards import card_text, first_sentences
 from frontier_assets.sources.labs.github_api import AllowanceSpentError, Api, Commit, Release, Repository
-from frontier_assets.sources.labs.listing import Project
+from frontier_assets.sources.labs.projects import Project, card_text, first_sentences
 from frontier_assets.sources.poll import Poll
 from frontier_assets.text.plain import counted
 
@@ -34,7 +33,7 @@ _MOST_SPARE_LOOKS, _KEPT_IN_HAND = 24, 25
 
 
 @dataclass
-class _Seen:
+class _RepositoryState:
     pushed_at: datetime | None
     read_at: datetime
 
@@ -42,7 +41,7 @@ class _Seen:
 @dataclass
 class _State:
     news_from: datetime
-    repositories: dict[str, _Seen] = field(default_factory=dict)  # by id, which outlives a renaming
+    repositories: dict[str, _RepositoryState] = field(default_factory=dict)  # by id, which outlives a renaming
     is_user: bool = False
 
 
@@ -50,23 +49,25 @@ def collect(source: LabSource, poll: Poll) -> Iterator[PollResult]:
     api = Api(poll)
     names = {f"https://github.com/{org}": org for org in source.followed}
     due = sorted(poll.due(names), key=lambda one: one.last_success_at.timestamp() if one.last_success_at else 0)
-    orgs = [_Org(api, names[subscription.url], subscription, poll.now) for subscription in due]
+    orgs = [_OrgPoll(api, names[subscription.url], subscription, poll.now) for subscription in due]
     for org in orgs:
         with org.noting_failure():
             org.list_repositories()
     waiting = [(org, repository) for org in orgs for repository in org.waiting()]
-    idle = [(neglect, org, repository) for org in orgs for neglect, repository in org.idle()]
-    for org, repository in sorted(waiting, key=lambda pair: pair[0].seen(pair[1]).read_at):
+    idle = [(priority, org, repository) for org in orgs for priority, repository in org.idle()]
+    for org, repository in sorted(waiting, key=lambda pair: pair[0].state_of(pair[1]).read_at):
         with org.noting_failure(), suppress(AllowanceSpentError):
             org.read(repository, source.paths)
     for _, org, repository in nlargest(_MOST_SPARE_LOOKS, idle, key=itemgetter(0)):
         if api.allowance > _KEPT_IN_HAND and not org.error:
             with suppress(SourceError):
                 org.read(repository, paths=())
-    return (org.reading() for org in orgs)
+    return (org.result() for org in orgs)
 
 
-class _Org:
+class _OrgPoll:
+    """One poll of one organisation. It keeps the first error, and what was read before it."""
+
     def __init__(self, api: Api, name: str, subscription: Subscription, now: datetime) -> None:
         self._api, self._name, self._now = api, name, now
         self._state = msgspec.convert(subscription.state, _State) if subscription.state else _State(now - _BASELINE)
@@ -94,7 +95,7 @@ class _Org:
         for repository in listed:
             if str(repository.id) not in self._state.repositories:
                 is_active = repository.pushed_at and repository.pushed_at >= news_from
-                self._state.repositories[str(repository.id)] = _Seen(
+                self._state.repositories[str(repository.id)] = _RepositoryState(
                     None if is_active else repository.pushed_at, news_from
                 )
                 # In a list too long to read whole, an old repository may simply have come into view.
@@ -112,23 +113,23 @@ class _Org:
             self._state.is_user = True
             return self._listing()
 
-    def seen(self, repository: Repository) -> _Seen:
+    def state_of(self, repository: Repository) -> _RepositoryState:
         return self._state.repositories[str(repository.id)]
 
     def is_waiting(self, repository: Repository) -> bool:
-        return self.seen(repository).pushed_at != repository.pushed_at
+        return self.state_of(repository).pushed_at != repository.pushed_at
 
     def waiting(self) -> list[Repository]:
         return list(filter(self.is_waiting, self.repositories))
 
     def idle(self) -> Iterator[tuple[timedelta, Repository]]:
-        """The others, each with its claim to a look: the time since its last, divided by its place in the list."""
+        """The repositories not pushed to, each with its priority: the time since it was read, over its rank."""
         for place, repository in enumerate(self.repositories if self.subscription.state else (), 1):
             if not self.is_waiting(repository):
-                yield (self._now - self.seen(repository).read_at) / place, repository
+                yield (self._now - self.state_of(repository).read_at) / place, repository
 
     def read(self, repository: Repository, paths: tuple[str, ...]) -> None:
-        project, seen = self._project(repository), self.seen(repository)
+        project, seen = self._project(repository), self.state_of(repository)
         for release in self._recent(f"/repos/{project}/releases?per_page=30", list[Release], seen):
             if not release.draft:
                 self._entries.append(_release_entry(project, release, self._novelty(release)))
@@ -138,8 +139,8 @@ class _Org:
                     self._entries.append(_commit_entry(project, commit, path))
         seen.pushed_at, seen.read_at = repository.pushed_at, self._now
 
-    def _recent(self, path: str, shape: type[list[T]], seen: _Seen) -> Iterator[T]:
-        """The newest page whole, since a commit may be pushed long after its date; then back to the last reading."""
+    def _recent(self, path: str, shape: type[list[T]], seen: _RepositoryState) -> Iterator[T]:
+        """The newest page whole, since a commit may be pushed long after its date; then back to the last poll."""
         try:
             for page, _ in self._api.pages(path, shape):
                 yield from page
@@ -155,7 +156,7 @@ class _Org:
     def _project(self, repository: Repository) -> Project:
         return Project("GitHub", self._name, repository.name)
 
-    def reading(self) -> PollResult:
+    def result(self) -> PollResult:
         state = msgspec.to_builtins(self._state) if self._is_listed else None
         warnings = [] if self.repositories else ["lists no repositories; is the name spelled right?"]
         if waiting := len(self.waiting()):

@@ -8,7 +8,7 @@ import msgspec
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.net.replies import status_error
-from frontier_assets.sources.labs.listing import Moment, next_page, read_as
+from frontier_assets.sources.labs.projects import Moment, next_page, read_as
 from frontier_assets.sources.poll import Poll
 
 T = TypeVar("T")

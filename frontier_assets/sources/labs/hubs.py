@@ -1,59 +1,38 @@
 """Follows organisations on a model hub: new models by unseen id, and cards whose text has changed."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from frontier_assets.model import Cause, Entry, PollResult, ReleaseEvent, SourceError, Subscription, sha256
-from frontier_assets.net.fetcher import Reply
 from frontier_assets.settings.research import LabSource
-from frontier_assets.sources.labs.cards import card_text, first_sentences, what_changed
-from frontier_assets.sources.labs.listing import Project
+from frontier_assets.sources.labs.hub_apis import HUBS, NO_CARD, Hub, Model
+from frontier_assets.sources.labs.projects import Project, card_text, first_sentences, what_changed
 from frontier_assets.sources.poll import Poll
 from frontier_assets.text.decode import decode
 
-NO_CARD = (401, 403, 404)  # gated, or never written
 _CARDS_AN_ORG = 60
 # To tell later whether a card has changed, each poll also reads a few that it has not read before.
 _SPARE_CARDS = 24
 
 
-@dataclass(frozen=True)
-class Model:
-    id: str  # "org/name"
-    url: str
-    revision: str  # changes whenever any of its files does; empty if the listing does not say
-    created_at: datetime | None
-    changed_at: datetime | None
-
-
-@dataclass(frozen=True)
-class Hub:
-    name: str
-    org_url: str  # with {} for the organisation
-    models: Callable[[Poll, str], Iterator[Model]]  # the most recently changed first
-    card: Callable[[Poll, Model], Reply]
-    earlier_card: Callable[[Poll, Model, str], Reply] | None = None  # at a revision
-
-
-class _Known(NamedTuple):
+class _StoredModel(NamedTuple):
     revision: str
     card_hash: str | None
 
 
-def follow(hub: Hub, source: LabSource, poll: Poll) -> Iterator[PollResult]:
-    orgs = {hub.org_url.format(org): org for org in source.followed}
+def collect(source: LabSource, poll: Poll) -> Iterator[PollResult]:
+    hub = HUBS[source.kind]
+    orgs = {f"{hub.orgs_url}/{org}": org for org in source.followed}
     spare = max(1, _SPARE_CARDS // len(orgs))
-    return poll.each(orgs, lambda subscription: _Visit(hub, poll, subscription, spare).read(orgs[subscription.url]))
+    return poll.each(orgs, lambda subscription: _OrgPoll(hub, poll, subscription, spare).read(orgs[subscription.url]))
 
 
-class _Visit:
+class _OrgPoll:
     """One poll of one organisation."""
 
     def __init__(self, hub: Hub, poll: Poll, subscription: Subscription, spare: int) -> None:
         self._hub, self._poll, self._subscription = hub, poll, subscription
-        self._known = {name: _Known(*known) for name, known in subscription.state.items()}
+        self._known = {name: _StoredModel(*known) for name, known in subscription.state.items()}
         self._spare, self._cards_left = spare, _CARDS_AN_ORG
         self._error: SourceError | None = None
 
@@ -62,7 +41,7 @@ class _Visit:
         models = list({model.id: model for model in self._hub.models(self._poll, org)}.values())
         if not models and before:
             raise SourceError(Cause.EMPTY, "it no longer lists any model")
-        entries = list(filter(None, map(self._look_at, models)))
+        entries = list(filter(None, map(self._news_of, models)))
         return PollResult(
             url=url,
             entries=entries,
@@ -72,7 +51,7 @@ class _Visit:
             warnings=list(_warnings(models)),
         )
 
-    def _look_at(self, model: Model) -> Entry | None:
+    def _news_of(self, model: Model) -> Entry | None:
         known = self._known.get(model.id)
         if known and model.revision and known.revision != model.revision:
             return self._changed_card(model, known)
@@ -82,7 +61,7 @@ class _Visit:
         has_spare = not is_release and self._spare > 0
         self._spare -= has_spare
         card = self._card(model) if is_release or has_spare else None
-        self._known[model.id] = _Known(model.revision, None if card is None else _hash(card))
+        self._known[model.id] = _StoredModel(model.revision, None if card is None else _hash(card))
         if known:
             return None
         return self._project(model).entry(
@@ -95,11 +74,11 @@ class _Visit:
             published_at=model.created_at or model.changed_at,
         )
 
-    def _changed_card(self, model: Model, known: _Known) -> Entry | None:
+    def _changed_card(self, model: Model, known: _StoredModel) -> Entry | None:
         if (card := self._card(model)) is None:
             return None  # the old revision stays known, so the next poll looks again
         digest = _hash(card) if card else known.card_hash or _hash("")
-        self._known[model.id] = _Known(model.revision, digest)
+        self._known[model.id] = _StoredModel(model.revision, digest)
         if not card or digest == known.card_hash or not any(known):
             return None
         earlier = self._card(model, known.revision) if self._hub.earlier_card else None

@@ -1,21 +1,50 @@
 """The source kind `recipe`: one address, and a description of how to get items out of it."""
 
-from collections.abc import Iterator
-from dataclasses import asdict, replace
+from collections.abc import Collection, Iterator
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
+from typing import Self
 
 from frontier_assets.model import Cause, Json, Novelty, PollResult, SourceError, Subscription, sha256
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.settings import templates
 from frontier_assets.settings.recipes import ROLES, Calendar, Css, JsonRecords, LlmSchema, RecipeSource
 from frontier_assets.settings.secrets import PLACEHOLDER
+from frontier_assets.sources.feeds.collect import feed_in
 from frontier_assets.sources.feeds.memory import FeedMemory
 from frontier_assets.sources.poll import Poll
 from frontier_assets.sources.recipes import records
 from frontier_assets.sources.recipes.entries import entries_from
-from frontier_assets.sources.recipes.memory import RecipeMemory
 from frontier_assets.text.decode import decode
 from frontier_assets.text.markdown import to_markdown
+
+_POLLS_REMEMBERED = 10
+_FAILURES_WORTH_A_WARNING = 3
+
+
+@dataclass(frozen=True)
+class _RecipeMemory:
+    """What is kept between polls, to warn when the page no longer fits the recipe."""
+
+    recipe: str = ""  # a hash of the settings that decide an item's identity
+    matched: Collection[str] = ()  # the fields that have ever matched under those settings
+    missing: Collection[str] = ()  # the fields that matched nothing in the last page read
+    feed: Json = field(default_factory=dict)  # a FeedMemory, when the reply is a feed
+    failures: Collection[bool] = ()  # of the last polls, oldest first
+
+    def read(self, recipe: str, matched: Collection[str], missing: Collection[str]) -> Self:
+        kept = self if recipe == self.recipe else replace(self, recipe=recipe, matched=(), feed={})
+        return replace(kept, matched=sorted({*kept.matched, *matched}), missing=sorted(missing))
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = [
+            f"field {name} {'has stopped matching' if name in self.matched else 'matches nothing'}"
+            for name in self.missing
+        ]
+        if (failed := sum(self.failures)) >= _FAILURES_WORTH_A_WARNING:
+            warnings.append(f"error rate is up: {failed} of the last {len(self.failures)} polls failed")
+        return warnings
 
 
 def collect(source: RecipeSource, poll: Poll) -> Iterator[PollResult]:
@@ -23,19 +52,19 @@ def collect(source: RecipeSource, poll: Poll) -> Iterator[PollResult]:
 
 
 def _poll(source: RecipeSource, poll: Poll, subscription: Subscription) -> PollResult:
-    memory = RecipeMemory(**subscription.state)
+    memory = _RecipeMemory(**subscription.state)
     try:
-        reading, memory = _read(source, poll, subscription, memory)
+        result, memory = _read(source, poll, subscription, memory)
     except SourceError as error:
-        reading = PollResult(url=source.url, error=error)
-    memory = memory.polled(failed=bool(reading.error))
+        result = PollResult(url=source.url, error=error)
+    memory = replace(memory, failures=[*memory.failures, bool(result.error)][-_POLLS_REMEMBERED:])
     frozen = FeedMemory(**memory.feed).frozen(poll.now)
-    return replace(reading, state=asdict(memory), warnings=[*memory.warnings, *frozen])
+    return replace(result, state=asdict(memory), warnings=[*memory.warnings, *frozen])
 
 
 def _read(
-    source: RecipeSource, poll: Poll, subscription: Subscription, before: RecipeMemory
-) -> tuple[PollResult, RecipeMemory]:
+    source: RecipeSource, poll: Poll, subscription: Subscription, before: _RecipeMemory
+) -> tuple[PollResult, _RecipeMemory]:
     # The window moves on, whether or not the calendar changes.
     reply = poll.fetch(replace(subscription, validators=None) if source.extract.kind == "ical" else subscription)
     if reply.unchanged:
@@ -52,12 +81,12 @@ def _read(
     entries = entries_from(found, source, page_url, edited=edited)
     if edited:  # what only the new recipe finds is not thereby new
         entries = [replace(entry, novelty=Novelty.BACKLOG) for entry in entries]
-    reading = PollResult(url=source.url, entries=entries, validators=reply.validators)
+    result = PollResult(url=source.url, entries=entries, validators=reply.validators)
     if source.extract.kind == "feed":
         feed = FeedMemory(**memory.feed)
-        reading = replace(reading, incidents=feed.gap(entries))
+        result = replace(result, incidents=feed.gap(entries))
         memory = replace(memory, feed=asdict(feed.updated(entries, (), poll.now)))
-    return reading, memory
+    return result, memory
 
 
 def _public_address(source: RecipeSource, reply: Reply) -> str:
@@ -67,11 +96,11 @@ def _public_address(source: RecipeSource, reply: Reply) -> str:
     return "" if source.url.startswith("${") else source.url.partition("?")[0].partition("${")[0]
 
 
-def _require_identity(source: RecipeSource, memory: RecipeMemory) -> None:
+def _require_identity(source: RecipeSource, memory: _RecipeMemory) -> None:
     """Without the fields that identify them, every row would be stored again as a new item."""
     in_key = templates.fields_in(source.key)
     identifying = {*ROLES["id"], *ROLES["title"], *ROLES["url"], *in_key, *templates.fields_in(source.link or "")}
-    if lost := [name for name in memory.lost if name in identifying]:
+    if lost := [name for name in memory.missing if name in memory.matched and name in identifying]:
         raise SourceError(Cause.EXTRACTION, f"field {', '.join(lost)} has stopped matching")
     if memory.missing and not memory.matched:
         raise SourceError(Cause.EXTRACTION, f"no field matches: {', '.join(memory.missing)}")
@@ -90,9 +119,7 @@ def _records(source: RecipeSource, poll: Poll, reply: Reply, page_url: str) -> l
         case Css():
             return records.css_records(text, extract, page_url)
         case Calendar():
-            from frontier_assets.sources.recipes.calendar import event_records
-
-            return event_records(text, poll.now, extract.window_days, source.timezone)
+            return records.event_records(text, poll.now, extract.window_days, source.timezone)
         case LlmSchema():
             return _model_records(poll, to_markdown(text, page_url) if records.is_html(text) else text, extract.record)
     record = records.article_record(text) if extract.kind == "readability" else records.whole_record(text)
@@ -108,8 +135,6 @@ def _model_records(poll: Poll, page: str, schema: Json) -> list[Json]:
 
 
 def _feed_records(source: RecipeSource, poll: Poll, reply: Reply) -> list[Json]:
-    from frontier_assets.sources.feeds.collect import feed_in
-
     feed = feed_in(reply, source.url, poll.settings.secrets, source.timezone)
     if feed.cut_off:
         raise SourceError(Cause.TRUNCATED, "the feed was cut off")

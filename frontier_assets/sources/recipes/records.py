@@ -1,10 +1,16 @@
-"""Records out of a page or a JSON reply, as a recipe describes them. A record maps field names to values."""
+"""Extracts records from a page, JSON or a calendar, as a recipe describes. A record maps field names to values."""
 
 import json
 import re
 from collections.abc import Mapping
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any
 
+import icalendar
+import jsonpath_rfc9535 as jsonpath
+import recurring_ical_events
+from readability import Document
+from readability.readability import Unparseable
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from frontier_assets.model import Cause, Json, SourceError
@@ -17,6 +23,8 @@ from frontier_assets.text.plain import one_line
 _SHORT_PAGE = 300  # characters
 _KEEPS_MARKUP = {*ROLES["summary"], *ROLES["content"]}
 _TAG = re.compile(r"</(?:p|div|a|h\d|li|span|b|strong|em|td|html)>|<(?:br|img|p)\b[^<>]*>", re.I)
+# Expanding these from an old start would take hours.
+_TOO_OFTEN = (b"FREQ=SECONDLY", b"FREQ=MINUTELY")
 
 
 def is_html(text: str) -> bool:
@@ -79,8 +87,6 @@ def _read(node: LexborNode, name: str, attribute: str | None) -> str:
 
 def json_records(document: Any, recipe: JsonRecords) -> list[Json]:
     """One record for each match, or for each element when the one match is a list. A plain value is a title."""
-    import jsonpath_rfc9535 as jsonpath
-
     try:
         found: list[Any] = jsonpath.find(recipe.path, document).values()
         if len(found) == 1 and isinstance(found[0], list):
@@ -103,9 +109,6 @@ def _single(values: list[Any]) -> Any:
 
 def article_record(html: str) -> Json:
     """A page's title and main text, found by Readability."""
-    from readability import Document
-    from readability.readability import Unparseable
-
     try:
         page = Document(html)
         title, content = page.short_title(), page.summary(html_partial=True)
@@ -122,6 +125,54 @@ def whole_record(text: str) -> Json:
         "title": heading.text() if heading else "",
         "content": text if is_html(text) else text_as_html(text) + "<br>",
     }
+
+
+def event_records(text: str, now: datetime, days: int, zone: tzinfo) -> list[Json]:
+    """Events under way, or starting within `days`. `zone` is for times that name none."""
+    if "BEGIN:VCALENDAR" not in text[:1000].upper():
+        raise SourceError(Cause.EXTRACTION, "not an iCalendar file")
+    if "END:VCALENDAR" not in text[-1000:].upper():
+        raise SourceError(Cause.TRUNCATED, "the calendar was cut off")
+    try:
+        calendar = icalendar.Calendar.from_ical(text.encode())
+        if any(rule in calendar.to_ical().replace(b"\r\n ", b"") for rule in _TOO_OFTEN):
+            raise SourceError(Cause.TOO_LARGE, "an event repeats every minute or second")
+        repeating = {
+            str(event.get("UID"))
+            for event in calendar.walk("VEVENT")
+            if event.keys() & {"RRULE", "RDATE", "RECURRENCE-ID"}
+        }
+        start = now.astimezone(zone)
+        events = recurring_ical_events.of(calendar, skip_bad_series=True).between(start, start + timedelta(days=days))
+    except ValueError as error:
+        raise SourceError(Cause.EXTRACTION, f"not a readable calendar: {error}") from None
+    records = [_event_record(event, str(event.get("UID")) in repeating, zone) for event in events]
+    return sorted(records, key=lambda record: record["start"])
+
+
+def _event_record(event: Any, repeats: bool, zone: tzinfo) -> Json:
+    start, end = (event[name].dt for name in ("DTSTART", "DTEND"))
+    text = {name: str(event.get(name, "")).strip() for name in ("uid", "summary", "url", "location", "description")}
+    # Occurrences share a UID. One that is moved keeps its first start, and so stays the same item.
+    occurrence = _stamp(event.get("RECURRENCE-ID", event["DTSTART"]).dt, zone) if repeats or not text["uid"] else ""
+    when = f"{start:%Y-%m-%d %H:%M %Z}".strip() if isinstance(start, datetime) else f"{start:%Y-%m-%d}"
+    cancelled = "Cancelled" if str(event.get("STATUS", "")).upper() == "CANCELLED" else ""
+    return text | {
+        "id": f"{text['uid'] or text['summary']} {occurrence}".strip(),
+        "title": text["summary"],
+        "start": _stamp(start, zone),
+        "end": _stamp(end, zone),
+        "date": _stamp(start, zone),
+        "content": "\n\n".join(
+            filter(None, (" · ".join(filter(None, (cancelled, when, text["location"]))), text["description"]))
+        ),
+    }
+
+
+def _stamp(moment: date, zone: tzinfo) -> str:
+    if not isinstance(moment, datetime):
+        moment = datetime(moment.year, moment.month, moment.day, tzinfo=zone)
+    return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC).isoformat()
 
 
 def field(record: Mapping[str, Any], name: str) -> Any:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from frontier_assets.sources.arxiv.parse import read_authors, read_page
+from frontier_assets.sources.arxiv.oai import read_authors, read_page
 from frontier_assets.sources.arxiv.tex import readable
 
 

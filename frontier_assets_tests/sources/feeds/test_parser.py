@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.sources.feeds.opml import read_opml
 from frontier_assets.sources.feeds.parse import FeedEntry, parse_feed
+from frontier_assets.sources.feeds.parse.from_xml import MAX_TAGS
 from frontier_assets.sources.feeds.parse.records import MAX_ENTRIES
-from frontier_assets.sources.feeds.parse.xml import MAX_TAGS
 from frontier_assets_tests.sources.feeds.made_up import item, posts, rss
 
 BASE = "https://a.example/blog/feed"

@@ -7,8 +7,8 @@ from frontier_assets.model import Cause
 from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.net.network import Network
 from frontier_assets.sources.poll import Poll
-from frontier_assets.sources.recipes.calendar import event_records
 from frontier_assets.sources.recipes.collect import collect
+from frontier_assets.sources.recipes.records import event_records
 from frontier_assets_tests.project import MONDAY
 
 BLOG = """<html><head><title>Lab</title></head><body><nav><a href="/">Home</a></nav>

@@ -1,7 +1,6 @@
 """Reads RSS, Atom and JSON Feed into one record. `docs/feeds.md` has the mapping."""
 
 import re
-from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo
 
@@ -9,17 +8,12 @@ from frontier_assets.model import BEIJING, Cause, SourceError
 from frontier_assets.sources.feeds.parse.from_json import read_json
 from frontier_assets.sources.feeds.parse.from_xml import read_xml
 from frontier_assets.sources.feeds.parse.records import Feed, FeedEntry
-from frontier_assets.sources.feeds.parse.xml import parse_strictly, refuse_entities, repair
 from frontier_assets.text.dates import parse_date
 from frontier_assets.text.links import web_link
 from frontier_assets.text.plain import has_chinese, one_line
 
 __all__ = ["Feed", "FeedEntry", "is_chinese", "parse_feed"]
 
-_ROOT = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(?P<name>(?:\w{1,20}:)?(?:rss|feed|rdf)|channel|entry|html|body)(?![\w:-])", re.I | re.S
-)
-_PROLOG = re.compile(r"\s*(?:<[?!]|\Z)")
 _NAME_AFTER_EMAIL = re.compile(r"^[^\s@]+@\S+ \((.+)\)$")
 _US_CENTRAL = ZoneInfo("America/Chicago")
 _REQUIRED = {"Atom": ("id", "title", "updated"), "JSON": ("id",), "RSS 1": ("title", "link"), "RSS 0.9": ("title",)}
@@ -30,7 +24,7 @@ def parse_feed(text: str, base_url: str = "", zone: tzinfo | None = None) -> Fee
     text = text.lstrip("\ufeff \t\r\n")
     if not text:
         raise SourceError(Cause.EMPTY, "the reply was empty")
-    feed = read_json(text) if text.startswith(("{", "[")) else _read_markup(text)
+    feed = read_json(text) if text.startswith(("{", "[")) else read_xml(text)
     chinese = is_chinese(feed)
     if all(entry.is_blank for entry in feed.entries):
         if feed.cut_off:
@@ -52,38 +46,6 @@ def parse_feed(text: str, base_url: str = "", zone: tzinfo | None = None) -> Fee
 def is_chinese(feed: Feed[str] | Feed[datetime]) -> bool:
     titles = [feed.title, *(entry.title for entry in feed.entries[:10])]
     return 2 * sum(map(has_chinese, titles)) >= len(titles)
-
-
-def _read_markup(text: str) -> Feed[str]:
-    start = next((match for match in _ROOT.finditer(text) if match["name"]), None)
-    if start is None or start["name"].lower() in {"html", "body"}:
-        is_page = start or text[:15].lower() == "<!doctype html>"
-        raise SourceError(Cause.NOT_A_FEED, "a web page came instead of a feed" if is_page else "the reply is no feed")
-    prolog, document = text[: start.start()], text[start.start() :]
-    refuse_entities(prolog)
-    repairs = [] if _PROLOG.match(prolog) else ["text before the feed"]
-    root = parse_strictly(document)
-    if root is not None:
-        return replace(read_xml(root), notes=_repaired(repairs))
-
-    document, made = repair(document)
-    repairs += made
-    whole, end, after = document.rpartition(f"</{start['name']}>")
-    if end and after.strip():
-        document = whole + end
-        repairs.append("text after the feed")
-    root = parse_strictly(document)
-    if root is not None:
-        return replace(read_xml(root), notes=_repaired(repairs))
-
-    from frontier_assets.sources.feeds.parse.damaged import read_damaged
-
-    cut_off = not end and not document.rstrip().endswith("</channel>")
-    return replace(read_damaged(document), notes=[*_repaired(repairs), "ill-formed XML"], cut_off=cut_off)
-
-
-def _repaired(repairs: list[str]) -> list[str]:
-    return [f"repaired: {name}" for name in repairs]
 
 
 def _resolved(entry: FeedEntry[str], base_url: str, zone: tzinfo | None, chinese: bool) -> FeedEntry[datetime]:

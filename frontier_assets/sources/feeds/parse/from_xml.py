@@ -1,16 +1,23 @@
-"""Maps well-formed RSS and Atom to the record. Feeds borrow each other's elements, so one mapping serves all."""
+"""Reads RSS and Atom: strictly and within limits, with no entity ever expanded, and repaired when it must be.
+
+Feeds borrow each other's elements, so one mapping serves every dialect.
+"""
 
 import base64
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from html import escape
+from html.entities import html5
 from urllib.parse import urljoin
 
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from frontier_assets.model import Cause, SourceError
+from frontier_assets.sources.feeds.parse.damaged import read_damaged
 from frontier_assets.sources.feeds.parse.records import Feed, FeedEntry, check_count, without_html
 from frontier_assets.text.links import web_link
 from frontier_assets.text.markdown import text_as_html
@@ -47,6 +54,90 @@ _PUBLISHED_RARELY = ("dc:created", "prism:publicationdate", "prism:coverdate", "
 _UPDATED = ("atom:updated", "atom:modified", "dc:modified", "updated", "lastbuilddate")
 _SUMMARY = ("description", "atom:summary", "summary", "dc:description", "media:description", "itunes:summary")
 _CONTENT = ("content:encoded", "atom:content", "content", "fulltext", "body")
+MAX_TAGS = 1_000_000
+
+_ROOT = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(?P<name>(?:\w{1,20}:)?(?:rss|feed|rdf)|channel|entry|html|body)(?![\w:-])", re.I | re.S
+)
+_PROLOG = re.compile(r"\s*(?:<[?!]|\Z)")
+_DECLARED_ENTITY = re.compile(r"<!ENTITY\s+([^\s%]+)")
+_KEPT_AS_IS = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z))", re.S)
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_XML_ENTITIES = {"amp;", "lt;", "gt;", "quot;", "apos;"}
+
+
+def _html_entity(match: re.Match[str]) -> str:
+    if match[1] in _XML_ENTITIES or match[1] not in html5:
+        return match[0]
+    return "".join(f"&#{ord(character)};" for character in html5[match[1]])
+
+
+def _allowed_reference(match: re.Match[str]) -> str:
+    code = int(match[1], 16) if match[1] else int(match[2])
+    allowed = code in {0x9, 0xA, 0xD} or 0x20 <= code < 0xD800 or 0xE000 <= code < 0xFFFE or 0xFFFF < code < 0x110000
+    return match[0] if allowed else ""
+
+
+_REPAIRS: list[tuple[str, re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
+    ("HTML entities", re.compile(r"&(\w+;)"), _html_entity),
+    ("bare &", re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]{1,8}|#x[0-9a-fA-F]{1,8});)"), "&amp;"),
+    ("forbidden character references", re.compile(r"&#(?:x([0-9a-fA-F]+)|([0-9]+));"), _allowed_reference),
+    ("bare <", re.compile(r"<(?![A-Za-z_/!?]|\Z)"), "&lt;"),
+]
+
+
+def read_xml(text: str) -> Feed[str]:
+    """Read the document as it is, or else repaired, or else with feedparser. The notes say which."""
+    start = next((match for match in _ROOT.finditer(text) if match["name"]), None)
+    if start is None or start["name"].lower() in {"html", "body"}:
+        is_page = start or text[:15].lower() == "<!doctype html>"
+        raise SourceError(Cause.NOT_A_FEED, "a web page came instead of a feed" if is_page else "the reply is no feed")
+    prolog, document = text[: start.start()], text[start.start() :]
+    # Old feeds declare HTML's own entities, such as nbsp. Any other is refused.
+    if any(f"{name};" not in html5 for name in _DECLARED_ENTITY.findall(prolog)):
+        raise SourceError(Cause.MALFORMED, "the document declares XML entities, which are never expanded")
+    notes = [] if _PROLOG.match(prolog) else ["repaired: text before the feed"]
+    if (root := _parse_strictly(document)) is not None:
+        return _feed(root, notes)
+
+    document, repairs = _repair(document)
+    notes += [f"repaired: {name}" for name in repairs]
+    whole, end, after = document.rpartition(f"</{start['name']}>")
+    if end and after.strip():
+        document = whole + end
+        notes.append("repaired: text after the feed")
+    if (root := _parse_strictly(document)) is not None:
+        return _feed(root, notes)
+
+    cut_off = not end and not document.rstrip().endswith("</channel>")
+    return replace(read_damaged(document), notes=[*notes, "ill-formed XML"], cut_off=cut_off)
+
+
+def _parse_strictly(text: str) -> Element | None:
+    """The root of `text`, which starts at its root element, or None if it is not well-formed."""
+    data = text.encode(errors="replace")
+    if data.count(b"<") > MAX_TAGS:
+        raise SourceError(Cause.TOO_LARGE, f"the document has more than {MAX_TAGS:,} tags")
+    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True, collect_ids=False)
+    try:
+        return etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        if "Excessive depth" in str(error):
+            raise SourceError(Cause.TOO_LARGE, "the document is nested more than 256 deep") from None
+        return None
+
+
+def _repair(text: str) -> tuple[str, list[str]]:
+    """Mend the usual slips, and name those found. CDATA loses only characters that XML cannot hold."""
+    text, controls = _CONTROL.subn("", text)
+    made = ["control characters"] if controls else []
+    parts = _KEPT_AS_IS.split(text)
+    for name, pattern, replacement in _REPAIRS:
+        mended = [pattern.sub(replacement, part) for part in parts[::2]]
+        if mended != parts[::2]:
+            parts[::2] = mended
+            made.append(name)
+    return "".join(parts), made
 
 
 class _Fields:
@@ -67,10 +158,7 @@ class _Fields:
         return [element for name in names if name in self._by_name for element in self._by_name[name]]
 
     def text(self, *names: str) -> str | None:
-        for element in self.all(*names):
-            if text := _text(element):
-                return text
-        return None
+        return next(filter(None, map(_text, self.all(*names))), None)
 
 
 @lru_cache(maxsize=2048)
@@ -81,7 +169,7 @@ def _name(tag: str, owner: str, own_prefix: str) -> str:
     return next((prefix for part, prefix in _PREFIXES.items() if part in namespace), "other:") + local
 
 
-def read_xml(root: Element) -> Feed[str]:
+def _feed(root: Element, notes: list[str]) -> Feed[str]:
     is_atom = etree.QName(root).localname.lower() in {"feed", "entry"}
     prefix = "atom:" if is_atom else ""
     channels = list(root.iterchildren(*_CHANNEL_TAGS)) or [root]
@@ -98,6 +186,7 @@ def read_xml(root: Element) -> Feed[str]:
         title=_title(head),
         link=_link(head),
         entries=[_entry(item, author) for item in items],
+        notes=notes,
     )
 
 
