@@ -13,10 +13,13 @@ STARTER = Path(__file__).parent.with_name("starter")
 def set_up(folder: Path, config: Path) -> Iterator[tuple[Path, bool]]:
     """Yields each file, and whether it had to be written."""
     home = folder / ".dagster"
+    # `dg` wants a module in the project's own folder. The checkout has one, and its settings are in pyproject.toml.
+    for_dg = () if (folder / "frontier_assets").is_dir() else ("dg.toml", "definitions.py")
     for path, starter in (
         (config, "config.yaml"),
         (config.with_name("capture.md"), "capture.md"),
         (folder / "workspace.yaml", "workspace.yaml"),
+        *((folder / name, name) for name in for_dg),
         (home / "dagster.yaml", "dagster.yaml"),
     ):
         if missing := not path.exists():

@@ -3,6 +3,7 @@
 import click
 
 from frontier_assets.cli.options import mark, with_settings
+from frontier_assets.defs.one_shot import check_once
 from frontier_assets.model import FrontierError
 from frontier_assets.settings import Settings
 from frontier_assets.text.plain import one_line
@@ -12,8 +13,6 @@ from frontier_assets.text.plain import one_line
 @with_settings
 def check(settings: Settings) -> None:
     """Run the asset checks against the store, fetching nothing."""
-    from frontier_assets.defs.one_shot import check_once
-
     checks = check_once(settings)
     for result in checks:
         detail = f": {one_line(result.description)}" if result.description else ""

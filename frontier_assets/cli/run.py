@@ -1,18 +1,16 @@
 """`frontier run`."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 import click
 
 from frontier_assets.cli.options import console, say_waiting, with_settings
+from frontier_assets.defs.one_shot import Summary, run_once
+from frontier_assets.delivery.files import digest_path
+from frontier_assets.ingest.collect import PollSummary
 from frontier_assets.model import FrontierError
 from frontier_assets.settings import Settings
 from frontier_assets.text.plain import counted, one_line
-
-if TYPE_CHECKING:
-    from frontier_assets.defs.one_shot import Summary
-    from frontier_assets.ingest.collect import PollSummary
 
 
 @click.command()
@@ -23,13 +21,11 @@ if TYPE_CHECKING:
 @with_settings
 def run(settings: Settings, collectors: str | None, alerts_only: bool, when_due: bool, since: datetime | None) -> None:
     """Collect, alert, and send today's digest unless it has gone."""
-    from frontier_assets.defs.one_shot import run_once
-
     names = (collectors or "").replace(",", " ").replace("，", " ").split()
     waiting = dict.fromkeys(names or settings.sources)
     with console(stderr=True).status(f"Polling {counted(len(waiting), 'source')}") as status:
 
-        def show_progress(name: str, outcome: "PollSummary") -> None:
+        def show_progress(name: str, outcome: PollSummary) -> None:
             del waiting[name]
             status.console.print(_progress_line(name, outcome), style="red" if outcome.trouble else None)
             status.update(f"Waiting for {', '.join(waiting)}" if waiting else "Storing and classifying")
@@ -48,7 +44,7 @@ def run(settings: Settings, collectors: str | None, alerts_only: bool, when_due:
         raise FrontierError("\n".join(summary.failures))
 
 
-def _progress_line(name: str, outcome: "PollSummary") -> str:
+def _progress_line(name: str, outcome: PollSummary) -> str:
     if outcome.trouble:
         return f"✗ {name}: {outcome.trouble}"
     if not outcome.readings:
@@ -56,9 +52,7 @@ def _progress_line(name: str, outcome: "PollSummary") -> str:
     return f"✓ {name}: {counted(outcome.entries, 'entry', 'entries') if outcome.entries else 'nothing new'}"
 
 
-def _summarize(settings: Settings, summary: "Summary") -> None:
-    from frontier_assets.delivery.files import digest_path
-
+def _summarize(settings: Settings, summary: Summary) -> None:
     if stored := summary.metadata.get("versioned"):
         changes = summary.metadata.get("docket_changes", {}).get("changes", 0)
         click.echo(f"\nItems: {stored['new']:,} new, {stored['changed']:,} changed. Docket changes: {changes}.")

@@ -1,181 +1,151 @@
-"""The assets. Rows move between them through the store, and each consumes whatever is unprocessed."""
+"""The stages after `raw`. Rows move between them through the store, and each consumes whatever is unprocessed.
+
+To add a stage, write a function under `@stage`. It joins `daily` and `poll` unless jobs.py leaves it out.
+"""
 
 import warnings
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
 from dataclasses import asdict
 from datetime import date
+from functools import partial
 
 import dagster as dg
+from pydantic import Field
 
 from frontier_assets.archive.review import write_review
-from frontier_assets.defs.resources import Request
-from frontier_assets.digest.heartbeat import record_stage_failure
+from frontier_assets.defs.metadata import ROW_COUNT, covers_today, is_for_ui, show, show_rows, show_today, verbatim
+from frontier_assets.defs.resources import Store, tell_the_digest
+from frontier_assets.delivery.files import digest_path
+from frontier_assets.digest.sent import digest_text, digests_between
 from frontier_assets.digest.stage import next_digest, queue_digest
 from frontier_assets.digest.suggestions import queue_suggestions
 from frontier_assets.docket.stage import detect_changes
 from frontier_assets.enrich.embeddings.stage import embed
 from frontier_assets.enrich.stage import enrich
 from frontier_assets.ingest.classify import classify, reclassify
-from frontier_assets.ingest.collect import PollSummary, collect
 from frontier_assets.ingest.normalize import normalize
 from frontier_assets.ingest.version import version
 from frontier_assets.rulebook.stage import link_final_rules
-from frontier_assets.settings import Settings
+from frontier_assets.store.days import DatedRows
 from frontier_assets.store.run import Run
 
-Store = dg.ResourceParam[Run]
-Asked = dg.ResourceParam[Request]
-Result = dg.MaterializeResult[None]
-
-# Marks the runs that collect. Any other materialization of `classified` is there to apply changed rules.
-ROUTINE_TAG = "frontier/routine"
-DAILY = dg.AssetSelection.all() - dg.AssetSelection.assets("review")
-POLL = DAILY - dg.AssetSelection.assets("enriched", "digest")
-_ONE_RUN = dg.BackfillPolicy.single_run()
+warnings.filterwarnings("ignore", "Parameter `backfill_policy`", dg.BetaWarning)
+# build.py adds the partitions, which depend on the config and the store.
+stage = partial(
+    dg.asset, kinds={"python", "sqlite"}, backfill_policy=dg.BackfillPolicy.single_run(), hooks={tell_the_digest}
+)
+NORMALIZED = dg.AssetKey("normalized")
 
 
-def raw_key(source: str) -> dg.AssetKey:
-    # Dagster's names are ASCII. The asset's description shows a Chinese one as written.
-    return dg.AssetKey(["raw", source if source.isascii() else source.encode("punycode").decode()])
+class ClassifiedConfig(dg.Config):
+    reclassify: bool = Field(default=True, description="Apply today's rules to the items of the chosen days too.")
 
 
-def days_since(first: date, settings: Settings) -> dg.DailyPartitionsDefinition:
-    """Days of observation in the user's time zone, today included."""
-    return dg.DailyPartitionsDefinition(start_date=first.isoformat(), timezone=settings.timezone.key, end_offset=1)
+class DigestConfig(dg.Config):
+    early: bool = Field(default=False, description="Queue today's digest even before digest time.")
 
 
-@dg.failure_hook(required_resource_keys={"store"})
-def _tell_the_digest(context: dg.HookContext) -> None:
-    record_stage_failure(context.resources.store, context.op.name, context.op_exception)
+def build_normalized(raw: dg.AssetsDefinition) -> dg.AssetsDefinition:
+    @stage(key=NORMALIZED, group_name="store", deps=raw.keys)
+    def normalized(context: dg.AssetExecutionContext, store: Store) -> None:
+        """Every entry in one shape: Markdown, a safe link and a content hash."""
+        show_today(context, store, {ROW_COUNT: normalize(store)})
+
+    return normalized
 
 
-def build_assets(settings: Settings, days: dg.DailyPartitionsDefinition) -> list[dg.AssetsDefinition]:
-    def stage(
-        group: str, compute: Callable[..., Result], *deps: str | dg.AssetKey, last: bool = False
-    ) -> dg.AssetsDefinition:
-        priority = {"dagster/priority": -1 if last else 0}
-        return dg.asset(
-            group_name=group,
-            deps=deps,
-            partitions_def=days,
-            backfill_policy=_ONE_RUN,
-            op_tags=priority,
-            hooks={_tell_the_digest},
-        )(compute)
-
-    warnings.filterwarnings("ignore", "Parameter `(backfill_policy|owners)`", dg.BetaWarning)
-    return [
-        _raw(settings, days),
-        stage("store", normalized, *map(raw_key, settings.sources)),
-        stage("store", versioned, "normalized"),
-        stage("store", classified, "versioned"),
-        stage("store", embedded, "versioned", last=True),  # slow, and nothing waits for it
-        stage("reports", docket_changes, "versioned"),
-        stage("reports", final_rules, "classified", "docket_changes"),
-        stage("reports", source_suggestions, "classified"),
-        stage("reports", enriched, "classified", "docket_changes"),
-        stage("reports", digest, "classified", "docket_changes", "final_rules", "source_suggestions", "enriched"),
-        stage("reports", review, "classified", "docket_changes"),
-    ]
-
-
-def _raw(settings: Settings, days: dg.DailyPartitionsDefinition) -> dg.AssetsDefinition:
-    specs = [
-        dg.AssetSpec(
-            raw_key(name),
-            description=f"What the `{source.kind}` source {name} has published.",
-            group_name="sources",
-            partitions_def=days,
-            skippable=True,
-        )
-        for name, source in settings.sources.items()
-    ]
-
-    @dg.multi_asset(specs=specs, can_subset=True, backfill_policy=_ONE_RUN, hooks={_tell_the_digest})
-    def raw(context: dg.AssetExecutionContext, store: Store, request: Asked) -> Iterator[Result]:
-        names = [name for name in settings.sources if raw_key(name) in context.selected_asset_keys]
-        # The past cannot be observed again.
-        outcomes = collect(store, names, request.since, request.on_polled) if _is_today(context, store) else {}
-        # A failed source materializes too, or Dagster would skip all that follows. Its check fails instead.
-        for name in names:
-            outcome = outcomes.get(name, PollSummary())
-            metadata = {"addresses polled": len(outcome.readings), "entries": outcome.entries}
-            yield dg.MaterializeResult(asset_key=raw_key(name), metadata={**metadata, "error": outcome.errors})
-
-    return raw
-
-
-def normalized(store: Store) -> Result:
-    """Every entry in one shape: Markdown, a safe link and a content hash."""
-    return dg.MaterializeResult(metadata={"entries": normalize(store)})
-
-
-def versioned(store: Store) -> Result:
+@stage(group_name="store", deps=[NORMALIZED])
+def versioned(context: dg.AssetExecutionContext, store: Store) -> None:
     """Items, and a version for each change of meaning."""
-    return dg.MaterializeResult(metadata=asdict(version(store)))
+    show_today(context, store, asdict(version(store)))
+    show_rows(context, store, DatedRows("items", "first_seen"))
 
 
-def classified(context: dg.AssetExecutionContext, store: Store) -> Result:
+@stage(group_name="store", deps=[versioned])
+def classified(context: dg.AssetExecutionContext, config: ClassifiedConfig, store: Store) -> None:
     """Each item's tier and category. Backfill this after changing keywords or the roster; nothing is mailed again."""
-    counts: Counter[str] = Counter()
-    if ROUTINE_TAG not in context.run.tags or list(context.partition_keys) != [store.today.isoformat()]:
+    if config.reclassify:
         window = context.partition_time_window
+        days: defaultdict[date, Counter[str]] = defaultdict(Counter)
         for page in reclassify(store, (window.start, window.end)):
-            counts["reclassified"] += len(page)
-            counts["changed tier"] += sum(placement.tier != item.placement.tier for item, placement in page)
-    counts.update({f"new in {tier}": count for tier, count in classify(store).items()})
-    return dg.MaterializeResult(metadata=counts)
+            for item, placement in page:
+                counts = days[item.first_seen.astimezone(store.settings.timezone).date()]
+                counts["reclassified"] += 1
+                counts["changed tier"] += placement.tier != item.placement.tier
+        for day, counts in days.items():
+            show(context, day, counts)
+    show_today(context, store, {f"new in {tier}": count for tier, count in classify(store).items()})
+    show_rows(context, store, DatedRows("items", "first_seen", group="'in ' || tier"))
 
 
-def embedded(store: Store) -> Result:
+@stage(group_name="store", deps=[versioned], op_tags={"dagster/priority": -1})  # slow, and nothing waits for it
+def embedded(context: dg.AssetExecutionContext, store: Store) -> None:
     """Vectors for search by meaning, when that extra is installed."""
-    return dg.MaterializeResult(metadata={"embedded": embed(store)})
+    show_today(context, store, {ROW_COUNT: embed(store)})
 
 
-def docket_changes(store: Store) -> Result:
+@stage(group_name="reports", deps=[versioned])
+def docket_changes(context: dg.AssetExecutionContext, store: Store) -> None:
     """Real changes to consultations. Their alert waits in the outbox for the `docket_alerts` sensor."""
-    return dg.MaterializeResult(metadata={"changes": detect_changes(store)})
+    show_today(context, store, {"changes": detect_changes(store)})
+    show_rows(context, store, DatedRows("docket_changes", "detected_at"))
 
 
-def final_rules(store: Store) -> Result:
+@stage(group_name="reports", deps=[classified, docket_changes])
+def final_rules(context: dg.AssetExecutionContext, store: Store) -> None:
     """Final rules, linked to the drafts that the store holds."""
-    return dg.MaterializeResult(metadata={"linked": link_final_rules(store)})
+    show_today(context, store, {ROW_COUNT: link_final_rules(store)})
 
 
-def source_suggestions(store: Store) -> Result:
+@stage(group_name="reports", deps=[classified])
+def source_suggestions(context: dg.AssetExecutionContext, store: Store) -> None:
     """Sites and accounts that are captured often enough to be worth following."""
-    return dg.MaterializeResult(metadata={"queued": queue_suggestions(store)})
+    show_today(context, store, {ROW_COUNT: queue_suggestions(store)})
 
 
-def enriched(context: dg.AssetExecutionContext, store: Store) -> Result:
+@stage(group_name="reports", deps=[classified, docket_changes])
+def enriched(context: dg.AssetExecutionContext, store: Store) -> None:
     """English glosses and affiliations for the coming digest."""
-    return dg.MaterializeResult(metadata=enrich(store) if _is_today(context, store) else {})
+    if covers_today(context, store):
+        show_today(context, store, enrich(store))
 
 
-def digest(context: dg.AssetExecutionContext, store: Store, request: Asked) -> Result:
+@stage(
+    group_name="reports",
+    deps=[classified, docket_changes, final_rules, source_suggestions, enriched],
+    kinds={"python", "email"},
+)
+def digest(context: dg.AssetExecutionContext, config: DigestConfig, store: Store) -> None:
     """Today's one email, frozen in the outbox. Before digest time, or for another day, nothing is queued."""
-    if not _is_today(context, store):
-        return dg.MaterializeResult(metadata={"status": "not queued: only today has a digest"})
-    status, message = queue_digest(store, early=request.digest_now)
-    if not request.previews:
-        return dg.MaterializeResult(metadata={"status": status})
-    message = message or next_digest(store)
-    return dg.MaterializeResult(
-        metadata={"status": status, "subject": message.subject, "preview": _verbatim(message.text)}
-    )
+    if covers_today(context, store):
+        status, _ = queue_digest(store, early=config.early)
+        show_today(context, store, {"status": status})
+    if is_for_ui(context):
+        _show_digests(context, store)
 
 
-def review(context: dg.AssetExecutionContext, store: Store) -> Result:
+@stage(group_name="reports", deps=[classified, docket_changes], kinds={"python", "markdown"})
+def review(context: dg.AssetExecutionContext, store: Store) -> None:
     """The fortnight in review, as a Markdown file. It is never mailed."""
-    written = {"file": dg.MetadataValue.path(write_review(store))} if _is_today(context, store) else {}
-    return dg.MaterializeResult(metadata=written)
+    if covers_today(context, store):
+        show_today(context, store, {"file": dg.MetadataValue.path(write_review(store))})
 
 
-def _is_today(context: dg.AssetExecutionContext, run: Run) -> bool:
-    return date.fromisoformat(context.partition_key_range.end) >= run.today
-
-
-def _verbatim(text: str) -> dg.MetadataValue[str | None]:
-    """As a code block, so that the UI shows a source's text and does not follow its markup."""
-    return dg.MetadataValue.md("".join(f"    {line}\n" for line in text[:20_000].splitlines()))
+def _show_digests(context: dg.AssetExecutionContext, run: Run) -> None:
+    """Each day's digest. Today also has its text, which is a preview until there is one."""
+    first, last = map(date.fromisoformat, context.partition_key_range)
+    made = {past.day: past for past in digests_between(run, first, last)}
+    context.add_asset_metadata({ROW_COUNT: 0})
+    for day, past in made.items():
+        path = digest_path(run.settings, day)
+        file = dg.MetadataValue.path(path) if path.exists() else None
+        show(context, day, {ROW_COUNT: past.items, "subject": past.subject, "delivery": past.state, "file": file})
+    if run.today in made:
+        text = digest_text(run, made[run.today])
+    elif covers_today(context, run):
+        message = next_digest(run)
+        show_today(context, run, {"subject": message.subject})
+        text = message.text
+    else:
+        return
+    show_today(context, run, {"preview": text and dg.MetadataValue.md(verbatim(text))})

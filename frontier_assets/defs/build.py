@@ -1,24 +1,41 @@
 """Assembles the definitions for one config."""
 
+import warnings
+from datetime import date
+from functools import partial
+
 import dagster as dg
 
-from frontier_assets.defs import jobs
-from frontier_assets.defs.assets import build_assets, days_since
-from frontier_assets.defs.checks import build_checks
-from frontier_assets.defs.resources import Request, resources, store_resource
+from frontier_assets.defs import assets, checks, jobs
+from frontier_assets.defs.resources import StoreResource, resources
+from frontier_assets.defs.sources import build_raw, with_source_names
 from frontier_assets.defs.triggers import build_schedules, build_sensor
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import first_day
 
 
 def build_definitions(settings: Settings) -> dg.Definitions:
-    return dg.Definitions(
-        assets=build_assets(settings, days_since(first_day(settings), settings)),
-        asset_checks=build_checks(settings),
+    running = dg.Definitions(
         jobs=[jobs.daily, jobs.poll, jobs.weekly_review, jobs.deliver_outbox, jobs.prune_history],
         schedules=build_schedules(settings),
         sensors=[build_sensor(settings)],
-        resources=resources(store_resource(settings), Request()),
+        resources=resources(StoreResource(settings=settings)),
         # One process, so that one lock and one reading of the clock cover the whole run.
         executor=dg.in_process_executor,
+    )
+    return dg.Definitions.merge(build_assets(settings, first_day(settings)), running)
+
+
+def build_assets(settings: Settings, first_day: date) -> dg.Definitions:
+    """Every asset and check. A partition is a day of observation in the user's time zone, up to and with today."""
+    days = dg.DailyPartitionsDefinition(start_date=first_day.isoformat(), timezone=settings.timezone.key, end_offset=1)
+    warnings.filterwarnings("ignore", "Parameter `(backfill_policy|owners|execution_type)`", dg.BetaWarning)
+    raw = build_raw(settings)
+    stages = [raw, assets.build_normalized(raw)]
+    stages += [one for one in dg.load_assets_from_modules([assets]) if isinstance(one, dg.AssetsDefinition)]
+    partitioned = dg.map_asset_specs(partial(dg.AssetSpec.replace_attributes, partitions_def=days), stages)
+    asset_checks = [checks.build_fetched(settings), *dg.load_asset_checks_from_modules([checks])]
+    return dg.Definitions(
+        assets=[with_source_names(one, settings) for one in partitioned],
+        asset_checks=[with_source_names(one, settings) for one in asset_checks],
     )

@@ -1,18 +1,24 @@
-"""The asset checks. They only read the store, so they can run alone, and they never stop a run."""
+"""The asset checks. They only read the store, so they can run alone, and they never stop a run.
+
+To add one, write a function under `@dg.asset_check`.
+"""
 
 from collections.abc import Iterator
 
 import dagster as dg
 
-from frontier_assets.defs.assets import Store, raw_key
+from frontier_assets.defs.assets import classified, docket_changes
+from frontier_assets.defs.metadata import filled
+from frontier_assets.defs.resources import Store
+from frontier_assets.defs.sources import ascii_key, raw_key
 from frontier_assets.digest.heartbeat import source_health
 from frontier_assets.docket.stage import budget
 from frontier_assets.settings import Settings
 
 
-def build_checks(settings: Settings) -> list[dg.AssetChecksDefinition]:
+def build_fetched(settings: Settings) -> dg.AssetChecksDefinition:
     description = "Every address of the source was read at its last poll, and lately."
-    specs = [dg.AssetCheckSpec("fetched", asset=raw_key(name), description=description) for name in settings.sources]
+    specs = [dg.AssetCheckSpec("fetched", asset=ascii_key(name), description=description) for name in settings.sources]
 
     @dg.multi_asset_check(specs=specs, can_subset=True)
     def fetched(context: dg.AssetCheckExecutionContext, store: Store) -> Iterator[dg.AssetCheckResult]:
@@ -24,13 +30,13 @@ def build_checks(settings: Settings) -> list[dg.AssetChecksDefinition]:
                     check_name="fetched",
                     passed=health.ok,
                     description=health.trouble,
-                    metadata={"errors": "\n".join(health.errors), "warnings": "\n".join(health.warnings)},
+                    metadata=filled({"errors": "\n".join(health.errors), "warnings": "\n".join(health.warnings)}),
                 )
 
-    return [fetched, alert_rate_budget]
+    return fetched
 
 
-@dg.asset_check(asset="classified", additional_deps=["docket_changes"])
+@dg.asset_check(asset=classified, additional_deps=[docket_changes])
 def alert_rate_budget(store: Store) -> dg.AssetCheckResult:
     """The last 28 days hold fewer than 4 × `alerts.per_week` alerts."""
     state = budget(store)

@@ -5,15 +5,19 @@ from pathlib import Path
 
 import dagster as dg
 
-from frontier_assets.defs.assets import DAILY, POLL, ROUTINE_TAG, Store
+from frontier_assets.defs.assets import digest, enriched, review
+from frontier_assets.defs.resources import Store
 from frontier_assets.delivery.stage import deliver
 
 _HISTORY = timedelta(days=30)
 _FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
 
-daily = dg.define_asset_job("daily", DAILY, description="Collect, and queue today's digest.", tags={ROUTINE_TAG: "yes"})
-poll = dg.define_asset_job("poll", POLL, description="Collect, and queue any alert.", tags={ROUTINE_TAG: "yes"})
-weekly_review = dg.define_asset_job("weekly_review", ["review"], description="Write the fortnight in review.")
+DAILY = dg.AssetSelection.all() - dg.AssetSelection.assets(review)
+POLL = DAILY - dg.AssetSelection.assets(enriched, digest)
+
+daily = dg.define_asset_job("daily", DAILY, description="Collect, and queue today's digest.")
+poll = dg.define_asset_job("poll", POLL, description="Collect, and queue any alert.")
+weekly_review = dg.define_asset_job("weekly_review", [review], description="Write the fortnight in review.")
 
 
 @dg.op

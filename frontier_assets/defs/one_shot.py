@@ -6,17 +6,19 @@ from datetime import UTC, date, datetime
 
 import dagster as dg
 
-from frontier_assets.defs.assets import DAILY, POLL, ROUTINE_TAG, build_assets, days_since, raw_key
-from frontier_assets.defs.checks import build_checks
-from frontier_assets.defs.resources import Request, resources
+from frontier_assets.defs.assets import ClassifiedConfig, DigestConfig, digest
+from frontier_assets.defs.build import build_assets
+from frontier_assets.defs.jobs import DAILY, POLL
+from frontier_assets.defs.metadata import ONE_SHOT
+from frontier_assets.defs.resources import OnPolled, ignore_poll, resources
+from frontier_assets.defs.sources import RawConfig, raw_key
 from frontier_assets.delivery.stage import Delivered, deliver
 from frontier_assets.digest.stage import is_due
-from frontier_assets.ingest.collect import PollSummary
 from frontier_assets.model import StoreError
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import Run, reading, writing
 
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+_QUIET = {"console": {"config": {"log_level": "CRITICAL"}}}
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def run_once(
     collectors: Sequence[str] | None = None,
     since: date | None = None,
     on_wait: Callable[[str], None] = lambda holder: None,
-    on_polled: Callable[[str, PollSummary], None] = lambda name, outcome: None,
+    on_polled: OnPolled = ignore_poll,
 ) -> Summary:
     left_out = settings.sources.keys() - settings.source_names(collectors or ())
     with writing(settings, now, on_wait) as run:
@@ -52,11 +54,15 @@ def run_once(
         selection = DAILY if with_digest else POLL
         if left_out:
             selection -= dg.AssetSelection.assets(*map(raw_key, left_out))
-        request = Request(digest_now=not when_due, previews=False, since=since, on_polled=on_polled)
-        results = [_execute(run, selection, request)]
+        config = {
+            "raw": RawConfig(since=since.isoformat() if since else None),
+            "classified": ClassifiedConfig(reclassify=False),
+            "digest": DigestConfig(early=not when_due),
+        }
+        results = [_execute(run, selection, config, on_polled)]
         if with_digest and results[0].is_node_untouched("digest"):
             # A stage before it failed. Silence would hide that, so the digest goes with what there is.
-            results.append(_execute(run, dg.AssetSelection.assets("digest"), request))
+            results.append(_execute(run, dg.AssetSelection.assets(digest), config))
         delivered = deliver(replace(run, now=now or datetime.now(UTC)))
     metadata = {
         event.asset_key.to_user_string(): {
@@ -67,42 +73,35 @@ def run_once(
         if event.asset_key
     }
     failures = [failure for result in results for failure in _failures(result, run)]
-    return Summary(run.today, metadata, _checks(results[0], settings), delivered, [*failures, *delivered.failures])
+    return Summary(run.today, metadata, _checks(results[0]), delivered, [*failures, *delivered.failures])
 
 
 def check_once(settings: Settings, now: datetime | None = None) -> list[Check]:
     with reading(settings, now) as run:
-        result = _execute(run, dg.AssetSelection.all_asset_checks(), Request())
+        result = _execute(run, dg.AssetSelection.all_asset_checks(), {})
     if failures := _failures(result, run):
         raise StoreError("\n".join(failures))
-    return _checks(result, settings)
+    return _checks(result)
 
 
-def _execute(run: Run, selection: dg.AssetSelection, request: Request) -> dg.ExecuteInProcessResult:
-    definitions = dg.Definitions(
-        assets=build_assets(run.settings, days_since(run.today, run.settings)),
-        asset_checks=build_checks(run.settings),
-        jobs=[dg.define_asset_job("one_shot", selection)],
-        resources=resources(run, request),
+def _execute(
+    run: Run, selection: dg.AssetSelection, config: Mapping[str, dg.Config], on_polled: OnPolled = ignore_poll
+) -> dg.ExecuteInProcessResult:
+    running = dg.Definitions(jobs=[dg.define_asset_job(ONE_SHOT, selection)], resources=resources(run, on_polled))
+    job = dg.Definitions.merge(build_assets(run.settings, first_day=run.today), running).resolve_job_def(ONE_SHOT)
+    run_config = dg.RunConfig(
+        {node.name: config[node.name] for node in job.nodes if node.name in config}, loggers=_QUIET
     )
-    job = definitions.resolve_job_def("one_shot")
     day = run.today.isoformat() if job.partitions_def else None
     with dg.DagsterInstance.ephemeral() as instance, dg.partition_loading_context(effective_dt=run.now):
         # Nobody can read this instance's history, and writing it costs 10 ms a source.
         instance.event_log_storage.store_event = lambda event: None  # type: ignore[method-assign]
-        return job.execute_in_process(
-            _QUIET, instance, partition_key=day, tags={ROUTINE_TAG: "yes"}, raise_on_error=False
-        )
+        return job.execute_in_process(run_config, instance, partition_key=day, raise_on_error=False)
 
 
-def _checks(result: dg.ExecuteInProcessResult, settings: Settings) -> list[Check]:
-    as_written = {raw_key(name): f"raw/{name}" for name in settings.sources}
+def _checks(result: dg.ExecuteInProcessResult) -> list[Check]:
     return [
-        Check(
-            f"{as_written.get(check.asset_key, check.asset_key.to_user_string())} {check.check_name}",
-            check.passed,
-            check.description or "",
-        )
+        Check(f"{check.asset_key.to_user_string()} {check.check_name}", check.passed, check.description or "")
         for check in result.get_asset_check_evaluations()
     ]
 

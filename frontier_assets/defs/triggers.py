@@ -6,6 +6,7 @@ from functools import partial
 import dagster as dg
 
 from frontier_assets.defs import jobs
+from frontier_assets.defs.assets import ClassifiedConfig, digest
 from frontier_assets.delivery.stage import has_due
 from frontier_assets.digest.stage import is_due, is_missing
 from frontier_assets.settings import Settings
@@ -17,22 +18,24 @@ _IN_FLIGHT = [_Status.QUEUED, _Status.NOT_STARTED, _Status.STARTING, _Status.STA
 # The schedule gets the first chance at the digest.
 _SCHEDULE_GRACE = timedelta(minutes=2)
 _RETRY_FAILED_AFTER = timedelta(minutes=15)
+# A run that only collects need not place the day's earlier items again.
+_ROUTINE = dg.RunConfig({"classified": ClassifiedConfig(reclassify=False)})
 
 
 def build_schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
-    def for_today(_: dg.ScheduleEvaluationContext) -> dg.RunRequest:
+    def for_today(_: dg.ScheduleEvaluationContext, config: dg.RunConfig | None = None) -> dg.RunRequest:
         # Not the tick's own date: a tick caught up after a sleep carries the time at which it was missed.
         # As a tag, because Dagster would refuse a partition key that is later than the tick.
-        return dg.RunRequest(tags={"dagster/partition": datetime.now(settings.timezone).date().isoformat()})
+        return dg.RunRequest(run_config=config, tags={"dagster/partition": str(datetime.now(settings.timezone).date())})
 
     schedule = partial(
         dg.ScheduleDefinition, execution_timezone=settings.timezone.key, default_status=dg.DefaultScheduleStatus.RUNNING
     )
-    for_assets, at = partial(schedule, execution_fn=for_today), settings.digest.time
+    collecting, at = partial(schedule, execution_fn=lambda context: for_today(context, _ROUTINE)), settings.digest.time
     return [
-        for_assets("daily_digest", cron_schedule=f"{at.minute} {at.hour} * * *", job=jobs.daily),
-        for_assets("four_hourly_poll", cron_schedule="17 */4 * * *", job=jobs.poll),
-        for_assets("friday_review", cron_schedule="47 12 * * 5", job=jobs.weekly_review),
+        collecting("daily_digest", cron_schedule=f"{at.minute} {at.hour} * * *", job=jobs.daily),
+        collecting("four_hourly_poll", cron_schedule="17 */4 * * *", job=jobs.poll),
+        schedule("friday_review", cron_schedule="47 12 * * 5", job=jobs.weekly_review, execution_fn=for_today),
         schedule("nightly_pruning", cron_schedule="47 3 * * *", job=jobs.prune_history),
     ]
 
@@ -62,7 +65,8 @@ def build_sensor(settings: Settings) -> dg.SensorDefinition:
                 return dg.RunRequest(
                     job_name=jobs.daily.name,
                     partition_key=now.astimezone(settings.timezone).date().isoformat(),
-                    asset_selection=[dg.AssetKey("digest")] if failures else None,
+                    asset_selection=[digest.key] if failures else None,
+                    run_config=None if failures else _ROUTINE,
                 )
         return dg.SkipReason("Nothing is waiting.")
 

@@ -35,7 +35,7 @@ def stocked(project, web):
 
 def test_init_writes_a_working_folder_and_never_overwrites(tmp_path):
     folder = tmp_path / "my folder"
-    assert frontier("init", str(folder)).output.count("Wrote") == 5
+    assert frontier("init", str(folder)).output.count("Wrote") == 7
     assert dotenv_values(folder / ".env") == {"DAGSTER_HOME": str(folder / ".dagster")}
     assert "not polled yet" in frontier("preview", "--config", str(folder / "config/config.yaml")).output
     assert not list(folder.rglob("*.db"))

@@ -61,6 +61,8 @@ def test_a_late_tick_asks_for_today(definitions):
     )
     [request] = built.resolve_schedule_def("daily_digest").evaluate_tick(late).run_requests
     assert request.tags["dagster/partition"] == TODAY
+    assert request.run_config["ops"] == {"classified": {"config": {"reclassify": False}}}
+    dg.validate_run_config(built.resolve_job_def("daily"), request.run_config)
 
 
 def test_a_past_partition_fetches_and_queues_nothing(definitions, project, web):
@@ -73,7 +75,8 @@ def test_a_backfill_of_classified_applies_new_rules_and_sends_no_old_news(defini
     built = definitions(keywords=["量子"])
     assert {asset.backfill_policy.max_partitions_per_run for asset in built.assets} == {None}
     result = materialize(built, EARLIER, TODAY, "classified")
-    assert result.asset_materializations_for_node("classified")[0].metadata["changed tier"].value == 1
+    days = {made.partition: made.metadata for made in result.asset_materializations_for_node("classified")}
+    assert days[EARLIER]["changed tier"].value == 1
     assert project.column("SELECT tier FROM items WHERE source = 'cac'") == ["digest"]
     project.run(NOW)
     assert "量子" not in project.new_mail()[0].text

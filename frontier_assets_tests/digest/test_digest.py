@@ -198,7 +198,8 @@ def test_versions_are_numbered_in_sequence_and_an_edit_is_not_news(project, news
 @pytest.mark.parametrize(("stage", "vital"), [("collect", True), ("version", True), ("enrich", False)])
 def test_a_failed_stage_is_told_in_the_digest_and_loses_nothing(project, news, monkeypatch, stage, vital):
     with monkeypatch.context() as bug:
-        bug.setattr(f"frontier_assets.defs.assets.{stage}", lambda *arguments: 1 / 0)
+        module = "sources" if stage == "collect" else "assets"
+        bug.setattr(f"frontier_assets.defs.{module}.{stage}", lambda *arguments: 1 / 0)
         assert project.run().failures
     assert not project.run(MONDAY + DAY).failures
     first, second = project.new_mail()

@@ -1,12 +1,13 @@
 """The two queues between fetching and versioning. A row leaves one in the transaction that stores its result."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 import msgspec
 
 from frontier_assets.model import NormalizedRow, RawRow
-from frontier_assets.store.database import Database, Statement, each, once, pages
+from frontier_assets.store.database import AMONG, Database, Statement, as_json, each, once, pages
 
 R = TypeVar("R", RawRow, NormalizedRow)
 
@@ -40,6 +41,17 @@ def promote(rows: dict[int, NormalizedRow]) -> list[Statement]:
 
 def drop_normalized(row_ids: Iterable[int]) -> Statement:
     return each("DELETE FROM normalized_rows WHERE id = ?", ((row_id,) for row_id in row_ids))
+
+
+def count_new(db: Database) -> Counter[str]:
+    """By source, the waiting entries that belong to no stored item."""
+    new: dict[str, str] = {}
+    for page in raw(db):
+        entries = [(row.source, entry) for row in page.values() for entry in row.entries]
+        keys = as_json(key for _, entry in entries for key in (entry.key, *entry.aliases))
+        stored = {row["key"] for row in db.rows(f"SELECT key FROM item_keys WHERE key {AMONG}", keys)}
+        new |= {entry.key: source for source, entry in entries if stored.isdisjoint((entry.key, *entry.aliases))}
+    return Counter(new.values())
 
 
 def _waiting(db: Database, table: str, shape: type[R]) -> Iterator[dict[int, R]]:

@@ -1,0 +1,5 @@
+"""What `dg dev` loads."""
+
+from frontier_assets.definitions import defs
+
+__all__ = ["defs"]
