@@ -82,7 +82,7 @@ def find_deadline(text: str, published: date | None) -> date | None:
 
 
 def _sentences(text: str) -> list[str]:
-    """Those that may speak of the consultation itself, without spaces, asides or the names of documents."""
+    """The sentences that may be about the consultation, without spaces, asides or the names of documents."""
     # Articles are most of a notice, so those that are plainly written go before the costly steps.
     text = unicodedata.normalize("NFKC", re.sub(_ARTICLE, "", text, flags=re.M))
     for pattern, plain in _RESPELLINGS:
@@ -140,7 +140,7 @@ def _closes_comments(day: date, before: str, after: str, published: date | None,
 
 
 def _is_about_comments(words: str, *, otherwise: bool = False) -> bool:
-    """Judged by the last clause that names a subject."""
+    """Whether the last clause that names a subject is about comments. `otherwise` if none names one."""
     for clause in reversed(words.split(",")):
         if _COMMENTS.search(clause):
             return True

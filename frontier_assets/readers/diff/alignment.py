@@ -92,7 +92,7 @@ class _Aligner:
         self._pair_best(self._scores(self._neighbours(), least))
 
     def pair_anywhere(self) -> None:
-        """All penalties resemble one another, so a faint likeness shows a move only if no other part is closer."""
+        """Pair moved parts. All penalty clauses look alike, so a weak match counts only if none is closer."""
         wanted = {i: self.old[i] for i in self.free_old if self.free_new}
         offered = {j: part.bigrams for j, part in enumerate(self.new) if wanted}
         scores = self._scores(self.likeness.shortlist(wanted, offered), _ALIKE_ANYWHERE)

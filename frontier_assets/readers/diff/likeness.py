@@ -7,13 +7,15 @@ from functools import cached_property
 from itertools import chain, pairwise
 from math import fsum, sqrt
 
-_HEADING = 12  # characters
-_CLUES = 24
+_LONGEST_HEADING = 12  # characters
+_RAREST_BIGRAMS = 24
 _SHORTLIST = 4
 
 
 @dataclass(frozen=True)
 class Part:
+    """An article or paragraph, in the form that is compared."""
+
     label: str | None
     key: str  # the canonical text
 
@@ -23,7 +25,7 @@ class Part:
 
 
 def overlap(old: str, new: str) -> float:
-    """For two whole texts: between the share of both and that of the shorter, so that one may grow and stay itself."""
+    """How alike two whole texts are, from 0 to 1. The shorter counts for more, so that a text may grow."""
     before, after = Part(None, old).bigrams, Part(None, new).bigrams
     common = len(before & after)
     return common / (len(before) + len(after)) + common / min(len(before), len(after)) / 2
@@ -37,9 +39,9 @@ class Likeness:
         self._totals: dict[Part, float] = {}
 
     def between(self, old: Part, new: Part) -> float:
-        """The cosine, from 0 to 1. A heading is never a form of an article, though its words may all be in it."""
+        """The cosine, from 0 to 1. A heading never matches an article, though its words may all be in it."""
         shorter, longer = sorted((len(old.key), len(new.key)))
-        if shorter < _HEADING and longer > 4 * _HEADING:
+        if shorter < _LONGEST_HEADING and longer > 4 * _LONGEST_HEADING:
             return 0.0
         return self._weigh(old.bigrams & new.bigrams) / sqrt(self._total(old) * self._total(new))
 
@@ -48,13 +50,13 @@ class Likeness:
         return self._weigh(part.bigrams & bigrams) / self._total(part)
 
     def shortlist(self, wanted: dict[int, Part], offered: dict[int, frozenset[str]]) -> Iterator[tuple[int, int]]:
-        """For each part, the few on offer that hold most of its rarest bigrams. Trying them all would be quadratic."""
+        """For each part, the few in `offered` with most of its rarest bigrams. Trying them all would be quadratic."""
         holders: dict[str, list[int]] = defaultdict(list)
         for index, bigrams in offered.items():
             for bigram in bigrams:
                 holders[bigram].append(index)
         for index, part in wanted.items():
-            rarest = sorted(sorted(holders.keys() & part.bigrams), key=self._weights.__getitem__)[-_CLUES:]
+            rarest = sorted(sorted(holders.keys() & part.bigrams), key=self._weights.__getitem__)[-_RAREST_BIGRAMS:]
             votes = Counter(chain.from_iterable(holders[bigram] for bigram in rarest))
             yield from ((index, holder) for holder, _ in votes.most_common(_SHORTLIST))
 

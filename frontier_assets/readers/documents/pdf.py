@@ -15,7 +15,7 @@ from typing import NamedTuple
 from frontier_assets.readers.blocks import Block, Paragraph
 from frontier_assets.readers.diff.articles import starts_article
 from frontier_assets.readers.documents.unreadable import Unreadable, UnreadableError
-from frontier_assets.readers.html.boilerplate import is_furniture
+from frontier_assets.readers.html.boilerplate import is_boilerplate
 
 _WORKER = Path(__file__).with_name("pdf_worker.py")
 _WORKERS = threading.Semaphore(2)
@@ -111,7 +111,7 @@ def _drop_headers_and_footers(pages: list[_Page]) -> None:
 
 
 def _is_header_or_footer(line: _Line, page: _Page, page_number: int) -> bool:
-    return _is_page_number(line, page_number) or _is_lone_header(line, page) or is_furniture(line.text)
+    return _is_page_number(line, page_number) or _is_lone_header(line, page) or is_boilerplate(line.text)
 
 
 def _is_page_number(line: _Line, page_number: int) -> bool:

@@ -1,4 +1,4 @@
-"""The grammar of counters, stamps, credits and buttons, which sites put even among a notice's own lines."""
+"""Recognises the counters, stamps, credits and buttons that sites put among a notice's own lines."""
 
 import re
 
@@ -7,10 +7,10 @@ from frontier_assets.readers.html.page_regions import (
     DAY,
     NOTICE_WORDS,
     NUMBERED,
+    cached,
     is_footer,
     is_surely_notice_text,
-    remembered,
-    squeezed,
+    without_spaces,
 )
 
 _MOMENT = (
@@ -30,7 +30,7 @@ _STATUS = (
     r"|(?:还?剩余?|还有)\d+天"
 )
 
-# A line is furniture when it is made only of these, with at least one of the first kind.
+# A line is boilerplate when it is made only of these, with at least one of the first kind.
 _SURE = "|".join([
     rf"(?:{_THIS}|累计|今日|昨日|总|网站|本站|页面|文章|附件){{0,2}}(?:已经?|共)?被?{_LOOKED}"
     rf"(?:总?(?:次[数數]|人数|人次|统计|量|数|率)(?:为|已?达到?)?|[了过]?(?=[:：(（\[【]?\d))",
@@ -76,16 +76,16 @@ _FILLER = "|".join([
     r"文字[:：]\w{2,3}(?=摄影)",
     r"微信|朋友圈|(?:新浪|腾讯)?微博|QQ(?:空间|好友)?|二维码|(?i:[pu]v|top|pdf|docx?|word|wps|ofd|xlsx?|zip|rar)|文字版|图片版",
 ])  # fmt: skip
-_ONLY_FURNITURE = re.compile(rf"(?:{_SURE}|{_FILLER})*+")
-_SURE_FURNITURE = re.compile(_SURE)
-_LONGEST_FURNITURE = 200
+_ONLY_BOILERPLATE = re.compile(rf"(?:{_SURE}|{_FILLER})*+")
+_SURE_BOILERPLATE = re.compile(_SURE)
+_LONGEST_BOILERPLATE = 200
 _LONGEST_COUNTER = 40
 _MAY_COUNT = re.compile("[浏阅点访载更扫剩]|生成[时于]|收到|还有|分享|已经?(?:结束|截止)")
 _LABELLED_FIGURE = re.compile(r"[:：]\d|【")
-# In words we do not know, furniture still counts its visitors, offers a button for its own page, or has several.
+# In words we do not know, boilerplate still counts its visitors, offers a button for its own page, or has several.
 _PAGE = "(?:[本此该]|当前)(?:网?页|文(?![件档])|站)"
 _BUTTON = "(?:打印|分享|收藏|纠错|字[体号][:：]|【[大小]】|(?i:share|print))"
-_LOOSE_FURNITURE = re.compile(
+_LOOSE_BOILERPLATE = re.compile(
     rf"(?=.*{_PAGE})(?=.*{_BUTTON}|.*{_LOOKED}.{{0,4}}\d+[次人]|.*\d+[次人位].{{0,4}}{_LOOKED})"
     rf"|\W*{_LOOKED}(?:统计|次数|人数|量)[:：].{{0,20}}\d[次人]*\W*$"
     rf"|(?![^，。；、]*[，。；、])(?:.*?(?<![\u4e00-\u9fff]){_BUTTON}){{2}}"
@@ -117,34 +117,34 @@ def is_plain_sentence(line: str) -> bool:
     return end == "；" or (end == "。" and (len(line) > _LONGEST_COUNTER or not _MAY_COUNT.search(line)))
 
 
-@remembered
-def is_furniture(line: str) -> bool:
+@cached
+def is_boilerplate(line: str) -> bool:
     """A counter, stamp, credit, button or pager, wherever it stands."""
-    if len(line) > _LONGEST_FURNITURE or is_plain_sentence(line):
+    if len(line) > _LONGEST_BOILERPLATE or is_plain_sentence(line):
         return False
-    line = squeezed(line)
+    line = without_spaces(line)
     if NUMBERED.match(line):
         return False
-    if _ONLY_FURNITURE.fullmatch(line):
-        return bool(_SURE_FURNITURE.search(line))
-    if len(line) < _LONGEST_LOOSE and _LOOSE_FURNITURE.match(line):
+    if _ONLY_BOILERPLATE.fullmatch(line):
+        return bool(_SURE_BOILERPLATE.search(line))
+    if len(line) < _LONGEST_LOOSE and _LOOSE_BOILERPLATE.match(line):
         return not (_RULE_WORDS.search(line) or NOTICE_WORDS.search(line))
-    # Beside two known pieces of furniture, unknown words are furniture too.
+    # Beside two known pieces of boilerplate, unknown words are boilerplate too.
     return (
         bool(_LABELLED_FIGURE.search(line))
         and not re.search("[，。；]", line)
-        and len(_SURE_FURNITURE.findall(line)) > 1
+        and len(_SURE_BOILERPLATE.findall(line)) > 1
     )
 
 
-@remembered
+@cached
 def is_byline(line: str) -> bool:
     """Whether a line that stands first only says when and by whom the notice was put up."""
-    if is_filler(line) or is_furniture(line):
+    if is_filler(line) or is_boilerplate(line):
         return True
     if len(line) > 100 or "。" in line or "，" in line or not ANY_DAY.search(line) or NOTICE_WORDS.search(line):
         return False
-    return bool(_SURE_FURNITURE.search(squeezed(line)) or (_STAMP.search(line) and "时间" not in line))
+    return bool(_SURE_BOILERPLATE.search(without_spaces(line)) or (_STAMP.search(line) and "时间" not in line))
 
 
 def is_credit_or_clause(line: str) -> bool:
@@ -152,18 +152,18 @@ def is_credit_or_clause(line: str) -> bool:
     return bool(_LABEL_IN_CLAUSES.match(line))
 
 
-@remembered
+@cached
 def is_filler(line: str) -> bool:
-    """Nothing but dates, numbers, sizes and furniture."""
-    return len(line) < _LONGEST_FURNITURE and bool(_ONLY_FURNITURE.fullmatch(squeezed(line)))
+    """Nothing but dates, numbers, sizes and boilerplate."""
+    return len(line) < _LONGEST_BOILERPLATE and bool(_ONLY_BOILERPLATE.fullmatch(without_spaces(line)))
 
 
-@remembered
+@cached
 def reads_as_notice_text(line: str) -> bool:
     """A sentence, a clause, a heading, a salutation, a signature or a contact."""
-    if "。" not in line and is_byline(line) and not _DATE_ALONE.fullmatch(squeezed(line)):
+    if "。" not in line and is_byline(line) and not _DATE_ALONE.fullmatch(without_spaces(line)):
         return False
-    line = squeezed(line)
+    line = without_spaces(line)
     return bool(
         _LETTER_PART.search(line) or NUMBERED.match(line) or len(line) > 40 or is_surely_notice_text(line)
     ) and not is_footer(line)

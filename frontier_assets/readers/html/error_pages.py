@@ -51,9 +51,9 @@ class GoneError(SourceError):
 
 
 def refusal(*texts: str) -> SourceError | None:
-    """What a page with little on it says instead of its content."""
+    """The error that a short page reports in place of its content, such as a captcha or "not found"."""
     for text in texts:
-        words, says = page_regions.squeezed(text[:2000]), f"the page says “{shorten(text, 60)}”"
+        words, says = page_regions.without_spaces(text[:2000]), f"the page says “{shorten(text, 60)}”"
         if _MISSING.search(words) or _WITHDRAWN.search(words):
             return GoneError(says, withdrawn=not _MISSING.search(words))
         if _BLOCKED.search(words):
@@ -64,7 +64,7 @@ def refusal(*texts: str) -> SourceError | None:
 
 
 def scripted_refusal(html: str) -> SourceError | None:
-    """What the scripts of a page with no text do."""
+    """The error for a page with no text, judged by its scripts."""
     if _CHALLENGE_SCRIPT.search(html):
         return SourceError(Cause.BLOCKED, "the page is a script that challenges the browser")
     if _LEADS_NOWHERE.search(html):

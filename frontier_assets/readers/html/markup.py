@@ -46,7 +46,7 @@ def without_menus_above(title: str, html: str) -> str:
 
 
 def with_written_links(html: str, wanted: re.Pattern[str]) -> str:
-    """Puts in each script's place the links that it would write, if it spells them out and they are wanted."""
+    """Replaces each script that writes out links with those links, if they match the given pattern."""
 
     def written(script: re.Match[str]) -> str:
         strings = _STRING.findall(script[1]) if "document.write" in script[1] else []
@@ -135,5 +135,5 @@ def beside(node: LexborNode, direction: Literal["prev", "next"]) -> LexborNode |
 
 
 def names(node: LexborNode) -> str:
-    """What the page's author called an element."""
+    """An element's tag, class and id."""
     return f"{node.tag} {node.attrs.sget('class')} {node.id or ''}".lower()

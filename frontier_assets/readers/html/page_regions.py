@@ -42,11 +42,11 @@ NOTICE_WORDS = re.compile(
     "意见|反馈|截止|应当|不得|施行|补充|更正|勘误|延[长期]|特此|联系[人电方邮地]|邮[箱编]|通[讯信]地址|本(?:办法|规定|通知|公告|条例|法|文件)"
 )
 
-# A site repeats its furniture on every page.
-remembered = lru_cache(maxsize=2048)
+# A site repeats its boilerplate on every page.
+cached = lru_cache(maxsize=2048)
 
 
-def squeezed(line: str) -> str:
+def without_spaces(line: str) -> str:
     return "".join(line.split())
 
 
@@ -55,22 +55,22 @@ def points_to_neighbour(label: str) -> bool:
 
 
 def is_catalogue_entry(line: str) -> bool:
-    return bool(_CATALOGUE_ENTRY.fullmatch(squeezed(line[:100])))
+    return bool(_CATALOGUE_ENTRY.fullmatch(without_spaces(line[:100])))
 
 
 def is_catalogue(rows: list[str]) -> bool:
     """Whether a table is the record that open-government sites put above a document."""
-    return len(rows) < 10 and sum(bool(_CATALOGUE_CELL.search(squeezed(row))) for row in rows) > 1
+    return len(rows) < 10 and sum(bool(_CATALOGUE_CELL.search(without_spaces(row))) for row in rows) > 1
 
 
-@remembered
+@cached
 def is_footer(line: str) -> bool:
-    return bool(_FOOTER.search(squeezed(line[:300])))
+    return bool(_FOOTER.search(without_spaces(line[:300])))
 
 
-@remembered
+@cached
 def heads_related_links(line: str) -> bool:
-    return bool(_RELATED.match(squeezed(line[:40])))
+    return bool(_RELATED.match(without_spaces(line[:40])))
 
 
 def heads_files(line: str) -> bool:
@@ -85,8 +85,8 @@ def heads_comments(line: str) -> bool:
     return len(line) < 20 and bool(_COMMENTS.fullmatch(line))
 
 
-@remembered
-def is_named_chrome(names: str) -> bool:
+@cached
+def is_named_site_box(names: str) -> bool:
     return bool(_NAMED.search(names)) and not is_named_file_list(names)
 
 
@@ -95,7 +95,7 @@ def is_named_file_list(names: str) -> bool:
 
 
 def is_surely_notice_text(line: str) -> bool:
-    line = squeezed(line)
+    line = without_spaces(line)
     return bool(NOTICE_WORDS.search(line) and (len(line) > 8 or "。" in line)) or (
         line.startswith("第") and bool(NUMBERED.match(line))
     )

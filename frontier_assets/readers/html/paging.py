@@ -32,7 +32,7 @@ def next_page(html: str, body: LexborNode, url: str, base: str) -> str | None:
         return web_link(f"{drawn['stem']}_{following}.{drawn['extension']}", base) if following < end else None
     by_number, number = None, _split(url)[1]
     for link in body.css("a"):
-        text = page_regions.squeezed(link.text()) or link.attrs.sget("title")
+        text = page_regions.without_spaces(link.text()) or link.attrs.sget("title")
         is_next = _NEXT.fullmatch(text[:20]) or link.attrs.sget("rel") == "next"
         if (is_next or text.strip("[]").isdecimal()) and (target := _target(link, base)) and target != url:
             if is_next:

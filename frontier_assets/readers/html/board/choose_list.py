@@ -91,7 +91,7 @@ def _lists(page: LexborNode, links: Links, is_paged: bool) -> list[_List]:
 
 
 def _is_menu(node: LexborNode, is_paged: bool) -> bool:
-    """Settles most of a page's links at once: a long list with no dates and hardly a document."""
+    """Whether these links are a menu: a long list with no dates and hardly a document."""
     titles = [link.text(strip=True) for link in node.css("a")]
     if len(titles) < 2 * _FEW or has_dates(node.text()):
         return False
@@ -101,7 +101,7 @@ def _is_menu(node: LexborNode, is_paged: bool) -> bool:
 
 
 def _may_be_row(found: Candidate) -> bool:
-    beside = page_regions.squeezed(found.beside)
+    beside = page_regions.without_spaces(found.beside)
     if beside.startswith(("上一", "下一", "附件")) or page_regions.is_footer(found.row.title + beside[:30]):
         return False
     if "。" in beside and found.element.tag in ("p", "a") and not found.element.css_first("h2,h3,h4,h5,div"):
@@ -139,7 +139,7 @@ def _is_aside(found: _List) -> bool:
 
 def _is_named_aside(holder: LexborNode) -> bool:
     boxes = (node for node in (holder, *markup.ancestors(holder)) if node.tag != "body")
-    return any(page_regions.is_named_chrome(markup.names(box)) and _lacks_pager_and_breadcrumb(box) for box in boxes)
+    return any(page_regions.is_named_site_box(markup.names(box)) and _lacks_pager_and_breadcrumb(box) for box in boxes)
 
 
 def _lacks_pager_and_breadcrumb(box: LexborNode) -> bool:
@@ -154,7 +154,7 @@ def _fills_page(found: _List) -> bool:
         return False
     others = (other for box in found.boxes for other in _siblings(box) if other.tag in _COLUMNS)
     return all(
-        page_regions.is_named_chrome(markup.names(other))
+        page_regions.is_named_site_box(markup.names(other))
         or len(other.css("a")) > _FEW
         or page_regions.is_footer(other.text())
         for other in others

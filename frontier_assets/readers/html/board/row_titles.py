@@ -62,7 +62,7 @@ def _main_part(link: LexborNode) -> str:
 
 
 def _is_beside_title(part: str) -> bool:
-    return boilerplate.is_furniture(part) or bool(
+    return boilerplate.is_boilerplate(part) or bool(
         page_regions.find_day(part) and boilerplate.is_filler(_DATE_LABELS.sub("", part))
     )
 

@@ -53,7 +53,7 @@ class Candidate:
 
 
 def candidates(nodes: list[LexborNode], links: Links, menus: Sequence[LexborNode] = ()) -> Iterator[Candidate]:
-    """`menus` are elements whose links were left out of `nodes`: no row reaches round one."""
+    """`menus` are elements whose links were left out of `nodes`: no row may contain one."""
     titled = [(node, title, url) for node in nodes if (title := row_title(node)) and (url := links.address(node))]
     titled = [found for found in titled if not _is_secondary(*found[:2])]
     # By element: the one address inside it, or None for several.
@@ -133,7 +133,7 @@ def _without(text: str, title: str) -> str:
     """Dates in a title are not the row's."""
     if title in text:
         return text.replace(title, " ", 1)
-    return page_regions.squeezed(text).replace(page_regions.squeezed(title), " ", 1)
+    return page_regions.without_spaces(text).replace(page_regions.without_spaces(title), " ", 1)
 
 
 def _odd_day(text: str) -> date | None:
@@ -144,7 +144,7 @@ def _odd_day(text: str) -> date | None:
 def _labelled_cells(row: LexborNode) -> str:
     """A table row's text, each date after the heading of its column."""
     table = next((outer for outer in ancestors(row) if outer.tag == "table"), row)
-    headings = [page_regions.squeezed(cell.text()) for cell in (table.css_first("tr") or row).iter()]
+    headings = [page_regions.without_spaces(cell.text()) for cell in (table.css_first("tr") or row).iter()]
     labels = chain((text if _DATE_COLUMN.fullmatch(text) else "" for text in headings), repeat(""))
     return " ".join(f"{label} {cell.text(separator=' ')}" for label, cell in zip(labels, row.iter(), strict=False))
 

@@ -79,7 +79,13 @@ def stated_title(head: Head) -> str:
 def find_title(body: LexborNode, head: Head, listed: str) -> LexborNode | None:
     """The element that shows the title. `listed` is the title of the notice's row, if known."""
     first = body.css_first("h1")
-    if first and listed and first.text() == listed and _standing(first, listed, "") == 1 and not _follows_prose(first):
+    if (
+        first
+        and listed
+        and first.text() == listed
+        and _position_weight(first, listed, "") == 1
+        and not _follows_prose(first)
+    ):
         return first
     stated = stated_title(head)
     expected = _Expected(
@@ -120,7 +126,7 @@ def _best(nodes: Iterable[LexborNode], expected: _Expected) -> tuple[float, Lexb
     for node in islice(nodes, _MOST_CANDIDATES):
         if len(text := node.text().strip()) < 600 and len(text := canonical(boilerplate.without_status(text))) > 1:
             score = _likeness(node, text, expected)
-            if score > best[0] and (score := score * _standing(node, text, expected.stated)) > best[0]:
+            if score > best[0] and (score := score * _position_weight(node, text, expected.stated)) > best[0]:
                 best = score, node
                 if score == 100:
                     break
@@ -153,12 +159,12 @@ def _is_above_byline(node: LexborNode) -> bool:
     return below is not None and bool(_PUBLISHED.search(below.text().strip()[:60]))
 
 
-def _standing(node: LexborNode, text: str, stated: str) -> float:
+def _position_weight(node: LexborNode, text: str, stated: str) -> float:
     """A title in a breadcrumb is a copy, and one in a link is most likely a row of some list."""
     around = [node, *islice(ancestors(node), 3)]
     if any(near.tag == "a" for near in around) or any(len(link.text()) > 5 for link in node.css("a[href]")):
         return 0.3 if text == stated else 0
-    return 0.5 if any(page_regions.is_named_chrome(names(near)) for near in around if near.tag != "body") else 1
+    return 0.5 if any(page_regions.is_named_site_box(names(near)) for near in around if near.tag != "body") else 1
 
 
 def line_above(title: LexborNode | None) -> str:
@@ -178,7 +184,7 @@ def find_published(byline: str, page: LexborNode, head: Head, url: str) -> date 
     return page_regions.find_day("-".join(in_url.groups())) if in_url else None
 
 
-def closing_day(lines: Iterable[str]) -> date | None:
+def deadline_field(lines: Iterable[str]) -> date | None:
     """The last day for comments, where a site shows it as a field under the title."""
     fields = (line for line in lines if len(line) < _LONGEST_FIELDS and _CLOSING_LABEL.search(line))
     found = next(filter(None, map(page_regions.CLOSING_DAY.search, fields)), None)

@@ -9,21 +9,27 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from frontier_assets.readers.html import boilerplate, page_regions
+from frontier_assets.readers.html.notice.body import (
+    BodyBuilder,
+    is_related,
+    lists_own_files,
+    only_links_elsewhere,
+    pictures,
+)
 from frontier_assets.readers.html.notice.file_links import Attachment
-from frontier_assets.readers.html.notice.outline import Box, Line, LinkedLine, text_of
-from frontier_assets.readers.html.notice.transcript import Transcript, is_related, leads_away, lists_own_files, pictures
+from frontier_assets.readers.html.notice.outline import Box, Line, LinkedLine, line_text
 from frontier_assets.text.meaning import canonical
 
 # In characters of prose.
 _SENTENCE_WEIGHT = 20
 _PICTURE_WEIGHT = 40
 _LONGEST_ASIDE = 200
-_TRUST_IN_CHROME = 0.05
+_SITE_BOX_WEIGHT = 0.05
 _TRUST_FARTHER_OFF = 0.4
 
 
-def find_main_text(page: Box, previous: str = "") -> Transcript:
-    """`previous` is the body that the page held last time, which vouches for doubtful lines."""
+def find_main_text(page: Box, previous: str = "") -> BodyBuilder:
+    """`previous` is the body that the page held last time, whose lines are kept if in doubt."""
     search = _Search(previous)
     search.read_around(_heaviest(page, 1.0)[1])
     found = search.transcript
@@ -38,31 +44,31 @@ def find_labelled_files(page: Box) -> list[Attachment]:
     is_labelled = False
     for line in page.lines():
         files = line.files if isinstance(line, LinkedLine) else ()
-        is_labelled = page_regions.heads_files(text_of(line)) or (is_labelled and bool(files))
+        is_labelled = page_regions.heads_files(line_text(line)) or (is_labelled and bool(files))
         if is_labelled:
             found += files
     return found
 
 
-def _read_first_links(page: Box, transcript: Transcript) -> None:
+def _read_first_links(page: Box, transcript: BodyBuilder) -> None:
     """A standing page may be nothing but links, straight under its title."""
     innermost = [box for box in page.boxes() if box.holds_title][-1]
     for item in innermost.items:
         box = item if isinstance(item, Box) else Box(items=[item])
-        if is_related(box) or (box.is_chrome and box.is_menu):
+        if is_related(box) or (box.is_site_box and box.is_menu):
             return
-        if any(leads_away(line) and not boilerplate.is_furniture(text_of(line)) for line in box.lines()):
+        if any(only_links_elsewhere(line) and not boilerplate.is_boilerplate(line_text(line)) for line in box.lines()):
             transcript.add_box(box if box is item else innermost)
             return
 
 
 def _heaviest(box: Box, trust: float) -> tuple[float, list[Box]]:
     """The weight of the core, and the boxes that lead to it."""
-    if box.is_chrome or is_related(box) or _is_teaser(box):
+    if box.is_site_box or is_related(box) or _is_teaser(box):
         # A wrapper may be called anything, but one that holds a whole notice is long.
-        if sum(len(text_of(line)) for line in box.lines() if isinstance(line, str)) < _LONGEST_ASIDE:
+        if sum(len(line_text(line)) for line in box.lines() if isinstance(line, str)) < _LONGEST_ASIDE:
             return 0, [Box()]
-        trust *= _TRUST_IN_CHROME
+        trust *= _SITE_BOX_WEIGHT
     best: tuple[float, list[Box]] = (0, [])
     texts = []
     for item in box.items:
@@ -87,7 +93,7 @@ def _heaviest(box: Box, trust: float) -> tuple[float, list[Box]]:
 
 def _is_teaser(box: Box) -> bool:
     first = box.items[0] if 1 < len(box.items) < 4 and not box.holds_title else ""
-    return isinstance(first, LinkedLine) and leads_away(first)
+    return isinstance(first, LinkedLine) and only_links_elsewhere(first)
 
 
 def _weight(box: Box, texts: list[str]) -> int:
@@ -96,12 +102,12 @@ def _weight(box: Box, texts: list[str]) -> int:
 
 
 def _prose(lines: Sequence[Line]) -> list[str]:
-    texts = (text_of(line) for line in lines if isinstance(line, str) or not line.is_bare)
-    return [text for text in texts if not boilerplate.is_furniture(text)]
+    texts = (line_text(line) for line in lines if isinstance(line, str) or not line.is_bare)
+    return [text for text in texts if not boilerplate.is_boilerplate(text)]
 
 
 def _is_footer(line: Line) -> bool:
-    text = text_of(line)
+    text = line_text(line)
     return (
         not text.endswith(("。", "；"))
         and page_regions.is_footer(text)
@@ -111,14 +117,14 @@ def _is_footer(line: Line) -> bool:
 
 def _ends_notice(box: Box) -> bool:
     lines = box.lines()
-    has_menu = any(inner.is_menu for inner in box.boxes()) or sum(map(leads_away, lines)) > 1
+    has_menu = any(inner.is_menu for inner in box.boxes()) or sum(map(only_links_elsewhere, lines)) > 1
     return has_menu or is_related(box) or any(map(_is_footer, lines))
 
 
 def _is_mostly_links(lines: list[Line], prose: list[str]) -> bool:
     """Whether a box is links to other pages, perhaps with a heading and a line about each."""
-    links = sum(map(leads_away, lines))
-    return bool(links) and (links * 2 >= len(prose) or leads_away(lines[0]))
+    links = sum(map(only_links_elsewhere, lines))
+    return bool(links) and (links * 2 >= len(prose) or only_links_elsewhere(lines[0]))
 
 
 def _is_picture(box: Box) -> bool:
@@ -128,7 +134,7 @@ def _is_picture(box: Box) -> bool:
 def _has_boxed_paragraphs(box: Box) -> bool:
     """Some editors wrap each paragraph in a box of its own."""
     paragraphs = (item.lines() for item in box.items if isinstance(item, Box) and not box.holds_title)
-    return sum(len(lines) == 1 and text_of(lines[0]).endswith("。") for lines in paragraphs) > 2
+    return sum(len(lines) == 1 and line_text(lines[0]).endswith("。") for lines in paragraphs) > 2
 
 
 def _is_sure(text: str) -> bool:
@@ -138,7 +144,7 @@ def _is_sure(text: str) -> bool:
 class _Search:
     def __init__(self, previous: str):
         self.previous = previous
-        self.transcript = Transcript()
+        self.transcript = BodyBuilder()
         self.past_end = False  # navigation or a footer has come since the last text
         self.in_footer = False
 
@@ -168,7 +174,7 @@ class _Search:
                 self._consider(Box(items=[item]), families, is_far)
 
     def _is_in_footer(self, line: Line) -> bool:
-        self.in_footer = _is_footer(line) or (self.in_footer and not _is_sure(text_of(line)))
+        self.in_footer = _is_footer(line) or (self.in_footer and not _is_sure(line_text(line)))
         return self.in_footer
 
     def _consider(self, box: Box, families: set[str], is_far: bool) -> None:
@@ -185,7 +191,7 @@ class _Search:
     def _is_taken_whole(self, box: Box, families: set[str], is_doubtful: bool) -> bool:
         if not is_doubtful:
             return self._belongs(box) or self._is_of_family(box, families)
-        texts = list(map(text_of, box.lines()))
+        texts = list(map(line_text, box.lines()))
         return any(map(_is_sure, texts)) and self._belongs(box) and not any(map(page_regions.is_footer, texts[:20]))
 
     def _has_own_prose(self, box: Box) -> bool:
@@ -205,16 +211,16 @@ class _Search:
         return {names for names, count in texts.items() if count > 1}
 
     def _is_of_family(self, box: Box, families: set[str]) -> bool:
-        return box.names in families and not box.is_chrome and not _ends_notice(box)
+        return box.names in families and not box.is_site_box and not _ends_notice(box)
 
     def _belongs(self, box: Box) -> bool:
-        if box.is_chrome or is_related(box):
+        if box.is_site_box or is_related(box):
             return False
         lines = box.lines()
         prose = _prose(lines)
         if not prose or _is_mostly_links(lines, prose):
             return False
-        is_table = len(prose) > 1 and any(inner.is_grid for inner in box.boxes())
+        is_table = len(prose) > 1 and any(inner.is_table for inner in box.boxes())
         return (is_table or any(map(self._is_text, prose))) and not (len(prose) < 8 and any(map(_is_footer, prose)))
 
     def _is_text(self, line: str) -> bool:
@@ -232,10 +238,10 @@ class _Search:
         """From a box that does not belong: files that it calls attachments, and what was text last time."""
         lines = box.lines()
         if any(isinstance(line, LinkedLine) and line.files for line in lines):
-            is_near = not (is_far or box.is_chrome or is_related(box))
+            is_near = not (is_far or box.is_site_box or is_related(box))
             if is_near or page_regions.is_named_file_list(box.names) or lists_own_files(box):
                 self.transcript.add_files(box)
-        if self.previous and not any(map(leads_away, lines)):
+        if self.previous and not any(map(only_links_elsewhere, lines)):
             for line in lines:
-                if self._was_text(text_of(line)):
+                if self._was_text(line_text(line)):
                     self.transcript.add_line(line)

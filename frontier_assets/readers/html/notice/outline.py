@@ -39,12 +39,14 @@ Line = str | LinkedLine
 
 @dataclass(slots=True, eq=False)
 class Box:
-    names: str = ""
+    """An element that groups lines, such as a `div`, a list or a table."""
+
+    names: str = ""  # its tag, class and id
     items: "list[Line | Box]" = field(default_factory=list)
     images: list[LexborNode] = field(default_factory=list)
-    is_chrome: bool = False
+    is_site_box: bool = False  # named as a menu, sidebar, footer or the like
     is_menu: bool = False  # a run of links, left unread
-    is_grid: bool = False  # its lines are the rows of a table
+    is_table: bool = False  # its lines are the rows of a table
     holds_title: bool = False
 
     def lines(self) -> list[Line]:
@@ -63,7 +65,7 @@ class Box:
                 yield from item.boxes()
 
 
-def text_of(line: Line) -> str:
+def line_text(line: Line) -> str:
     return line if isinstance(line, str) else line.text
 
 
@@ -101,8 +103,8 @@ class Outliner:
             self._past_prose = True
             return done
         box = Box(names(node))
-        box.is_chrome = page_regions.is_named_chrome(box.names) or _is_comment_form(node)
-        if not (box.is_chrome or (self._past_prose and not self._in_prose)) or not _skim(box, node):
+        box.is_site_box = page_regions.is_named_site_box(box.names) or _is_comment_form(node)
+        if not (box.is_site_box or (self._past_prose and not self._in_prose)) or not _skim(box, node):
             self._fill(box, node.first_child, depth + 1)
         return box
 
@@ -200,18 +202,18 @@ def _mixed_siblings(paragraph: LexborNode) -> set[int]:
 
 
 def _skim(box: Box, node: LexborNode) -> bool:
-    """Settles a box of chrome or links from its text alone. False if it has to be read."""
+    """Settles a menu, sidebar or box of links from its text alone. False if it has to be read."""
     text = node.text()
     if "。" in text or "附件" in text or "相关下载" in text:
         return False
     links = node.css("a")
-    length = len(page_regions.squeezed(text))
+    length = len(page_regions.without_spaces(text))
     if len(links) >= _MANY_LINKS:
-        box.is_menu = box.is_chrome or sum(len(link.text()) for link in links) * 2 > length
-    if not (box.is_chrome or box.is_menu) or (not box.is_chrome and mentions_files(links)):
+        box.is_menu = box.is_site_box or sum(len(link.text()) for link in links) * 2 > length
+    if not (box.is_site_box or box.is_menu) or (not box.is_site_box and mentions_files(links)):
         box.is_menu = False
         return False
-    box.is_chrome = True
+    box.is_site_box = True
     if 0 < length < _LONGEST_BYLINE and not box.is_menu:
         box.items.append(" ".join(text.split()))
     return True
@@ -220,7 +222,7 @@ def _skim(box: Box, node: LexborNode) -> bool:
 def _add_box(parent: Box, box: Box, tag: str) -> None:
     if tag == "tr" and (row := _as_row(box)):
         parent.items.append(row)
-        parent.is_grid = True
+        parent.is_table = True
     elif box.items or box.images or box.is_menu or tag in ("td", "th"):
         parent.items.append(box)
 
@@ -230,9 +232,9 @@ def _as_row(row: Box) -> Line | None:
     cells = [item.lines() for item in row.items if isinstance(item, Box)]
     if sum(map(bool, cells)) < 2 or max(map(len, cells)) > _LONGEST_CELL:
         return None
-    if any(inner.is_grid or inner.is_chrome for inner in row.boxes()):
+    if any(inner.is_table or inner.is_site_box for inner in row.boxes()):
         return None
-    text = " | ".join(" ".join(map(text_of, cell)) for cell in cells).strip()
+    text = " | ".join(" ".join(map(line_text, cell)) for cell in cells).strip()
     lines = [line for cell in cells for line in cell]
     if not (linked := [line for line in lines if isinstance(line, LinkedLine)]):
         return text

@@ -11,10 +11,10 @@ from frontier_assets.model import Cause, SourceError
 from frontier_assets.readers.html import boilerplate, error_pages, markup, page_regions
 from frontier_assets.readers.html.error_pages import GoneError
 from frontier_assets.readers.html.notice import headline
+from frontier_assets.readers.html.notice.body import BodyBuilder
 from frontier_assets.readers.html.notice.file_links import FILE_NAME, Attachment, attachments_in
 from frontier_assets.readers.html.notice.main_text import find_labelled_files, find_main_text
-from frontier_assets.readers.html.notice.outline import Box, Outliner, text_of
-from frontier_assets.readers.html.notice.transcript import Transcript
+from frontier_assets.readers.html.notice.outline import Box, Outliner, line_text
 from frontier_assets.readers.html.notice.trimming import trimmed
 from frontier_assets.readers.html.paging import next_part
 from frontier_assets.text.links import web_link
@@ -39,6 +39,8 @@ class Selectors:
 
 @dataclass(frozen=True, slots=True)
 class Hints:
+    """What the caller already knows of a notice, which helps to find it on its page."""
+
     title: str = ""  # of the notice's row
     selectors: Selectors = Selectors()
     previous: str = ""  # the body that the page held last time
@@ -72,7 +74,7 @@ def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
     shown = heading.text() if heading else headline.stated_title(head)
     title = one_line(boilerplate.without_status(shown))
 
-    outliner, chosen = Outliner(base), Transcript()
+    outliner, chosen = Outliner(base), BodyBuilder()
     for node in _outermost(markup.select(page, selectors.body)):
         chosen.add_box(outliner.whole(node))
     by_selector = bool(chosen.lines or chosen.images or chosen.attachments)
@@ -93,7 +95,7 @@ def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
         published=chosen_day
         or headline.find_published(_byline(above, rest, lines) or headline.line_above(heading), page, head, url),
         body=_as_markdown(lines),
-        deadline=headline.closing_day(above),
+        deadline=headline.deadline_field(above),
         attachments=_distinct(files),
         images=_image_urls(text, base),
         next_url=next_part(html, page, url, base),
@@ -123,7 +125,7 @@ def _selected_files(page: LexborNode, selector: str | None, base: str) -> list[A
 
 def _above_body(rest: Box, body: list[str]) -> list[str]:
     first = body[0] if body else None
-    return list(takewhile(lambda text: text != first, map(text_of, rest.lines()[:_BYLINE_LINES])))
+    return list(takewhile(lambda text: text != first, map(line_text, rest.lines()[:_BYLINE_LINES])))
 
 
 def _byline(above: list[str], rest: Box, body: list[str]) -> str:
@@ -132,7 +134,7 @@ def _byline(above: list[str], rest: Box, body: list[str]) -> str:
     if page_regions.find_day(byline):
         return byline
     kept = set(body)
-    others = (text for text in map(text_of, rest.lines()) if text not in kept)
+    others = (text for text in map(line_text, rest.lines()) if text not in kept)
     return " ".join(filter(boilerplate.is_filler, islice(others, _BYLINE_LINES)))
 
 
@@ -141,7 +143,7 @@ def _as_markdown(lines: list[str]) -> str:
     return _TAG_OPENING.sub("＜", printable("\n".join(lines))).replace("](", "]（").replace("]:", "]：")
 
 
-def _image_urls(text: Transcript, base: str) -> tuple[str, ...]:
+def _image_urls(text: BodyBuilder, base: str) -> tuple[str, ...]:
     urls = (web_link(image.attrs.sget("data-src") or image.attrs.sget("src"), base) for image in text.images)
     return tuple(dict.fromkeys(filter(None, urls)))
 

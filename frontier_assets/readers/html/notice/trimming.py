@@ -30,7 +30,7 @@ def _after_byline(lines: list[str], title: str) -> list[str]:
 
 def _is_byline(line: str) -> bool:
     """A deadline beside other fields is read apart from the body."""
-    others = page_regions.CLOSING_DAY.sub("", line).strip() if headline.closing_day([line]) else ""
+    others = page_regions.CLOSING_DAY.sub("", line).strip() if headline.deadline_field([line]) else ""
     return boilerplate.is_byline(line) or (bool(others) and boilerplate.is_byline(others))
 
 

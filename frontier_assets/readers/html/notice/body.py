@@ -1,4 +1,4 @@
-"""The text, files and pictures of boxes that belong to a notice, less the furniture that sites put among them."""
+"""The text, files and pictures of boxes that belong to a notice, less the boilerplate that sites put among them."""
 
 import re
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 from frontier_assets.readers.html import boilerplate, page_regions
 from frontier_assets.readers.html.notice.file_links import Attachment, only_names_files, without_figures
 from frontier_assets.readers.html.notice.headline import names_document
-from frontier_assets.readers.html.notice.outline import Box, Line, LinkedLine, text_of
+from frontier_assets.readers.html.notice.outline import Box, Line, LinkedLine, line_text
 
 _ICON = re.compile(r"icon|logo|qr_?code|ewm|erweima|二维码|btn|button|banner|share|print|\.gif|^data:", re.I)
 _NAMES_MATERIAL = re.compile("批|名单|目录|附[件录]|说明|草案|稿|标准|规范|法》?$|表$|[@/]")
@@ -18,7 +18,9 @@ _SHORTEST_HEADLINE = 8
 
 
 @dataclass(slots=True)
-class Transcript:
+class BodyBuilder:
+    """Collects the lines, files and pictures of the boxes that it is given."""
+
     lines: list[str] = field(default_factory=list)
     attachments: list[Attachment] = field(default_factory=list)
     images: list[LexborNode] = field(default_factory=list)
@@ -33,15 +35,15 @@ class Transcript:
     def add_box(self, box: Box) -> None:
         if box.images:
             self.images += pictures(box)
-        if box.is_grid:
-            self._add_grid(box)
+        if box.is_table:
+            self._add_table(box)
             return
         for item in box.items:
             if isinstance(item, str):
                 self._add_text(item)
             elif isinstance(item, LinkedLine):
                 self.add_line(item)
-            elif item.is_chrome or is_related(item):
+            elif item.is_site_box or is_related(item):
                 self._add_aside(item)
             else:
                 self.add_box(item)
@@ -50,7 +52,7 @@ class Transcript:
         for item in box.items:
             if isinstance(item, LinkedLine):
                 self.attachments += item.files
-            elif isinstance(item, Box) and (not item.is_chrome or lists_own_files(item)):
+            elif isinstance(item, Box) and (not item.is_site_box or lists_own_files(item)):
                 self.add_files(item)
 
     def add_line(self, line: Line) -> None:
@@ -92,7 +94,7 @@ class Transcript:
             self.lines.append(text)
             return
         self._under_related = len(text) < 12 and page_regions.heads_related_links(text)
-        if not (self._under_related or boilerplate.is_furniture(text)):
+        if not (self._under_related or boilerplate.is_boilerplate(text)):
             self._add_fields(_without_tail(text))
         elif self.lines and self.lines[-1].endswith(("。", "；", "：")) and boilerplate.is_credit_or_clause(text):
             self._credits.append(text)
@@ -106,19 +108,19 @@ class Transcript:
         lines = box.lines()
         if lists_own_files(box):
             self.add_files(box)
-        if box.is_chrome and not is_related(box) and not any(map(leads_away, lines)):
-            for text in map(text_of, lines):
+        if box.is_site_box and not is_related(box) and not any(map(only_links_elsewhere, lines)):
+            for text in map(line_text, lines):
                 if text.endswith("。") and page_regions.is_surely_notice_text(text):
                     self._add_text(text)
 
-    def _add_grid(self, grid: Box) -> None:
-        # A cell may well say 下载次数, so a table is furniture as a whole or not at all.
-        lines = grid.lines()
-        rows = list(map(text_of, lines))
-        if all(map(boilerplate.is_furniture, rows)) or page_regions.is_catalogue(rows) or _only_lists_files(lines):
-            self.add_files(grid)
+    def _add_table(self, table: Box) -> None:
+        # A cell may well say 下载次数, so a table is boilerplate as a whole or not at all.
+        lines = table.lines()
+        rows = list(map(line_text, lines))
+        if all(map(boilerplate.is_boilerplate, rows)) or page_regions.is_catalogue(rows) or _only_lists_files(lines):
+            self.add_files(table)
             return
-        for item in grid.items:
+        for item in table.items:
             if isinstance(item, Box):
                 self.add_box(item)
             elif isinstance(item, str):
@@ -131,7 +133,7 @@ def _without_tail(text: str) -> str:
     """Drops a stamp or counter that shares a line with the last sentence."""
     bracket = 0 if page_regions.is_surely_notice_text(text) else max(map(text.rfind, "(（[【"))
     for start in (text.rfind("。") + 1, bracket):
-        if start > 0 and boilerplate.is_furniture(text[start:]):
+        if start > 0 and boilerplate.is_boilerplate(text[start:]):
             return text[:start].rstrip()
     return text
 
@@ -140,7 +142,7 @@ def pictures(box: Box) -> list[LexborNode]:
     return [image for image in box.images if not _is_icon(image)]
 
 
-def leads_away(line: Line) -> bool:
+def only_links_elsewhere(line: Line) -> bool:
     """Whether a line is only a link to another page."""
     return isinstance(line, LinkedLine) and line.is_bare and not line.files and not boilerplate.is_filler(line.text)
 
@@ -152,8 +154,8 @@ def is_related(box: Box) -> bool:
         first = first.items[0]
     if isinstance(first, Box):
         return False
-    if not page_regions.heads_related_links(text_of(first)):
-        return page_regions.heads_comments(text_of(first))
+    if not page_regions.heads_related_links(line_text(first)):
+        return page_regions.heads_comments(line_text(first))
     return any(isinstance(line, LinkedLine) for line in box.lines()[:4]) or any(inner.is_menu for inner in box.boxes())
 
 
@@ -167,7 +169,7 @@ def _is_icon(image: LexborNode) -> bool:
 def lists_own_files(box: Box) -> bool:
     """Whether a box calls its files attachments, or holds nothing else under a heading such as 相关文档."""
     lines = box.lines()
-    if any(page_regions.heads_files(text_of(line)) for line in lines):
+    if any(page_regions.heads_files(line_text(line)) for line in lines):
         return True
     return is_related(box) and all(isinstance(line, LinkedLine) and line.files for line in lines[1:])
 
