@@ -52,11 +52,11 @@ def _main_text(html: str) -> str:
 
 
 def stored_side(chosen: "Chosen") -> Side:
-    version, files = chosen.version, chosen.details.get("files", ())
+    version, files = chosen.version, chosen.notice.files if chosen.notice else ()
     return Side(
         f"{chosen.reference} {version.title} (fetched {version.fetched_at:%Y-%m-%d %H:%M} UTC)",
         f"{version.title}\n{chosen.text}",
-        frozenset((file["name"], file["sha256"] or "") for file in files if file["unreadable"]),
+        frozenset((file.name, file.sha256 or "") for file in files if file.unreadable),
     )
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from frontier_assets.archive.lookup import find_item
-from frontier_assets.model import InputError, Item, Json, Original, StoreError, sha256
+from frontier_assets.docket.content import Content
+from frontier_assets.model import InputError, Item, ItemKind, Original, StoreError, sha256
 from frontier_assets.store import evidence
 from frontier_assets.store.database import Database
 from frontier_assets.store.run import Run
@@ -32,12 +33,6 @@ def _versions(db: Database, item_id: int) -> list[Version]:
     return [Version(fetched_at=datetime.fromisoformat(row.pop("fetched_at")), **row) for row in rows]
 
 
-def _content(db: Database, version: Version) -> tuple[str, Json]:
-    """Its text and details."""
-    [row] = db.rows("SELECT content, details FROM item_versions WHERE id = ?", version.id)
-    return row["content"], json.loads(row["details"])
-
-
 _NUMBERED = re.compile(r"(.+?)[@＠]v?(\d{1,9})")
 _UNSAFE_IN_A_NAME = re.compile(r'[/\\:*?"<>|]+')
 _NAME_BYTES = 180
@@ -49,7 +44,7 @@ class Chosen:
     versions: list[Version]
     version: Version
     text: str
-    details: Json
+    notice: Content | None  # its parts, if the item is a notice
     originals: list[Original]
 
     @property
@@ -65,7 +60,10 @@ def find_version(run: Run, reference: str) -> Chosen:
     versions = _versions(run.db, item.id)
     if not (version := next((one for one in versions if one.number == number), None)):
         raise InputError(f"Item {item.id} has {counted(len(versions), 'version')}, and none is number {number}.")
-    return Chosen(item, versions, version, *_content(run.db, version), evidence.originals_of(run.db, version.id))
+    [row] = run.db.rows("SELECT content, details FROM item_versions WHERE id = ?", version.id)
+    text, details = row["content"], json.loads(row["details"])
+    notice = Content.of(version.title, text, details) if item.kind is ItemKind.NOTICE else None
+    return Chosen(item, versions, version, text, notice, evidence.originals_of(run.db, version.id))
 
 
 def write_originals(run: Run, chosen: Chosen, folder: Path) -> list[Path]:

@@ -8,7 +8,7 @@ import click
 
 from frontier_assets.archive.history import Chosen, find_version, write_originals
 from frontier_assets.cli.options import with_settings
-from frontier_assets.model import BEIJING, ItemKind
+from frontier_assets.model import BEIJING
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import reading
 from frontier_assets.text.plain import one_line, printable
@@ -52,16 +52,15 @@ def show(settings: Settings, item: str, folder: Path | None) -> None:
 
 
 def _facts(chosen: Chosen, zone: ZoneInfo) -> Iterator[tuple[str, object]]:
-    item, placement = chosen.item, chosen.item.placement
-    is_notice = item.kind is ItemKind.NOTICE
+    item, placement, notice = chosen.item, chosen.item.placement, chosen.notice
     words = f" ({', '.join(placement.evidence)})" if placement.evidence else ""
     yield "English", item.title_en and f"{item.title_en} (machine-made)"
     yield "Link", item.url
     yield "Source", item.source
     yield "Author", item.author
-    yield "Published", item.published_at and item.published_at.astimezone(BEIJING if is_notice else zone).date()
-    yield "Deadline", chosen.details.get("deadline")
+    yield "Published", item.published_at and item.published_at.astimezone(BEIJING if notice else zone).date()
+    yield "Deadline", notice and notice.deadline
     yield "Placed", f"{placement.tier}, {placement.category}: {placement.rule or 'not yet classified'}{words}"
     yield "Used in", item.used_in_issue and f"issue {item.used_in_issue}"
-    for file in chosen.details.get("files", ()) if is_notice else ():
-        yield "Unread", file["unreadable"] and f"{file['name']} is {file['unreadable']}"
+    for file in notice.files if notice else ():
+        yield "Unread", file.unreadable and f"{file.name} is {file.unreadable}"

@@ -1,9 +1,10 @@
-"""The parts of a notice, and how they are stored as one version's text and details."""
+"""A notice's parts. A stored version has their words in its text, and their structure in its details."""
 
 import re
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
+from itertools import accumulate
 from typing import Self
 
 import msgspec
@@ -12,7 +13,7 @@ from frontier_assets.model import Json, sha256
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.plain import one_line
 
-# No part holds a blank line, so this cannot occur within one.
+_CONSULTATION = re.compile("征(?:求|集|询).*意见")
 _FILE_HEADING = "\n\n## 附件："
 _BLANK_LINES = re.compile(r"\n\n+")
 
@@ -28,6 +29,10 @@ class File:
     unreadable: str | None = None  # why there is no text, as words that follow "it is"
     too_large: bool = False
 
+    @property
+    def is_damaged(self) -> bool:
+        return bool(self.unreadable and self.unreadable.startswith("damaged"))
+
     @cached_property
     def digest(self) -> str:
         if self.sha256 is None:
@@ -37,7 +42,7 @@ class File:
 
 @dataclass(frozen=True, slots=True)
 class Page:
-    """What is needed to read a stored page again."""
+    """One web page of a notice. `sha256` names its stored bytes."""
 
     url: str
     sha256: str
@@ -45,6 +50,8 @@ class Page:
 
 @dataclass(frozen=True, kw_only=True)
 class Content:
+    """One version of a notice."""
+
     title: str
     body: str = ""
     files: tuple[File, ...] = ()
@@ -57,10 +64,13 @@ class Content:
 
     @classmethod
     def of(cls, title: str, text: str, details: Json) -> Self:
-        """Take a stored version apart."""
+        """Rebuild a stored version."""
         content = msgspec.convert({**details, "title": title}, cls)
-        body, *sections = text.split(_FILE_HEADING)
-        texts = (section.partition("\n")[2] for section in sections)
+        if counts := details.get("line_counts"):
+            lines, starts = text.split("\n"), accumulate((count + 2 for count in counts), initial=0)  # 2 for a heading
+            body, *texts = ("\n".join(lines[at : at + count]) for at, count in zip(starts, counts, strict=False))
+        else:  # versions stored under schema 8 have no counts, and no blank line within a part
+            body, *texts = re.split(f"{_FILE_HEADING}.*\n?", text)
         files = tuple(replace(file, text=text) for file, text in zip(content.files, texts, strict=False))
         return replace(content, body=body, files=files)
 
@@ -76,7 +86,9 @@ class Content:
         del details["title"], details["body"]
         for file in details["files"]:
             del file["text"]
-        return details
+        # Lines and not characters, because masking a secret changes the length of the stored text.
+        parts = (self.body, *(file.text for file in self.files))
+        return details | {"line_counts": [_packed(part).count("\n") + 1 for part in parts]}
 
     @property
     def row_only(self) -> bool:
@@ -93,6 +105,10 @@ class Content:
     @property
     def digest(self) -> str:
         return sha256(" ".join(self.digests))
+
+
+def asks_for_comments(title: str) -> bool:
+    return bool(_CONSULTATION.search(canonical(title)))
 
 
 def _packed(text: str) -> str:

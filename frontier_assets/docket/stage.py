@@ -3,25 +3,21 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import TYPE_CHECKING
 
 from frontier_assets.delivery import outbox
 from frontier_assets.docket.alert import clauses_to_translate, compose_alert
-from frontier_assets.docket.crawl import sql as notices_sql
+from frontier_assets.docket.crawl import sql as crawl_sql
 from frontier_assets.docket.detect import sql as docket_sql
 from frontier_assets.docket.detect.budget import WINDOW, Budget
-from frontier_assets.docket.detect.changes import Change, Consultation, Kind
-from frontier_assets.docket.tracking import Known, address
+from frontier_assets.docket.detect.changes import Change, Consultation
+from frontier_assets.docket.tracking import StoredNotice
 from frontier_assets.enrich.stage import english_label, translate_clauses
-from frontier_assets.model import BEIJING, sha256
+from frontier_assets.model import BEIJING
 from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.store import reports
 from frontier_assets.store.database import Statement
 from frontier_assets.store.run import Run
 from frontier_assets.tiers.keywords import Keywords
-
-if TYPE_CHECKING:
-    from frontier_assets.docket.detect.judging import Event
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +27,9 @@ class DocketSection:
     today: date  # in Beijing, where the deadlines fall
 
 
-def known_notices(run: Run, names: Sequence[str]) -> dict[str, list[Known]]:
+def stored_notices(run: Run, names: Sequence[str]) -> dict[str, list[StoredNotice]]:
     regulators = [name for name in names if isinstance(run.settings.sources[name], NoticesSource)]
-    return notices_sql.known(run.db, regulators, _today(run)) if regulators else {}
+    return crawl_sql.stored_notices(run.db, regulators, _today(run)) if regulators else {}
 
 
 def budget(run: Run) -> Budget:
@@ -50,36 +46,33 @@ def detect_changes(run: Run) -> int:
     """Returns the number of changes. They, their alert and the end of their sightings are one transaction."""
     if not (sightings := docket_sql.sightings(run.db)):
         return 0
-    # It brings the whole page reader, which commands that only show the docket do without.
+    # Imported here because it loads the page reader, which commands that only show the docket do not need.
     from frontier_assets.docket.detect.judging import judge_sightings
 
-    judged = judge_sightings(run, sightings)
+    accepted, found = judge_sightings(run, sightings)
     run.db.apply(
         [
-            notices_sql.remember(judged.watches),
-            notices_sql.move(judged.moves),
-            *docket_sql.stand(judged.standings),
-            *(_tell(run, judged.events) if judged.events else ()),
+            *crawl_sql.save_tracking([(one.item_id, one.tracked_before, one.tracked) for one in sightings]),
+            *docket_sql.save_accepted(accepted),
+            *(_record_and_alert(run, found) if found else ()),
             docket_sql.drop_sightings(sightings[-1].id),
         ]
     )
-    return len(judged.events)
+    return len(found)
 
 
-def _tell(run: Run, events: list["Event"]) -> list[Statement]:
+def _record_and_alert(run: Run, found: list[tuple[Change, list[str]]]) -> list[Statement]:
+    """A change that another source has told is only recorded. Over budget, one with no keyword waits for the digest."""
     history = docket_sql.history(run.db, run.now - WINDOW)
     allowance, keywords = Budget(history.messages, run.settings.alerts.per_week), Keywords(run.settings.keywords)
     message_id = f"alert-{run.now:%Y%m%d-%H%M%S}-{history.last_id + 1}"
     told = dict(history.told)
     changes, due = [], []
-    for change_id, event in enumerate(events, history.last_id + 1):
-        change = _change(run, change_id, event)
-        if told.setdefault(change.fingerprint, change.source) == change.source:
+    for change_id, (change, texts) in enumerate(found, history.last_id + 1):
+        if is_due := told.setdefault(change.fingerprint, change.source) == change.source:
             due.append(change_id)
-            texts = (text for side in (event.new, event.old) for text in (side.title, side.text))
-            if allowance.allows(matches_keyword=any(map(keywords.find, texts))):
-                change = replace(change, message_id=message_id)
-        changes.append(change)
+        alerts = is_due and allowance.allows(matches_keyword=any(map(keywords.find, texts)))
+        changes.append(replace(change, id=change_id, message_id=message_id if alerts else None))
     statements = [*docket_sql.record(changes), reports.queue(reports.ReportKind.CHANGE, due)]
     if urgent := [change for change in changes if change.message_id]:
         message = compose_alert(
@@ -92,23 +85,6 @@ def _tell(run: Run, events: list["Event"]) -> list[Statement]:
         )
         statements += outbox.enqueue(message, run.settings, run.now)
     return statements
-
-
-def _change(run: Run, change_id: int, event: "Event") -> Change:
-    kind = event.finding.kind
-    outcome = "" if kind in {Kind.NEW, Kind.WITHDRAWN} else event.new.digest
-    return Change(
-        id=change_id,
-        item_id=event.seen.item_id,
-        version_id=event.seen.version_id,
-        source=event.seen.source,
-        title=event.new.title,
-        url=event.watch.url,
-        deadline=event.new.deadline,
-        finding=event.finding,
-        fingerprint=sha256(f"{address(event.watch.url)} {kind} {outcome}")[:20],
-        detected_at=run.now,
-    )
 
 
 def _today(run: Run) -> date:

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from frontier_assets.docket.stage import known_notices
+from frontier_assets.docket.stage import stored_notices
 from frontier_assets.enrich.stage import llm_extractor
 from frontier_assets.ingest.health import describe
 from frontier_assets.ingest.polling import poll_all
@@ -62,7 +62,7 @@ def collect(
 ) -> dict[str, PollSummary]:
     sources = run.settings.sources
     settings_hashes = {name: sha256(sources[name].model_dump_json()) for name in names}
-    stored, known = subscriptions.stored(run.db, settings_hashes), known_notices(run, names)
+    stored, notices = subscriptions.stored(run.db, settings_hashes), stored_notices(run, names)
     outcomes: defaultdict[str, PollSummary] = defaultdict(PollSummary)
     writer = _Writer(run.db)
     with Network(run.settings) as network, llm_extractor(run) as extract:
@@ -73,13 +73,12 @@ def collect(
                 fetcher=Fetcher.of(network, sources[name]),
                 now=run.now,
                 stored=stored[name],
-                known=known.get(name, ()),
                 since=since,
                 extract=extract,
             )
             for name in names
         ]
-        with closing(poll_all(network, polls)) as arrivals:
+        with closing(poll_all(network, polls, notices)) as arrivals:
             for poll, reading in arrivals:
                 outcome = outcomes[poll.name]
                 if reading:

@@ -1,11 +1,12 @@
 """Polls sources on threads, and hands their readings to the one thread that writes."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pkgutil import resolve_name
 from queue import Empty, Queue
 
+from frontier_assets.docket.tracking import StoredNotice
 from frontier_assets.model import PollResult
 from frontier_assets.net.network import Network
 from frontier_assets.sources.poll import Poll, as_source_error
@@ -26,13 +27,18 @@ _COLLECTORS = {
 }
 
 
-def poll_all(network: Network, polls: Sequence[Poll]) -> Generator[tuple[Poll, PollResult | None], None, None]:
-    """Readings as they arrive. Each source ends with None, whatever happened to it."""
+def poll_all(
+    network: Network, polls: Sequence[Poll], notices: Mapping[str, Sequence[StoredNotice]] | None = None
+) -> Generator[tuple[Poll, PollResult | None], None, None]:
+    """Readings as they arrive. Each source ends with None, whatever happened to it.
+
+    `notices` are those stored for each regulator's source, whose collector takes them as a third argument.
+    """
     arrivals: Queue[tuple[Poll, PollResult | None]] = Queue(_READINGS_WAITING)
 
     def work(poll: Poll) -> None:
         try:
-            for reading in _readings(poll):
+            for reading in _readings(poll, notices.get(poll.name) if notices else None):
                 arrivals.put((poll, reading))
         finally:
             arrivals.put((poll, None))
@@ -53,10 +59,11 @@ def poll_all(network: Network, polls: Sequence[Poll]) -> Generator[tuple[Poll, P
                     arrivals.get(timeout=0.05)
 
 
-def _readings(poll: Poll) -> Iterator[PollResult]:
+def _readings(poll: Poll, notices: Sequence[StoredNotice] | None) -> Iterator[PollResult]:
     source, read = poll.settings.sources[poll.name], set()
     try:
-        for reading in resolve_name(f"frontier_assets.{_COLLECTORS[source.kind]}:collect")(source, poll):
+        collect = resolve_name(f"frontier_assets.{_COLLECTORS[source.kind]}:collect")
+        for reading in collect(source, poll, notices) if notices else collect(source, poll):
             read.add(reading.url)
             yield reading
     except Exception as error:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import product
 
+from rapidfuzz import fuzz
+
 from frontier_assets.docket.content import Content
 from frontier_assets.model import BEIJING, Item
 from frontier_assets.readers.diff.articles import enacting_text
@@ -15,7 +17,7 @@ from frontier_assets.readers.diff.comparison import Difference, compare, summari
 from frontier_assets.readers.diff.likeness import overlap
 from frontier_assets.text.meaning import canonical
 
-_CONSULTATION = re.compile("征求.*意见|征集.*意见|草案|送审稿|报批稿")
+_DRAFT_STAGE = re.compile("草案|送审稿|报批稿")
 _COMMENTARY = re.compile("解读|答记者问|问答|答问|一图|图解|图说|发布会|吹风会|宣贯|培训|评论|贯彻|废止|的说明")
 _ISSUES = re.compile("发布|印发|公布|颁布")
 _QUOTED = re.compile("《([^《》]+)》")
@@ -40,7 +42,7 @@ class Draft:
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class FinalMatch:
     draft: Draft
     final: Item
     compared: bool
@@ -49,14 +51,12 @@ class Link:
 
 def draft_names(notice: Item) -> list[str]:
     """The rules that a consultation puts out for comment."""
-    return _names(notice) if _is_consultation(notice) else []
+    return _names(notice) if _holds_drafts(notice) else []
 
 
 def candidates(notice: Item, drafts: Iterable[Draft]) -> list[Draft]:
     """The drafts whose final text this notice may be, by name and date."""
-    from rapidfuzz import fuzz
-
-    if _is_consultation(notice) or _COMMENTARY.search(_QUOTED.sub("", notice.title)):
+    if _holds_drafts(notice) or _COMMENTARY.search(_QUOTED.sub("", notice.title)):
         return []
     cores = [_core(name) for name in _names(notice)]
     day = (notice.published_at or notice.first_seen).astimezone(BEIJING).date()
@@ -68,7 +68,7 @@ def candidates(notice: Item, drafts: Iterable[Draft]) -> list[Draft]:
     ]
 
 
-def links(notice: Item, drafts: Sequence[Draft], notices: Mapping[int, Item]) -> Iterator[Link]:
+def links(notice: Item, drafts: Sequence[Draft], notices: Mapping[int, Item]) -> Iterator[FinalMatch]:
     """One link for each rule that the notice enacts: to its latest draft, under the same name if there is one."""
     names = {_core(name) for name in _names(notice)}
     finals, linked = _texts(notice), set()
@@ -82,14 +82,16 @@ def links(notice: Item, drafts: Sequence[Draft], notices: Mapping[int, Item]) ->
         if likeness >= _likeness_needed(core, names):
             linked.add(core)
             finals.remove(new)
-            yield Link(draft, notice, True, _describe(compare(old, new)))
+            yield FinalMatch(draft, notice, True, _describe(compare(old, new)))
         elif core in names and _issues_a_rule(notice) and (not texts or _has_unreadable_file(notice)):
             linked.add(core)
             which = "final text" if texts else "draft"
-            yield Link(draft, notice, False, f"The {which} could not be read as articles, so nothing was compared.")
+            yield FinalMatch(
+                draft, notice, False, f"The {which} could not be read as articles, so nothing was compared."
+            )
 
 
-def _is_consultation(notice: Item) -> bool:
+def _holds_drafts(notice: Item) -> bool:
     return bool(_CONSULTATION.search(notice.title)) or _content(notice).consultation
 
 

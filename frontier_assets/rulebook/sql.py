@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from frontier_assets.rulebook.match import Draft, Link
+from frontier_assets.rulebook.match import Draft, FinalMatch
 from frontier_assets.store.database import AMONG, Database, Row, Statement, as_json, each
 
 
@@ -38,7 +38,7 @@ def drafts(db: Database) -> list[Draft]:
     ]
 
 
-def link(links: Sequence[Link]) -> Statement:
+def link(links: Sequence[FinalMatch]) -> Statement:
     """A draft keeps its first final, unless that could not be compared and a later one can."""
     return each(
         """INSERT INTO final_rules (draft_id, name, final_id, compared, summary) VALUES (?, ?, ?, ?, ?)
@@ -49,7 +49,7 @@ def link(links: Sequence[Link]) -> Statement:
     )
 
 
-def queue_reports(links: Sequence[Link]) -> Statement:
+def queue_reports(links: Sequence[FinalMatch]) -> Statement:
     return each(
         """INSERT INTO reports (kind, ref)
            SELECT 'final_rule', id FROM final_rules WHERE draft_id = ? AND name = ? AND final_id = ?

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from frontier_assets.model import Item
-from frontier_assets.rulebook import sql as store
-from frontier_assets.rulebook.match import Draft, Link, candidates, draft_names, links
+from frontier_assets.rulebook import sql
+from frontier_assets.rulebook.match import Draft, FinalMatch, candidates, draft_names, links
 from frontier_assets.store import items
 from frontier_assets.store.run import Run
 
@@ -25,17 +25,17 @@ class FinalRule:
 def link_final_rules(run: Run) -> int:
     """Checks each new or changed notice of any tier: a draft needs no keyword to alert, so its final needs none."""
     count = 0
-    while waiting := {row["id"]: row["version_id"] for row in store.unchecked(run.db, _NOTICES_A_BATCH)}:
+    while waiting := {row["id"]: row["version_id"] for row in sql.unchecked(run.db, _NOTICES_A_BATCH)}:
         notices = items.by_id(run.db, waiting)
         names = {notice.id: draft_names(notice) for notice in notices}
-        drafts = [draft for draft in store.drafts(run.db) if draft.item_id not in waiting]
+        drafts = [draft for draft in sql.drafts(run.db) if draft.item_id not in waiting]
         drafts += [Draft(one.id, name, one.published_at or one.first_seen) for one in notices for name in names[one.id]]
         found = _find(run, notices, drafts)
         run.db.apply(
             [
-                store.mark_checked((item_id, version_id, names[item_id]) for item_id, version_id in waiting.items()),
-                store.link(found),
-                store.queue_reports([link for link in found if link.final.was_news]),
+                sql.mark_checked((item_id, version_id, names[item_id]) for item_id, version_id in waiting.items()),
+                sql.link(found),
+                sql.queue_reports([link for link in found if link.final.was_news]),
             ]
         )
         count += len(found)
@@ -44,7 +44,7 @@ def link_final_rules(run: Run) -> int:
     return count
 
 
-def _find(run: Run, notices: list[Item], drafts: list[Draft]) -> list[Link]:
+def _find(run: Run, notices: list[Item], drafts: list[Draft]) -> list[FinalMatch]:
     proposed = [(notice, found) for notice in notices if (found := candidates(notice, drafts))]
     held = _by_id(run, (draft.item_id for _, found in proposed for draft in found))
     return [link for notice, found in proposed for link in links(notice, found, held)]
@@ -52,7 +52,7 @@ def _find(run: Run, notices: list[Item], drafts: list[Draft]) -> list[Link]:
 
 def final_rules(run: Run, refs: Iterable[int]) -> list[FinalRule]:
     wanted = list(refs)
-    rows = store.by_id(run.db, wanted) if wanted else []
+    rows = sql.by_id(run.db, wanted) if wanted else []
     held = _by_id(run, (row[side] for row in rows for side in ("final_id", "draft_id")))
     return [
         FinalRule(

@@ -1,11 +1,10 @@
 """What a source is handed for one poll, and the habits that all kinds share."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
-from typing import Any
 
 from frontier_assets.model import Cause, Json, PollResult, SourceError, Subscription, Validators, sha256
 from frontier_assets.net.fetcher import Fetcher, Reply
@@ -25,7 +24,6 @@ class Poll:
     fetcher: Fetcher
     now: datetime
     stored: Mapping[str, Subscription] = field(default_factory=dict)  # by the SHA-256 of the address
-    known: Sequence[Any] = ()  # for regulators: the notices that the store holds
     since: date | None = None  # fill the archive back to this day, without mailing it
     extract: Callable[[str, Json], list[Json]] | None = None  # the language model: text and a schema to records
     listed: set[str] = field(default_factory=set)  # every address asked about; the rest have left the config

@@ -9,7 +9,6 @@ from frontier_assets.demo.server import Response
 from frontier_assets.docket.crawl import files, pages
 from frontier_assets.ingest.collect import collect
 from frontier_assets.readers.blocks import Paragraph
-from frontier_assets.readers.documents import read
 from frontier_assets.store import evidence
 from frontier_assets.store.run import reading, writing
 from frontier_assets_tests.docket.events import SHALL
@@ -38,7 +37,7 @@ def test_bytes_seen_before_are_neither_parsed_nor_stored_again(project, web, pol
     tagged = {"/gov/files/0.docx": with_etag(board.newest.uploads[0].answer)}
     poll(routes=tagged)
     blobs = project.column("SELECT sha256 FROM blobs")
-    monkeypatch.setattr(read, "read_document", None)
+    monkeypatch.setattr(files, "read_document", None)
     board.views += 1
     poll(routes=tagged)
     monkeypatch.setattr(pages, "read_notice", None)
@@ -80,7 +79,7 @@ def test_a_change_fetched_by_a_run_that_died_is_told_once(project, web, poll, bo
 
 
 def test_an_upgraded_reader_sends_nothing_and_still_sees_edits(project, poll, board, monkeypatch):
-    read_notice, read_document = pages.read_notice, read.read_document
+    read_notice, read_document = pages.read_notice, files.read_document
 
     def weaker(*arguments):
         notice = read_notice(*arguments)
@@ -89,7 +88,7 @@ def test_an_upgraded_reader_sends_nothing_and_still_sees_edits(project, poll, bo
 
     with monkeypatch.context() as earlier:
         earlier.setattr(pages, "read_notice", weaker)
-        earlier.setattr(read, "read_document", lambda data: replace(read_document(data), blocks=[Paragraph("乱码")]))
+        earlier.setattr(files, "read_document", lambda data: replace(read_document(data), blocks=[Paragraph("乱码")]))
         poll()
     board.views += 1
     board.posts[1].uploads[0].answer = word_file(

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 import pytest
 
 from frontier_assets.demo.server import Response
-from frontier_assets.docket.tracking import asks_for_comments
+from frontier_assets.docket.content import asks_for_comments
 from frontier_assets_tests.docket.events import SHALL
 from frontier_assets_tests.docket.regulator import CHALLENGE, TODAY, Post, Regulator, draft, word_file, written
 

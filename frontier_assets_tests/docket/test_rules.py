@@ -6,11 +6,11 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from frontier_assets.docket.content import Content, File
+from frontier_assets.docket.content import Content, File, asks_for_comments
 from frontier_assets.docket.crawl.pages import hints_for, read_page
-from frontier_assets.docket.detect.changes import Observed, Verdict, accept, judge
+from frontier_assets.docket.detect.changes import SeenVersion, Verdict, accept, judge
 from frontier_assets.docket.detect.findings import describe
-from frontier_assets.docket.tracking import address, asks_for_comments
+from frontier_assets.docket.identity import address
 from frontier_assets.settings.boards import BoardSelectors
 from frontier_assets_tests.docket.regulator import Regulator
 
@@ -84,11 +84,11 @@ def test_any_changed_character_alters_the_hash_and_is_shown(design, data, charac
 @given(st.lists(st.sampled_from(["A", "B", "C", None]), max_size=12))
 def test_new_text_is_told_at_once_and_anything_else_once_it_holds(polls):
     def observed(text):
-        return text and Observed(0, text, frozenset([f"part {text}"]))
+        return text and SeenVersion(0, text, frozenset([f"part {text}"]))
 
-    standing, told, ever = accept(observed("A")), "A", {"A", None}
+    accepted, told, ever = accept(observed("A")), "A", {"A", None}
     for before, seen in pairwise(["A", *polls]):
-        standing, verdict = judge(standing, observed(seen))
+        accepted, verdict = judge(accepted, observed(seen))
         assert (verdict is not Verdict.NOTHING) == (seen != told and (seen not in ever or seen == before))
         told = told if verdict is Verdict.NOTHING else seen
         ever.add(seen)
@@ -99,3 +99,11 @@ def test_a_stored_version_comes_apart_as_it_was_joined(texts):
     files = tuple(File(name=f"{text}.pdf", url="https://a.gov.cn/f", sha256="1", text=text) for text in texts[1:])
     content = Content(title="通知", body=texts[0], files=files)
     assert Content.of(content.title, content.text, content.details).digests == content.digests
+    schema_8 = {name: value for name, value in content.details.items() if name != "line_counts"}
+    assert Content.of("通知", content.text, schema_8) == Content.of("通知", content.text, content.details)
+
+
+def test_masking_a_secret_leaves_each_part_in_its_place():
+    content = Content(title="通知", body="口令 hunter2hunter2\n正文", files=(File(name="a", url="u", text="第一条"),))
+    stored = Content.of("通知", content.text.replace("hunter2hunter2", "***"), content.details)
+    assert (stored.body, stored.files[0].text) == ("口令 ***\n正文", "第一条")

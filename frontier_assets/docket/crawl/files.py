@@ -1,13 +1,15 @@
 """Fetches a notice's attachments. One that fails never fails its notice."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from frontier_assets.docket.attachments import pair_files
 from frontier_assets.docket.content import File
+from frontier_assets.docket.crawl.fetches import FetchResult
 from frontier_assets.docket.crawl.pages import read_page
-from frontier_assets.docket.tracking import Link
+from frontier_assets.docket.identity import pair_files
+from frontier_assets.docket.tracking import FileLink
 from frontier_assets.model import Cause, SourceError, sha256
+from frontier_assets.readers.documents.read import read_document
 from frontier_assets.readers.html.notice.file_links import is_web_page
 from frontier_assets.readers.html.notice.read import Hints
 from frontier_assets.sources.poll import Poll
@@ -21,29 +23,21 @@ _TEXT_FILES = (".txt", ".csv", ".md")
 _INNER_HOST = ("//jyhwzhq.miit.gov.cn/", "//www.miit.gov.cn/")
 
 
-@dataclass
-class Fetched:
-    files: list[File] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
-    downloads: dict[str, bytes] = field(default_factory=dict)  # by hash; only bytes that are new
-    failures: list[str] = field(default_factory=list)
-
-
 def fetch_files(
-    poll: Poll, page_url: str, links: Sequence[Link], held_links: Sequence[Link], held_files: Sequence[File]
-) -> Fetched:
-    """A file that cannot be fetched now stays as it was, so that a bad minute is never a change."""
-    by_digest = {file.digest: file for file in held_files if file.sha256}
-    held = [link for link in held_links if link.validators and link.digest in by_digest]
-    by_bytes = {link.validators.body_hash: by_digest[link.digest or ""] for link in held if link.validators}
-    validators = {link.url: link.validators for link in held}
-    fetched = Fetched()
-    for position, link in enumerate(links):
+    poll: Poll, page_url: str, result: FetchResult, old_links: Sequence[FileLink], old_files: Sequence[File]
+) -> tuple[File, ...]:
+    """Fetch the files that `result` links, and note in it their validators, new bytes and failures."""
+    by_digest = {file.digest: file for file in old_files if file.sha256}
+    cached = [link for link in old_links if link.validators and link.digest in by_digest]
+    by_bytes = {link.validators.body_hash: by_digest[link.digest or ""] for link in cached if link.validators}
+    validators = {link.url: link.validators for link in cached}
+    files, links = [], []
+    for position, link in enumerate(result.cache.links):
         url = link.url.replace(*_INNER_HOST)
         unfetched = File(name=link.name, url=url, unreadable=f"beyond the first {MAX_FILES} files")
         if position >= MAX_FILES:
-            fetched.files.append(unfetched)
-            fetched.links.append(Link(link.name, url))
+            files.append(unfetched)
+            links.append(FileLink(link.name, url))
             continue
         try:
             reply = poll.fetcher.get(
@@ -56,29 +50,26 @@ def fetch_files(
                 file = replace(same, name=link.name, url=url)
             else:
                 file = read_file(link.name, url, reply.body, strict=True)
-                fetched.downloads[sha256(reply.body)] = reply.body
-            fetched.links.append(Link(link.name, url, reply.validators, file.digest))
+                result.downloads[sha256(reply.body)] = reply.body
+            links.append(FileLink(link.name, url, reply.validators, file.digest))
         except SourceError as error:
             too_large = error.cause is Cause.TOO_LARGE
             why = f"larger than {MAX_FILE_BYTES / 1e6:g} MB" if too_large else "not available"
             file = replace(unfetched, unreadable=why, too_large=too_large)
-            fetched.links.append(Link(link.name, url))
+            links.append(FileLink(link.name, url))
             if not too_large:
-                fetched.failures.append(f"attachment {link.name}: {error}")
-        fetched.files.append(file)
-    if fetched.failures:
-        pairs = pair_files(held_files, fetched.files)
-        stand_ins = {
-            new: replace(old, name=new.name, url=new.url) for old, new in pairs if old and new and _failed(new)
-        }
-        fetched.files = [stand_ins.get(file, file) for file in fetched.files]
-    return fetched
+                result.file_failures.append(f"attachment {link.name}: {error}")
+        files.append(file)
+    result.cache = replace(result.cache, links=tuple(links))
+    # A file that cannot be fetched now stays as it was, so that a passing failure is never a change.
+    pairs = pair_files(old_files, files) if result.file_failures else ()
+    failed = ((old, new) for old, new in pairs if old and new and not (new.sha256 or new.too_large))
+    kept = {new: replace(old, name=new.name, url=new.url) for old, new in failed}
+    return tuple(kept.get(file, file) for file in files)
 
 
 def read_file(name: str, url: str, data: bytes, *, strict: bool = False) -> File:
     """With `strict`, raises SourceError for a reply that is an error message and not a file."""
-    from frontier_assets.readers.documents.read import read_document
-
     document = read_document(data)
     if document.format == "html" and is_web_page(url):  # a draft on a page of its own
         text = read_page(url, data, Hints(title=name)).body
@@ -88,7 +79,3 @@ def read_file(name: str, url: str, data: bytes, *, strict: bool = False) -> File
     if strict and (document.format == "html" or (is_short_text and not is_meant)):
         raise SourceError(Cause.BLOCKED, "a web page or a message came in place of the file")
     return File(name=name, url=url, sha256=sha256(data), text=document.text, unreadable=document.unreadable)
-
-
-def _failed(file: File) -> bool:
-    return not (file.sha256 or file.too_large)

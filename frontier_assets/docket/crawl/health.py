@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from frontier_assets.docket.crawl.boards import Survey
-from frontier_assets.docket.crawl.rounds import Stop, same_site
+from frontier_assets.docket.crawl.boards import BoardListing
+from frontier_assets.docket.crawl.fetches import NoticeFetch
+from frontier_assets.docket.identity import same_site
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.readers.html.notice.read import GoneError
 from frontier_assets.text.plain import shorten
@@ -13,89 +14,85 @@ _WARNINGS_SHOWN = 3
 _SHUT_OUT = {Cause.BLOCKED, Cause.RATE_LIMITED, Cause.OUT_OF_TIME}
 
 
-def assess(survey: Survey, stops: Sequence[Stop]) -> tuple[SourceError | None, list[str]]:
+def assess(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> tuple[SourceError | None, list[str]]:
     """The board's failure, if it has one, and warnings about what it can live with."""
-    failed = [(stop, error) for stop in stops if (error := _failure(stop))]
-    blinding = failed if _mostly_fails(survey, stops) else [one for one in failed if _blinds(*one)]
-    failure = survey.error
-    if blinding and not failure:
-        stop, error = blinding[0]
-        which = "" if stop.errand.standing else f" ({len(failed)} of its notices, such as {stop.errand.url})"
+    failed = [(fetch, error) for fetch in fetches if (error := _failure(fetch))]
+    serious = failed if _mostly_fails(listing, fetches) else [one for one in failed if _fails_board(*one)]
+    failure = listing.error
+    if serious and not failure:
+        fetch, error = serious[0]
+        which = "" if fetch.standing_page else f" ({len(failed)} of its notices, such as {fetch.url})"
         failure = SourceError(error.cause, f"{error}{which}", retry_after=error.retry_after)
     warnings = [
-        f"{'dead link' if stop.is_dead else 'not read'}: {_name(stop)} ({error})"
-        for stop, error in failed
-        if stop.errand.row or not stop.is_dead
+        f"{'dead link' if fetch.is_dead else 'not read'}: {_name(fetch)} ({error})"
+        for fetch, error in failed
+        if fetch.row or not fetch.is_dead
     ]
-    warnings += [f"{_name(stop)}: {text}" for stop in stops if stop.visit for text in stop.visit.file_failures]
+    warnings += [f"{_name(fetch)}: {text}" for fetch in fetches if fetch.result for text in fetch.result.file_failures]
     if len(warnings) > _WARNINGS_SHOWN:
         warnings[_WARNINGS_SHOWN - 1 :] = [f"and {len(warnings) - _WARNINGS_SHOWN + 1} more pages or files not read"]
     return failure, warnings
 
 
-def fates(survey: Survey, stops: Sequence[Stop]) -> tuple[set[str], dict[str, str]]:
+def gone_and_lost(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> tuple[set[str], dict[str, str]]:
     """The keys of the notices that are gone, and the titles by key of those that were lost in a change of address."""
-    if survey.error or not survey.rows or _mostly_fails(survey, stops):
+    if listing.error or not listing.rows or _mostly_fails(listing, fetches):
         return set(), {}
-    vanished = [(stop, known) for stop in stops if (known := stop.errand.known) and _has_vanished(survey, stop)]
-    if not vanished or not _is_readdressed(stops):
-        return {known.watch.key for _, known in vanished}, {}
-    # Old addresses died together. Only a notice that alone is missing from the new first page was taken down.
-    from_first_page = [known.watch.key for stop, known in vanished if known.watch.listed and not stop.orphan]
-    gone = set(from_first_page) if len(from_first_page) == 1 else set()
-    return gone, {known.watch.key: shorten(known.title, 60) for _, known in vanished if known.watch.key not in gone}
+    vanished = [fetch for fetch in fetches if fetch.stored and _has_vanished(listing, fetch)]
+    if not vanished or not _site_changed_addresses(fetches):
+        return {fetch.key for fetch in vanished}, {}
+    # The old addresses died together. A notice was taken down only if it alone is missing from the new first page.
+    was_listed = {fetch.key for fetch in vanished if fetch.stored and fetch.stored.tracked.listed and not fetch.orphan}
+    gone = was_listed if len(was_listed) == 1 else set()
+    return gone, {one.key: shorten(one.stored.title, 60) for one in vanished if one.stored and one.key not in gone}
 
 
-def is_impostor(survey: Survey, stops: Sequence[Stop]) -> bool:
+def is_wrong_list(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> bool:
     """The list shares nothing with what the board held, and its links lead nowhere: some other page was read as it."""
-    is_stranger = not survey.horizon.baseline and not any(stop.errand.row and stop.errand.known for stop in stops)
-    return is_stranger and len(survey.rows) > 1 and _mostly_fails(survey, stops)
+    all_unknown = not listing.baseline and not any(fetch.row and fetch.stored for fetch in fetches)
+    return all_unknown and len(listing.rows) > 1 and _mostly_fails(listing, fetches)
 
 
-def _failure(stop: Stop) -> SourceError | None:
-    return None if stop.errand.page_optional else stop.error
+def _failure(fetch: NoticeFetch) -> SourceError | None:
+    return None if fetch.page_optional else fetch.error
 
 
-def _mostly_fails(survey: Survey, stops: Sequence[Stop]) -> bool:
-    failures = sum(bool(stop.errand.row and stop.on_first_page and _failure(stop)) for stop in stops)
-    return 2 * failures > len(survey.rows)
+def _mostly_fails(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> bool:
+    failures = sum(bool(fetch.row and fetch.on_first_page and _failure(fetch)) for fetch in fetches)
+    return 2 * failures > len(listing.rows)
 
 
-def _blinds(stop: Stop, error: SourceError) -> bool:
-    if stop.errand.standing:
+def _fails_board(fetch: NoticeFetch, error: SourceError) -> bool:
+    """Whether this one failure could hide a change on the docket."""
+    if fetch.standing_page:
         return True
-    if stop.orphan or stop.is_dead or not same_site(stop.errand.url, stop.survey.board.url):
+    if fetch.orphan or fetch.is_dead or not same_site(fetch.url, fetch.listing.board.url):
         return False
-    known = stop.errand.known
-    if known and known.watch.on_docket and known.content and not known.content.row_only:
-        return True
-    return error.cause in _SHUT_OUT and (not known or known.watch.on_docket)
+    was_read = fetch.previous is not None and not fetch.previous.row_only
+    return (was_read or error.cause in _SHUT_OUT) and (not fetch.stored or fetch.stored.tracked.on_docket)
 
 
-def _has_vanished(survey: Survey, stop: Stop) -> bool:
-    errand, error = stop.errand, stop.error
-    if isinstance(error, GoneError) and error.withdrawn and errand.row:
-        return True  # the page's own word outweighs a row that was left behind
-    if errand.row or not error or (stop.orphan and not same_site(errand.url, survey.board.url)):
+def _has_vanished(listing: BoardListing, fetch: NoticeFetch) -> bool:
+    error = fetch.error
+    if isinstance(error, GoneError) and error.withdrawn and fetch.row:
+        return True  # the page says so itself, though its row is still listed
+    if fetch.row or not error or (fetch.orphan and not same_site(fetch.url, listing.board.url)):
         return False
-    if not (errand.page_optional or (errand.held and errand.held.row_only)):
-        return stop.is_dead
+    if not (fetch.page_optional or (fetch.previous and fetch.previous.row_only)):
+        return fetch.is_dead
     # Its page proves nothing, so it is gone only if the list still reaches back past it.
-    last = survey.rows[-1].published
-    return not stop.orphan and (survey.whole or bool(stop.published and last and stop.published > last))
+    last = listing.rows[-1].published
+    return not fetch.orphan and (listing.whole or bool(fetch.published and last and fetch.published > last))
 
 
-def _is_readdressed(stops: Sequence[Stop]) -> bool:
+def _site_changed_addresses(fetches: Sequence[NoticeFetch]) -> bool:
     """Most of the listed notices that we knew have a new path, or none is known and no old address works."""
-    moves = [
-        urlsplit(known.watch.url).path != urlsplit(stop.errand.url).path
-        for stop in stops
-        if stop.errand.row and (known := stop.errand.known)
-    ]
+    pairs = [(fetch.stored.tracked.url, fetch.url) for fetch in fetches if fetch.row and fetch.stored]
+    moves = [urlsplit(old).path != urlsplit(new).path for old, new in pairs]
     if moves:
         return 2 * sum(moves) > len(moves)
-    return not any(stop.errand.known and stop.visit and not stop.error for stop in stops)
+    return not any(fetch.stored and fetch.result and not fetch.error for fetch in fetches)
 
 
-def _name(stop: Stop) -> str:
-    return shorten(stop.errand.title or stop.errand.url, 40)
+def _name(fetch: NoticeFetch) -> str:
+    return shorten(fetch.title or fetch.url, 40)

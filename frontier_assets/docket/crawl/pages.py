@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from datetime import date
 from urllib.parse import urlsplit
 
-from frontier_assets.docket.content import Content, File
-from frontier_assets.docket.tracking import Link, address, asks_for_comments
+from frontier_assets.docket.content import Content, File, asks_for_comments
+from frontier_assets.docket.identity import address
+from frontier_assets.docket.tracking import FileLink
 from frontier_assets.readers.deadlines import find_deadline
 from frontier_assets.readers.html.notice.read import Hints, Notice, Selectors, read_notice
 from frontier_assets.settings.boards import BoardSelectors
@@ -26,13 +27,13 @@ def read_page(url: str, data: bytes, hints: Hints) -> Notice:
     return read_notice(decode(data), url, hints)
 
 
-def links_in(notices: Sequence[Notice]) -> list[Link]:
-    links = [Link(file.name, file.url) for notice in notices for file in notice.attachments]
+def links_in(notices: Sequence[Notice]) -> list[FileLink]:
+    links = [FileLink(file.name, file.url) for notice in notices for file in notice.attachments]
     body = "".join(notice.body for notice in notices)
     lacks_its_draft = not links and any(asks_for_comments(notice.title) for notice in notices) and "第一条" not in body
     if len(body) < _SHORT_BODY or lacks_its_draft:
         images = (url for notice in notices for url in notice.images)
-        links += [Link(f"image {number}", url) for number, url in enumerate(images, 1)]
+        links += [FileLink(f"image {number}", url) for number, url in enumerate(images, 1)]
     return list({link.url: link for link in links}.values())
 
 

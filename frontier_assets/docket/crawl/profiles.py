@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from html import unescape
 from typing import Any
 from urllib.parse import parse_qsl, quote, urljoin, urlsplit
@@ -14,8 +14,8 @@ from msgspec import DecodeError, json
 from selectolax.lexbor import LexborHTMLParser
 
 from frontier_assets.docket.crawl.pages import went_home
-from frontier_assets.docket.tracking import address
-from frontier_assets.model import Cause, SourceError, Validators
+from frontier_assets.docket.identity import address
+from frontier_assets.model import Cause, SourceError, Validators, sha256
 from frontier_assets.net.fetcher import Fetcher, Reply
 from frontier_assets.readers.html.board.read import Row, read_listing
 from frontier_assets.settings.boards import BoardSelectors, NoticesSource
@@ -175,6 +175,11 @@ def selectors_for(source: NoticesSource, board_url: str) -> BoardSelectors:
     own = next((board.selectors for board in (*source.boards, *source.pages) if board.url == board_url), None)
     profile = BoardSelectors() if rows_stand_alone(board_url) else _SELECTORS[source.kind]
     return profile.model_copy(update=own.model_dump(exclude_none=True)) if own else profile
+
+
+@cache
+def selectors_hash(selectors: BoardSelectors) -> str:
+    return sha256(selectors.model_dump_json())[:8]
 
 
 def rows_stand_alone(board_url: str) -> bool:

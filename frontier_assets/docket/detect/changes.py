@@ -59,7 +59,9 @@ class Finding:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Change:
-    id: int
+    """A row of `docket_changes`."""
+
+    id: int = 0  # given when it is recorded
     item_id: int
     version_id: int
     source: str
@@ -85,49 +87,54 @@ class Consultation:
 
 
 @dataclass(frozen=True, slots=True)
-class Observed:
-    """A version, as far as judging needs it."""
+class SeenVersion:
+    """The version that a poll found, with the hashes of its whole and its parts."""
 
     version_id: int
     digest: str
     parts: frozenset[str]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Standing:
-    """What the reader is taken to know of an item."""
+@dataclass(frozen=True, slots=True)
+class AcceptedVersion:
+    """The version of a docket item that changes are measured from."""
 
     version_id: int
     digest: str
-    earlier: frozenset[str]  # every part and whole that has been accepted
+    earlier: frozenset[str]  # the hash of every version and part that was ever accepted
     withdrawn: bool = False
     pending: str | None = None  # a digest, or "gone", that the next poll must confirm
 
 
 class Verdict(StrEnum):
     NOTHING = auto()
+    NEW = auto()
     CHANGED = auto()
     REVERTED = auto()
     WITHDRAWN = auto()
-    BACK = auto()
+    BACK = auto()  # published again after a withdrawal
+
+    @property
+    def is_edit(self) -> bool:
+        return self in {Verdict.CHANGED, Verdict.REVERTED, Verdict.BACK}
 
 
-def accept(seen: Observed, earlier: frozenset[str] = frozenset()) -> Standing:
-    return Standing(version_id=seen.version_id, digest=seen.digest, earlier=earlier | seen.parts | {seen.digest})
+def accept(seen: SeenVersion, earlier: frozenset[str] = frozenset()) -> AcceptedVersion:
+    return AcceptedVersion(seen.version_id, seen.digest, earlier | seen.parts | {seen.digest})
 
 
-def judge(standing: Standing, seen: Observed | None) -> tuple[Standing, Verdict]:
-    """`seen` is None when the item was found gone. A poll that learned nothing is not judged at all."""
+def judge(accepted: AcceptedVersion, seen: SeenVersion | None) -> tuple[AcceptedVersion, Verdict]:
+    """New text counts at once. Earlier text, or absence (`seen` is None), counts when two polls in a row find it."""
     if seen is None:
-        if standing.withdrawn:
-            return replace(standing, pending=None), Verdict.NOTHING
-        if standing.pending == _GONE:
-            return replace(standing, withdrawn=True, pending=None), Verdict.WITHDRAWN
-        return replace(standing, pending=_GONE), Verdict.NOTHING
-    if seen.digest == standing.digest and not standing.withdrawn:
-        return replace(standing, pending=None), Verdict.NOTHING
+        if accepted.withdrawn:
+            return replace(accepted, pending=None), Verdict.NOTHING
+        if accepted.pending == _GONE:
+            return replace(accepted, withdrawn=True, pending=None), Verdict.WITHDRAWN
+        return replace(accepted, pending=_GONE), Verdict.NOTHING
+    if seen.digest == accepted.digest and not accepted.withdrawn:
+        return replace(accepted, pending=None), Verdict.NOTHING
     # Stale caches serve old parts in any mix, but never a part that is new.
-    if seen.parts <= standing.earlier and standing.pending != seen.digest:
-        return replace(standing, pending=seen.digest), Verdict.NOTHING
-    verdict = Verdict.REVERTED if seen.digest in standing.earlier else Verdict.CHANGED
-    return accept(seen, standing.earlier), Verdict.BACK if standing.withdrawn else verdict
+    if seen.parts <= accepted.earlier and accepted.pending != seen.digest:
+        return replace(accepted, pending=seen.digest), Verdict.NOTHING
+    verdict = Verdict.REVERTED if seen.digest in accepted.earlier else Verdict.CHANGED
+    return accept(seen, accepted.earlier), Verdict.BACK if accepted.withdrawn else verdict

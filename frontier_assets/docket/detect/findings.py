@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
-from frontier_assets.docket.attachments import pair_files
 from frontier_assets.docket.content import Content, File
 from frontier_assets.docket.detect.changes import Finding, Kind, Passage, Verdict
-from frontier_assets.docket.moves import same_title
+from frontier_assets.docket.identity import pair_files, same_title
 from frontier_assets.readers.diff.comparison import Difference, Span, compare, summarise
 from frontier_assets.text.plain import shorten
 
@@ -17,11 +16,12 @@ _MARKED_CHARACTERS = 200
 _SPANS_KEPT = 15
 _NOTES_KEPT = 6
 
-NEW = Finding(kind=Kind.NEW, summary=Kind.NEW.heading)
-WITHDRAWN = Finding(kind=Kind.WITHDRAWN, summary="Its page is gone, or says that it was taken down")
-
 
 def describe(verdict: Verdict, old: Content, new: Content) -> Finding | None:
+    if verdict is Verdict.NEW:
+        return Finding(kind=Kind.NEW, summary=Kind.NEW.heading)
+    if verdict is Verdict.WITHDRAWN:
+        return Finding(kind=Kind.WITHDRAWN, summary="Its page is gone, or says that it was taken down")
     found = _difference(old, new)
     if verdict is Verdict.BACK:
         back = "Published again after its withdrawal"

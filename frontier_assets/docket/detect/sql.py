@@ -1,41 +1,44 @@
-"""The docket: sightings waiting to be judged, where each item stands, and the changes found."""
+"""The docket: sightings waiting to be judged, each item's accepted version, and the changes found."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from msgspec import json
+from msgspec import convert, json
 
-from frontier_assets.docket.detect.changes import Change, Consultation, Finding, Standing
-from frontier_assets.docket.tracking import Facts, Watch
+from frontier_assets.docket.content import Content
+from frontier_assets.docket.detect.changes import AcceptedVersion, Change, Consultation
+from frontier_assets.docket.tracking import Presence, SightingFacts, TrackedNotice
 from frontier_assets.store.database import AMONG, Database, Row, Statement, as_json, each, once, pages, stamp
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Seen:
-    """One sighting, with the item as it stood before any that are waiting."""
+@dataclass(frozen=True, slots=True)
+class QueuedSighting:
+    """One poll's news of one notice, waiting to be judged."""
 
     id: int
     item_id: int
     source: str
     version_id: int
     digest: str
-    facts: Facts
-    watch: Watch | None
-    standing: Standing | None
+    presence: Presence
+    tracked_before: TrackedNotice | None
+    tracked: TrackedNotice
+    accepted: AcceptedVersion | None  # as stored, before any queued sighting is judged
 
 
 @dataclass(frozen=True, slots=True)
-class History:
+class AlertHistory:
     last_id: int
-    messages: int
+    messages: int  # alerts sent
     told: dict[str, str]  # a change's fingerprint -> the source that saw it first
 
 
-def sightings(db: Database) -> list[Seen]:
+def sightings(db: Database) -> list[QueuedSighting]:
     select = """
-        SELECT sightings.id, sightings.item_id, items.source, sightings.version_id, version.content_hash, facts, watch,
-               docket.version_id AS accepted_id, accepted.content_hash AS accepted_hash, earlier, withdrawn, pending
+        SELECT sightings.id, sightings.item_id, items.source, sightings.version_id, version.content_hash AS digest,
+               facts, watch, earlier, withdrawn, pending,
+               docket.version_id AS accepted_id, accepted.content_hash AS accepted_hash
         FROM sightings JOIN items ON items.id = sightings.item_id
                        JOIN item_versions AS version ON version.id = sightings.version_id
                        LEFT JOIN notices ON notices.item_id = sightings.item_id
@@ -43,33 +46,48 @@ def sightings(db: Database) -> list[Seen]:
                        LEFT JOIN item_versions AS accepted ON accepted.id = docket.version_id
         WHERE sightings.id"""
     sizes = "SELECT id, length(facts) + 1500 AS size FROM sightings"
-    return [_seen(row) for page in pages(db, select, sizes, limit=5000) for row in page]
+    latest: dict[int, TrackedNotice] = {}
+    queued = []
+    for row in (row for page in pages(db, select, sizes, limit=5000) for row in page):
+        facts = json.decode(row["facts"], type=SightingFacts)
+        before = latest.get(row["item_id"]) or (row["watch"] and json.decode(row["watch"], type=TrackedNotice))
+        latest[row["item_id"]] = tracked = facts.tracked or before
+        identity = (row["id"], row["item_id"], row["source"], row["version_id"], row["digest"])
+        queued.append(QueuedSighting(*identity, facts.presence, before, tracked, _accepted(row)))
+    return queued
+
+
+def contents(db: Database, version_ids: set[int]) -> dict[int, Content]:
+    select = "SELECT id, title, content, details FROM item_versions WHERE id"
+    sizes = f"SELECT id, size FROM item_versions WHERE id {AMONG}"
+    rows = (row for page in pages(db, select, sizes, as_json(version_ids)) for row in page) if version_ids else ()
+    return {row["id"]: Content.of(row["title"], row["content"], json.decode(row["details"])) for row in rows}
 
 
 def drop_sightings(last_id: int) -> Statement:
     return once("DELETE FROM sightings WHERE id <= ?", last_id)
 
 
-def stand(standings: Mapping[int, Standing | None]) -> list[Statement]:
+def save_accepted(accepted: Mapping[int, AcceptedVersion | None]) -> list[Statement]:
     """None takes an item off the docket."""
     return [
-        each("DELETE FROM docket WHERE item_id = ?", ((item_id,) for item_id, to in standings.items() if not to)),
+        each("DELETE FROM docket WHERE item_id = ?", ((item_id,) for item_id, to in accepted.items() if not to)),
         each(
             """INSERT OR REPLACE INTO docket (item_id, version_id, deadline, withdrawn, pending, earlier)
                SELECT item_id, id, json_extract(details, '$.deadline'), ?, ?, ? FROM item_versions WHERE id = ?""",
-            ((to.withdrawn, to.pending, as_json(sorted(to.earlier)), to.version_id) for to in standings.values() if to),
+            ((to.withdrawn, to.pending, as_json(sorted(to.earlier)), to.version_id) for to in accepted.values() if to),
         ),
     ]
 
 
-def history(db: Database, since: datetime) -> History:
+def history(db: Database, since: datetime) -> AlertHistory:
     [row] = db.rows(
         """SELECT (SELECT max(id) FROM docket_changes) AS last_id, count(DISTINCT message_id) AS messages,
                   json_group_array(json_array(fingerprint, source)) AS told
            FROM (SELECT * FROM docket_changes WHERE detected_at > ? ORDER BY detected_at DESC, id DESC)""",
         stamp(since),
     )
-    return History(row["last_id"] or 0, row["messages"], dict(json.decode(row["told"])))
+    return AlertHistory(row["last_id"] or 0, row["messages"], dict(json.decode(row["told"])))
 
 
 def record(changes: Sequence[Change]) -> list[Statement]:
@@ -101,7 +119,8 @@ def changes(db: Database, ids: Iterable[int]) -> list[Change]:
     sizes = f"SELECT id, 3 * length(finding) AS size FROM docket_changes WHERE id {AMONG}"
     select = """SELECT change.*, title_en FROM docket_changes AS change
                 LEFT JOIN items ON items.id = change.item_id AND items.title = change.title WHERE change.id"""
-    return [_change(row) for page in pages(db, select, sizes, as_json(wanted)) for row in page]
+    rows = (row for page in pages(db, select, sizes, as_json(wanted)) for row in page)
+    return [convert(row | {"finding": json.decode(row["finding"])}, Change) for row in rows]
 
 
 def open_consultations(db: Database, sources: Iterable[str], today: date) -> list[Consultation]:
@@ -121,38 +140,8 @@ def open_consultations(db: Database, sources: Iterable[str], today: date) -> lis
     ]
 
 
-def _seen(row: Row) -> Seen:
-    standing = row["accepted_id"] and Standing(
-        version_id=row["accepted_id"],
-        digest=row["accepted_hash"],
-        earlier=frozenset(json.decode(row["earlier"])),
-        withdrawn=bool(row["withdrawn"]),
-        pending=row["pending"],
-    )
-    return Seen(
-        id=row["id"],
-        item_id=row["item_id"],
-        source=row["source"],
-        version_id=row["version_id"],
-        digest=row["content_hash"],
-        facts=json.decode(row["facts"], type=Facts),
-        watch=row["watch"] and json.decode(row["watch"], type=Watch),
-        standing=standing,
-    )
-
-
-def _change(row: Row) -> Change:
-    return Change(
-        id=row["id"],
-        item_id=row["item_id"],
-        version_id=row["version_id"],
-        source=row["source"],
-        title=row["title"],
-        url=row["url"],
-        deadline=row["deadline"] and date.fromisoformat(row["deadline"]),
-        finding=json.decode(row["finding"], type=Finding),
-        fingerprint=row["fingerprint"],
-        detected_at=datetime.fromisoformat(row["detected_at"]),
-        message_id=row["message_id"],
-        title_en=row["title_en"],
-    )
+def _accepted(row: Row) -> AcceptedVersion | None:
+    if not row["accepted_id"]:
+        return None
+    earlier = frozenset(json.decode(row["earlier"]))
+    return AcceptedVersion(row["accepted_id"], row["accepted_hash"], earlier, bool(row["withdrawn"]), row["pending"])

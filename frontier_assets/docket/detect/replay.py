@@ -26,10 +26,10 @@ def replay(
             read_file(file.name, file.url, originals[file.sha256]) if file.sha256 and file.sha256 in originals else file
             for file in old.files
         )
-        before, old_links = _again(
+        before, old_links = _read_again(
             replace(old, files=files), originals, hints_for(old.title, selectors, old), published
         )
-        after, new_links = _again(new, originals, hints_for(new.title, selectors, old), published)
+        after, new_links = _read_again(new, originals, hints_for(new.title, selectors, old), published)
     except SourceError:  # today's reader cannot read what an earlier one could; in doubt, what was stored stands
         return old, new
     # A link that both pages hold was neither added nor removed, though only one reader may have followed it.
@@ -42,7 +42,7 @@ def replay(
     return before, after
 
 
-def _again(
+def _read_again(
     stored: Content, originals: Mapping[str, bytes], hints: Hints, published: date | None
 ) -> tuple[Content, set[str]]:
     """The content as it reads today, and the names of the files that its pages link."""

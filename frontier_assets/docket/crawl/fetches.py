@@ -1,0 +1,87 @@
+"""One notice within one poll: what to fetch, and what came of it."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+from frontier_assets.docket.content import Content, asks_for_comments
+from frontier_assets.docket.crawl.boards import BoardListing
+from frontier_assets.docket.identity import address
+from frontier_assets.docket.tracking import FetchCache, StoredNotice
+from frontier_assets.model import Cause, Original, SourceError
+from frontier_assets.readers.html.board.read import Row
+from frontier_assets.settings.boards import BoardSelectors
+
+
+class WrongPageError(SourceError):
+    def __init__(self) -> None:
+        super().__init__(Cause.RESTRUCTURED, "another page is in the notice's place")
+
+
+@dataclass
+class FetchResult:
+    content: Content | None  # after a failure: the stored content, or what the row alone says
+    cache: FetchCache = field(default_factory=FetchCache)
+    published: date | None = None
+    downloads: dict[str, bytes] = field(default_factory=dict)  # new bytes by hash, until packed as `originals`
+    originals: tuple[Original, ...] = ()
+    error: SourceError | None = None
+    file_failures: list[str] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class NoticeFetch:
+    """A notice that a poll accounts for. `result` stays None if it does not need fetching."""
+
+    listing: BoardListing  # of the board that reports on it
+    url: str
+    selectors: BoardSelectors
+    row: Row | None = None  # None when no board lists it
+    stored: StoredNotice | None = None  # None when it is new to us
+    standing_page: bool = False
+    page_optional: bool = False  # its row is a complete item
+    on_first_page: bool = False
+    on_docket_board: bool = False
+    orphan: bool = False  # its own board has left the config
+    is_copy: bool = False  # of a docket item that is listed under another address
+    needed: bool = True
+    result: FetchResult | None = None
+
+    @property
+    def key(self) -> str:
+        return self.stored.tracked.key if self.stored else address(self.url)
+
+    @property
+    def title(self) -> str:
+        return self.row.title if self.row else self.stored.title if self.stored else ""
+
+    @property
+    def previous(self) -> Content | None:
+        return self.stored.content if self.stored else None
+
+    @property
+    def content(self) -> Content | None:
+        return self.result.content if self.result else None
+
+    @property
+    def digest(self) -> str:
+        """The hash of `content`. Unchanged content is not hashed again."""
+        stored, content = self.stored, self.content
+        return stored.digest if stored and content is stored.content else content.digest if content else ""
+
+    @property
+    def error(self) -> SourceError | None:
+        return self.result.error if self.result else None
+
+    @property
+    def is_dead(self) -> bool:
+        return self.error is not None and (self.error.cause is Cause.MOVED or isinstance(self.error, WrongPageError))
+
+    @property
+    def became_consultation(self) -> bool:
+        row, stored = self.row, self.stored
+        return bool(row and stored and asks_for_comments(row.title) and not asks_for_comments(stored.tracked.row_title))
+
+    @property
+    def published(self) -> date | None:
+        sources = (self.row, self.stored.tracked if self.stored else None, self.result)
+        return next((one.published for one in sources if one and one.published), None)

@@ -1,0 +1,187 @@
+"""Fetches one notice: its pages, then its files. Bytes that were seen before are not parsed again."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from frontier_assets.docket.content import Content, Page, asks_for_comments
+from frontier_assets.docket.crawl.fetches import FetchResult, NoticeFetch, WrongPageError
+from frontier_assets.docket.crawl.files import fetch_files, read_file
+from frontier_assets.docket.crawl.pages import deadline_in, hints_for, links_in, read_page, went_home
+from frontier_assets.docket.crawl.profiles import selectors_hash
+from frontier_assets.docket.identity import address, resembles, same_title
+from frontier_assets.docket.tracking import FetchCache
+from frontier_assets.model import Cause, Original, SourceError, Validators, sha256
+from frontier_assets.net.fetcher import Reply
+from frontier_assets.readers.html.error_pages import refusal
+from frontier_assets.readers.html.notice.read import Hints, Notice
+from frontier_assets.readers.html.page_regions import is_surely_notice_text
+from frontier_assets.sources.poll import Poll, as_source_error
+from frontier_assets.text.decode import decode
+from frontier_assets.text.meaning import canonical
+from frontier_assets.text.plain import shorten
+from frontier_assets.text.shared_links import is_walled
+
+MAX_PAGES = 30
+_FILE_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"Rar!")
+_ONE_PHRASE, _ONE_MESSAGE, _SHORT_PAGE = 40, 120, 300  # in characters
+
+
+def fetch_notice(poll: Poll, fetch: NoticeFetch) -> FetchResult:
+    """Never raises: a failure is the result's `error`."""
+    cache = _valid_cache(fetch)
+    try:
+        if is_walled(fetch.url):
+            return FetchResult(_without_page(fetch))
+        result = _download(poll, fetch, cache) or _download(poll, fetch, replace(cache, validators=None))
+        assert result
+    except Exception as error:
+        result = FetchResult(_without_page(fetch), cache, error=as_source_error(error))
+    # Packing here keeps less in memory, and runs beside the other threads.
+    result.originals, result.downloads = tuple(_originals(result.content or Content(title=""), result.downloads)), {}
+    return result
+
+
+def _originals(content: Content, downloads: dict[str, bytes]) -> Iterator[Original]:
+    """What was not downloaded is already in the store."""
+    pages = [(page.url, f"page-{number}.html", page.sha256) for number, page in enumerate(content.pages, 1)]
+    files = [(file.url, file.name, file.sha256) for file in content.files if file.sha256]
+    for url, name, digest in (*pages, *files):
+        yield Original.of(url, name, downloads[digest]) if digest in downloads else Original(url, name, digest)
+
+
+def _valid_cache(fetch: NoticeFetch) -> FetchCache:
+    stored = fetch.stored
+    if not (stored and stored.content and (cache := stored.tracked.cache) and cache.digest == stored.digest):
+        return FetchCache()
+    if cache.selectors != selectors_hash(fetch.selectors):
+        return replace(cache, validators=None)
+    if cache.validators and stored.tracked.url != fetch.url:
+        return replace(cache, validators=Validators(body_hash=cache.validators.body_hash))
+    return cache
+
+
+def _download(poll: Poll, fetch: NoticeFetch, cache: FetchCache) -> FetchResult | None:
+    """None if the notice changed but its page did not. The new version needs that page's bytes, so ask again."""
+    previous = fetch.previous
+    reply = poll.fetcher.get(fetch.url, validators=poll.trusted(cache.validators), configured=fetch.standing_page)
+    if went_home(fetch.url, reply.url):
+        raise SourceError(Cause.MOVED, "it now leads to the site's home page")
+    # At another address, the same bytes link other files.
+    unchanged = reply.unchanged and fetch.stored and address(fetch.url) == address(fetch.stored.tracked.url)
+    if unchanged and cache.digest:
+        result = FetchResult(previous, replace(cache, validators=reply.validators))
+    elif reply.body.startswith(_FILE_SIGNATURES):  # some rows link straight to a document
+        title = fetch.title or fetch.url
+        bare = Content(title=title, files=(read_file(title, reply.url, reply.body),))
+        result = FetchResult(bare, FetchCache(validators=reply.validators), downloads={sha256(reply.body): reply.body})
+    else:
+        result = _read_pages(poll, fetch, reply)
+        _check_same_notice(fetch, result, cache)
+    content = result.content
+    assert content
+    if content.pages:
+        files = fetch_files(poll, reply.url, result, cache.links, previous.files if previous else ())
+        content = replace(content, files=files)
+    if previous and _says_the_same(content, previous, fetch):
+        content, result.downloads = previous, {}
+    else:
+        published = (fetch.row and fetch.row.published) or result.published
+        content = replace(content, text_deadline=deadline_in(content.body, content.files, published))
+    content = result.content = _with_row(content, fetch)
+    return None if unchanged and previous and content is not previous and content.digest != previous.digest else result
+
+
+def _says_the_same(new: Content, old: Content, fetch: NoticeFetch) -> bool:
+    if fetch.row and fetch.row.deadline not in {None, old.row_deadline}:
+        return False
+    first, second = ((one.title, one.heading_deadline, one.body, one.files) for one in (old, new))
+    return first == second or replace(new, row_deadline=old.row_deadline).digest == old.digest
+
+
+def _read_pages(poll: Poll, fetch: NoticeFetch, first: Reply) -> FetchResult:
+    hints = hints_for(fetch.title, fetch.selectors, fetch.previous)
+    replies, notices = [first], [_read_first_page(fetch, first, hints)]
+    while (url := notices[-1].next_url) and len(replies) < MAX_PAGES and url not in (one.url for one in replies):
+        try:
+            replies.append(poll.fetcher.get(url))
+            notices.append(read_page(replies[-1].url, replies[-1].body, hints))
+        except SourceError as error:
+            raise SourceError(Cause.TRUNCATED, f"page {len(notices) + 1} of the notice: {error}") from None
+    content = Content(
+        title=notices[0].title or fetch.title,
+        body="\n".join(notice.body for notice in notices),
+        pages=tuple(Page(reply.url, reply.validators.body_hash or "") for reply in replies),
+        heading_deadline=notices[0].deadline or (fetch.previous.heading_deadline if fetch.previous else None),
+    )
+    cache = FetchCache(
+        validators=first.validators if len(replies) == 1 else None,  # an unchanged first page says nothing of the rest
+        links=tuple(links_in(notices)),
+        by_selector=bool(fetch.selectors.body) and "body" not in notices[0].stale_selectors,
+    )
+    downloads = {page.sha256: reply.body for page, reply in zip(content.pages, replies, strict=True)}
+    return FetchResult(content, cache, notices[0].published, downloads)
+
+
+def _read_first_page(fetch: NoticeFetch, reply: Reply, hints: Hints) -> Notice:
+    if fetch.page_optional and not _mentions_title(fetch, reply):
+        raise SourceError(Cause.EMPTY, "the page is filled in by a script")
+    try:
+        return read_page(reply.url, reply.body, hints)
+    except SourceError as error:
+        is_other = error.cause is Cause.RESTRUCTURED and not _mentions_title(fetch, reply)
+        led_away = error.cause in {Cause.RESTRUCTURED, Cause.EMPTY} and address(reply.url) != address(fetch.url)
+        if is_other or led_away:
+            raise WrongPageError from None
+        raise
+
+
+def _mentions_title(fetch: NoticeFetch, reply: Reply) -> bool:
+    quoted = re.search("《(.+?)》", fetch.title)
+    return canonical(quoted[1] if quoted else fetch.title) in canonical(decode(reply.body))
+
+
+def _check_same_notice(fetch: NoticeFetch, result: FetchResult, cache: FetchCache) -> None:
+    """Raise if a text that is nothing like the stored one is another page or an error message, and not a rewrite."""
+    old, new = fetch.previous, result.content
+    if not (old and new and old.pages) or old.body == new.body or resembles(old.body, new.body):
+        return
+    if cache.by_selector and fetch.selectors.body and not result.cache.by_selector:
+        raise SourceError(Cause.RESTRUCTURED, "the body selector matches nothing, and the text found without it is new")
+    keeps_title = same_title(new.title, old.title) or same_title(new.title, fetch.title)
+    if not keeps_title and not (fetch.standing_page and len(new.body) >= _SHORT_PAGE):
+        raise WrongPageError
+    # Under the notice's own title, a site may print an error where the text was, or say that it is gone.
+    words = canonical(new.body)
+    has_new_file = not {link.name for link in result.cache.links} <= {file.name for file in old.files}
+    if has_new_file or (words and words in canonical(old.body)) or not len(words) < _ONE_MESSAGE < len(old.body):
+        return
+    if error := refusal(new.body):
+        raise error
+    if words and not (fetch.standing_page or fetch.row):
+        raise WrongPageError
+    if len(words) < _ONE_PHRASE and "附件" not in words and not is_surely_notice_text(words):
+        says = f"says only “{shorten(new.body, 60)}”" if words else "has lost its text"
+        raise SourceError(Cause.EMPTY, f"the page {says}")
+
+
+def _without_page(fetch: NoticeFetch) -> Content | None:
+    """What is known of a notice whose page cannot be read: its stored content, or else its row."""
+    previous = fetch.previous
+    if previous and not (previous.row_only and fetch.row and not same_title(previous.title, fetch.title)):
+        return _with_row(previous, fetch)
+    return _with_row(Content(title=fetch.title), fetch) if fetch.row and (previous or not fetch.stored) else None
+
+
+def _with_row(content: Content, fetch: NoticeFetch) -> Content:
+    """Add the row's deadline, then settle which deadline holds and whether this is a consultation."""
+    old = fetch.previous or Content(title="")
+    row_deadline = (fetch.row and fetch.row.deadline) or old.row_deadline
+    if content is old and row_deadline == old.row_deadline and old.consultation:
+        return old
+    shown = ((old.heading_deadline, content.heading_deadline), (old.row_deadline, row_deadline))
+    moved = next((after for before, after in shown if before and after != before), None)
+    latest = content.text_deadline if content.text_deadline != old.text_deadline else moved or old.deadline
+    deadline = latest or content.heading_deadline or row_deadline
+    consultation = bool(deadline) or asks_for_comments(content.title) or asks_for_comments(fetch.title)
+    return replace(content, row_deadline=row_deadline, deadline=deadline, consultation=consultation)

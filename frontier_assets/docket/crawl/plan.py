@@ -1,0 +1,153 @@
+"""Decides which notices a poll fetches, and which stored notice each one is. One on two boards is fetched once."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from functools import partial
+
+from frontier_assets.docket.crawl.boards import BoardListing
+from frontier_assets.docket.crawl.fetches import NoticeFetch
+from frontier_assets.docket.crawl.moves import MissingNotices
+from frontier_assets.docket.crawl.notices import fetch_notice
+from frontier_assets.docket.crawl.profiles import rows_stand_alone, selectors_for
+from frontier_assets.docket.identity import address, same_site
+from frontier_assets.docket.tracking import StoredNotice, TrackedNotice
+from frontier_assets.model import Cause
+from frontier_assets.readers.html.board.read import Row
+from frontier_assets.settings.boards import NoticesSource
+from frontier_assets.sources.poll import Poll
+
+# After these, asking the same site for every notice would only waste the run's time.
+_SITE_IS_DOWN = {Cause.TIMEOUT, Cause.UNREACHABLE, Cause.RATE_LIMITED, Cause.OUT_OF_TIME, Cause.NEEDS_SECRET}
+
+
+class FetchPlan:
+    """The notices of one poll of one source: those that its boards list, and stored ones that are still followed."""
+
+    def __init__(self, source: NoticesSource, listings: Sequence[BoardListing], stored: Sequence[StoredNotice]) -> None:
+        self._source, self._stored = source, stored
+        self._boards = {board.url: board for board in (*source.boards, *source.pages)}
+        self._listings = {one.board.url: one for one in listings}
+        self._selectors = {url: selectors_for(source, url) for url in self._boards}
+
+    def run(self, poll: Poll, pool: Executor) -> list[NoticeFetch]:
+        listed = list(self._listed())
+        missing = MissingNotices(self._not_among(listed))
+        for fetch in listed:
+            if not fetch.stored and (row := fetch.row):
+                _identify(fetch, missing.claim_by_row(fetch.listing.board.url, row.title, row.published))
+        # A docket item that only a plain board lists is still followed from its own board.
+        listed = [one for one in listed if one.on_docket_board or not self._stays_on_docket(one.stored)]
+        unlisted = list(filter(None, map(self._unlisted, self._not_among(listed))))
+        _fetch_all(poll, pool, [*listed, *unlisted])
+        moved = self._find_moved(listed, unlisted, missing)
+        _fetch_all(poll, pool, moved)
+        moved_keys = {fetch.key for fetch in moved}
+        return [*listed, *(fetch for fetch in unlisted if fetch.key not in moved_keys)]
+
+    def _listed(self) -> Iterator[NoticeFetch]:
+        by_address = {one.tracked.key: one for one in self._stored}
+        by_address |= {address(one.tracked.url): one for one in self._stored}
+        done: set[str] = set()
+        for listing, row, on_first_page in self._rows():
+            board = listing.board
+            fetch = NoticeFetch(
+                listing=listing,
+                url=row.url if row else board.url,
+                selectors=self._selectors[board.url],
+                row=row,
+                standing_page=row is None,
+                page_optional=rows_stand_alone(board.url),
+                on_first_page=on_first_page,
+                on_docket_board=board.docket,
+            )
+            _identify(fetch, by_address.get(address(fetch.url)))
+            if fetch.key not in done:
+                done.add(fetch.key)
+                yield fetch
+
+    def _rows(self) -> Iterator[tuple[BoardListing, Row | None, bool]]:
+        """The first to name a notice gets it: docket boards before plain ones, and a standing page before a row."""
+        pages = {page.url for page in self._source.pages}
+        for one in sorted(self._listings.values(), key=lambda one: (not one.board.docket, one.board.url not in pages)):
+            if one.board.url in pages:
+                yield one, None, True
+            yield from ((one, row, True) for row in one.rows)
+            yield from ((one, row, False) for row in one.later_rows)
+
+    def _not_among(self, fetches: Sequence[NoticeFetch]) -> list[StoredNotice]:
+        keys = {fetch.key for fetch in fetches}
+        return [one for one in self._stored if one.tracked.key not in keys]
+
+    def _stays_on_docket(self, stored: StoredNotice | None) -> bool:
+        return stored is not None and stored.tracked.on_docket and self._board_is_docket(stored.tracked)
+
+    def _board_is_docket(self, tracked: TrackedNotice) -> bool:
+        """When the config drops a board its notices are still followed, but a dropped standing page is not."""
+        return board.docket if (board := self._boards.get(tracked.board)) else tracked.board != tracked.url
+
+    def _unlisted(self, stored: StoredNotice) -> NoticeFetch | None:
+        tracked = stored.tracked
+        if not (tracked.on_docket or (tracked.incomplete and tracked.listed)):
+            return None
+        orphan = tracked.board not in self._boards
+        if not (listing := self._nearest_listing(tracked.url) if orphan else self._listings.get(tracked.board)):
+            return None
+        still_due = tracked.until is not None and tracked.until >= listing.today
+        site_is_down = listing.error is not None and listing.error.cause in _SITE_IS_DOWN
+        on_docket_board = tracked.on_docket_board and self._board_is_docket(tracked)
+        return NoticeFetch(
+            listing=listing,
+            url=tracked.url,
+            selectors=self._selectors.get(tracked.board) or selectors_for(self._source, tracked.board),
+            stored=stored,
+            page_optional=rows_stand_alone(tracked.board),
+            on_first_page=tracked.listed and listing.error is not None and not orphan,
+            on_docket_board=on_docket_board,
+            orphan=orphan,
+            needed=tracked.on_docket and on_docket_board and still_due and not site_is_down,
+        )
+
+    def _nearest_listing(self, url: str) -> BoardListing | None:
+        """The board that reports on a notice whose own has left the config: one on the same site, if there is one."""
+        listings = self._listings.values()
+        return max(
+            listings, key=lambda it: (same_site(it.board.url, url), bool(it.rows), it.board.docket), default=None
+        )
+
+    def _find_moved(
+        self, listed: Sequence[NoticeFetch], unlisted: Sequence[NoticeFetch], missing: MissingNotices
+    ) -> list[NoticeFetch]:
+        """Notices at new addresses whose text matches a stored one. Fetch them again with that text as a hint."""
+        dead = {fetch.key for fetch in unlisted if fetch.is_dead}
+        on_docket = {one.digest for one in self._stored if one.tracked.on_docket}
+        showing, moved = defaultdict(list), []
+        for fetch in unlisted:
+            if fetch.stored and fetch.content and not fetch.error:
+                showing[fetch.digest].append(fetch.stored)
+        for fetch in listed:
+            if fetch.stored or not (content := fetch.content):
+                continue
+            board = fetch.listing.board.url
+            if stored := missing.claim_by_content(board, content, fetch.published, dead, showing[content.digest]):
+                fetch.result = None
+                fetch.on_docket_board |= self._stays_on_docket(stored)
+                _identify(fetch, stored)
+                moved.append(fetch)
+            else:
+                fetch.is_copy = not content.row_only and content.digest in on_docket
+        return moved
+
+
+def _identify(fetch: NoticeFetch, stored: StoredNotice | None) -> None:
+    """Tie a listed notice to a stored one, which is fetched again only if it is incomplete or may be on the docket."""
+    if stored:
+        fetch.stored, tracked = stored, stored.tracked
+        may_alert = tracked.on_docket or not tracked.on_docket_board or fetch.became_consultation
+        fetch.needed = fetch.standing_page or tracked.incomplete or (fetch.on_docket_board and may_alert)
+
+
+def _fetch_all(poll: Poll, pool: Executor, fetches: Sequence[NoticeFetch]) -> None:
+    needed = sorted((fetch for fetch in fetches if fetch.needed), key=lambda fetch: not fetch.on_docket_board)
+    for fetch, result in zip(needed, pool.map(partial(fetch_notice, poll), needed), strict=True):
+        fetch.result = result

@@ -1,0 +1,118 @@
+"""Turns a board's fetches into its reading: entries for what is new or changed, and a sighting of each docket item."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+
+from msgspec import structs, to_builtins
+
+from frontier_assets.docket.content import Content
+from frontier_assets.docket.crawl.boards import OPEN_WITHOUT_DEADLINE, BoardListing
+from frontier_assets.docket.crawl.fetches import NoticeFetch
+from frontier_assets.docket.crawl.health import assess, gone_and_lost, is_wrong_list
+from frontier_assets.docket.crawl.profiles import selectors_hash
+from frontier_assets.docket.tracking import Presence, SightingFacts, TrackedNotice
+from frontier_assets.model import BEIJING, Entry, ItemKind, Novelty, Reading, Sighting
+
+_FOLLOWED_AFTER_DEADLINE = timedelta(days=30)
+
+
+def board_reading(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> Reading:
+    error, warnings = assess(listing, fetches)
+    if is_wrong_list(listing, fetches):
+        return Reading(url=listing.board.url, error=error)
+    gone, lost = gone_and_lost(listing, fetches)
+    entries, sightings = [], []
+    for fetch in (one for one in fetches if one.stored or one.content):
+        tracked = structs.replace(_track(fetch), until=None) if fetch.key in lost else _track(fetch)
+        changed = fetch.content is not None and (not fetch.stored or fetch.digest != fetch.stored.digest)
+        if fetch.content and changed:
+            entries.append(_entry(fetch, fetch.content, tracked))
+        same = fetch.stored is not None and tracked == fetch.stored.tracked
+        if not same or (tracked.on_docket and fetch.result):
+            presence = Presence.GONE if fetch.key in gone else _presence(fetch, changed)
+            sightings.append(Sighting(fetch.key, to_builtins(SightingFacts(presence, None if same else tracked))))
+    return Reading(
+        url=listing.board.url,
+        entries=entries,
+        sightings=sightings,
+        error=error,
+        validators=listing.validators,
+        state=to_builtins(listing.state),
+        warnings=[*listing.warnings, *warnings],
+        incidents=[*listing.incidents, *(f"lost when the site changed its addresses: {one}" for one in lost.values())],
+    )
+
+
+def _presence(fetch: NoticeFetch, changed: bool) -> Presence:
+    row_is_all = fetch.row and fetch.content and (fetch.content.row_only or fetch.page_optional)
+    return Presence.READ if fetch.content and (changed or row_is_all or not fetch.error) else Presence.UNKNOWN
+
+
+def _track(fetch: NoticeFetch) -> TrackedNotice:
+    """How the notice is followed from this poll on."""
+    result, content = fetch.result, fetch.content
+    before = fetch.stored.tracked if fetch.stored else TrackedNotice(key=fetch.key, url=fetch.url)
+    is_followed = fetch.standing_page or bool(content and content.consultation) or before.on_docket
+    tracked = structs.replace(
+        before,
+        url=fetch.url,
+        board=before.board if fetch.orphan else fetch.listing.board.url,
+        row_title=fetch.row.title if fetch.row else before.row_title,
+        published=fetch.published,
+        listed=fetch.on_first_page,
+        on_docket_board=fetch.on_docket_board,
+        on_docket=fetch.on_docket_board and is_followed,
+        news=_is_news(fetch),
+    )
+    if not (result and content):
+        # Until it has been read, it is not known whether it belongs on the docket.
+        return structs.replace(tracked, incomplete=True) if result and not tracked.on_docket else tracked
+    incomplete = bool(result.file_failures) or (bool(result.error) and (content.row_only or not tracked.on_docket))
+    if not (tracked.on_docket or incomplete or fetch.standing_page):
+        return structs.replace(tracked, incomplete=False, until=None, cache=None)
+    cache = replace(result.cache, digest=fetch.digest, selectors=selectors_hash(fetch.selectors))
+    return structs.replace(tracked, incomplete=incomplete, until=_follow_until(fetch, content, tracked), cache=cache)
+
+
+def _follow_until(fetch: NoticeFetch, content: Content, tracked: TrackedNotice) -> date | None:
+    if fetch.standing_page:
+        return date.max
+    if not tracked.on_docket:
+        return None
+    if content.deadline:
+        return content.deadline + _FOLLOWED_AFTER_DEADLINE
+    if tracked.until and not tracked.published:
+        return tracked.until
+    return (tracked.published or fetch.listing.today) + OPEN_WITHOUT_DEADLINE
+
+
+def _is_news(fetch: NoticeFetch) -> bool:
+    """Settled when a notice is first seen, and again if it comes to a docket board or turns into a consultation."""
+    if fetch.standing_page or fetch.is_copy:
+        return False
+    before = fetch.stored.tracked if fetch.stored else None
+    if before and (not fetch.on_docket_board or (before.on_docket_board and not fetch.became_consultation)):
+        return before.news
+    return fetch.listing.is_news(fetch.row, fetch.published, fetch.content.deadline if fetch.content else None)
+
+
+def _entry(fetch: NoticeFetch, content: Content, tracked: TrackedNotice) -> Entry:
+    if fetch.stored:
+        # A notice that was known only by its row may show a keyword once it is read.
+        novelty = Novelty.ALWAYS if fetch.stored.tracked.incomplete and tracked.news else Novelty.USUAL
+    else:
+        novelty = Novelty.ALWAYS if tracked.news else Novelty.BACKLOG
+    return Entry(
+        kind=ItemKind.NOTICE,
+        key=tracked.key,
+        title=content.title,
+        url=tracked.url,
+        content=content.text,
+        published_at=datetime.combine(tracked.published, time(), BEIJING) if tracked.published else None,
+        details=content.details,
+        content_hash=content.digest,
+        originals=fetch.result.originals if fetch.result else (),
+        novelty=novelty,
+        changes_are_news=fetch.standing_page and not tracked.on_docket,
+    )
