@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from frontier_assets.archive.history import StoredVersion
 from frontier_assets.model import InputError, SourceError
 from frontier_assets.readers.documents.read import read_document
 from frontier_assets.text.decode import decode
-
-if TYPE_CHECKING:
-    from frontier_assets.archive.history import Chosen
+from frontier_assets.text.markdown import to_markdown, to_plain
 
 _MARKDOWN = {".md", ".markdown"}
 _HTML = {".html", ".htm", ".shtml", ".xhtml"}
@@ -33,16 +31,13 @@ def file_side(path: Path) -> Side:
     if document.format not in {"html", "other"} or suffix in {".pdf", ".docx"} or "\x00" in (text := decode(data)):
         raise InputError(f"Cannot compare {path}: it is {document.unreadable}.")
     if suffix in _MARKDOWN:
-        from frontier_assets.text.markdown import to_plain
-
         return Side(path.name, to_plain(text))
     return Side(path.name, _main_text(text) if suffix in _HTML or document.format == "html" else text)
 
 
 def _main_text(html: str) -> str:
     """A saved notice without its site's chrome; any other page whole."""
-    from frontier_assets.readers.html.notice.read import read_notice
-    from frontier_assets.text.markdown import to_markdown, to_plain
+    from frontier_assets.readers.html.notice.read import read_notice  # slow to load, and seldom needed
 
     try:
         notice = read_notice(html, "")
@@ -51,7 +46,7 @@ def _main_text(html: str) -> str:
     return f"{notice.title}\n{notice.body}"
 
 
-def stored_side(chosen: "Chosen") -> Side:
+def stored_side(chosen: StoredVersion) -> Side:
     version, files = chosen.version, chosen.notice.files if chosen.notice else ()
     return Side(
         f"{chosen.reference} {version.title} (fetched {version.fetched_at:%Y-%m-%d %H:%M} UTC)",

@@ -1,6 +1,5 @@
 """Finds the version that the user means, such as 12@1, and writes out the bytes that prove it."""
 
-import json
 import re
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 from frontier_assets.archive.lookup import find_item
 from frontier_assets.docket.content import Content
 from frontier_assets.model import InputError, Item, ItemKind, Original, StoreError, sha256
+from frontier_assets.readers.documents.read import format_of
 from frontier_assets.store import evidence
 from frontier_assets.store.database import Database
 from frontier_assets.store.run import Run
@@ -39,7 +39,9 @@ _NAME_BYTES = 180
 
 
 @dataclass(frozen=True, slots=True)
-class Chosen:
+class StoredVersion:
+    """One version of an item in full, beside the list of all its versions."""
+
     item: Item
     versions: list[Version]
     version: Version
@@ -52,7 +54,7 @@ class Chosen:
         return f"{self.item.id}@{self.version.number}"
 
 
-def find_version(run: Run, reference: str) -> Chosen:
+def find_version(run: Run, reference: str) -> StoredVersion:
     """An item's id or link, for its current version, or either followed by @ and a version's number."""
     numbered = _NUMBERED.fullmatch(reference.strip())
     item = find_item(run, numbered[1] if numbered else reference)
@@ -61,12 +63,11 @@ def find_version(run: Run, reference: str) -> Chosen:
     if not (version := next((one for one in versions if one.number == number), None)):
         raise InputError(f"Item {item.id} has {counted(len(versions), 'version')}, and none is number {number}.")
     [row] = run.db.rows("SELECT content, details FROM item_versions WHERE id = ?", version.id)
-    text, details = row["content"], json.loads(row["details"])
-    notice = Content.of(version.title, text, details) if item.kind is ItemKind.NOTICE else None
-    return Chosen(item, versions, version, text, notice, evidence.originals_of(run.db, version.id))
+    notice = Content.of(version.title, row["content"], row["details"]) if item.kind is ItemKind.NOTICE else None
+    return StoredVersion(item, versions, version, row["content"], notice, evidence.originals_of(run.db, version.id))
 
 
-def write_originals(run: Run, chosen: Chosen, folder: Path) -> list[Path]:
+def write_originals(run: Run, chosen: StoredVersion, folder: Path) -> list[Path]:
     """Each file is checked against its hash. A different file of the same name is never overwritten."""
     if not chosen.originals:
         raise InputError(f"{chosen.reference} has no original bytes. They are kept only for regulators' notices.")
@@ -86,8 +87,6 @@ def write_originals(run: Run, chosen: Chosen, folder: Path) -> list[Path]:
 
 def _file_name(original: Original, data: bytes) -> str:
     """The publisher's name for it, made safe, with an extension that opens it."""
-    from frontier_assets.readers.documents.read import format_of
-
     given = original.name or unquote(urlsplit(original.url).path.rpartition("/")[2])
     name = _UNSAFE_IN_A_NAME.sub("_", one_line(given)).strip(". ") or "original"
     extension = found[0] if (found := re.search(r"\.[A-Za-z][A-Za-z0-9]{1,4}$", name)) else ""

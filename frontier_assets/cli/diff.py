@@ -5,18 +5,18 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from frontier_assets.archive.diff import Side, file_side, stored_side, uncompared_files
+from frontier_assets.archive.history import find_version
 from frontier_assets.cli.options import config_option
+from frontier_assets.delivery.render import render
 from frontier_assets.model import InputError
 from frontier_assets.readers.diff.comparison import Difference, Span, compare, summarise
+from frontier_assets.settings.load import load_settings
+from frontier_assets.store.run import Run, reading
 from frontier_assets.text.plain import one_line, printable
-
-if TYPE_CHECKING:
-    from frontier_assets.store.run import Run
 
 _STORED = re.compile(r"[#＃]?\d+(?:[@＠]v?\d+)?|https?://.+")
 
@@ -41,8 +41,6 @@ def diff(old: str, new: str | None, as_json: bool, html: Path | None, config: Pa
     before, after = _sides([old] if new is None else [old, new], config)
     differences = compare(before.text, after.text)
     if html:
-        from frontier_assets.delivery.render import render
-
         if any(html.resolve() == Path(given).resolve() for given in (old, new or old)):
             raise InputError(f"{html} is one of the files being compared. Name another for the page.")
         page = render(
@@ -68,20 +66,13 @@ def _sides(references: list[str], config: Path | None) -> list[Side]:
         if len(references) == 1:
             raise InputError("Give two files to compare, or one item.")
         return [file_side(Path(reference)) for reference in references]
-
-    from frontier_assets.archive.history import find_version
-    from frontier_assets.settings.load import load_settings
-    from frontier_assets.store.run import reading
-
     with reading(load_settings(config)) as run:
         if len(references) == 1:
             return _with_previous(run, references[0])
         return [stored_side(find_version(run, one)) if one in stored else file_side(Path(one)) for one in references]
 
 
-def _with_previous(run: "Run", reference: str) -> list[Side]:
-    from frontier_assets.archive.history import find_version
-
+def _with_previous(run: Run, reference: str) -> list[Side]:
     chosen = find_version(run, reference)
     if chosen.version.number == 1:
         raise InputError(f"{chosen.reference} is a first version. Name something to compare it with.")

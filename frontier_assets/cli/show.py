@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import click
 
-from frontier_assets.archive.history import Chosen, find_version, write_originals
+from frontier_assets.archive.history import StoredVersion, find_version, write_originals
 from frontier_assets.cli.options import with_settings
 from frontier_assets.model import BEIJING
 from frontier_assets.settings import Settings
@@ -51,7 +51,7 @@ def show(settings: Settings, item: str, folder: Path | None) -> None:
     click.echo(f"\n{printable(chosen.text)}")
 
 
-def _facts(chosen: Chosen, zone: ZoneInfo) -> Iterator[tuple[str, object]]:
+def _facts(chosen: StoredVersion, zone: ZoneInfo) -> Iterator[tuple[str, object]]:
     item, placement, notice = chosen.item, chosen.item.placement, chosen.notice
     words = f" ({', '.join(placement.evidence)})" if placement.evidence else ""
     yield "English", item.title_en and f"{item.title_en} (machine-made)"

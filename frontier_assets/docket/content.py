@@ -10,6 +10,7 @@ from typing import Self
 import msgspec
 
 from frontier_assets.model import Json, sha256
+from frontier_assets.readers.documents.unreadable import Unreadable
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.plain import one_line
 
@@ -26,12 +27,11 @@ class File:
     url: str
     sha256: str | None = None  # None when its bytes were not fetched
     text: str = ""
-    unreadable: str | None = None  # why there is no text, as words that follow "it is"
-    too_large: bool = False
+    unreadable: Unreadable | None = None
 
     @property
-    def is_damaged(self) -> bool:
-        return bool(self.unreadable and self.unreadable.startswith("damaged"))
+    def too_large(self) -> bool:
+        return self.unreadable is Unreadable.TOO_LARGE_TO_FETCH
 
     @cached_property
     def digest(self) -> str:
@@ -63,10 +63,11 @@ class Content:
     row_deadline: date | None = None
 
     @classmethod
-    def of(cls, title: str, text: str, details: Json) -> Self:
+    def of(cls, title: str, text: str, details: str) -> Self:
         """Rebuild a stored version."""
-        content = msgspec.convert({**details, "title": title}, cls)
-        if counts := details.get("line_counts"):
+        fields = msgspec.json.decode(details)
+        content = msgspec.convert(fields | {"title": title}, cls)
+        if counts := fields.get("line_counts"):
             lines, starts = text.split("\n"), accumulate((count + 2 for count in counts), initial=0)  # 2 for a heading
             body, *texts = ("\n".join(lines[at : at + count]) for at, count in zip(starts, counts, strict=False))
         else:  # versions stored under schema 8 have no counts, and no blank line within a part

@@ -17,12 +17,6 @@ _SESSION = re.compile(r";jsessionid=[^/?]*", re.I)
 _VOLATILE = re.compile(r"_|_t|timestamp|nonce|rand(?:om)?|jsessionid|phpsessid", re.I)
 _NAMED_BY_ID = re.compile(r"[0-9a-f]{8}[^/]*\.s?html?$")
 _COMPARED_CHARACTERS = 5000
-_FILE_EVIDENCE: tuple[Callable[[File], str | None], ...] = (
-    lambda file: file.sha256,
-    lambda file: file.digest,
-    lambda file: canonical(file.name),
-    lambda file: address(file.url),
-)
 
 
 @lru_cache(maxsize=20_000)
@@ -53,6 +47,14 @@ def resembles(old: str, new: str) -> bool:
     old, new = (canonical(text[:_COMPARED_CHARACTERS]) for text in (old, new))
     shared = (len(old) + len(new) - Indel.distance(old, new)) / 2
     return shared >= 0.6 * min(len(old), len(new)) and shared >= 0.2 * len(old)
+
+
+_FILE_EVIDENCE: tuple[Callable[[File], str | None], ...] = (
+    lambda file: file.sha256,
+    lambda file: file.digest,
+    lambda file: canonical(file.name),
+    lambda file: address(file.url),
+)
 
 
 def pair_files(old: Sequence[File], new: Sequence[File]) -> Sequence[tuple[File | None, File | None]]:

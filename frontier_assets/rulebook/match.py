@@ -1,6 +1,5 @@
 """Whether a notice is the final text of a draft that we hold. Titles propose a pair, and the texts decide."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,7 +9,7 @@ from itertools import product
 
 from rapidfuzz import fuzz
 
-from frontier_assets.docket.content import Content
+from frontier_assets.docket.content import Content, asks_for_comments
 from frontier_assets.model import BEIJING, Item
 from frontier_assets.readers.diff.articles import enacting_text
 from frontier_assets.readers.diff.comparison import Difference, compare, summarise
@@ -72,6 +71,7 @@ def links(notice: Item, drafts: Sequence[Draft], notices: Mapping[int, Item]) ->
     """One link for each rule that the notice enacts: to its latest draft, under the same name if there is one."""
     names = {_core(name) for name in _names(notice)}
     finals, linked = _texts(notice), set()
+    has_unreadable_file = any(file.unreadable for file in _content(notice).files)
     for draft in sorted(drafts, key=lambda draft: (_core(draft.name) in names, draft.dated), reverse=True):
         if (core := _core(draft.name)) in linked:
             continue
@@ -83,16 +83,14 @@ def links(notice: Item, drafts: Sequence[Draft], notices: Mapping[int, Item]) ->
             linked.add(core)
             finals.remove(new)
             yield FinalMatch(draft, notice, True, _describe(compare(old, new)))
-        elif core in names and _issues_a_rule(notice) and (not texts or _has_unreadable_file(notice)):
+        elif core in names and _issues_a_rule(notice) and (not texts or has_unreadable_file):
             linked.add(core)
-            which = "final text" if texts else "draft"
-            yield FinalMatch(
-                draft, notice, False, f"The {which} could not be read as articles, so nothing was compared."
-            )
+            note = f"The {'final text' if texts else 'draft'} could not be read as articles, so nothing was compared."
+            yield FinalMatch(draft, notice, False, note)
 
 
 def _holds_drafts(notice: Item) -> bool:
-    return bool(_CONSULTATION.search(notice.title)) or _content(notice).consultation
+    return asks_for_comments(notice.title) or bool(_DRAFT_STAGE.search(notice.title)) or _content(notice).consultation
 
 
 def _issues_a_rule(notice: Item) -> bool:
@@ -101,11 +99,7 @@ def _issues_a_rule(notice: Item) -> bool:
 
 
 def _content(notice: Item) -> Content:
-    return Content.of(notice.title, notice.content, json.loads(notice.details))
-
-
-def _has_unreadable_file(notice: Item) -> bool:
-    return any(file.unreadable for file in _content(notice).files)
+    return Content.of(notice.title, notice.content, notice.details)
 
 
 def _names(notice: Item) -> list[str]:

@@ -172,13 +172,13 @@ def test_every_version_keeps_its_page_and_files(project, poll, board):
     assert kept == [board.routes()["/gov/art/0.html"], board.newest.uploads[0].answer]
 
 
-def test_files_beyond_the_limit_are_named_but_not_fetched(web, poll, board, monkeypatch):
-    monkeypatch.setattr(files, "MAX_FILES", 1)
+def test_files_beyond_the_limit_are_named_but_not_fetched(web, poll, board):
+    board.newest.uploads += [Upload(f"表{n}.docx", f"files/form{n}.docx", word_file([f"表{n}"])) for n in range(59)]
     poll()
     board.newest.uploads.append(Upload("说明.docx", "files/more.docx", word_file(["说明"])))
 
     [mail] = poll()
-    assert "Attachment added: 说明.docx (not read, as it is beyond the first 1 files)" in mail.text
+    assert "Attachment added: 说明.docx (not read, as it is beyond the first 60 files)" in mail.text
     assert "files/more.docx" not in paths(web)
 
 

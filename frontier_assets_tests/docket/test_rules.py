@@ -1,5 +1,6 @@
 """Identity, hashing and judging, without a store."""
 
+import json
 from itertools import pairwise
 
 import pytest
@@ -98,12 +99,14 @@ def test_new_text_is_told_at_once_and_anything_else_once_it_holds(polls):
 def test_a_stored_version_comes_apart_as_it_was_joined(texts):
     files = tuple(File(name=f"{text}.pdf", url="https://a.gov.cn/f", sha256="1", text=text) for text in texts[1:])
     content = Content(title="通知", body=texts[0], files=files)
-    assert Content.of(content.title, content.text, content.details).digests == content.digests
+    assert Content.of(content.title, content.text, json.dumps(content.details)).digests == content.digests
     schema_8 = {name: value for name, value in content.details.items() if name != "line_counts"}
-    assert Content.of("通知", content.text, schema_8) == Content.of("通知", content.text, content.details)
+    assert Content.of("通知", content.text, json.dumps(schema_8)) == Content.of(
+        "通知", content.text, json.dumps(content.details)
+    )
 
 
 def test_masking_a_secret_leaves_each_part_in_its_place():
     content = Content(title="通知", body="口令 hunter2hunter2\n正文", files=(File(name="a", url="u", text="第一条"),))
-    stored = Content.of("通知", content.text.replace("hunter2hunter2", "***"), content.details)
+    stored = Content.of("通知", content.text.replace("hunter2hunter2", "***"), json.dumps(content.details))
     assert (stored.body, stored.files[0].text) == ("口令 ***\n正文", "第一条")

@@ -86,7 +86,7 @@ def read_board(source: NoticesSource, poll: Poll, board: Board, all_read_on: dat
 
 
 def _catch_up(found: BoardListing, page: ListPage, last: BoardState, poll: Poll) -> BoardListing:
-    board, familiar = found.board, {mark for row in last.rows for mark in _row_keys(row)}
+    board, familiar = found.board, {mark for row in last.rows for mark in _keys(row)}
     back_to = last.rows[-1].published if last.rows else found.last_read
     try:
         met = _page_back(found, page, familiar, back_to)
@@ -95,7 +95,7 @@ def _catch_up(found: BoardListing, page: ListPage, last: BoardState, poll: Poll)
         if failure.cause not in {Cause.MOVED, Cause.EMPTY} and last.failed_pagings + 1 < _TRIES_AT_PAGING:
             found.error = SourceError(failure.cause, f"paging back: {failure}", retry_after=failure.retry_after)
     rows = [*found.rows, *found.later_rows]
-    shared = [at for at, row in enumerate(rows) if familiar & _row_keys(row)]
+    shared = [at for at, row in enumerate(rows) if familiar & _keys(row)]
     found.below_familiar = set(rows[shared[-1] + 1 :]) if shared else set()
     if found.error:  # the old rows stay, so that the next poll knows that it is still behind
         found.state = replace(last, failed_pagings=last.failed_pagings + 1)
@@ -147,13 +147,11 @@ def _page_back(found: BoardListing, page: ListPage, familiar: set[object], back_
             break
         seen.update(address(row.url) for row in page.rows)
         # What follows the last poll's rows was there all along.
-        end = max((at for at, row in enumerate(page.rows) if familiar & _row_keys(row)), default=len(page.rows))
+        end = max((at for at, row in enumerate(page.rows) if familiar & _keys(row)), default=len(page.rows))
         found.later_rows += page.rows[: end + 1] if _reaches_familiar(page.rows, familiar) else page.rows
     if _is_caught_up(page.rows, familiar, back_to):
         return True
-    return not page.more and (
-        not familiar or any(familiar & _row_keys(row) for row in (*found.rows, *found.later_rows))
-    )
+    return not page.more and (not familiar or any(familiar & _keys(row) for row in (*found.rows, *found.later_rows)))
 
 
 def _is_caught_up(rows: Sequence[Row], familiar: set[object], back_to: date | None) -> bool:
@@ -167,12 +165,12 @@ def _reaches_familiar(rows: Sequence[Row], familiar: set[object]) -> bool:
     """A familiar row proves nothing if it is pinned, which shows as an unfamiliar one below it that is no older."""
     newest_below: date | None = None
     for row in reversed(rows):
-        if not familiar & _row_keys(row):
+        if not familiar & _keys(row):
             newest_below = max(newest_below or date.min, row.published or date.max)
         elif newest_below is None or (row.published and row.published > newest_below):
             return True
     return False
 
 
-def _row_keys(row: Row) -> set[object]:
+def _keys(row: Row) -> set[object]:
     return {address(row.url), (canonical(row.title), row.published)}

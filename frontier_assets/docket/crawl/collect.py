@@ -7,16 +7,16 @@ from urllib.parse import urlsplit
 
 from frontier_assets.docket.crawl.boards import BoardListing, BoardState, read_board
 from frontier_assets.docket.crawl.plan import FetchPlan
-from frontier_assets.docket.crawl.report import board_reading
+from frontier_assets.docket.crawl.report import board_result
 from frontier_assets.docket.tracking import StoredNotice
-from frontier_assets.model import Reading
+from frontier_assets.model import PollResult
 from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.sources.poll import Poll
 
 _MOST_THREADS = 32
 
 
-def collect(source: NoticesSource, poll: Poll, stored: Sequence[StoredNotice] = ()) -> Iterator[Reading]:
+def collect(source: NoticesSource, poll: Poll, stored: Sequence[StoredNotice] = ()) -> Iterator[PollResult]:
     due = {subscription.url for subscription in poll.due(board.url for board in (*source.boards, *source.pages))}
     if not due:
         return
@@ -32,4 +32,4 @@ def collect(source: NoticesSource, poll: Poll, stored: Sequence[StoredNotice] = 
         all_read_on = poll.now.date()
     for listing in listings:
         listing.state = listing.state and replace(listing.state, all_read_on=all_read_on)
-        yield board_reading(listing, [fetch for fetch in fetches if fetch.listing is listing])
+        yield board_result(listing, [fetch for fetch in fetches if fetch.listing is listing])

@@ -10,11 +10,12 @@ from frontier_assets.docket.identity import pair_files
 from frontier_assets.docket.tracking import FileLink
 from frontier_assets.model import Cause, SourceError, sha256
 from frontier_assets.readers.documents.read import read_document
+from frontier_assets.readers.documents.unreadable import Unreadable
 from frontier_assets.readers.html.notice.file_links import is_web_page
 from frontier_assets.readers.html.notice.read import Hints
 from frontier_assets.sources.poll import Poll
 
-MAX_FILES = 60
+MAX_FILES = 60  # `Unreadable` names both limits
 MAX_FILE_BYTES = 30_000_000
 # Servers answer for a missing file with a line of text or JSON, under status 200.
 _LONGEST_MESSAGE = 4096
@@ -34,7 +35,7 @@ def fetch_files(
     files, links = [], []
     for position, link in enumerate(result.cache.links):
         url = link.url.replace(*_INNER_HOST)
-        unfetched = File(name=link.name, url=url, unreadable=f"beyond the first {MAX_FILES} files")
+        unfetched = File(name=link.name, url=url, unreadable=Unreadable.TOO_MANY_FILES)
         if position >= MAX_FILES:
             files.append(unfetched)
             links.append(FileLink(link.name, url))
@@ -54,8 +55,8 @@ def fetch_files(
             links.append(FileLink(link.name, url, reply.validators, file.digest))
         except SourceError as error:
             too_large = error.cause is Cause.TOO_LARGE
-            why = f"larger than {MAX_FILE_BYTES / 1e6:g} MB" if too_large else "not available"
-            file = replace(unfetched, unreadable=why, too_large=too_large)
+            why = Unreadable.TOO_LARGE_TO_FETCH if too_large else Unreadable.NOT_AVAILABLE
+            file = replace(unfetched, unreadable=why)
             links.append(FileLink(link.name, url))
             if not too_large:
                 result.file_failures.append(f"attachment {link.name}: {error}")

@@ -108,12 +108,10 @@ class FetchPlan:
             needed=tracked.on_docket and on_docket_board and still_due and not site_is_down,
         )
 
-    def _nearest_listing(self, url: str) -> BoardListing | None:
+    def _nearest_listing(self, url: str) -> BoardListing:
         """The board that reports on a notice whose own has left the config: one on the same site, if there is one."""
-        listings = self._listings.values()
-        return max(
-            listings, key=lambda it: (same_site(it.board.url, url), bool(it.rows), it.board.docket), default=None
-        )
+        ranks = {key: (same_site(key, url), bool(one.rows), one.board.docket) for key, one in self._listings.items()}
+        return self._listings[max(ranks, key=ranks.__getitem__)]
 
     def _find_moved(
         self, listed: Sequence[NoticeFetch], unlisted: Sequence[NoticeFetch], missing: MissingNotices

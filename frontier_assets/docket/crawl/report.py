@@ -1,4 +1,4 @@
-"""Turns a board's fetches into its reading: entries for what is new or changed, and a sighting of each docket item."""
+"""Turns a board's fetches into its result: entries for what is new or changed, and a sighting of each docket item."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,15 +12,15 @@ from frontier_assets.docket.crawl.fetches import NoticeFetch
 from frontier_assets.docket.crawl.health import assess, gone_and_lost, is_wrong_list
 from frontier_assets.docket.crawl.profiles import selectors_hash
 from frontier_assets.docket.tracking import Presence, SightingFacts, TrackedNotice
-from frontier_assets.model import BEIJING, Entry, ItemKind, Novelty, Reading, Sighting
+from frontier_assets.model import BEIJING, Entry, ItemKind, Novelty, PollResult, Sighting
 
 _FOLLOWED_AFTER_DEADLINE = timedelta(days=30)
 
 
-def board_reading(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> Reading:
+def board_result(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> PollResult:
     error, warnings = assess(listing, fetches)
     if is_wrong_list(listing, fetches):
-        return Reading(url=listing.board.url, error=error)
+        return PollResult(url=listing.board.url, error=error)
     gone, lost = gone_and_lost(listing, fetches)
     entries, sightings = [], []
     for fetch in (one for one in fetches if one.stored or one.content):
@@ -32,7 +32,7 @@ def board_reading(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> Read
         if not same or (tracked.on_docket and fetch.result):
             presence = Presence.GONE if fetch.key in gone else _presence(fetch, changed)
             sightings.append(Sighting(fetch.key, to_builtins(SightingFacts(presence, None if same else tracked))))
-    return Reading(
+    return PollResult(
         url=listing.board.url,
         entries=entries,
         sightings=sightings,

@@ -25,7 +25,7 @@ def stored_notices(db: Database, sources: Iterable[str], today: date) -> dict[st
     found = defaultdict(list)
     for page in pages(db, select, sizes, as_json(sources), limit=10_000):
         for row in page:
-            content = Content.of(row["title"], row["content"], json.decode(row["details"])) if row["details"] else None
+            content = Content.of(row["title"], row["content"], row["details"]) if row["details"] else None
             tracked = json.decode(row["watch"], type=TrackedNotice)
             found[row["source"]].append(StoredNotice(tracked, row["title"], row["content_hash"], content))
     return found

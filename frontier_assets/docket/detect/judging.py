@@ -67,7 +67,8 @@ def _judge(sighting: QueuedSighting, contents: Mapping[int, Content], accepted: 
 
 def _trusted_parts(content: Content) -> frozenset[str]:
     """A damaged file may be a bad download, so it is no proof of anything new until the next poll brings it again."""
-    return frozenset(content.digests) - {file.digest for file in content.files if file.is_damaged}
+    damaged = {file.digest for file in content.files if file.unreadable and file.unreadable.may_be_bad_download}
+    return frozenset(content.digests) - damaged
 
 
 def _templates(sightings: list[QueuedSighting], contents: Mapping[int, Content]) -> dict[tuple[str, str], set[str]]:

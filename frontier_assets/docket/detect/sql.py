@@ -61,7 +61,7 @@ def contents(db: Database, version_ids: set[int]) -> dict[int, Content]:
     select = "SELECT id, title, content, details FROM item_versions WHERE id"
     sizes = f"SELECT id, size FROM item_versions WHERE id {AMONG}"
     rows = (row for page in pages(db, select, sizes, as_json(version_ids)) for row in page) if version_ids else ()
-    return {row["id"]: Content.of(row["title"], row["content"], json.decode(row["details"])) for row in rows}
+    return {row["id"]: Content.of(row["title"], row["content"], row["details"]) for row in rows}
 
 
 def drop_sightings(last_id: int) -> Statement:
