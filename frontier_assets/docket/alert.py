@@ -1,8 +1,9 @@
-"""The alert: all that one poll found, as one message of bounded size."""
+"""The alert: all that one poll found, as one message of bounded size, and how often one may be sent."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
+from dataclasses import dataclass
+from datetime import date, timedelta
 from functools import partial
 
 from frontier_assets.delivery.render import render
@@ -10,10 +11,27 @@ from frontier_assets.docket.detect.changes import Change, Kind
 from frontier_assets.model import Message
 from frontier_assets.text.plain import shorten
 
+_HTML, _TEXT = "docket/templates/alert.html.j2", "docket/templates/alert.txt.j2"
 # Encoding adds a third, and Gmail clips HTML at 102 KB.
 _PART_BYTES = 65_000
 _PASSAGES_SHOWN = (5, 2, 1, 0)
 _CLAUSES_TRANSLATED = 16
+_BUDGET_WEEKS = 4
+BUDGET_WINDOW = timedelta(weeks=_BUDGET_WEEKS)
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    sent: int  # alerts within the window
+    per_week: int
+
+    @property
+    def limit(self) -> int:
+        return _BUDGET_WEEKS * self.per_week
+
+    @property
+    def spent(self) -> bool:
+        return self.sent >= self.limit
 
 
 def compose_alert(
@@ -31,16 +49,14 @@ def compose_alert(
     draw = partial(render, subject=subject, today=today, waiting=waiting, labels=labels, english=english)
     parts, cut = [], False
     # Nothing clips plain text, so it names every change.
-    for template, fewest in (("docket/templates/alert.html.j2", 1), ("docket/templates/alert.txt.j2", len(changes))):
+    for template, fewest in ((_HTML, 1), (_TEXT, len(changes))):
         for attempt, (shown, passages) in enumerate(_ever_shorter(len(changes), fewest)):
             part = draw(template, changes=changes[:shown], passages=passages, total=len(changes), cut=attempt > 0)
             if len(part.encode()) <= _PART_BYTES:
                 break
             cut = True
         parts.append(part)
-    whole = partial(
-        draw, "docket/templates/alert.html.j2", changes=changes, passages=None, total=len(changes), cut=False
-    )
+    whole = partial(draw, _HTML, changes=changes, passages=None, total=len(changes), cut=False)
     attachments = {"all-changes.html": whole()} if cut else {}
     return Message(id=message_id, kind="alert", subject=subject, html=parts[0], text=parts[1], attachments=attachments)
 

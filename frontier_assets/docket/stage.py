@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from frontier_assets.delivery import outbox
-from frontier_assets.docket.alert import clauses_to_translate, compose_alert
+from frontier_assets.docket.alert import BUDGET_WINDOW, Budget, clauses_to_translate, compose_alert
 from frontier_assets.docket.crawl import sql as crawl_sql
 from frontier_assets.docket.detect import sql as docket_sql
-from frontier_assets.docket.detect.budget import WINDOW, Budget
 from frontier_assets.docket.detect.changes import Change, Consultation
 from frontier_assets.docket.tracking import StoredNotice
 from frontier_assets.enrich.stage import english_label, translate_clauses
@@ -33,7 +32,7 @@ def stored_notices(run: Run, names: Sequence[str]) -> dict[str, list[StoredNotic
 
 
 def budget(run: Run) -> Budget:
-    return Budget(docket_sql.history(run.db, run.now - WINDOW).messages, run.settings.alerts.per_week)
+    return Budget(docket_sql.history(run.db, run.now - BUDGET_WINDOW).messages, run.settings.alerts.per_week)
 
 
 def docket_section(run: Run, change_ids: Iterable[int]) -> DocketSection:
@@ -63,15 +62,14 @@ def detect_changes(run: Run) -> int:
 
 def _record_and_alert(run: Run, found: list[tuple[Change, list[str]]]) -> list[Statement]:
     """A change that another source has told is only recorded. Over budget, one with no keyword waits for the digest."""
-    history = docket_sql.history(run.db, run.now - WINDOW)
+    history = docket_sql.history(run.db, run.now - BUDGET_WINDOW)
     allowance, keywords = Budget(history.messages, run.settings.alerts.per_week), Keywords(run.settings.keywords)
     message_id = f"alert-{run.now:%Y%m%d-%H%M%S}-{history.last_id + 1}"
-    told = dict(history.told)
-    changes, due = [], []
+    told, changes, due = dict(history.told), [], []
     for change_id, (change, texts) in enumerate(found, history.last_id + 1):
         if is_due := told.setdefault(change.fingerprint, change.source) == change.source:
             due.append(change_id)
-        alerts = is_due and allowance.allows(matches_keyword=any(map(keywords.find, texts)))
+        alerts = is_due and (not allowance.spent or any(map(keywords.find, texts)))
         changes.append(replace(change, id=change_id, message_id=message_id if alerts else None))
     statements = [*docket_sql.record(changes), reports.queue(reports.ReportKind.CHANGE, due)]
     if urgent := [change for change in changes if change.message_id]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from frontier_assets.model import Item
 from frontier_assets.rulebook import sql
-from frontier_assets.rulebook.match import Draft, FinalMatch, candidates, draft_names, links
+from frontier_assets.rulebook.match import Draft, candidates, draft_names, links
 from frontier_assets.store import items
 from frontier_assets.store.run import Run
 
@@ -14,10 +14,10 @@ _NOTICES_A_BATCH = 500
 
 @dataclass(frozen=True, slots=True)
 class FinalRule:
-    id: int  # its ref among the reports
+    """A draft and the final text that it became, as the digest and the review show them."""
+
     final: Item
     draft: Item
-    name: str
     summary: str
     compared: bool
 
@@ -30,7 +30,9 @@ def link_final_rules(run: Run) -> int:
         names = {notice.id: draft_names(notice) for notice in notices}
         drafts = [draft for draft in sql.drafts(run.db) if draft.item_id not in waiting]
         drafts += [Draft(one.id, name, one.published_at or one.first_seen) for one in notices for name in names[one.id]]
-        found = _find(run, notices, drafts)
+        proposed = [(notice, likely) for notice in notices if (likely := candidates(notice, drafts))]
+        held = _by_id(run, (draft.item_id for _, likely in proposed for draft in likely))
+        found = [link for notice, likely in proposed for link in links(notice, likely, held)]
         run.db.apply(
             [
                 sql.mark_checked((item_id, version_id, names[item_id]) for item_id, version_id in waiting.items()),
@@ -44,22 +46,10 @@ def link_final_rules(run: Run) -> int:
     return count
 
 
-def _find(run: Run, notices: list[Item], drafts: list[Draft]) -> list[FinalMatch]:
-    proposed = [(notice, found) for notice in notices if (found := candidates(notice, drafts))]
-    held = _by_id(run, (draft.item_id for _, found in proposed for draft in found))
-    return [link for notice, found in proposed for link in links(notice, found, held)]
-
-
 def final_rules(run: Run, refs: Iterable[int]) -> list[FinalRule]:
-    wanted = list(refs)
-    rows = sql.by_id(run.db, wanted) if wanted else []
+    rows = sql.by_id(run.db, wanted) if (wanted := list(refs)) else []
     held = _by_id(run, (row[side] for row in rows for side in ("final_id", "draft_id")))
-    return [
-        FinalRule(
-            row["id"], held[row["final_id"]], held[row["draft_id"]], row["name"], row["summary"], bool(row["compared"])
-        )
-        for row in rows
-    ]
+    return [FinalRule(held[it["final_id"]], held[it["draft_id"]], it["summary"], bool(it["compared"])) for it in rows]
 
 
 def _by_id(run: Run, ids: Iterable[int]) -> dict[int, Item]:

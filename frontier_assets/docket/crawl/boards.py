@@ -86,7 +86,7 @@ def read_board(source: NoticesSource, poll: Poll, board: Board, all_read_on: dat
 
 
 def _catch_up(found: BoardListing, page: ListPage, last: BoardState, poll: Poll) -> BoardListing:
-    board, familiar = found.board, {mark for row in last.rows for mark in _keys(row)}
+    familiar = {mark for row in last.rows for mark in _keys(row)}
     back_to = last.rows[-1].published if last.rows else found.last_read
     try:
         met = _page_back(found, page, familiar, back_to)
@@ -113,7 +113,7 @@ def _catch_up(found: BoardListing, page: ListPage, last: BoardState, poll: Poll)
         rows=tuple(found.rows),
         read_on=poll.now.date(),
         floor=floor,
-        docket=board.docket,
+        docket=found.board.docket,
         redirected_to=page.redirected_to,
         misfit=page.misfit,
     )
@@ -125,9 +125,8 @@ def _wrong_list_error(page: ListPage, last: BoardState) -> SourceError | None:
     if page.redirected_to and page.redirected_to != last.redirected_to:
         return SourceError(Cause.MOVED, f"it now leads to {page.redirected_to}, whose rows are not the board's")
     if page.misfit and not last.misfit:
-        return SourceError(
-            Cause.RESTRUCTURED, "the rows selector matches nothing, and the rows found without it are not the board's"
-        )
+        detail = "the rows selector matches nothing, and the rows found without it are not the board's"
+        return SourceError(Cause.RESTRUCTURED, detail)
     return None
 
 

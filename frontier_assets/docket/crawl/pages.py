@@ -44,9 +44,7 @@ def deadline_in(body: str, files: Sequence[File], published: date | None) -> dat
 
 def went_home(asked: str, reached: str) -> bool:
     """Many sites answer for a page that is gone with a redirect to their front page."""
-    if asked == reached:
-        return False
-    return _is_home(reached) and not _is_home(asked) and address(asked) != address(reached)
+    return asked != reached and _is_home(reached) and not _is_home(asked) and address(asked) != address(reached)
 
 
 def _is_home(url: str) -> bool:

@@ -1,1 +1,1 @@
-"""Decides what changed in a watched notice, and whether that may interrupt the reader."""
+"""Decides what changed in a tracked notice."""

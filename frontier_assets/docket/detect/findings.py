@@ -15,6 +15,7 @@ _CONTEXT_CHARACTERS = 28
 _MARKED_CHARACTERS = 200
 _SPANS_KEPT = 15
 _NOTES_KEPT = 6
+_BACK = "Published again after its withdrawal"
 
 
 def describe(verdict: Verdict, old: Content, new: Content) -> Finding | None:
@@ -23,11 +24,10 @@ def describe(verdict: Verdict, old: Content, new: Content) -> Finding | None:
     if verdict is Verdict.WITHDRAWN:
         return Finding(kind=Kind.WITHDRAWN, summary="Its page is gone, or says that it was taken down")
     found = _difference(old, new)
+    if verdict is Verdict.BACK and found:
+        return replace(found, summary=f"{_BACK}; {found.summary}")
     if verdict is Verdict.BACK:
-        back = "Published again after its withdrawal"
-        return (
-            replace(found, summary=f"{back}; {found.summary}") if found else Finding(kind=Kind.REVERTED, summary=back)
-        )
+        return Finding(kind=Kind.REVERTED, summary=_BACK)
     if found and verdict is Verdict.REVERTED:
         return replace(found, kind=Kind.REVERTED, summary=f"Back to an earlier version; {found.summary}")
     return found
@@ -75,22 +75,20 @@ def _moved_deadline(old: Content, new: Content) -> tuple[date | None, date | Non
 
 def _files(old: Content, new: Content) -> Iterator[tuple[str, str, list[Difference]]]:
     """A note, the file's name and its changed clauses, for each attachment that differs."""
-    for before, after in pair_files(_distinct(old), _distinct(new)):
+    distinct = (list({file.digest: file for file in side.files}.values()) for side in (old, new))
+    for before, after in pair_files(*distinct):
         if after is None:
             assert before
             yield f"Attachment removed: {_name(before)}", "", []
         elif before is None:
-            yield f"Attachment added: {_name(after)}{_caveat(after)}", "", []
+            caveat = f" (not read, as it is {after.unreadable})" if after.unreadable else ""
+            yield f"Attachment added: {_name(after)}{caveat}", "", []
         elif not _differ(before, after):
             continue
         elif why := after.unreadable or before.unreadable:
             yield f"Attachment replaced: {_name(after)} (compared by bytes, as it is {why})", "", []
         elif clauses := compare(before.text, after.text):
             yield f"Attachment changed: {_name(after)} ({summarise(clauses)})", _name(after), clauses
-
-
-def _distinct(content: Content) -> list[File]:
-    return list({file.digest: file for file in content.files}.values())
 
 
 def _differ(before: File, after: File) -> bool:
@@ -102,10 +100,6 @@ def _differ(before: File, after: File) -> bool:
 
 def _name(file: File) -> str:
     return shorten(file.name, 60)
-
-
-def _caveat(file: File) -> str:
-    return f" (not read, as it is {file.unreadable})" if file.unreadable else ""
 
 
 def _passage(within: str, difference: Difference) -> Passage:
