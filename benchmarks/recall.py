@@ -12,7 +12,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from frontier_assets.archive.search.find import search
+from frontier_assets.archive.search import search_archive
 from frontier_assets.enrich.embeddings.stage import embed
 from frontier_assets.ingest.normalize import normalize
 from frontier_assets.ingest.sql import staging
@@ -42,7 +42,7 @@ def store_titles(run: Run, titles: Path) -> None:
 def report(run: Run, name: str, *, words_only: bool) -> None:
     recalls, reciprocal_ranks, missed = [], [], []
     for case in map(json.loads, QUERIES.read_text(encoding="utf-8").splitlines()):
-        hits = search(run, case["query"], Filters(), 10, words_only=words_only, on_note=print)
+        hits = search_archive(run, case["query"], Filters(), 10, words_only=words_only, on_note=print)
         ranks = [rank for rank, hit in enumerate(hits, 1) if hit.item.url in case["relevant"]]
         recalls.append(len(ranks) / len(case["relevant"]))
         reciprocal_ranks.append(1 / ranks[0] if ranks else 0)

@@ -9,6 +9,7 @@ from frontier_assets.store.database import Database, Row, pages
 from frontier_assets.store.filters import DATED, Filters
 
 _AUTHORS_A_PAGE = 20_000
+_CURRENT, _ITEM = "item_versions.id = version_id", "items.id = item_id"
 _INTERNAL = {"link_key", "unclassified", "size", "fingerprint"}
 
 
@@ -17,25 +18,21 @@ class TableDataset:
     """A table, with some columns of another."""
 
     table: str
-    join: str
-    joined: tuple[str, ...]  # further columns, as table.column
+    other: str
+    on: str  # what joins the two
+    joined: tuple[str, ...]  # the columns taken from the other
     size: str  # of a row, in bytes
     dated: str  # what the date filters bound
 
     @property
     def columns(self) -> list[Column]:
-        return [column for _, column in self._sources]
-
-    @property
-    def _sources(self) -> list[tuple[str, Column]]:
-        own = [(self.table, column) for column in catalogue()[self.table] if column.name not in _INTERNAL]
-        wanted = (name.split(".") for name in self.joined)
-        return own + [(table, one) for table, name in wanted for one in catalogue()[table] if one.name == name]
+        own = [column for column in catalogue()[self.table] if column.name not in _INTERNAL]
+        return own + [column for name in self.joined for column in catalogue()[self.other] if column.name == name]
 
     def read(self, db: Database, filters: Filters) -> Iterator[list[Row]]:
-        names = ", ".join(f"{table}.{column.name}" for table, column in self._sources)
+        names = ", ".join(f"{self.other if one.name in self.joined else self.table}.{one.name}" for one in self.columns)
         # With no index to choose, SQLite walks the ids in order, and does not sort all that passes for each page.
-        tables = f"{self.table} NOT INDEXED CROSS JOIN {self.join}"
+        tables = f"{self.table} NOT INDEXED CROSS JOIN {self.other} ON {self.on}"
         where, arguments = filters.where(self.dated)
         sizes = f"SELECT {self.table}.id, {self.size} AS size FROM {tables} WHERE {where}"
         return pages(db, f"SELECT {names} FROM {tables} WHERE {self.table}.id", sizes, *arguments)
@@ -66,19 +63,9 @@ class ViewDataset:
 
 
 DATASETS: dict[str, TableDataset | ViewDataset] = {
-    "items": TableDataset(
-        "items",
-        "item_versions ON item_versions.id = version_id",
-        ("item_versions.content", "item_versions.details"),
-        "size + 500",
-        DATED,
-    ),
-    "versions": TableDataset(
-        "item_versions", "items ON items.id = item_id", ("items.source", "items.url"), "size", "fetched_at"
-    ),
-    "changes": TableDataset(
-        "docket_changes", "items ON items.id = item_id", (), "3 * length(finding) + 500", "detected_at"
-    ),
+    "items": TableDataset("items", "item_versions", _CURRENT, ("content", "details"), "size + 500", DATED),
+    "versions": TableDataset("item_versions", "items", _ITEM, ("source", "url"), "size", "fetched_at"),
+    "changes": TableDataset("docket_changes", "items", _ITEM, (), "3 * length(finding) + 500", "detected_at"),
     "people": ViewDataset("people"),
     "authorships": ViewDataset("authorships"),
 }

@@ -10,7 +10,7 @@ from frontier_assets.store.filters import Filters, stored_sources
 from frontier_assets.store.run import Run
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Selection:
     """The filter options as typed."""
 

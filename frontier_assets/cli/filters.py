@@ -32,26 +32,22 @@ class Day(click.ParamType[date]):
         raise click.BadParameter(f"{value!r} is not a date. Write 2026-10-05, 2026-10 or 2026.", ctx, param)
 
 
+def _choice(values: type[Category | Tier]) -> click.Choice[str]:
+    return click.Choice([value.value for value in values], case_sensitive=False)
+
+
 def with_selection(command: Callable[..., None]) -> Callable[..., None]:
     """Add the filter options, and pass them as `selection`."""
 
-    def names(values: type[Category | Tier]) -> click.Choice[str]:
-        return click.Choice([value.value for value in values], case_sensitive=False)
-
     @click.option("--source", multiple=True, metavar="NAME", help="Only this source. May be repeated.")
-    @click.option("--category", multiple=True, type=names(Category), help="Only this category. May be repeated.")
-    @click.option("--tier", multiple=True, type=names(Tier), help="Only this tier. May be repeated.")
+    @click.option("--category", multiple=True, type=_choice(Category), help="Only this category. May be repeated.")
+    @click.option("--tier", multiple=True, type=_choice(Tier), help="Only this tier. May be repeated.")
     @click.option("--since", type=Day(last=False), help="From this day, month or year, in your time zone.")
     @click.option("--until", type=Day(last=True), help="Up to and including this day, month or year.")
     @wraps(command)
     def selected(*arguments: Any, **options: Any) -> None:
-        selection = Selection(
-            sources=[name.strip() for names in options.pop("source") for name in names.split(",")],
-            categories=options.pop("category"),
-            tiers=options.pop("tier"),
-            since=options.pop("since"),
-            until=options.pop("until"),
-        )
+        sources = [name.strip() for names in options.pop("source") for name in names.split(",")]
+        selection = Selection(sources, *map(options.pop, ("category", "tier", "since", "until")))
         command(*arguments, selection=selection, **options)
 
     return selected

@@ -10,7 +10,7 @@ from rich.table import Column, Table
 
 from frontier_assets.archive.people import Person, whos_who
 from frontier_assets.cli.options import console, with_settings
-from frontier_assets.model import InputError, Json
+from frontier_assets.model import InputError
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import reading
 from frontier_assets.text.plain import counted, one_line
@@ -43,17 +43,14 @@ def people(
         and (person.suggested or not suggest)
     ]
     if as_json:
-        click.echo(json.dumps(list(map(_record, found)), ensure_ascii=False, indent=2))
+        derived = ("first_seen", "last_seen", "common_name", "suggested")
+        records = [asdict(person) | {name: getattr(person, name) for name in derived} for person in found]
+        click.echo(json.dumps(records, ensure_ascii=False, indent=2))
     elif not found:
         click.echo("Nobody matches." if everyone else "No paper by a lab of arxiv.roster names its authors yet.")
     else:
         for name, members in groupby(found, key=lambda person: person.lab):
             _show_lab(name, list(members), limit, with_papers=bool(words))
-
-
-def _record(person: Person) -> Json:
-    derived = ("first_seen", "last_seen", "common_name", "suggested")
-    return asdict(person) | {name: getattr(person, name) for name in derived}
 
 
 def _show_lab(lab: str, members: Sequence[Person], limit: int, *, with_papers: bool) -> None:

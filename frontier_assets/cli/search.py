@@ -9,9 +9,8 @@ from functools import partial
 import click
 
 from frontier_assets.archive.filters import Selection, cited_day
-from frontier_assets.archive.search import find
-from frontier_assets.archive.search.find import Hit
-from frontier_assets.archive.search.snippets import MarkedText
+from frontier_assets.archive.search import Hit, search_archive
+from frontier_assets.archive.snippets import MarkedText
 from frontier_assets.cli.filters import with_selection
 from frontier_assets.cli.options import with_settings
 from frontier_assets.model import InputError, Json
@@ -56,7 +55,7 @@ def search(
         raise InputError(f"There is no option {mistyped[0]}. To search for it, put the whole query in quotes.")
     with reading(settings) as run:
         text, filters = printable(" ".join(words)), selection.filters(run)
-        hits = find.search(run, text, filters, limit, words_only=words_only, history=history, on_note=_note)
+        hits = search_archive(run, text, filters, limit, words_only=words_only, history=history, on_note=_note)
     if as_json:
         click.echo(json.dumps(list(map(_record, hits)), ensure_ascii=False, indent=2))
         return

@@ -7,7 +7,7 @@ import dagster as dg
 
 from frontier_assets.defs import jobs
 from frontier_assets.defs.assets import ClassifiedConfig, digest
-from frontier_assets.delivery.stage import has_due
+from frontier_assets.delivery.outbox import has_due
 from frontier_assets.digest.stage import is_due, is_missing
 from frontier_assets.settings import Settings
 from frontier_assets.store.connect import NoStoreError

@@ -8,9 +8,10 @@ from enum import StrEnum, auto
 from msgspec import json
 
 from frontier_assets.delivery.channel import OutgoingMessage
-from frontier_assets.model import Message
+from frontier_assets.model import Cause, Message
 from frontier_assets.settings import Settings
 from frontier_assets.store.database import Database, Statement, each, moment, once, pages, stamp
+from frontier_assets.store.run import Run
 from frontier_assets.text.plain import one_line
 
 _OPEN = "outbox INDEXED BY outbox_open WHERE body IS NOT NULL"
@@ -54,13 +55,9 @@ def enqueue(message: Message, settings: Settings, now: datetime) -> list[Stateme
     """Freeze a message. Apply this in the batch that marks its contents as told."""
     channels = list(Medium) if settings.telegram and message.kind == "alert" else [Medium.EMAIL]
     body = zlib.compress(json.encode(message))
-    return [
-        each(
-            """INSERT INTO outbox (message_id, channel, kind, subject, created_at, size, body)
-               VALUES (?, ?, ?, ?, ?, ?, ?)""",
-            ((message.id, to, message.kind, one_line(message.subject), stamp(now), len(body), body) for to in channels),
-        )
-    ]
+    sql = "INSERT INTO outbox (message_id, channel, kind, subject, created_at, size, body) VALUES (?, ?, ?, ?, ?, ?, ?)"
+    subject = one_line(message.subject)
+    return [each(sql, ((message.id, to, message.kind, subject, stamp(now), len(body), body) for to in channels))]
 
 
 def waiting(db: Database) -> list[PendingMessage]:
@@ -81,33 +78,23 @@ def waiting(db: Database) -> list[PendingMessage]:
     ]
 
 
-def any_due(db: Database, now: datetime) -> bool:
-    return bool(db.rows(f"SELECT 1 FROM {_OPEN} AND coalesce(retry_at, '') <= ? LIMIT 1", stamp(now)))
+def has_due(run: Run) -> bool:
+    """Whether the sensor should ask for a delivery. This is where the backoff applies: a run by hand tries at once."""
+    return bool(run.db.rows(f"SELECT 1 FROM {_OPEN} AND coalesce(retry_at, '') <= ? LIMIT 1", stamp(run.now)))
 
 
 def begin(row_id: int, attempt: Attempt, retry_at: datetime) -> Statement:
     """Say that a provider is about to be called, so that a crash leaves the doubt on record."""
-    return once(
-        """UPDATE outbox SET state = 'sending', attempts = attempts + 1, attempt = ?, retry_at = ?,
-                             error = NULL, not_before = NULL
-           WHERE id = ?""",
-        json.encode(attempt).decode(),
-        stamp(retry_at),
-        row_id,
-    )
+    sql = """UPDATE outbox SET state = 'sending', attempts = attempts + 1, attempt = ?, retry_at = ?,
+                               error = NULL, not_before = NULL WHERE id = ?"""
+    return once(sql, json.encode(attempt).decode(), stamp(retry_at), row_id)
 
 
 def mark_failed(
     row_id: int, error: str, retry_at: datetime, *, in_doubt: bool, not_before: datetime | None
 ) -> Statement:
-    return once(
-        "UPDATE outbox SET state = ?, error = ?, retry_at = ?, not_before = ? WHERE id = ?",
-        "sending" if in_doubt else "pending",
-        error,
-        stamp(retry_at),
-        stamp(not_before),
-        row_id,
-    )
+    sql = "UPDATE outbox SET state = ?, error = ?, retry_at = ?, not_before = ? WHERE id = ?"
+    return once(sql, "sending" if in_doubt else "pending", error, stamp(retry_at), stamp(not_before), row_id)
 
 
 def postpone(row_id: int, retry_at: datetime) -> Statement:
@@ -115,24 +102,15 @@ def postpone(row_id: int, retry_at: datetime) -> Statement:
 
 
 def mark_sent(row_id: int, receipt: str, now: datetime) -> Statement:
-    return once(
-        "UPDATE outbox SET state = 'sent', body = NULL, sent_at = ?, receipt = ? WHERE id = ?",
-        stamp(now),
-        receipt,
-        row_id,
-    )
+    sql = "UPDATE outbox SET state = 'sent', body = NULL, sent_at = ?, receipt = ? WHERE id = ?"
+    return once(sql, stamp(now), receipt, row_id)
 
 
 def cancel(row_id: int, reason: str) -> Statement:
     return once("UPDATE outbox SET state = 'cancelled', body = NULL, error = ? WHERE id = ?", reason, row_id)
 
 
-def record_failure(kind: str, error: str, error_kind: str, now: datetime) -> Statement:
+def record_failure(kind: str, error: str, cause: Cause, now: datetime) -> Statement:
     """The row from which the next digest's heartbeat learns of it."""
-    return once(
-        "INSERT INTO source_runs (source, run_at, ok, status, error, error_kind) VALUES (?, ?, 0, 'error', ?, ?)",
-        kind,
-        stamp(now),
-        error,
-        error_kind,
-    )
+    sql = "INSERT INTO source_runs (source, run_at, ok, status, error, error_kind) VALUES (?, ?, 0, 'error', ?, ?)"
+    return once(sql, kind, stamp(now), error, cause)

@@ -55,11 +55,6 @@ class ChannelCheck:
     detail: str
 
 
-def has_due(run: Run) -> bool:
-    """Whether the sensor should ask for a delivery. This is where the backoff applies: a run by hand tries at once."""
-    return outbox.any_due(run.db, run.now)
-
-
 def deliver(run: Run) -> Delivered:
     sender = _Sender(run)
     # Email first, so that a mirror that hangs holds nothing up.
@@ -114,7 +109,9 @@ class _Sender:
         if isinstance(found, Receipt):
             self._close(row, found)
         elif found is SendStatus.TOO_SOON:
-            self._await_search(row)
+            self.run.db.apply([outbox.postpone(row.id, self.now + _SEARCH_EVERY)])
+            cause = row.error or _INTERRUPTED
+            self._report(row, f"{cause}; it goes again if the provider cannot find it in 15 minutes")
         elif row.message.kind == "digest" and (found is SendStatus.CANNOT_TELL or self.is_stale(row)):
             self._carry_over(row, certain=found is SendStatus.NOT_SENT)
         elif row.channel is Medium.TELEGRAM and not self.settings.telegram:
@@ -139,7 +136,10 @@ class _Sender:
         series = last.series if last and row.in_doubt else row.attempts
         attempt = last if last and repeat else Attempt(self._route(row), email.sender, email.to, self.now, series)
         if row.message.kind == "digest":
-            self._keep_copy(row)
+            try:
+                keep_digest(self.settings, self._day(row.created_at), row.message)
+            except SendError as error:
+                self.delivered.failures.append(f"digest: {error}")
         self.run.db.apply([outbox.begin(row.id, attempt, self._retry_at(row))])
         row = replace(row, last_attempt=attempt)
         try:
@@ -160,12 +160,6 @@ class _Sender:
             time.sleep(error.retry_after or 0)
             return provider.send(outgoing)
 
-    def _keep_copy(self, row: PendingMessage) -> None:
-        try:
-            keep_digest(self.settings, self._day(row.created_at), row.message)
-        except SendError as error:
-            self.delivered.failures.append(f"digest: {error}")
-
     def _close(self, row: PendingMessage, receipt: Receipt) -> None:
         where = self._safe(receipt.where)
         problems = [self._record(row, receipt.problem, Cause.BLOCKED)] if receipt.problem else []
@@ -181,10 +175,6 @@ class _Sender:
         retry_at = max(self._retry_at(row), self.now + max(wait, error.least_backoff))
         failed = outbox.mark_failed(row.id, detail, retry_at, in_doubt=in_doubt, not_before=not_before)
         self.run.db.apply([failed, self._record(row, detail, error.cause)])
-
-    def _await_search(self, row: PendingMessage) -> None:
-        self.run.db.apply([outbox.postpone(row.id, self.now + _SEARCH_EVERY)])
-        self._report(row, f"{row.error or _INTERRUPTED}; it goes again if the provider cannot find it in 15 minutes")
 
     def _carry_over(self, row: PendingMessage, *, certain: bool) -> None:
         outcome = "was not sent that day" if certain else "may not have arrived"

@@ -1,8 +1,7 @@
 """The digest stage: once a day, everything not yet told becomes one message in the outbox."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
-from pathlib import Path
+from datetime import datetime
 
 from frontier_assets.delivery import outbox
 from frontier_assets.delivery.blocks import Block, Due, ItemLine
@@ -17,9 +16,8 @@ from frontier_assets.model import Message, Tier
 from frontier_assets.rulebook.digest import final_texts
 from frontier_assets.settings import Settings
 from frontier_assets.store import items, reports
-from frontier_assets.store.connect import NoStoreError, empty_store
 from frontier_assets.store.database import once
-from frontier_assets.store.run import Run, reading
+from frontier_assets.store.run import Run
 from frontier_assets.text.plain import counted
 
 _NO_CHANGE = "No change seen since the last digest."
@@ -66,20 +64,6 @@ def queue_digest(run: Run, *, early: bool = False) -> tuple[str, Message | None]
 def next_digest(run: Run) -> Message:
     """The digest as it would be now. Nothing is marked."""
     return _compose(run, reports.due(run.db))
-
-
-def preview_digest(settings: Settings) -> tuple[Message, Path]:
-    """The next digest, and the file that holds its HTML."""
-    try:
-        with reading(settings) as run:
-            message = next_digest(run)
-    except NoStoreError:
-        with empty_store() as db:
-            message = next_digest(Run(settings, db, datetime.now(UTC)))
-    path = settings.data_dir / "preview.html"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(message.html, encoding="utf-8")
-    return message, path
 
 
 def _compose(run: Run, refs: reports.Refs) -> Message:

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from frontier_assets.archive.search.relevance import fuse
+from frontier_assets.archive.search import fuse
 from frontier_assets.enrich.embeddings import encoder, stage
 from frontier_assets.enrich.embeddings.encoder import chunks
 from frontier_assets.store.run import writing

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from frontier_assets.archive.search.find import search
-from frontier_assets.archive.search.snippets import snippet
+from frontier_assets.archive.search import search_archive
+from frontier_assets.archive.snippets import snippet
 from frontier_assets.model import BEIJING, ItemKind
 from frontier_assets.store.database import once
 from frontier_assets.store.filters import DATED, Filters
@@ -83,7 +83,7 @@ def archive(tmp_path_factory):
     ],
 )
 def test_what_a_query_finds(archive, query, expected):
-    assert sorted(hit.item.title for hit in search(archive, query, Filters(), 20)) == expected.split()
+    assert sorted(hit.item.title for hit in search_archive(archive, query, Filters(), 20)) == expected.split()
 
 
 @given(
@@ -94,14 +94,16 @@ def test_what_a_query_finds(archive, query, expected):
 @example("a " + " ".join(f"-w{number}" for number in range(2000)))
 @example("C# ++ ++\u0301 。a。")
 def test_any_text_is_a_query(archive, text):
-    assert all(hit.item.title in TEXTS for hit in search(archive, text, Filters(), 20))
+    assert all(hit.item.title in TEXTS for hit in search_archive(archive, text, Filters(), 20))
 
 
 @given(st.data())
 def test_any_piece_of_a_clause_is_found_and_marked(archive, data):
     clause = "生成合成内容标识办法"
     piece = clause[(start := data.draw(st.integers(0, 9))) : data.draw(st.integers(start + 1, 10))]
-    [(text, marks)] = [hit.snippet for hit in search(archive, piece, Filters(), 20) if hit.item.title == "wrapped"]
+    [(text, marks)] = [
+        hit.snippet for hit in search_archive(archive, piece, Filters(), 20) if hit.item.title == "wrapped"
+    ]
     assert {text[left:right] for left, right in marks} == {piece}
 
 

@@ -8,7 +8,8 @@ import pytest
 import trustme
 
 from frontier_assets.delivery import outbox
-from frontier_assets.delivery.stage import check_channels, deliver, has_due, retire_stale_digests
+from frontier_assets.delivery.outbox import has_due
+from frontier_assets.delivery.stage import check_channels, deliver, retire_stale_digests
 from frontier_assets.model import Message
 from frontier_assets.store import reports
 from frontier_assets.store.run import reading, writing

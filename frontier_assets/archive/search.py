@@ -1,11 +1,16 @@
-"""Searches the archive by words and, where it is set up, by meaning."""
+"""Searches the archive by words and, where it is set up, by meaning.
 
-from collections.abc import Callable, Iterator
+FTS5's bm25() over every match takes seconds for a common word in a large store, and knows nothing of dates or of word
+order. So the store only finds candidates, and they are scored here.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from frontier_assets.archive.lookup import items_with_link
-from frontier_assets.archive.search.relevance import fuse, relevance
-from frontier_assets.archive.search.snippets import MarkedText, mark, snippet
+from frontier_assets.archive.snippets import MarkedText, mark, snippet
 from frontier_assets.enrich.embeddings.encoder import NoModelError
 from frontier_assets.enrich.embeddings.stage import has_backlog, nearest
 from frontier_assets.model import Item, Tier
@@ -13,7 +18,7 @@ from frontier_assets.store import items
 from frontier_assets.store.filters import Filters
 from frontier_assets.store.run import Run
 from frontier_assets.store.search.index import Finder, Match, body
-from frontier_assets.store.search.query import Query, parse_query
+from frontier_assets.store.search.query import Query, comparable, parse_query
 from frontier_assets.text.links import web_link
 from frontier_assets.text.markdown import to_plain
 
@@ -22,6 +27,10 @@ TITLE_CANDIDATES = 1000
 TEXT_CANDIDATES = 200
 FUSED_CANDIDATES = 50
 SCORED_LENGTH = 20_000  # characters of each text
+USUAL_TITLE_BYTES = 70
+USUAL_TEXT_BYTES = 3000
+TITLE_WEIGHT = 3
+FUSION_DAMPING = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +41,7 @@ class Hit:
     is_earlier: bool = False  # `item` holds a version that has since been replaced
 
 
-def search(
+def search_archive(
     run: Run,
     text: str,
     filters: Filters,
@@ -109,3 +118,30 @@ def _hit(query: Query, item: Item) -> Hit:
 
 def _text(item: Item) -> str:
     return body(item.content, item.summary, item.author)
+
+
+def relevance(query: Query, title: str, text: str, age: timedelta, *, mailed: bool) -> float:
+    """How well the words fit, raised by up to a quarter for a recent item and a tenth for one that was mailed."""
+    fit = TITLE_WEIGHT * _fit(query, title, USUAL_TITLE_BYTES) + _fit(query, text, USUAL_TEXT_BYTES)
+    years = max(age.days, 0) / 365
+    return fit * (1 + 0.25 / (1 + years)) * (1.1 if mailed else 1)
+
+
+def fuse(*rankings: Sequence[int]) -> list[int]:
+    """Reciprocal rank fusion, which needs no common scale. A tie goes to the earlier ranking."""
+    scores: dict[int, float] = defaultdict(float)
+    for ranking in rankings:
+        for rank, item_id in enumerate(ranking, 1):
+            scores[item_id] += 1 / (FUSION_DAMPING + rank)
+    return sorted(scores, key=scores.__getitem__, reverse=True)
+
+
+def _fit(query: Query, text: str, usual_bytes: int) -> float:
+    """BM25 with the usual constants and equal word weights. The words in the order typed count as one more."""
+    if not text:
+        return 0
+    lowered = comparable(text)
+    damping = 1.2 * (0.25 + 0.75 * len(text.encode()) / usual_bytes)
+    phrases = [*query.phrases, query.in_order] if len(query.wanted) > 1 else query.phrases
+    counts = (len(phrase.spans(lowered)) for phrase in phrases)
+    return sum(count / (count + damping) for count in counts)

@@ -1,1 +1,0 @@
-"""Search by words and by meaning. The word index itself is in `store.search`."""
