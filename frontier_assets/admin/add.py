@@ -21,8 +21,7 @@ from frontier_assets.sources.feeds.discovery import feed_candidates
 from frontier_assets.sources.feeds.opml import is_opml, read_opml, without_placeholders
 from frontier_assets.sources.feeds.parse import Feed, is_chinese
 from frontier_assets.text.decode import decode
-from frontier_assets.text.links import canonical_link, web_link
-from frontier_assets.text.shared_links import is_walled, site_of
+from frontier_assets.text.links import canonical_link, is_walled, site_of, web_link
 
 _GENERIC_LABELS = {"blog", "blogs", "feed", "feeds", "rss", "news", "api"}
 

@@ -1,10 +1,11 @@
-"""Links: which are safe to keep, and when two spellings are one."""
+"""Links: which are safe to keep, when two spellings are one, and whose site they are on."""
 
 import re
 from urllib.parse import parse_qsl, unquote, urlencode, urljoin, urlsplit
 
 from frontier_assets.model import sha256
 
+ZHIHU = "zhihu.com"
 _LONGEST_LINK = 4000
 _TRACKING = re.compile(r"utm_\w+|spm|ref|ref_src|fbclid|gclid|mc_[ce]id|share_\w+|isappinstalled|chksm|scene", re.I)
 
@@ -38,3 +39,13 @@ def canonical_link(url: str) -> str:
 
 def link_key(url: str) -> str:
     return sha256(canonical_link(url))[:20]
+
+
+def site_of(url: str) -> str:
+    host = re.sub(r"^(?:www|m)\.", "", urlsplit(url).hostname or "")
+    return ZHIHU if host.endswith(f".{ZHIHU}") else host
+
+
+def is_walled(url: str) -> bool:
+    """WeChat and Zhihu are captured by hand, and never fetched."""
+    return f".{urlsplit(url).hostname}".endswith((".weixin.qq.com", f".{ZHIHU}"))

@@ -18,9 +18,9 @@ from frontier_assets.readers.html.notice.read import Hints, Notice
 from frontier_assets.readers.html.page_regions import is_surely_notice_text
 from frontier_assets.sources.poll import Poll, as_source_error
 from frontier_assets.text.decode import decode
+from frontier_assets.text.links import is_walled
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.plain import shorten
-from frontier_assets.text.shared_links import is_walled
 
 MAX_PAGES = 30
 _FILE_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"Rar!")

@@ -22,6 +22,7 @@ Change = Literal["added", "removed", "changed", "renumbered"]
 _TOKEN = re.compile(r"\d+(?:[.．]\d+)*|[零一二三四五六七八九十百千]+|[A-Za-zＡ-Ｚａ-ｚ]+|.", re.S)
 # Indel marks more naturally, but its memory grows with the product of the lengths.
 _INDEL_CELLS = 100_000_000
+_token_key = lru_cache(maxsize=20_000)(canonical)
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,11 +130,6 @@ def _shift_to_sentences(keys: list[str], marks: list[bool]) -> list[bool]:
                 shifted[start : end + step] = [False] * step + [True] * (end - start)
                 break
     return shifted
-
-
-@lru_cache(maxsize=20_000)
-def _token_key(token: str) -> str:
-    return canonical(token)
 
 
 def _spans(tokens: list[str], marks: list[bool]) -> tuple[Span, ...]:

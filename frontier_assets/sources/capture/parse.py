@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from frontier_assets.sources.capture.links import LINK, WECHAT, identity, publisher_of, tidy_link
+from frontier_assets.text.links import site_of
 from frontier_assets.text.plain import one_line, shorten
-from frontier_assets.text.shared_links import LINK, WECHAT, identity, publisher_of, site_of, tidy_link
 
 _TITLE_LENGTH = 100
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)

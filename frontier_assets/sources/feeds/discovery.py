@@ -6,8 +6,7 @@ from urllib.parse import urljoin
 from selectolax.lexbor import LexborHTMLParser
 
 from frontier_assets.readers.html.markup import base_url
-from frontier_assets.text.links import web_link
-from frontier_assets.text.shared_links import site_of
+from frontier_assets.text.links import site_of, web_link
 
 _FEED_TYPE = re.compile(r"application/(?:(?:rss|atom|rdf)\+xml|feed\+json)|(?:application|text)/xml", re.I)
 _FEED_PATH = re.compile(r"(?:(?:^|/)(?:feed|rss|atom)/?|(?:feed|rss|atom|index)\.(?:xml|json)|\.rss|\.atom)$", re.I)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from frontier_assets.admin.init import STARTER
 from frontier_assets.sources.capture.parse import read_captures
-from frontier_assets.text.shared_links import is_walled
+from frontier_assets.text.links import is_walled
 from frontier_assets_tests.project import MONDAY
 from frontier_assets_tests.sources.feeds.made_up import item, rss
 

@@ -8,9 +8,8 @@ from urllib.parse import parse_qs, unquote, urlsplit
 from selectolax.lexbor import LexborNode
 
 from frontier_assets.readers.html import boilerplate
-from frontier_assets.text.links import web_link
+from frontier_assets.text.links import is_walled, web_link
 from frontier_assets.text.plain import one_line
-from frontier_assets.text.shared_links import is_walled
 
 _EXTENSION = r"\.(?:pdf|docx?|wps|ofd|rtf|txt|xlsx?|et|csv|pptx?|zip|rar|7z)(?![\w/])"
 FILE_NAME = re.compile(_EXTENSION, re.I | re.ASCII)

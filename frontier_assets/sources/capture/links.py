@@ -3,24 +3,23 @@
 import re
 from urllib.parse import parse_qs, urlsplit, urlunsplit
 
-from frontier_assets.text.links import canonical_link, web_link
+from frontier_assets.text.links import ZHIHU, canonical_link, site_of, web_link
 
 WECHAT = "mp.weixin.qq.com"
-_ZHIHU = "zhihu.com"
 # The rest of a WeChat query describes the reader's phone and session.
 _WECHAT_PARAMETERS = {
     *("__biz", "mid", "idx", "sn", "chksm", "appmsgid", "itemidx", "sign"),
     *("src", "timestamp", "ver", "signature", "tempkey", "action", "album_id"),
 }
 # Pages that stand before another, such as a captcha, and the parameter that names it.
-_LEADS_TO = {f"link.{_ZHIHU}": "target", WECHAT: "target_url"}
+_LEADS_TO = {f"link.{ZHIHU}": "target", WECHAT: "target_url"}
 # Sites on which the publisher is the account, by where its name stands in the path.
 _ACCOUNT_PATHS = {
     **dict.fromkeys(("github.com", "x.com", "twitter.com", "medium.com"), r"/[^/]+"),
     "huggingface.co": r"/(?!(?:papers|blog|docs|datasets|spaces|collections)/)[^/]+",
     "weibo.com": r"/(?:u/)?\d+",
     "youtube.com": r"/@[^/]+",
-    _ZHIHU: r"/(?:people|org|column)/[^/]+",
+    ZHIHU: r"/(?:people|org|column)/[^/]+",
 }
 _NO_PUBLISHER = {WECHAT, "b23.tv", "t.cn", "t.co", "bit.ly", "youtu.be", "xhslink.com", "doi.org"}
 
@@ -43,25 +42,16 @@ def tidy_link(written: str) -> str | None:
     parts = urlsplit(url)
     if target := parse_qs(parts.query).get(_LEADS_TO.get(parts.hostname or "", "")):
         return tidy_link(target[0]) if web_link(target[0]) else None
-    if site_of(url) not in {WECHAT, _ZHIHU}:
+    if site_of(url) not in {WECHAT, ZHIHU}:
         return parts.geturl()
-    wanted = {"q"} if site_of(url) == _ZHIHU else set() if parts.path.startswith("/s/") else _WECHAT_PARAMETERS
+    wanted = {"q"} if site_of(url) == ZHIHU else set() if parts.path.startswith("/s/") else _WECHAT_PARAMETERS
     query = "&".join(pair for pair in parts.query.split("&") if pair.partition("=")[0] in wanted)
     return urlunsplit((parts.scheme, parts.netloc, parts.path, query, ""))
 
 
 def identity(url: str) -> str:
-    return re.sub(r"^zhihu\.com/question/\d+(?=/answer/)", _ZHIHU, canonical_link(url))
-
-
-def site_of(url: str) -> str:
-    host = re.sub(r"^(?:www|m)\.", "", urlsplit(url).hostname or "")
-    return _ZHIHU if host.endswith(f".{_ZHIHU}") else host
-
-
-def is_walled(url: str) -> bool:
-    """WeChat and Zhihu are captured by hand, and never fetched."""
-    return f".{urlsplit(url).hostname}".endswith((".weixin.qq.com", f".{_ZHIHU}"))
+    """Equal for two links to one page. A Zhihu answer has an address with its question and one without."""
+    return re.sub(r"^zhihu\.com/question/\d+(?=/answer/)", ZHIHU, canonical_link(url))
 
 
 def publisher_of(url: str) -> str | None:
