@@ -100,13 +100,7 @@ class StarterWorld:
         org = request.path.split("/")[2]
         dates = dict.fromkeys(("created_at", "pushed_at"), "2026-01-01T00:00:00Z")
         listed = [
-            {
-                "id": n,
-                "name": f"r{n}",
-                "full_name": f"{org}/r{n}",
-                "html_url": f"https://github.com/{org}/r{n}",
-                **dates,
-            }
+            dates | {"id": n, "name": f"r{n}", "full_name": f"{org}/r{n}", "html_url": f"https://github.com/{org}/r{n}"}
             for n in range(40)
         ]
         return json.dumps(listed if request.path.endswith("/repos") else [])

@@ -20,10 +20,10 @@ def demo(in_browser: bool, config: Path | None) -> None:
     folder, terminal = Path(tempfile.mkdtemp(prefix="frontier-demo-")), console()
     with terminal.status("Playing two days"):
         alert, digest = play(folder)
-    for name, shown in (("The digest", digest), ("The alert", alert)):
+    for name, mail in (("The digest", digest), ("The alert", alert)):
         terminal.rule(name)
-        click.secho(f"Subject: {shown.subject}\n", bold=True)
-        click.echo(shown.text)
+        click.secho(f"Subject: {mail.subject}\n", bold=True)
+        click.echo(mail.text)
     terminal.rule()
     click.echo("Overnight a draft changed 可以 (may) to 应当 (shall), and miit blocked us.")
     click.echo(f"Digest: {digest.page}\nAlert:  {alert.page}")

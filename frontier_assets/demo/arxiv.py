@@ -1,8 +1,7 @@
-"""arXiv on loopback: OAI-PMH and the query API, with their paging and their ways of failing."""
+"""arXiv on loopback: its OAI-PMH service, with its paging and its errors."""
 
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from email.utils import format_datetime
 from urllib.parse import parse_qsl, quote, unquote, urlencode
@@ -11,7 +10,7 @@ from xml.sax.saxutils import escape
 from frontier_assets.demo.server import Answer, Request, Response, Server
 
 _FIRST_DATESTAMP = date(2005, 9, 16)
-_XML = {"Content-Type": "text/xml; charset=utf-8"}
+XML = {"Content-Type": "text/xml; charset=utf-8"}
 
 
 @dataclass(frozen=True)
@@ -33,16 +32,13 @@ class _Record:
 
 
 class Arxiv:
-    """Put `mirrors` in `http.mirrors`. While `oai_outage` or `api_outage` is set, that service answers with it."""
+    """Put `mirrors` in `http.mirrors`."""
 
     def __init__(self, server: Server, page_size: int = 1300) -> None:
         self.page_size = page_size
-        self.oai_outage: Answer | None = None
-        self.api_outage: Answer | None = None
         self.mirrors = dict.fromkeys(("https://oaipmh.arxiv.org", "https://export.arxiv.org"), server.origin)
         self._records: dict[str, _Record] = {}
         server.routes["/oai"] = self.list_records
-        server.routes["/api/query"] = self.query
 
     def announce(self, day: date, papers: Iterable[Paper]) -> None:
         """Publish the listing of `day`. A paper that is already known gets a new version."""
@@ -52,13 +48,7 @@ class Arxiv:
             versions = (*known.versions, cutoff) if known else (paper.submitted or cutoff,)
             self._records[paper.id] = _Record(paper, versions, day)
 
-    def touch(self, day: date, paper_id: str) -> None:
-        """Edit a record without a new version, as adding a journal reference does."""
-        self._records[paper_id] = replace(self._records[paper_id], datestamp=day)
-
     def list_records(self, request: Request) -> Answer:
-        if self.oai_outage is not None:
-            return self.oai_outage
         query = request.query
         if token := query.get("resumptionToken"):
             if query.keys() != {"verb", "resumptionToken"}:
@@ -89,26 +79,6 @@ class Arxiv:
         records = "".join(map(_raw_record, found[skip:end]))
         return _envelope(f"<ListRecords>{records}<resumptionToken>{token}</resumptionToken></ListRecords>")
 
-    def query(self, request: Request) -> Answer:
-        if self.api_outage is not None:
-            return self.api_outage
-        search = request.query.get("search_query", "")
-        categories = set(re.findall(r"cat:([\w.-]+)", search))
-        first, last = next(iter(re.findall(r"submittedDate:\[(\d{12}) TO (\d{12})]", search)), ("0", "9"))
-        found = [
-            record
-            for record in sorted(self._records.values(), key=lambda record: record.versions[0], reverse=True)
-            if categories.intersection(record.paper.categories) and first <= f"{record.versions[0]:%Y%m%d%H%M}" <= last
-        ]
-        start, size = int(request.query.get("start", 0)), int(request.query.get("max_results", 10))
-        return Response(
-            '<feed xmlns="http://www.w3.org/2005/Atom" xmlns:arxiv="http://arxiv.org/schemas/atom" '
-            'xmlns:opensearch="http://a9.com/-/spec/opensearch/1.1/">'
-            f"<opensearch:totalResults>{len(found)}</opensearch:totalResults>"
-            f"{''.join(map(_atom_entry, found[start : start + size]))}</feed>",
-            headers=_XML,
-        )
-
 
 def _set(category: str) -> str:
     archive = category.partition(".")[0]
@@ -116,13 +86,13 @@ def _set(category: str) -> str:
     return f"{group}:{category.replace('.', ':')}"
 
 
-def _tag(name: str, text: str | None) -> str:
+def tag(name: str, text: str | None) -> str:
     return f"<{name}>{escape(text)}</{name}>" if text else ""
 
 
 def _envelope(body: str) -> Response:
     head = '<?xml version="1.0" encoding="UTF-8"?>\n<OAI-PMH xmlns="http://www.openarchives.org/OAI/2.0/">'
-    return Response(f"{head}{body}</OAI-PMH>", headers=_XML)
+    return Response(f"{head}{body}</OAI-PMH>", headers=XML)
 
 
 def _error(code: str) -> Response:
@@ -132,7 +102,7 @@ def _error(code: str) -> Response:
 
 def _raw_record(record: _Record) -> str:
     paper = record.paper
-    sets = "".join(_tag("setSpec", _set(category)) for category in paper.categories)
+    sets = "".join(tag("setSpec", _set(category)) for category in paper.categories)
     versions = "".join(
         f'<version version="v{number}"><date>{format_datetime(moment.astimezone(UTC), usegmt=True)}</date></version>'
         for number, moment in enumerate(record.versions, 1)
@@ -140,18 +110,7 @@ def _raw_record(record: _Record) -> str:
     return (
         f"<record><header><identifier>oai:arXiv.org:{paper.id}</identifier><datestamp>{record.datestamp}</datestamp>"
         f'{sets}</header><metadata><arXivRaw xmlns="http://arxiv.org/OAI/arXivRaw/"><id>{paper.id}</id>{versions}'
-        f"{_tag('title', paper.title)}{_tag('authors', ', '.join(paper.authors))}"
-        f"{_tag('categories', ' '.join(paper.categories))}{_tag('comments', paper.comments)}"
-        f"{_tag('abstract', paper.abstract)}</arXivRaw></metadata></record>"
-    )
-
-
-def _atom_entry(record: _Record) -> str:
-    paper = record.paper
-    authors = "".join(f"<author>{_tag('name', name)}</author>" for name in paper.authors)
-    categories = "".join(f'<category term="{name}"/>' for name in paper.categories)
-    return (
-        f"<entry><id>http://arxiv.org/abs/{paper.id}v{len(record.versions)}</id>{_tag('title', paper.title)}"
-        f"<published>{record.versions[0].isoformat()}</published><updated>{record.versions[-1].isoformat()}</updated>"
-        f"{_tag('summary', paper.abstract)}{_tag('arxiv:comment', paper.comments)}{authors}{categories}</entry>"
+        f"{tag('title', paper.title)}{tag('authors', ', '.join(paper.authors))}"
+        f"{tag('categories', ' '.join(paper.categories))}{tag('comments', paper.comments)}"
+        f"{tag('abstract', paper.abstract)}</arXivRaw></metadata></record>"
     )

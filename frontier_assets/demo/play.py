@@ -16,13 +16,13 @@ from frontier_assets.settings.load import load_settings
 
 
 @dataclass(frozen=True)
-class Shown:
+class Mail:
     subject: str
     text: str
     page: Path
 
 
-def play(folder: Path) -> tuple[Shown, Shown]:
+def play(folder: Path) -> tuple[Mail, Mail]:
     """The second day's alert and digest. `folder` gets the config and the store."""
     with serve() as server:
         world = World(server, folder)
@@ -36,11 +36,11 @@ def play(folder: Path) -> tuple[Shown, Shown]:
             if summary.failures:
                 raise FrontierError("\n".join(summary.failures))
     mail = {sent.kind: Path(sent.where) for sent in summary.delivered.sent}
-    return _show(mail["alert"], folder / "alert.html"), _show(mail["digest"], digest_path(settings, summary.day))
+    return _read(mail["alert"], folder / "alert.html"), _read(mail["digest"], digest_path(settings, summary.day))
 
 
-def _show(eml: Path, page: Path) -> Shown:
+def _read(eml: Path, page: Path) -> Mail:
     message = email.message_from_bytes(eml.read_bytes(), policy=email.policy.default)
     bodies = {part.get_content_subtype(): part.get_content() for part in message.iter_parts()}
     page.write_text(bodies["html"], encoding="utf-8")
-    return Shown(message["Subject"], bodies["plain"].replace("\r\n", "\n"), page)
+    return Mail(message["Subject"], bodies["plain"].replace("\r\n", "\n"), page)

@@ -21,6 +21,14 @@ _AGENT_RULES = [
     "第四条　注册用户达到100万的提供者，应当办理算法备案。",
     "第五条　本办法自公布之日起施行。",
 ]
+_MIIT_NOTICES = [
+    (8, "关于开展工业节能监察工作的通知", "现组织开展本年度工业节能监察工作，请各地按期报送结果。"),
+    (12, "关于征集人工智能赋能制造业典型案例的通知", "现面向各地征集人工智能在制造业中的典型应用案例。"),
+]
+_SECOND_NEWS = [
+    ("Lantern-3开源：百万上下文，推理成本降六成", "三种尺寸同时发布，可免费商用。"),
+    ("智能体替你付款之前，该不该先问一声？", "征求意见稿第三条引发开发者讨论。"),
+]
 
 
 def _consultation(name: str, published: date, deadline: date, articles: list[str]) -> Notice:
@@ -42,6 +50,7 @@ class World:
     def config(self) -> Json:
         mirrors = {f"https://{site}": self._server.origin for site in _SITES}
         lab = {"authors": ["Lantern Team"], "aliases": ["Lantern"], "orgs": ["lantern-lab"]}
+        docket = {"url": f"https://cac.example{self._cac.board_path}", "docket": True}
         return {
             "data_dir": "data",
             "http": {"delay": 0, "retries": 0, "mirrors": mirrors | self._arxiv.mirrors},
@@ -49,10 +58,7 @@ class World:
             "arxiv": {"roster": {"Lantern Lab": lab}, "top": 3},
             "affiliations": {"enabled": False},
             "sources": {
-                "cac": {
-                    "kind": "cac",
-                    "boards": [{"url": f"https://cac.example{self._cac.board_path}", "docket": True}],
-                },
+                "cac": {"kind": "cac", "boards": [docket]},
                 "miit": {"kind": "notices", "boards": [f"https://miit.example{self._miit.board_path}"]},
                 "arxiv": {"kind": "arxiv"},
                 "huggingface": {"kind": "huggingface", "orgs": ["lantern-lab"]},
@@ -68,18 +74,7 @@ class World:
             _consultation("大模型训练数据管理规定", date(2026, 9, 18), date(2026, 10, 18), labelling),
             _consultation("智能体服务管理办法", date(2026, 10, 9), date(2026, 11, 8), _AGENT_RULES),
         ]
-        self._miit.notices = [
-            Notice(
-                "关于开展工业节能监察工作的通知",
-                date(2026, 10, 8),
-                ["现组织开展本年度工业节能监察工作，请各地按期报送结果。"],
-            ),
-            Notice(
-                "关于征集人工智能赋能制造业典型案例的通知",
-                date(2026, 10, 12),
-                ["现面向各地征集人工智能在制造业中的典型应用案例。"],
-            ),
-        ]
+        self._miit.notices = [Notice(title, date(2026, 10, day), [text]) for day, title, text in _MIIT_NOTICES]
         self._news.append(Post("开源模型这一年：十个值得记住的时刻", "https://news.example/1", FIRST_MORNING))
         self._rival.append(Post("Who pays for China's compute?", "https://rival.example/p/compute", FIRST_MORNING))
         self._arxiv.announce(FIRST_MORNING.date(), [Paper("2610.90001", "Planning Agents That Know When to Stop")])
@@ -90,20 +85,8 @@ class World:
         rules.paragraphs = [text.replace("可以", "应当").replace("100万", "10万") for text in rules.paragraphs]
         filings = ["截至2026年9月30日，新增42款生成式人工智能服务完成备案，现予以公告。"]
         self._cac.notices.append(Notice("关于发布生成式人工智能服务已备案信息的公告", date(2026, 10, 13), filings))
-        self._news += [
-            Post(
-                "Lantern-3开源：百万上下文，推理成本降六成",
-                "https://news.example/2",
-                SECOND_MORNING,
-                "三种尺寸同时发布，可免费商用。",
-            ),
-            Post(
-                "智能体替你付款之前，该不该先问一声？",
-                "https://news.example/3",
-                SECOND_MORNING,
-                "征求意见稿第三条引发开发者讨论。",
-            ),
-        ]
+        for number, (title, summary) in enumerate(_SECOND_NEWS, 2):
+            self._news.append(Post(title, f"https://news.example/{number}", SECOND_MORNING, summary))
         self._rival.append(Post("Reading the draft rules on agents", "https://rival.example/p/agents", SECOND_MORNING))
         self._capture_file.write_text(
             "Lawyers on who is liable when an agent pays https://mp.weixin.qq.com/s/made-up-link\n", encoding="utf-8"

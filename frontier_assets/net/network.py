@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cache
 from ipaddress import ip_address
 from typing import Self
@@ -31,11 +32,11 @@ def origin(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
 
 
+@dataclass
 class Host:
-    def __init__(self, at_once: int) -> None:
-        self.slots = threading.Semaphore(at_once)
-        self.next_start = 0.0
-        self.is_silent = False
+    slots: threading.Semaphore  # one for each request that may run at once
+    next_start: float = 0
+    is_silent: bool = False  # it has used up an address's tries without answering
 
 
 class Network:
@@ -46,7 +47,7 @@ class Network:
         self._mirrors = {origin(real): mirror.rstrip("/") for real, mirror in settings.http.mirrors.items()}
         self._allowed = {host.lower().strip("[]") for host in settings.http.allow_hosts}
         self._clients: dict[tuple[str, str | None, bool], httpx.Client] = {}
-        self._hosts: defaultdict[str, Host] = defaultdict(lambda: Host(settings.http.per_host))
+        self._hosts: dict[str, Host] = defaultdict(lambda: Host(threading.Semaphore(settings.http.per_host)))
         self._lock = threading.Lock()
         self._stopped = threading.Event()
 

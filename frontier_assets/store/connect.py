@@ -3,7 +3,7 @@
 import logging
 import socket
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING
 from frontier_assets.model import StoreError, sha256
 from frontier_assets.settings import Settings
 from frontier_assets.store.database import Database
-from frontier_assets.store.lease import Lease
 from frontier_assets.store.local import LocalDatabase
-from frontier_assets.store.lock import OnWait, file_lock, this_process, wait_for
-from frontier_assets.store.migrations import LATEST, UnfinishedRestoreError, migrate, schema_version
+from frontier_assets.store.lock import OnWait, file_lock, this_process
+from frontier_assets.store.migrations import LATEST, migrate, schema_version
 
 if TYPE_CHECKING:
-    from frontier_assets.store.turso import TursoDatabase
+    from frontier_assets.store.lease import Lease
 
 log = logging.getLogger(__name__)
 
@@ -66,8 +65,8 @@ def write_store(settings: Settings, on_wait: OnWait = lambda holder: None) -> It
     """Wait for the writer's lock, then create or migrate the store."""
     if marker_path(settings).exists() and not (on_turso(settings) or store_path(settings).exists()):
         raise _missing(settings)
-    with _locked(settings, on_wait) as (db, known_current):
-        version = LATEST if known_current else schema_version(db)
+    with locked(settings, on_wait) as db:
+        version = schema_version(db) if isinstance(db, LocalDatabase) or not db.schema_is_latest else LATEST
         if not version and marker_path(settings).exists():
             raise _missing(settings)
         if isinstance(db, LocalDatabase):
@@ -78,10 +77,19 @@ def write_store(settings: Settings, on_wait: OnWait = lambda holder: None) -> It
 
 
 @contextmanager
-def locked(settings: Settings, on_wait: OnWait) -> Iterator[Database]:
+def locked(settings: Settings, on_wait: OnWait) -> Iterator["LocalDatabase | Lease"]:
     """The database under the writer's lock, though it may be empty, old or partly restored."""
-    with _locked(settings, on_wait) as (db, _):
-        yield db
+    lock_path = store_path(settings).with_suffix(".lock")
+    with file_lock(lock_path, on_wait):
+        if on_turso(settings):
+            from frontier_assets.store.lease import Lease  # with httpx, which a local store does without
+
+            remote = Lease(settings.secrets, this_process(), sha256(f"{socket.gethostname()} {lock_path}"))
+            with closing(remote), remote.held(on_wait):
+                yield remote
+        else:
+            with closing(LocalDatabase(store_path(settings), writable=True)) as local:
+                yield local
 
 
 @contextmanager
@@ -103,41 +111,21 @@ def leave_marker(settings: Settings) -> None:
 
 
 @contextmanager
-def _locked(settings: Settings, on_wait: OnWait) -> Iterator[tuple[Database, bool]]:
-    """Also says whether taking the lock has shown the schema to be current."""
-    lock_path = store_path(settings).with_suffix(".lock")
-    with file_lock(lock_path, on_wait):
-        if not on_turso(settings):
-            with closing(LocalDatabase(store_path(settings), writable=True)) as local:
-                yield local, False
-            return
-        with closing(_turso(settings)) as remote:
-            lease = Lease(remote, this_process(), seat=sha256(f"{socket.gethostname()} {lock_path}"))
-            if not (known_current := lease.take_at_schema(LATEST)):
-                with suppress(UnfinishedRestoreError):
-                    schema_version(remote)  # not even a lease is written to a database that would be refused
-                wait_for(lease.take, on_wait, longest_pause=10)
-            with lease.kept():
-                yield lease, known_current
-
-
-@contextmanager
 def _existing(settings: Settings) -> Iterator[tuple[Database, int]]:
     # The marker is looked at first: a first run leaves it only after the store is whole.
     marked, path = marker_path(settings).exists(), store_path(settings)
-    if on_turso(settings) or path.exists():
-        opened = _turso(settings) if on_turso(settings) else LocalDatabase(path, writable=False)
+    if on_turso(settings):
+        from frontier_assets.store.turso import TursoDatabase
+
+        opened: TursoDatabase | LocalDatabase | None = TursoDatabase(settings.secrets)
+    else:
+        opened = LocalDatabase(path, writable=False) if path.exists() else None
+    if opened:
         with closing(opened):
             if version := schema_version(opened):
                 yield opened, version
                 return
     raise _missing(settings) if marked else NoStoreError("Nothing has been collected yet. Run `frontier run` first.")
-
-
-def _turso(settings: Settings) -> "TursoDatabase":
-    from frontier_assets.store.turso import TursoDatabase  # with httpx, which a local store does without
-
-    return TursoDatabase(settings.secrets)
 
 
 def _missing(settings: Settings) -> StoreError:

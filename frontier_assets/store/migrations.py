@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from frontier_assets.model import StoreError
-from frontier_assets.store import lease
 from frontier_assets.store.database import Database, Row, Statement, once
 
 MIGRATIONS = {int(path.name[:3]): path for path in sorted(Path(__file__).with_name("schema").glob("*.sql"))}
@@ -45,7 +44,7 @@ def schema_version(db: Database) -> int:
 def objects(db: Database) -> list[Row]:
     """The `type`, `name` and `sql` of all in the database but the server's own tables and the lease, oldest first."""
     rows = db.rows("SELECT type, name, sql FROM sqlite_master WHERE sql IS NOT NULL ORDER BY rowid")
-    return [row for row in rows if not row["name"].startswith(("sqlite_", "libsql_", "_", lease.TABLE))]
+    return [row for row in rows if not row["name"].startswith(("sqlite_", "libsql_", "_", "writer_lease"))]
 
 
 def steps(after: int, up_to: int = LATEST) -> list[Statement]:

@@ -5,7 +5,7 @@ batch's id is then lost, it is among those listed after that one, and its result
 """
 
 from collections.abc import Sequence
-from enum import Enum
+from enum import Enum, auto
 
 import anthropic
 from anthropic.types.messages import MessageBatch, MessageBatchResult
@@ -14,7 +14,11 @@ from frontier_assets.enrich.llm import service
 from frontier_assets.enrich.llm.answers import Answer, Tally
 from frontier_assets.enrich.llm.questions import Question, read_gloss
 
-State = Enum("State", "RUNNING ENDED MISSING")
+
+class State(Enum):
+    RUNNING = auto()
+    ENDED = auto()
+    MISSING = auto()
 
 
 async def newest(client: service.Client) -> str | None:

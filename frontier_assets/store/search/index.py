@@ -117,18 +117,11 @@ def index(versions: Iterable[tuple[int, str, str]]) -> list[Statement]:
 
 def rebuild(db: Database) -> None:
     """Fill the indexes again from the stored text, as a copy of the store needs."""
-    db.apply(
-        [
-            once("INSERT INTO search_titles (search_titles) VALUES ('delete-all')"),
-            once("INSERT INTO search_texts (search_texts) VALUES ('delete-all')"),
-            once("DELETE FROM search_english"),
-            once(
-                """INSERT INTO search_english (rowid, terms)
-                   SELECT id, coalesce(title_en, '') || ' ' || coalesce(summary_en, '') FROM items
-                   WHERE coalesce(title_en, summary_en) IS NOT NULL"""
-            ),
-        ]
-    )
+    emptied = [f"INSERT INTO {table} ({table}) VALUES ('delete-all')" for table in ("search_titles", "search_texts")]
+    english = """INSERT INTO search_english (rowid, terms)
+                 SELECT id, coalesce(title_en, '') || ' ' || coalesce(summary_en, '') FROM items
+                 WHERE coalesce(title_en, summary_en) IS NOT NULL"""
+    db.apply(map(once, (*emptied, "DELETE FROM search_english", english)))
     select = """SELECT version.id, version.title, author, summary, content
                 FROM item_versions AS version JOIN items ON items.id = item_id WHERE version.id"""
     for page in pages(db, select, "SELECT id, size FROM item_versions"):

@@ -4,12 +4,13 @@ from datetime import UTC, datetime, time, timedelta
 
 import pytest
 
-from frontier_assets.demo.arxiv import Arxiv, Paper
+from frontier_assets.demo.arxiv import Paper
 from frontier_assets.demo.server import Response
 from frontier_assets.net.network import Network
 from frontier_assets.sources.arxiv import query
 from frontier_assets_tests.project import MONDAY
 from frontier_assets_tests.sources.arxiv.listings import listing_days
+from frontier_assets_tests.sources.arxiv.service import Arxiv
 from frontier_assets_tests.sources.polling import feed, news, poll
 
 DOWN = Response("", 503)
