@@ -2,8 +2,8 @@
 
 import email
 import email.policy
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import yaml
 
@@ -15,8 +15,7 @@ from frontier_assets.model import FrontierError
 from frontier_assets.settings.load import load_settings
 
 
-@dataclass(frozen=True)
-class Mail:
+class Mail(NamedTuple):
     subject: str
     text: str
     page: Path

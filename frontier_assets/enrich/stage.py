@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from frontier_assets.enrich.affiliations.stage import look_up_affiliations
 from frontier_assets.enrich.glossary import vocabulary
 from frontier_assets.enrich.llm import metering
 from frontier_assets.enrich.llm.glosses import gloss_due, gloss_history
@@ -38,6 +37,8 @@ def enrich(run: Run) -> dict[str, int]:
     due = [item for page in items.read(run.db, _DUE) for item in page] if untried or has_model(settings) else []
     # Affiliations come first, because they decide which papers are shown in full.
     if untried:
+        from frontier_assets.enrich.affiliations.lookup import look_up_affiliations  # `preview` must not load httpx
+
         counts, due = look_up_affiliations(run, due, untried)
     if (llm := settings.llm) and has_model(settings):
         counts["glossed"], problem = gloss_due(run, llm, due)

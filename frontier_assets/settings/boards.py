@@ -1,6 +1,6 @@
 """The source kinds that watch a regulator, and the `alerts` section."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, NonNegativeInt, model_validator
 
@@ -28,11 +28,7 @@ class Board(Section):
     selectors: BoardSelectors = BoardSelectors()
 
 
-def _bare_address(value: Any) -> Any:
-    return {"url": value} if isinstance(value, str) else value
-
-
-Boards = Many[Annotated[Board, BeforeValidator(_bare_address)]]
+Boards = Many[Annotated[Board, BeforeValidator(lambda value: {"url": value} if isinstance(value, str) else value)]]
 
 
 class NoticesSource(BaseSource):

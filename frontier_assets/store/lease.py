@@ -55,15 +55,6 @@ class Lease(TursoDatabase):
         self._renewed_at = 0.0
         self._one_batch_at_a_time = threading.Lock()
 
-    def _try_to_take(self) -> str | None:
-        """Take the lease, or say who has it."""
-        failure, rows = self.transact([once(_CREATE), once(_TAKE, *self._terms)], _READ)
-        if failure:
-            raise failure
-        if self._is_mine(rows):
-            return None
-        return str(rows[0]["holder"]) if rows else "a writer that is just finishing"
-
     @contextmanager
     def held(self, on_wait: OnWait) -> Iterator[None]:
         """Wait for the lease, renew it whenever no write has done so for a while, and give it up at the end."""
@@ -96,6 +87,15 @@ class Lease(TursoDatabase):
     def apply(self, statements: Iterable[Statement]) -> None:
         if pending := [statement for statement in statements if statement.rows]:
             self._commit(pending)
+
+    def _try_to_take(self) -> str | None:
+        """Take the lease, or say who has it."""
+        failure, rows = self.transact([once(_CREATE), once(_TAKE, *self._terms)], _READ)
+        if failure:
+            raise failure
+        if self._is_mine(rows):
+            return None
+        return str(rows[0]["holder"]) if rows else "a writer that is just finishing"
 
     def _is_mine(self, rows: list[Row]) -> bool:
         return any(row["token"] == self._token for row in rows)

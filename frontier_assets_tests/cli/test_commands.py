@@ -12,7 +12,7 @@ from frontier_assets.cli import COMMANDS, main
 from frontier_assets.demo.feeds import Post, rss
 from frontier_assets.demo.regulator import Notice, Regulator
 from frontier_assets.demo.server import Response
-from frontier_assets.settings.mistakes import sections
+from frontier_assets.settings.load import sections
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -1,16 +1,20 @@
 """Finds the institutions on arXiv papers: from the paper's HTML page, else from its PDF by GROBID."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import httpx
 
 from frontier_assets.enrich.affiliations.institutions import institutions_in_html, institutions_in_tei
-from frontier_assets.model import Cause, Item, PaperDetails, SourceError
+from frontier_assets.model import Cause, Item, ItemKind, PaperDetails, Rule, SourceError
 from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.net.network import Network
 from frontier_assets.settings import Settings
+from frontier_assets.store import items
+from frontier_assets.store.database import as_json, each
+from frontier_assets.store.run import Run
+from frontier_assets.tiers.papers import PaperClassifier, arrange
 
 _SECONDS_BETWEEN_REQUESTS = 3.0
 # Any other failure would meet the next paper too.
@@ -19,7 +23,26 @@ _THIS_PAPER_ONLY = {Cause.MOVED, Cause.TOO_LARGE}
 log = logging.getLogger(__name__)
 
 
-def look_up(settings: Settings, papers: Iterable[Item]) -> Iterator[tuple[Item, tuple[str, ...]]]:
+def look_up_affiliations(run: Run, due: Sequence[Item], untried: Container[int]) -> tuple[dict[str, int], list[Item]]:
+    """Look up the papers that the digest will show, and give a lab those written there. Returns counts and `due`."""
+    shown = arrange((item for item in due if item.kind is ItemKind.PAPER), run.settings.arxiv.top)
+    others = sorted(
+        (line.item for line in (*shown.mentions, *shown.ranked)),
+        key=lambda paper: (paper.placement.rule != Rule.ROSTER_AUTHOR, -paper.placement.score),
+    )
+    likeliest_first = [paper for paper in (*(line.item for line in shown.own), *others) if paper.id in untried]
+    papers = [replace(paper, affiliations=found) for paper, found in _look_up(run.settings, likeliest_first)]
+    rules = PaperClassifier(run.settings.arxiv)
+    # Only what the institutions change: an edit of the rules waits for `reclassify`.
+    moved = {one.id: to for one in papers if (to := rules.place(one)) != rules.place(replace(one, affiliations=()))}
+    saved = each("UPDATE items SET affiliations = ? WHERE id = ?", ((as_json(p.affiliations), p.id) for p in papers))
+    run.db.apply([saved, items.place(moved.items())])
+    at_a_lab = sum(to.rule is Rule.LAB_AFFILIATION for to in moved.values())
+    after = {paper.id: replace(paper, placement=moved.get(paper.id, paper.placement)) for paper in papers}
+    return {"papers_looked_up": len(papers), "papers_at_a_lab": at_a_lab}, [after.get(item.id, item) for item in due]
+
+
+def _look_up(settings: Settings, papers: Iterable[Item]) -> Iterator[tuple[Item, tuple[str, ...]]]:
     """Each paper with its institutions, until the time budget runs out or arXiv stops answering."""
     budgeted = settings.http.model_copy(update={"run_deadline": settings.affiliations.budget})
     with Network(settings.model_copy(update={"http": budgeted})) as network:

@@ -11,8 +11,7 @@ import anthropic
 from anthropic.types.messages import MessageBatch, MessageBatchResult
 
 from frontier_assets.enrich.llm import service
-from frontier_assets.enrich.llm.answers import Answer, Tally
-from frontier_assets.enrich.llm.questions import Question, read_gloss
+from frontier_assets.enrich.llm.questions import Answer, Question, Tally, read_gloss
 
 
 class State(Enum):

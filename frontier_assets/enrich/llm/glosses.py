@@ -7,9 +7,8 @@ from functools import partial
 from uuid import uuid4
 
 from frontier_assets.enrich.glossary import vocabulary
-from frontier_assets.enrich.llm.answers import Answer, ModelError, Tally
 from frontier_assets.enrich.llm.metering import Purpose, ask, load_tally, reserve, save_answers, settle, tally_for
-from frontier_assets.enrich.llm.questions import Question, gloss_question
+from frontier_assets.enrich.llm.questions import Answer, ModelError, Question, Tally, gloss_question
 from frontier_assets.model import Category, Item, ItemKind, Tier
 from frontier_assets.settings.enrich import Llm
 from frontier_assets.store import items

@@ -7,8 +7,7 @@ from datetime import timedelta
 from enum import StrEnum
 from uuid import uuid4
 
-from frontier_assets.enrich.llm.answers import OVER_CAP, Answer, Tally
-from frontier_assets.enrich.llm.questions import Question
+from frontier_assets.enrich.llm.questions import OVER_CAP, Answer, Question, Tally
 from frontier_assets.settings import Settings
 from frontier_assets.store.database import AMONG, Statement, Value, as_json, each, once, stamp
 from frontier_assets.store.run import Run

@@ -13,8 +13,7 @@ import tenacity
 from anthropic.types import Message
 from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
 
-from frontier_assets.enrich.llm.answers import OVER_CAP, Answer, ModelError, Tally
-from frontier_assets.enrich.llm.questions import Question
+from frontier_assets.enrich.llm.questions import OVER_CAP, Answer, ModelError, Question, Tally
 from frontier_assets.enrich.unlinked import unlinked
 from frontier_assets.model import Json
 from frontier_assets.settings import Settings
