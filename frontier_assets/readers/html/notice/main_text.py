@@ -32,7 +32,7 @@ def find_main_text(page: Box, previous: str = "") -> BodyBuilder:
     """`previous` is the body that the page held last time, whose lines are kept if in doubt."""
     search = _Search(previous)
     search.read_around(_heaviest(page, 1.0)[1])
-    found = search.transcript
+    found = search.builder
     if not (found.lines or found.attachments or found.images) and page.holds_title:
         _read_first_links(page, found)
     return found
@@ -50,7 +50,7 @@ def find_labelled_files(page: Box) -> list[Attachment]:
     return found
 
 
-def _read_first_links(page: Box, transcript: BodyBuilder) -> None:
+def _read_first_links(page: Box, builder: BodyBuilder) -> None:
     """A standing page may be nothing but links, straight under its title."""
     innermost = [box for box in page.boxes() if box.holds_title][-1]
     for item in innermost.items:
@@ -58,7 +58,7 @@ def _read_first_links(page: Box, transcript: BodyBuilder) -> None:
         if is_related(box) or (box.is_site_box and box.is_menu):
             return
         if any(only_links_elsewhere(line) and not boilerplate.is_boilerplate(line_text(line)) for line in box.lines()):
-            transcript.add_box(box if box is item else innermost)
+            builder.add_box(box if box is item else innermost)
             return
 
 
@@ -144,7 +144,7 @@ def _is_sure(text: str) -> bool:
 class _Search:
     def __init__(self, previous: str):
         self.previous = previous
-        self.transcript = BodyBuilder()
+        self.builder = BodyBuilder()
         self.past_end = False  # navigation or a footer has come since the last text
         self.in_footer = False
 
@@ -155,12 +155,12 @@ class _Search:
         is_far = bool(core and core.holds_title)
         has_prose = not core or self._has_own_prose(box) or _has_boxed_paragraphs(box)
         if has_prose and not box.holds_title:
-            self.transcript.add_box(box)
+            self.builder.add_box(box)
             return
         # A stray closing tag spills the rest of a notice into a far box, as loose paragraphs.
         keeps_lines = (has_prose and (not is_far or len(box.items) > 3)) or (len(inward) == 1 and not box.holds_title)
         if keeps_lines and not is_far:
-            self.transcript.images += pictures(box)
+            self.builder.images += pictures(box)
         families = set() if is_far else self._families(box, core)
         for item in box.items:
             if item is core:
@@ -169,7 +169,7 @@ class _Search:
             elif isinstance(item, Box):
                 self._consider(item, families, is_far and not keeps_lines)
             elif keeps_lines and not (is_far and self.past_end) and not self._is_in_footer(item):
-                self.transcript.add_line(item)
+                self.builder.add_line(item)
             else:
                 self._consider(Box(items=[item]), families, is_far)
 
@@ -181,9 +181,9 @@ class _Search:
         if box.holds_title:
             if self._belongs(box):
                 self.read_around(_heaviest(box, 1.0)[1])
-            self.transcript.add_files(box)
+            self.builder.add_files(box)
         elif self._is_taken_whole(box, families, is_far or self.past_end):
-            self.transcript.add_box(box)
+            self.builder.add_box(box)
         else:
             self._take_what_is_sure(box, is_far)
             self.past_end = self.past_end or _ends_notice(box)
@@ -240,8 +240,8 @@ class _Search:
         if any(isinstance(line, LinkedLine) and line.files for line in lines):
             is_near = not (is_far or box.is_site_box or is_related(box))
             if is_near or page_regions.is_named_file_list(box.names) or lists_own_files(box):
-                self.transcript.add_files(box)
+                self.builder.add_files(box)
         if self.previous and not any(map(only_links_elsewhere, lines)):
             for line in lines:
                 if self._was_text(line_text(line)):
-                    self.transcript.add_line(line)
+                    self.builder.add_line(line)
