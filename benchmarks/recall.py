@@ -17,7 +17,7 @@ from frontier_assets.enrich.embeddings.stage import embed
 from frontier_assets.ingest.normalize import normalize
 from frontier_assets.ingest.sql import staging
 from frontier_assets.ingest.version import version
-from frontier_assets.model import Category, Entry, ItemKind, RawRow
+from frontier_assets.model import Batch, Category, Entry, ItemKind
 from frontier_assets.settings.enrich import Search
 from frontier_assets.settings.load import load_settings
 from frontier_assets.store.filters import Filters
@@ -31,7 +31,7 @@ def store_titles(run: Run, titles: Path) -> None:
     entries = [
         Entry(kind=ItemKind.NOTICE, key=str(n), title=row["title"], url=row["url"]) for n, row in enumerate(rows)
     ]
-    raw = RawRow(
+    raw = Batch(
         source="titles", category=Category.REGULATION, seen_at=run.now, baseline=True, entries=entries, sightings=[]
     )
     run.db.apply([staging.append_raw(staging.encode(raw))])

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
-from typing import Any, Literal, Self
+from typing import Any, Generic, Literal, Self, TypeVar
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -82,9 +82,9 @@ class ReleaseEvent(StrEnum):
 class Novelty(StrEnum):
     """Whether an entry that the store has not seen is news."""
 
-    USUAL = auto()  # yes, unless this is the subscription's baseline
-    BACKLOG = auto()  # as in a baseline: only if dated in the last few days
-    ALWAYS = auto()  # even in a baseline, and when a stored item that was never told changes
+    USUAL = auto()  # yes, but at a subscription's first poll it is BACKLOG
+    BACKLOG = auto()  # only if dated in the last few days
+    ALWAYS = auto()  # even at a first poll, and when a stored item that was never reported changes
     NEVER = auto()
 
 
@@ -135,8 +135,8 @@ class SourceError(FrontierError):
         self.status = status
         self.retry_after = retry_after  # seconds; honoured across runs
 
-    def lightened(self) -> Self:
-        """Let go of the frames that raised this. They hold a whole reply, and errors are kept to the end of a run."""
+    def without_traceback(self) -> Self:
+        """Free the frames that raised this. They hold a whole reply, and errors are kept to the end of a run."""
         error: BaseException | None = self
         while error:
             traceback.clear_frames(error.__traceback__)
@@ -220,7 +220,7 @@ class Entry:
     content_hash: str | None = None  # by default, of the title and content
     originals: tuple[Original, ...] = ()
     novelty: Novelty = Novelty.USUAL
-    changes_are_news: bool = False
+    changes_are_news: bool = False  # report each new version, and not only the first
 
 
 @dataclass(frozen=True, slots=True)
@@ -232,18 +232,6 @@ class Sighting:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class RawRow:
-    """Entries as a source read them, with each key replaced by its digest."""
-
-    source: str
-    category: Category
-    seen_at: datetime
-    baseline: bool
-    entries: list[Entry]
-    sightings: list[Sighting]
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
 class NormalizedEntry:
     entry: Entry  # in Markdown, with a one-line title and safe links
     content_hash: str
@@ -252,17 +240,25 @@ class NormalizedEntry:
     is_news: bool
 
 
+E = TypeVar("E", Entry, NormalizedEntry)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
-class NormalizedRow:
+class Batch(Generic[E]):
+    """Entries of one poll, each key replaced by its digest: a row of `raw_rows`, and then of `normalized_rows`."""
+
     source: str
     category: Category
     seen_at: datetime
-    entries: list[NormalizedEntry]
+    baseline: bool = False  # the subscription is being read for the first time
+    entries: list[E]
     sightings: list[Sighting]
 
 
 @dataclass(frozen=True, slots=True)
 class Validators:
+    """What lets the next request ask only whether an address has changed."""
+
     etag: str | None = None
     last_modified: str | None = None
     body_hash: str | None = None
@@ -280,11 +276,16 @@ class Subscription:
     last_attempt_at: datetime | None = None
     last_success_at: datetime | None = None
     retry_at: datetime | None = None
+    title: str | None = None
+    active: bool = True  # still in the config
+    cause: Cause | None = None  # why the last poll failed
+    error: str | None = None
+    warnings: Sequence[str] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PollResult:
-    """The outcome of polling one subscription. It is committed whole, and a None leaves the stored value alone."""
+    """What polling one subscription found. It is committed whole, and a None leaves the stored value alone."""
 
     url: str
     entries: Sequence[Entry] = ()

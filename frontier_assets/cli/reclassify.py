@@ -3,7 +3,7 @@
 import click
 
 from frontier_assets.cli.options import say_waiting, with_settings
-from frontier_assets.ingest.reclassify import apply_rules
+from frontier_assets.ingest.classify import apply_rules
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import reading, writing
 from frontier_assets.text.plain import counted, shorten

@@ -1,37 +1,86 @@
 """The classified stage: places new versions and queues them for the digest, or applies today's rules to history."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
 
-from frontier_assets.model import Item, Placement, Tier
+from frontier_assets.model import Item, ItemKind, Placement, Tier
 from frontier_assets.store import items
 from frontier_assets.store.run import Run
+from frontier_assets.tiers.papers import arrange
 from frontier_assets.tiers.place import Classifier
+from frontier_assets.tiers.releases import group_releases
 
-Placed = list[tuple[Item, Placement]]
+Placements = list[tuple[Item, Placement]]
+RECENT_DAYS = 14
+_EXAMPLES_A_MOVE = 5
+
+Move = tuple[str, str]
 
 
 def classify(run: Run) -> Counter[Tier]:
     """Place what is new or changed. This is the one moment at which an item can become due for a digest."""
     tiers: Counter[Tier] = Counter()
-    for page in place(run, items.unclassified(run.db)):
-        run.db.apply(items.settle([(item.id, placement) for item, placement in page]))
+    for page in _placed(run, items.unclassified(run.db)):
+        run.db.apply(items.place_and_queue([(item.id, placement) for item, placement in page]))
         tiers.update(placement.tier for _, placement in page)
     return tiers
 
 
-def reclassify(run: Run, window: tuple[datetime, datetime] | None = None) -> Iterator[Placed]:
+def reclassify(run: Run, window: tuple[datetime, datetime] | None = None) -> Iterator[Placements]:
     """Place again the items first seen in `window`, yielding each page once it is stored. Nothing becomes due."""
-    for page in place(run, items.first_seen_in(run.db, window)):
+    for page in _placed(run, items.first_seen_in(run.db, window)):
         if moved := [(item.id, placement) for item, placement in page if placement != item.placement]:
             run.db.apply([items.place(moved)])
         yield page
 
 
-def place(run: Run, pages: Iterable[list[Item]]) -> Iterator[Placed]:
+def _placed(run: Run, pages: Iterable[list[Item]]) -> Iterator[Placements]:
     """Where today's rules would put each item. Writes nothing."""
-    rules = None
+    classifier = None
     for page in pages:
-        rules = rules or Classifier(run.settings)  # slow to build, and most polls bring nothing
-        yield [(item, rules.place(item)) for item in page]
+        classifier = classifier or Classifier(run.settings)  # slow to build, and most polls bring nothing
+        yield [(item, classifier.place(item)) for item in page]
+
+
+@dataclass
+class RuleChange:
+    """What today's rules move, and what they would have done to recent digests."""
+
+    items: int = 0
+    moves: Counter[Move] = field(default_factory=Counter)
+    examples: dict[Move, list[tuple[Item, Placement]]] = field(default_factory=dict)  # the newest of each move
+    digest_lines: dict[date, tuple[int, int]] = field(default_factory=dict)  # before and after, by day first seen
+
+
+def apply_rules(run: Run, *, dry_run: bool) -> RuleChange:
+    change = RuleChange()
+    recent_from = run.now - timedelta(days=RECENT_DAYS)
+    before: defaultdict[date, list[Item]] = defaultdict(list)
+    after: defaultdict[date, list[Item]] = defaultdict(list)
+    for page in _placed(run, items.read(run.db)) if dry_run else reclassify(run):
+        change.items += len(page)
+        for item, placement in page:
+            if placement != item.placement and (move := (_label(item.placement), _label(placement)))[0] != move[1]:
+                change.moves[move] += 1
+                change.examples[move] = [(item, placement), *change.examples.get(move, [])][:_EXAMPLES_A_MOVE]
+            if dry_run and item.was_news and item.first_seen >= recent_from:
+                day = item.first_seen.astimezone(run.settings.timezone).date()
+                before[day].append(replace(item, content=""))
+                after[day].append(replace(item, content="", placement=placement))
+    top = run.settings.arxiv.top
+    change.digest_lines = {day: (_line_count(before[day], top), _line_count(after[day], top)) for day in sorted(before)}
+    return change
+
+
+def _label(placement: Placement) -> str:
+    return "archive" if placement.tier is Tier.ARCHIVE else f"{placement.tier}: {placement.category} ({placement.rule})"
+
+
+def _line_count(day: list[Item], top: int) -> int:
+    mailed = [item for item in day if item.placement.tier is not Tier.ARCHIVE]
+    papers = arrange((item for item in mailed if item.kind is ItemKind.PAPER), top)
+    releases = group_releases(item for item in mailed if item.kind is ItemKind.RELEASE)
+    others = sum(item.kind not in {ItemKind.PAPER, ItemKind.RELEASE} for item in mailed)
+    return len(papers.own) + len(papers.mentions) + len(papers.ranked) + len(releases) + others

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from frontier_assets.model import Cause
+from frontier_assets.model import Cause, Subscription
 from frontier_assets.text.plain import counted
 
 # A day, with room for a clock change and a late start.
@@ -18,18 +18,6 @@ _WORDING = {
     Cause.REFUSED_ADDRESS: "address refused",
     Cause.INTERNAL: "internal error",
 }
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class FeedHealth:
-    url: str
-    title: str | None
-    active: bool
-    cause: Cause | None
-    error: str | None
-    warnings: Sequence[str]
-    last_attempt_at: datetime | None
-    last_success_at: datetime | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,14 +43,14 @@ def ago(then: datetime, now: datetime) -> str:
     return f"{counted(hours, 'hour') if hours < 24 else counted(round(hours / 24), 'day')} ago"
 
 
-def judge(name: str, feeds: Sequence[FeedHealth], ttl: float, now: datetime) -> SourceHealth:
+def judge(name: str, feeds: Sequence[Subscription], ttl: float, now: datetime) -> SourceHealth:
     """A source is healthy only if every one of its subscriptions was read, and lately."""
     active = [feed for feed in feeds if feed.active]
     several = len(active) > 1
     warnings = [f"{feed.title or feed.url}: {text}" if several else text for feed in active for text in feed.warnings]
     failing = [(feed, feed.cause) for feed in active if feed.cause]
     if not failing:
-        return SourceHealth(name, _neglect(active, ttl, now), warnings=warnings)
+        return SourceHealth(name, _overdue(active, ttl, now), warnings=warnings)
 
     causes = ", ".join(dict.fromkeys(describe(cause, feed.error or "") for feed, cause in failing))
     if len(failing) < len(active):
@@ -83,7 +71,7 @@ def _since(last_success: datetime | None, now: datetime) -> str:
     return f"last success {ago(last_success, now)}" if last_success else "no success yet"
 
 
-def _neglect(active: Sequence[FeedHealth], ttl: float, now: datetime) -> str | None:
+def _overdue(active: Sequence[Subscription], ttl: float, now: datetime) -> str | None:
     attempts = [feed.last_attempt_at for feed in active if feed.last_attempt_at]
     if not attempts:
         return "not polled yet"

@@ -1,4 +1,4 @@
-"""Packs a reading into rows that are safe to store: keys hashed, secrets masked, and none too large."""
+"""Packs a poll's result into rows that are safe to store: keys hashed, secrets masked, and none too large."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from frontier_assets.model import Cause, Entry, PollResult, RawRow, Sighting, SourceError, key_digest
+from frontier_assets.model import Batch, Cause, Entry, PollResult, Sighting, SourceError, key_digest
 from frontier_assets.settings.secrets import Secrets
 from frontier_assets.sources.poll import Poll
 from frontier_assets.store.connect import on_turso
@@ -18,43 +18,43 @@ _TURSO_ENTRY_BYTES = 2_000_000
 _TEXT_FIELDS = ("title", "url", "author", "summary", "content", "categories", "enclosure", "details")
 
 
-def pack(poll: Poll, reading: PollResult) -> tuple[PollResult, list[RawRow]]:
-    """The reading as it may be stored, and its rows. An entry that cannot be stored becomes the reading's error."""
+def pack(poll: Poll, result: PollResult) -> tuple[PollResult, list[Batch[Entry]]]:
+    """The result as it may be stored, and its rows. An entry that cannot be stored becomes the result's error."""
     secrets = poll.settings.secrets
-    reading = replace(
-        reading, **{name: _clean(getattr(reading, name), secrets) for name in ("state", "title", "conformance_notes")}
+    result = replace(
+        result, **{name: _clean(getattr(result, name), secrets) for name in ("state", "title", "conformance_notes")}
     )
     batches: list[list[Entry]] = [[]]
     size = 0
-    for entry in _entries(poll, reading):
+    for entry in _entries(poll, result):
         entry_size = len(msgspec.json.encode(entry))
         if entry_size > _TURSO_ENTRY_BYTES and on_turso(poll.settings):
             error = SourceError(Cause.TOO_LARGE, f"{shorten(entry.title, 60)} is over the 2 MB that Turso can hold")
-            reading = replace(reading, error=reading.error or error, validators=None)
+            result = replace(result, error=result.error or error, validators=None)
             continue
         if size > _ROW_BYTES:
             batches.append([])
             size = 0
         batches[-1].append(entry)
         size += entry_size
-    sightings = [Sighting(key_digest(poll.name, seen.key), _clean(seen.facts, secrets)) for seen in reading.sightings]
+    sightings = [Sighting(key_digest(poll.name, seen.key), _clean(seen.facts, secrets)) for seen in result.sightings]
     rows = [
-        RawRow(
+        Batch(
             source=poll.name,
             category=poll.settings.sources[poll.name].category,
             seen_at=poll.now,
-            baseline=poll.subscription(reading.url).first_read_at is None,
+            baseline=poll.subscription(result.url).first_read_at is None,
             entries=batch,
             sightings=sightings if batch is batches[-1] else [],
         )
         for batch in batches
     ]
-    return reading, [row for row in rows if row.entries or row.sightings]
+    return result, [row for row in rows if row.entries or row.sightings]
 
 
-def _entries(poll: Poll, reading: PollResult) -> Iterator[Entry]:
+def _entries(poll: Poll, result: PollResult) -> Iterator[Entry]:
     secrets = poll.settings.secrets
-    for entry in reading.entries:
+    for entry in result.entries:
         yield replace(
             entry,
             key=key_digest(poll.name, entry.key),

@@ -1,15 +1,50 @@
 """The versioned stage: decides which item each entry is, and stores a version when its meaning has changed."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum, auto
+
+from msgspec import json
 
 from frontier_assets.ingest.sql import staging, subscriptions
-from frontier_assets.ingest.sql.versions import Head, Ledger
-from frontier_assets.model import NormalizedEntry, NormalizedRow, Novelty
+from frontier_assets.model import Batch, Json, NormalizedEntry, Novelty, UpdateDetails
 from frontier_assets.store import evidence
+from frontier_assets.store.database import AMONG, Database, Statement, Value, as_json, stamp
 from frontier_assets.store.run import Run
+from frontier_assets.store.search import index
+
+_NEW_ITEM = """
+    INSERT INTO items (id, source, kind, category, url, link_key, title, author, summary, categories, enclosure,
+                       published_at, updated_at, current_hash, first_seen, last_seen, version_id, was_news,
+                       unclassified)
+    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?15, ?16, ?17,
+            iif(?17, 'once', 'quiet'))"""
+_NEW_KEY = "INSERT INTO item_keys (key, item_id) VALUES (?, ?) ON CONFLICT DO UPDATE SET item_id = excluded.item_id"
+_NEW_VERSION = """
+    INSERT INTO item_versions (id, item_id, number, content_hash, fetched_at, size, title, details, raw_excerpt,
+                               content)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+_NEW_ORIGINAL = "INSERT INTO originals (version_id, position, url, name, sha256) VALUES (?, ?, ?, ?, ?)"
+_CHANGED = """
+    UPDATE items SET title = ?1, author = ?2, summary = ?3, categories = ?4, enclosure = ?5,
+                     published_at = coalesce(published_at, ?6), updated_at = ?7, current_hash = ?8, version_id = ?9,
+                     unclassified = coalesce(nullif(unclassified, 'quiet'), ?10),
+                     title_en = iif(title = ?1, title_en, NULL), summary_en = NULL, suggested_category = NULL
+    WHERE id = ?11"""
+_MOVED = "UPDATE items SET url = ?, link_key = ? WHERE id = ?"
+_SEEN = "UPDATE items SET last_seen = ? WHERE id = ?"
+_SIGHTING = "INSERT INTO sightings (item_id, version_id, seen_at, facts) VALUES (?, ?, ?, ?)"
+_IN_ORDER = (_NEW_ITEM, _NEW_KEY, _NEW_VERSION, _NEW_ORIGINAL, _CHANGED, _MOVED, _SEEN, _SIGHTING)
+
+
+class _Report(StrEnum):
+    """Whether a changed item goes into the digest; stored as `items.unclassified`."""
+
+    QUIET = auto()
+    ONCE = auto()  # unless it has been reported
+    AGAIN = auto()
 
 
 @dataclass
@@ -19,65 +54,131 @@ class Versioned:
     unchanged: int = 0
 
 
+@dataclass(slots=True)
+class _Current:
+    """An item's current version."""
+
+    item_id: int
+    version_id: int
+    number: int
+    content_hash: str
+    url: str | None
+
+
+class _ItemWriter:
+    """Gathers the writes for one page of entries. There is one writer, so ids are counted here, with no round trip."""
+
+    def __init__(self, db: Database, keys: Iterable[str]) -> None:
+        self._rows: defaultdict[str, list[tuple[Value, ...]]] = defaultdict(list)
+        self._texts: list[tuple[int, str, str]] = []
+        found = db.rows(
+            f"""SELECT key, items.id AS item_id, version_id, number, content_hash, url
+               FROM item_keys JOIN items ON items.id = item_keys.item_id
+                              JOIN item_versions ON item_versions.id = version_id
+               WHERE key {AMONG}
+               UNION ALL
+               SELECT NULL, (SELECT max(id) FROM items), (SELECT max(id) FROM item_versions), NULL, NULL, NULL""",
+            as_json(keys),
+        )
+        last = found.pop()
+        self._last_item_id: int = last["item_id"] or 0
+        self._last_version_id: int = last["version_id"] or 0
+        by_item: dict[int, _Current] = {}
+        self.by_key: dict[str, _Current] = {}
+        for row in found:
+            key = row.pop("key")
+            self.by_key[key] = by_item.setdefault(row["item_id"], _Current(**row))
+
+    def write(self, new: NormalizedEntry, current: _Current | None, row: Batch[NormalizedEntry]) -> None:
+        """Add the item, or a version if its meaning has changed, and let the entry's keys name it."""
+        entry, seen_at = new.entry, stamp(row.seen_at)
+        categories = as_json(entry.categories) if entry.categories else None
+        dates = (stamp(entry.published_at), stamp(entry.updated_at))
+        fields = (entry.title, entry.author, entry.summary, categories, entry.enclosure, *dates, new.content_hash)
+        if current is None:
+            self._last_item_id += 1
+            current = _Current(self._last_item_id, 0, 0, "", entry.url)
+            self._add_version(current, new, row.seen_at)
+            identity = (current.item_id, row.source, entry.kind, row.category, entry.url, new.link_key)
+            self._rows[_NEW_ITEM].append((*identity, *fields, seen_at, current.version_id, new.is_news))
+        else:
+            self._rows[_SEEN].append((seen_at, current.item_id))
+            if entry.url and entry.url != current.url:
+                current.url = entry.url
+                self._rows[_MOVED].append((entry.url, new.link_key, current.item_id))
+            if current.content_hash != new.content_hash:
+                self._add_version(current, new, row.seen_at)
+                report = _Report.ONCE if entry.novelty is Novelty.ALWAYS else _Report.QUIET
+                report = _Report.AGAIN if entry.changes_are_news else report
+                self._rows[_CHANGED].append((*fields, current.version_id, report, current.item_id))
+        # An alias stays with the item that had it first.
+        for key in (entry.key, *(alias for alias in entry.aliases if alias not in self.by_key)):
+            if self.by_key.get(key) is not current:
+                self.by_key[key] = current
+                self._rows[_NEW_KEY].append((key, current.item_id))
+
+    def add_sighting(self, current: _Current, facts: Json, seen_at: datetime) -> None:
+        self._rows[_SEEN].append((stamp(seen_at), current.item_id))
+        self._rows[_SIGHTING].append((current.item_id, current.version_id, stamp(seen_at), json.encode(facts).decode()))
+
+    def statements(self) -> list[Statement]:
+        return [*(Statement(sql, self._rows[sql]) for sql in _IN_ORDER), *index.index(self._texts)]
+
+    def _add_version(self, current: _Current, new: NormalizedEntry, seen_at: datetime) -> None:
+        self._last_version_id += 1
+        current.version_id, current.number, current.content_hash = (
+            self._last_version_id,
+            current.number + 1,
+            new.content_hash,
+        )
+        entry, is_update = new.entry, new.entry.changes_are_news and current.number > 1
+        details = json.encode(entry.details | UpdateDetails(is_update=True).as_json() if is_update else entry.details)
+        size = len(details) + len(f"{entry.title}{entry.author}{entry.summary}{entry.content}".encode())
+        position = (current.version_id, current.item_id, current.number, current.content_hash, stamp(seen_at), size)
+        self._rows[_NEW_VERSION].append((*position, entry.title, details.decode(), new.raw_excerpt, entry.content))
+        self._rows[_NEW_ORIGINAL] += [
+            (current.version_id, place, original.url, original.name, original.sha256)
+            for place, original in enumerate(entry.originals)
+        ]
+        self._texts.append((current.version_id, entry.title, index.body(entry.content, entry.summary, entry.author)))
+
+
 def version(run: Run) -> Versioned:
     totals = Versioned()
     for page in staging.normalized(run.db):
-        ledger = Ledger(run.db, {key for row in page.values() for key in _keys(row)})
+        keys = {key for row in page.values() for new in row.entries for key in (new.entry.key, *new.entry.aliases)}
+        keys |= {sighting.key for row in page.values() for sighting in row.sightings}
+        writer = _ItemWriter(run.db, keys)
         counts: Counter[tuple[str, datetime]] = Counter()
-        unproven: set[str] = set()
+        unneeded_originals: set[str] = set()
         for row in page.values():
-            for new, head in _identify(ledger, row):
-                if head and head.content_hash == new.content_hash:
+            for new, current in _identify(writer, row):
+                if current and current.content_hash == new.content_hash:
                     totals.unchanged += 1
-                    unproven.update(original.sha256 for original in new.entry.originals)
+                    unneeded_originals.update(original.sha256 for original in new.entry.originals)
                 else:
                     counts[row.source, row.seen_at] += 1
-                    totals.new += head is None
-                    totals.changed += head is not None
-                _record(ledger, row, new, head)
+                    totals.new += current is None
+                    totals.changed += current is not None
+                writer.write(new, current, row)
             for sighting in row.sightings:
-                if head := ledger.heads.get(sighting.key):
-                    ledger.add_sighting(head, sighting.facts, row.seen_at)
-        run.db.apply(
-            [
-                *ledger.statements(),
-                subscriptions.count_items(counts),
-                staging.drop_normalized(page),
-                evidence.drop_unclaimed(unproven),
-            ]
-        )
+                if current := writer.by_key.get(sighting.key):
+                    writer.add_sighting(current, sighting.facts, row.seen_at)
+        cleanup = [staging.drop_normalized(page), evidence.drop_unclaimed(unneeded_originals)]
+        run.db.apply([*writer.statements(), subscriptions.count_items(counts), *cleanup])
     return totals
 
 
-def _keys(row: NormalizedRow) -> Iterator[str]:
-    for new in row.entries:
-        yield from (new.entry.key, *new.entry.aliases)
-    yield from (sighting.key for sighting in row.sightings)
-
-
-def _identify(ledger: Ledger, row: NormalizedRow) -> list[tuple[NormalizedEntry, Head | None]]:
-    """Pair each entry with its item. Two entries of one reading are never one item, whatever aliases they share."""
+def _identify(writer: _ItemWriter, row: Batch[NormalizedEntry]) -> list[tuple[NormalizedEntry, _Current | None]]:
+    """Pair each entry with its item. Two entries of one poll are never one item, whatever aliases they share."""
     entries = {new.entry.key: new for new in reversed(row.entries)}
     keys = (*entries, *(sighting.key for sighting in row.sightings))
-    claimed = {ledger.heads[key].item_id for key in keys if key in ledger.heads}
+    claimed = {writer.by_key[key].item_id for key in keys if key in writer.by_key}
     pairs = []
     for key in dict.fromkeys(new.entry.key for new in row.entries):
-        by_alias = (ledger.heads[alias] for alias in entries[key].entry.aliases if alias in ledger.heads)
-        head = ledger.heads.get(key) or next((head for head in by_alias if head.item_id not in claimed), None)
-        if head:
-            claimed.add(head.item_id)
-        pairs.append((entries[key], head))
+        by_alias = (writer.by_key[alias] for alias in entries[key].entry.aliases if alias in writer.by_key)
+        current = writer.by_key.get(key) or next((one for one in by_alias if one.item_id not in claimed), None)
+        if current:
+            claimed.add(current.item_id)
+        pairs.append((entries[key], current))
     return pairs
-
-
-def _record(ledger: Ledger, row: NormalizedRow, new: NormalizedEntry, head: Head | None) -> None:
-    entry = new.entry
-    if head is None:
-        head = ledger.add_item(new, row)
-    else:
-        ledger.see(head, new, row.seen_at)
-        if head.content_hash != new.content_hash:
-            tell = "again" if entry.changes_are_news else "once" if entry.novelty is Novelty.ALWAYS else "quiet"
-            ledger.change_item(head, new, row.seen_at, tell)
-    # An alias stays with the item that had it first.
-    ledger.name(head, [entry.key, *(alias for alias in entry.aliases if alias not in ledger.heads)])

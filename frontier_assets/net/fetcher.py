@@ -114,7 +114,7 @@ class Fetcher:
         except SourceError as error:
             if error.cause in _NO_ANSWER:
                 self.network.host(url).is_silent = True
-            raise error.lightened() from None
+            raise error.without_traceback() from None
 
     def _is_worth_retrying(self, url: str, error: BaseException) -> bool:
         if not isinstance(error, SourceError):

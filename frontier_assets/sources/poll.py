@@ -69,6 +69,6 @@ class Poll:
 def as_source_error(error: Exception) -> SourceError:
     """Name a failure. A bug in one reader must blind one source, visibly, and not stop the run."""
     if isinstance(error, SourceError):
-        return error.lightened()
+        return error.without_traceback()
     log.debug("A source's reader failed", exc_info=error)
     return SourceError(Cause.INTERNAL, f"{type(error).__name__}: {error}")

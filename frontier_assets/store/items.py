@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
-from msgspec import json
+from msgspec import convert, json
 
-from frontier_assets.model import OWN_PAPER_RULES, Category, Item, ItemKind, Placement, Rule, Tier
+from frontier_assets.model import OWN_PAPER_RULES, Category, Item, Placement, Rule, Tier
 from frontier_assets.store.database import (
     AMONG,
     Database,
@@ -23,8 +23,8 @@ from frontier_assets.store.database import (
 _WITH_VERSION = "items JOIN item_versions AS version ON version.id = items.version_id"
 _SELECT = f"""
     SELECT items.id, source, kind, items.title, url, link_key, author, affiliations, summary, content, details,
-           content_hash, number, published_at, first_seen, tier, category, rule, words, score, title_en, summary_en,
-           used_in_issue, was_news
+           content_hash, number AS version, published_at, first_seen, tier, category, rule, words, score,
+           title_en, summary_en, used_in_issue, was_news
     FROM {_WITH_VERSION} WHERE items.id"""
 
 
@@ -61,8 +61,8 @@ def oldest_seen(db: Database) -> datetime | None:
     return moment(db.rows("SELECT min(first_seen) AS oldest FROM items")[0]["oldest"])
 
 
-def settle(placements: Sequence[tuple[int, Placement]]) -> list[Statement]:
-    """Store first placements, and make due those of the digest tier that are news."""
+def place_and_queue(placements: Sequence[tuple[int, Placement]]) -> list[Statement]:
+    """Store the placements of unclassified items, and queue for the digest those of its tier that are news."""
     waiting = f"id {AMONG}"
     ids = as_json(item_id for item_id, _ in placements)
     queue = f"INSERT INTO reports (kind, ref) SELECT 'item', id FROM items WHERE {waiting} AND tier = 'digest'"
@@ -81,32 +81,9 @@ def place(placements: Iterable[tuple[int, Placement]]) -> Statement:
     )
 
 
-def _placement(row: Row) -> Placement:
+def _item(row: Row) -> Item:
     rule, words = Rule(row["rule"]), json.decode(row["words"])
     lab = words.pop(0) if rule in OWN_PAPER_RULES else None
-    return Placement(Tier(row["tier"]), Category(row["category"]), rule, tuple(words), row["score"], lab)
-
-
-def _item(row: Row) -> Item:
-    return Item(
-        id=row["id"],
-        source=row["source"],
-        kind=ItemKind(row["kind"]),
-        title=row["title"],
-        url=row["url"],
-        link_key=row["link_key"],
-        author=row["author"],
-        affiliations=tuple(json.decode(row["affiliations"] or "[]")),
-        summary=row["summary"],
-        content=row["content"],
-        details=row["details"],
-        content_hash=row["content_hash"],
-        version=row["number"],
-        published_at=moment(row["published_at"]),
-        first_seen=datetime.fromisoformat(row["first_seen"]),
-        placement=_placement(row),
-        title_en=row["title_en"],
-        summary_en=row["summary_en"],
-        used_in_issue=row["used_in_issue"],
-        was_news=bool(row["was_news"]),
-    )
+    row["placement"] = Placement(Tier(row["tier"]), Category(row["category"]), rule, tuple(words), row["score"], lab)
+    row["affiliations"] = json.decode(row["affiliations"] or "[]")
+    return convert(row, Item, strict=False)

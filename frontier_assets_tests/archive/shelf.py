@@ -6,7 +6,7 @@ from frontier_assets.ingest.classify import classify
 from frontier_assets.ingest.normalize import normalize
 from frontier_assets.ingest.sql import staging
 from frontier_assets.ingest.version import version
-from frontier_assets.model import Category, Entry, ItemKind, RawRow
+from frontier_assets.model import Batch, Category, Entry, ItemKind
 from frontier_assets.store.run import writing
 from frontier_assets_tests.project import MONDAY
 
@@ -26,7 +26,7 @@ def entry(title, content="", **fields):
 def shelve(project, *entries, source="news", now=MONDAY):
     if not project.path.exists():
         project.configure(sources=SOURCES)
-    row = RawRow(
+    row = Batch(
         source=source, category=Category.DISCOURSE, seen_at=now, baseline=True, entries=list(entries), sightings=[]
     )
     with writing(project.settings, now) as run:

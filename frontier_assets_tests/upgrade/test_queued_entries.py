@@ -4,7 +4,7 @@ from contextlib import closing
 
 import msgspec
 
-from frontier_assets.model import RawRow
+from frontier_assets.model import Batch, Entry
 from frontier_assets.store.migrations import MIGRATIONS
 
 
@@ -16,5 +16,6 @@ def test_entries_queued_under_schema_8_keep_their_dedupe_keys():
         db.execute("INSERT INTO raw_rows VALUES (?)", [json.dumps(row | {"entries": entries, "sightings": []})])
         db.executescript(MIGRATIONS[9].read_text())
         [(payload,)] = db.execute("SELECT payload FROM raw_rows")
-    found = [(one.title, one.dedupe_key, one.details) for one in msgspec.json.decode(payload, type=RawRow).entries]
+    batch = msgspec.json.decode(payload, type=Batch[Entry])
+    found = [(one.title, one.dedupe_key, one.details) for one in batch.entries]
     assert found == [('“b” "题"', "bb", {}), ('“a” "题"', "aa", {})]

@@ -6,13 +6,13 @@ from typing import TypeVar
 
 import msgspec
 
-from frontier_assets.model import NormalizedRow, RawRow
+from frontier_assets.model import Batch, Entry, NormalizedEntry
 from frontier_assets.store.database import AMONG, Database, Statement, as_json, each, once, pages
 
-R = TypeVar("R", RawRow, NormalizedRow)
+B = TypeVar("B", Batch[Entry], Batch[NormalizedEntry])
 
 
-def encode(row: RawRow | NormalizedRow) -> str:
+def encode(row: Batch[Entry] | Batch[NormalizedEntry]) -> str:
     return msgspec.json.encode(row).decode()
 
 
@@ -20,15 +20,15 @@ def append_raw(payload: str) -> Statement:
     return once("INSERT INTO raw_rows (size, payload) VALUES (?1, ?2)", len(payload.encode()), payload)
 
 
-def raw(db: Database) -> Iterator[dict[int, RawRow]]:
-    return _waiting(db, "raw_rows", RawRow)
+def raw(db: Database) -> Iterator[dict[int, Batch[Entry]]]:
+    return _waiting(db, "raw_rows", Batch[Entry])
 
 
-def normalized(db: Database) -> Iterator[dict[int, NormalizedRow]]:
-    return _waiting(db, "normalized_rows", NormalizedRow)
+def normalized(db: Database) -> Iterator[dict[int, Batch[NormalizedEntry]]]:
+    return _waiting(db, "normalized_rows", Batch[NormalizedEntry])
 
 
-def promote(rows: dict[int, NormalizedRow]) -> list[Statement]:
+def promote(rows: dict[int, Batch[NormalizedEntry]]) -> list[Statement]:
     payloads = {row_id: msgspec.json.encode(row) for row_id, row in rows.items()}
     return [
         each("DELETE FROM raw_rows WHERE id = ?", ((row_id,) for row_id in rows)),
@@ -54,6 +54,6 @@ def count_new(db: Database) -> Counter[str]:
     return Counter(new.values())
 
 
-def _waiting(db: Database, table: str, shape: type[R]) -> Iterator[dict[int, R]]:
+def _waiting(db: Database, table: str, shape: type[B]) -> Iterator[dict[int, B]]:
     for page in pages(db, f"SELECT id, payload FROM {table} WHERE id", f"SELECT id, size FROM {table}"):
         yield {row["id"]: msgspec.json.decode(row["payload"], type=shape) for row in page}

@@ -4,27 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 
-from msgspec import json
+from msgspec import convert, json
 
-from frontier_assets.ingest.health import FeedHealth
-from frontier_assets.model import Cause, PollResult, Subscription, Validators, sha256
-from frontier_assets.store.database import AMONG, Database, Statement, as_json, each, moment, once, stamp
+from frontier_assets.model import Cause, PollResult, Subscription, sha256
+from frontier_assets.store.database import AMONG, Database, Row, Statement, as_json, each, once, stamp
+
+_STATUS = """name, url, title, active, error, error_kind AS cause, warnings,
+             first_read_at, last_attempt_at, last_success_at, retry_at"""
 
 
 def stored(db: Database, settings_hashes: Mapping[str, str]) -> dict[str, dict[str, Subscription]]:
     """Source -> address digest -> subscription. Validators lapse when a source's settings change."""
     found: dict[str, dict[str, Subscription]] = {name: {} for name in settings_hashes}
-    for row in db.rows(f"SELECT * FROM feeds WHERE name {AMONG}", as_json(found)):
-        still_valid = row["validators"] and row["settings_hash"] == settings_hashes[row["name"]]
-        found[row["name"]][row["url_key"]] = Subscription(
-            url=row["url"],
-            validators=json.decode(row["validators"], type=Validators) if still_valid else None,
-            state=json.decode(row["state"] or "{}"),
-            first_read_at=moment(row["first_read_at"]),
-            last_attempt_at=moment(row["last_attempt_at"]),
-            last_success_at=moment(row["last_success_at"]),
-            retry_at=moment(row["retry_at"]),
-        )
+    select = f"SELECT {_STATUS}, url_key, settings_hash, state, validators FROM feeds WHERE name {AMONG}"
+    for row in db.rows(select, as_json(found)):
+        lapsed = {} if row["settings_hash"] == settings_hashes[row["name"]] else {"validators": None}
+        found[row["name"]][row["url_key"]] = _subscription(row | lapsed)
     return found
 
 
@@ -37,18 +32,11 @@ def register(name: str, kind: str, masked_urls: Mapping[str, str]) -> Statement:
 
 
 def retire_others(name: str, urls: Iterable[str]) -> Statement:
-    return once(
-        f"UPDATE feeds SET active = 0 WHERE name = ? AND url_key NOT {AMONG}",
-        name,
-        as_json(map(sha256, urls)),
-    )
+    return once(f"UPDATE feeds SET active = 0 WHERE name = ? AND url_key NOT {AMONG}", name, as_json(map(sha256, urls)))
 
 
-def save_progress(name: str, reading: PollResult, settings_hash: str, now: datetime) -> Statement:
-    """What must commit together with the reading's entries."""
-
-    def encoded(value: object) -> str | None:
-        return None if value is None else json.encode(value).decode()
+def save_progress(name: str, result: PollResult, settings_hash: str, now: datetime) -> Statement:
+    """What must commit together with the result's entries."""
 
     return once(
         """UPDATE feeds SET
@@ -57,16 +45,16 @@ def save_progress(name: str, reading: PollResult, settings_hash: str, now: datet
                title = coalesce(?5, title), dialect = coalesce(?6, dialect),
                dialect_declared = coalesce(?7, dialect_declared), conformance_notes = coalesce(?8, conformance_notes)
            WHERE name = ?9 AND url_key = ?10""",
-        stamp(now) if reading.entries or not reading.error else None,
-        encoded(reading.validators),
+        stamp(now) if result.entries or not result.error else None,
+        _json_or_null(result.validators),
         settings_hash,
-        encoded(reading.state),
-        reading.title,
-        reading.dialect,
-        reading.dialect_declared,
-        encoded(reading.conformance_notes),
+        _json_or_null(result.state),
+        result.title,
+        result.dialect,
+        result.dialect_declared,
+        _json_or_null(result.conformance_notes),
         name,
-        sha256(reading.url),
+        sha256(result.url),
     )
 
 
@@ -121,20 +109,18 @@ def count_items(counts: Mapping[tuple[str, datetime], int]) -> Statement:
     )
 
 
-def health(db: Database) -> defaultdict[str, list[FeedHealth]]:
+def health(db: Database) -> defaultdict[str, list[Subscription]]:
+    """Each source's subscriptions, without their state and validators."""
     found = defaultdict(list)
-    columns = "name, url, title, active, error, error_kind, warnings, last_attempt_at, last_success_at"
-    for row in db.rows(f"SELECT {columns} FROM feeds"):
-        found[row["name"]].append(
-            FeedHealth(
-                url=row["url"],
-                title=row["title"],
-                active=bool(row["active"]),
-                cause=Cause(row["error_kind"]) if row["error_kind"] else None,
-                error=row["error"],
-                warnings=json.decode(row["warnings"]),
-                last_attempt_at=moment(row["last_attempt_at"]),
-                last_success_at=moment(row["last_success_at"]),
-            )
-        )
+    for row in db.rows(f"SELECT {_STATUS}, NULL AS state, NULL AS validators FROM feeds"):
+        found[row["name"]].append(_subscription(row))
     return found
+
+
+def _json_or_null(value: object) -> str | None:
+    return None if value is None else json.encode(value).decode()
+
+
+def _subscription(row: Row) -> Subscription:
+    decoded = {name: json.decode(row[name]) for name in ("state", "validators", "warnings") if row[name]}
+    return convert(row | {"state": {}} | decoded, Subscription, strict=False)

@@ -11,8 +11,7 @@ from frontier_assets.model import Cause, Entry, ItemKind, Novelty, PollResult, S
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.settings.feeds import FeedSource
 from frontier_assets.settings.secrets import PLACEHOLDER, Secrets
-from frontier_assets.sources.feeds.identity import identify
-from frontier_assets.sources.feeds.memory import FeedMemory
+from frontier_assets.sources.feeds.identity import FeedMemory, identify
 from frontier_assets.sources.feeds.opml import read_opml
 from frontier_assets.sources.feeds.parse import Feed, FeedEntry, parse_feed
 from frontier_assets.sources.poll import Poll

@@ -11,7 +11,7 @@ from frontier_assets.settings import templates
 from frontier_assets.settings.recipes import ROLES, Calendar, Css, JsonRecords, LlmSchema, RecipeSource
 from frontier_assets.settings.secrets import PLACEHOLDER
 from frontier_assets.sources.feeds.collect import feed_in
-from frontier_assets.sources.feeds.memory import FeedMemory
+from frontier_assets.sources.feeds.identity import FeedMemory
 from frontier_assets.sources.poll import Poll
 from frontier_assets.sources.recipes import records
 from frontier_assets.sources.recipes.entries import entries_from
