@@ -6,14 +6,18 @@ from datetime import datetime
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import msgspec
+
 from frontier_assets.archive.lookup import find_item
 from frontier_assets.docket.content import Content
 from frontier_assets.model import InputError, Item, ItemKind, Original, StoreError, sha256
-from frontier_assets.readers.documents.read import format_of
 from frontier_assets.store import evidence
-from frontier_assets.store.database import Database
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import counted, one_line
+
+_NUMBERED = re.compile(r"(.+?)[@＠]v?(\d{1,9})")
+_UNSAFE_IN_A_NAME = re.compile(r'[/\\:*?"<>|]+')
+_NAME_BYTES = 180
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,19 +27,6 @@ class Version:
     content_hash: str
     fetched_at: datetime
     title: str
-
-
-def _versions(db: Database, item_id: int) -> list[Version]:
-    rows = db.rows(
-        "SELECT id, number, content_hash, fetched_at, title FROM item_versions WHERE item_id = ? ORDER BY number",
-        item_id,
-    )
-    return [Version(fetched_at=datetime.fromisoformat(row.pop("fetched_at")), **row) for row in rows]
-
-
-_NUMBERED = re.compile(r"(.+?)[@＠]v?(\d{1,9})")
-_UNSAFE_IN_A_NAME = re.compile(r'[/\\:*?"<>|]+')
-_NAME_BYTES = 180
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +50,8 @@ def find_version(run: Run, reference: str) -> StoredVersion:
     numbered = _NUMBERED.fullmatch(reference.strip())
     item = find_item(run, numbered[1] if numbered else reference)
     number = int(numbered[2]) if numbered else item.version
-    versions = _versions(run.db, item.id)
+    select = "SELECT id, number, content_hash, fetched_at, title FROM item_versions WHERE item_id = ? ORDER BY number"
+    versions = msgspec.convert(run.db.rows(select, item.id), list[Version])
     if not (version := next((one for one in versions if one.number == number), None)):
         raise InputError(f"Item {item.id} has {counted(len(versions), 'version')}, and none is number {number}.")
     [row] = run.db.rows("SELECT content, details FROM item_versions WHERE id = ?", version.id)
@@ -87,6 +79,8 @@ def write_originals(run: Run, chosen: StoredVersion, folder: Path) -> list[Path]
 
 def _file_name(original: Original, data: bytes) -> str:
     """The publisher's name for it, made safe, with an extension that opens it."""
+    from frontier_assets.readers.documents.read import format_of  # slow to load, and seldom needed
+
     given = original.name or unquote(urlsplit(original.url).path.rpartition("/")[2])
     name = _UNSAFE_IN_A_NAME.sub("_", one_line(given)).strip(". ") or "original"
     extension = found[0] if (found := re.search(r"\.[A-Za-z][A-Za-z0-9]{1,4}$", name)) else ""

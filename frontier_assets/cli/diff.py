@@ -11,7 +11,6 @@ import click
 from frontier_assets.archive.diff import Side, file_side, stored_side, uncompared_files
 from frontier_assets.archive.history import find_version
 from frontier_assets.cli.options import config_option
-from frontier_assets.delivery.render import render
 from frontier_assets.model import InputError
 from frontier_assets.readers.diff.comparison import Difference, Span, compare, summarise
 from frontier_assets.settings.load import load_settings
@@ -41,6 +40,8 @@ def diff(old: str, new: str | None, as_json: bool, html: Path | None, config: Pa
     before, after = _sides([old] if new is None else [old, new], config)
     differences = compare(before.text, after.text)
     if html:
+        from frontier_assets.delivery.render import render  # slow to load, and seldom needed
+
         if any(html.resolve() == Path(given).resolve() for given in (old, new or old)):
             raise InputError(f"{html} is one of the files being compared. Name another for the page.")
         page = render(
