@@ -47,7 +47,7 @@ def run(settings: Settings, collectors: str | None, alerts_only: bool, when_due:
 def _progress_line(name: str, outcome: PollSummary) -> str:
     if outcome.trouble:
         return f"✗ {name}: {outcome.trouble}"
-    if not outcome.readings:
+    if not outcome.results:
         return f"– {name}: not due yet"
     return f"✓ {name}: {counted(outcome.entries, 'entry', 'entries') if outcome.entries else 'nothing new'}"
 

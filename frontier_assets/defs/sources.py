@@ -86,7 +86,7 @@ def _show_days(context: dg.AssetExecutionContext, run: Run, names: list[str], ou
             if items[day][name] or failed[day][name]:
                 show(context, day, {ROW_COUNT: items[day][name], "failed polls": failed[day][name] or None}, key)
         if outcome := outcomes.get(name):
-            poll = {"addresses polled": len(outcome.readings), "entries": outcome.entries, "error": outcome.errors}
+            poll = {"addresses polled": len(outcome.results), "entries": outcome.entries, "error": outcome.errors}
             show(
                 context, run.today, {ROW_COUNT: items[run.today][name] + new[name], "new items": new[name], **poll}, key
             )

@@ -3,38 +3,46 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
+from typing import Any
+
+import msgspec
 
 from frontier_assets.docket.stage import stored_notices
 from frontier_assets.enrich.stage import llm_extractor
 from frontier_assets.ingest.health import describe
 from frontier_assets.ingest.polling import poll_all
-from frontier_assets.ingest.raw_rows import pack
 from frontier_assets.ingest.sql import staging, subscriptions
-from frontier_assets.model import Cause, PollResult, SourceError, sha256
+from frontier_assets.model import Batch, Cause, Entry, PollResult, Sighting, SourceError, key_digest, sha256
 from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.net.network import Network
+from frontier_assets.settings.secrets import Secrets
 from frontier_assets.sources.poll import Poll, as_source_error
 from frontier_assets.store import evidence
+from frontier_assets.store.connect import on_turso
 from frontier_assets.store.database import PAGE_BYTES, Database, Statement
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import shorten
 
 _LONGEST_RETRY_AFTER = timedelta(hours=24)
+_ROW_BYTES = 1_000_000
+# A value there holds 5 MB, and an entry's search text is larger than the entry.
+_TURSO_ENTRY_BYTES = 2_000_000
+_TEXT_FIELDS = ("title", "url", "author", "summary", "content", "categories", "enclosure", "details")
 
 
 @dataclass
 class PollSummary:
-    """How one source's poll went. With no readings, `ttl` or a Retry-After held it back."""
+    """How one source's poll went. With no results, `ttl` or a Retry-After held it back."""
 
     entries: int = 0
-    readings: dict[str, PollResult] = field(default_factory=dict)  # the last for each address, without its entries
+    results: dict[str, PollResult] = field(default_factory=dict)  # the last for each address, without its entries
     trouble: str | None = None
     errors: str | None = None
 
 
-class _Writer:
+class _BufferedWriter:
     """Gathers writes into transactions of a few megabytes, never splitting one call."""
 
     def __init__(self, db: Database) -> None:
@@ -58,13 +66,14 @@ def collect(
     run: Run,
     names: Sequence[str],
     since: date | None = None,
-    on_done: Callable[[str, PollSummary], None] = lambda name, outcome: None,
+    on_done: Callable[[str, PollSummary], None] = lambda name, summary: None,
 ) -> dict[str, PollSummary]:
+    """Poll the named sources at once and queue their entries. `on_done` is called as each source ends."""
     sources = run.settings.sources
     settings_hashes = {name: sha256(sources[name].model_dump_json()) for name in names}
     stored, notices = subscriptions.stored(run.db, settings_hashes), stored_notices(run, names)
-    outcomes: defaultdict[str, PollSummary] = defaultdict(PollSummary)
-    writer = _Writer(run.db)
+    summaries: defaultdict[str, PollSummary] = defaultdict(PollSummary)
+    writer = _BufferedWriter(run.db)
     with Network(run.settings) as network, llm_extractor(run) as extract:
         polls = [
             Poll(
@@ -79,44 +88,104 @@ def collect(
             for name in names
         ]
         with closing(poll_all(network, polls, notices)) as arrivals:
-            for poll, reading in arrivals:
-                outcome = outcomes[poll.name]
-                if reading:
-                    _note(outcome, _store(writer, poll, reading, settings_hashes[poll.name]))
+            for poll, result in arrivals:
+                summary = summaries[poll.name]
+                if result:
+                    _add_to(summary, _store(writer, poll, result, settings_hashes[poll.name]))
                 else:
-                    writer.add(list(_conclude(poll, outcome)))
-                    on_done(poll.name, outcome)
+                    writer.add(list(_status_writes(poll, summary)))
+                    on_done(poll.name, summary)
     writer.flush()
-    return dict(outcomes)
+    return dict(summaries)
 
 
-def _store(writer: _Writer, poll: Poll, reading: PollResult, settings_hash: str) -> PollResult:
+def _store(writer: _BufferedWriter, poll: Poll, result: PollResult, settings_hash: str) -> PollResult:
     try:
-        reading, rows = pack(poll, reading)
+        result, rows = _pack(poll, result)
         payloads = [staging.encode(row) for row in rows]
-        progress = subscriptions.save_progress(poll.name, reading, settings_hash, poll.now)
+        progress = subscriptions.save_progress(poll.name, result, settings_hash, poll.now)
     except (TypeError, ValueError) as error:
-        return _store(writer, poll, PollResult(url=reading.url, error=as_source_error(error)), settings_hash)
+        return _store(writer, poll, PollResult(url=result.url, error=as_source_error(error)), settings_hash)
     # Bytes are stored by hash, so they may go ahead of the row that names them.
-    for original in (original for entry in reading.entries for original in entry.originals if original.packed):
+    for original in (original for entry in result.entries for original in entry.originals if original.packed):
         writer.add([evidence.keep([original])], len(original.packed or b""))
-    writer.add([_register(poll, [reading.url]), progress, *map(staging.append_raw, payloads)], sum(map(len, payloads)))
-    return reading
+    writer.add([_register(poll, [result.url]), progress, *map(staging.append_raw, payloads)], sum(map(len, payloads)))
+    return result
 
 
-def _note(outcome: PollSummary, reading: PollResult) -> None:
-    outcome.entries += len(reading.entries)
-    earlier = outcome.readings.get(reading.url) or PollResult(url=reading.url, unchanged=True)
-    outcome.readings[reading.url] = PollResult(
-        url=reading.url,
-        error=earlier.error or reading.error,
-        unchanged=earlier.unchanged and reading.unchanged,
-        warnings=[*earlier.warnings, *reading.warnings],
-        incidents=[*earlier.incidents, *reading.incidents],
+def _pack(poll: Poll, result: PollResult) -> tuple[PollResult, list[Batch[Entry]]]:
+    """Hash keys, mask secrets and split into batches. An entry too large to store becomes the result's error."""
+    secrets = poll.settings.secrets
+    result = replace(
+        result, **{name: _clean(getattr(result, name), secrets) for name in ("state", "title", "conformance_notes")}
+    )
+    batches: list[list[Entry]] = [[]]
+    size = 0
+    for entry in _storable_entries(poll, result):
+        entry_size = len(msgspec.json.encode(entry))
+        if entry_size > _TURSO_ENTRY_BYTES and on_turso(poll.settings):
+            error = SourceError(Cause.TOO_LARGE, f"{shorten(entry.title, 60)} is over the 2 MB that Turso can hold")
+            result = replace(result, error=result.error or error, validators=None)
+            continue
+        if size > _ROW_BYTES:
+            batches.append([])
+            size = 0
+        batches[-1].append(entry)
+        size += entry_size
+    sightings = [Sighting(key_digest(poll.name, seen.key), _clean(seen.facts, secrets)) for seen in result.sightings]
+    rows = [
+        Batch(
+            source=poll.name,
+            category=poll.settings.sources[poll.name].category,
+            seen_at=poll.now,
+            baseline=poll.subscription(result.url).first_read_at is None,
+            entries=batch,
+            sightings=sightings if batch is batches[-1] else [],
+        )
+        for batch in batches
+    ]
+    return result, [row for row in rows if row.entries or row.sightings]
+
+
+def _storable_entries(poll: Poll, result: PollResult) -> Iterator[Entry]:
+    secrets = poll.settings.secrets
+    for entry in result.entries:
+        yield replace(
+            entry,
+            key=key_digest(poll.name, entry.key),
+            aliases=tuple(key_digest(poll.name, alias) for alias in entry.aliases),
+            originals=tuple(
+                replace(original, url=_clean(original.url, secrets), name=_clean(original.name, secrets), packed=None)
+                for original in entry.originals
+            ),
+            **{name: _clean(value, secrets) for name in _TEXT_FIELDS if (value := getattr(entry, name))},
+        )
+
+
+def _clean(value: Any, secrets: Secrets) -> Any:
+    if isinstance(value, str):
+        # Sites cut emoji in half, and half of one cannot be encoded.
+        return secrets.scrub(value.encode(errors="replace").decode())
+    if isinstance(value, dict):
+        return {_clean(key, secrets): _clean(inner, secrets) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_clean(inner, secrets) for inner in value]
+    return value
+
+
+def _add_to(summary: PollSummary, result: PollResult) -> None:
+    summary.entries += len(result.entries)
+    earlier = summary.results.get(result.url) or PollResult(url=result.url, unchanged=True)
+    summary.results[result.url] = PollResult(
+        url=result.url,
+        error=earlier.error or result.error,
+        unchanged=earlier.unchanged and result.unchanged,
+        warnings=[*earlier.warnings, *result.warnings],
+        incidents=[*earlier.incidents, *result.incidents],
     )
 
 
-def _conclude(poll: Poll, outcome: PollSummary) -> Iterator[Statement]:
+def _status_writes(poll: Poll, summary: PollSummary) -> Iterator[Statement]:
     def safe(text: object) -> str:
         return shorten(poll.settings.secrets.redact(str(text)), 500)
 
@@ -124,9 +193,9 @@ def _conclude(poll: Poll, outcome: PollSummary) -> Iterator[Statement]:
     yield subscriptions.retire_others(poll.name, poll.listed)
     failures: dict[str, SourceError] = {}
     incidents = []
-    for url, reading in outcome.readings.items():
-        incidents += [safe(f"{url}: {text}" if len(poll.listed) > 1 else text) for text in reading.incidents]
-        if error := reading.error:
+    for url, result in summary.results.items():
+        incidents += [safe(f"{url}: {text}" if len(poll.listed) > 1 else text) for text in result.incidents]
+        if error := result.error:
             failures[url] = error
             wait = timedelta(seconds=min(error.retry_after or 0, _LONGEST_RETRY_AFTER.total_seconds()))
             # No request was made, so supplying the secret should work at once, whatever the ttl.
@@ -134,12 +203,12 @@ def _conclude(poll: Poll, outcome: PollSummary) -> Iterator[Statement]:
             retry_at = poll.now + wait if wait else None
             yield subscriptions.save_failure(poll.name, url, error.cause, safe(error), attempt_at, retry_at)
         else:
-            yield subscriptions.save_success(poll.name, url, poll.now, reading.unchanged, map(safe, reading.warnings))
-    if outcome.readings:
+            yield subscriptions.save_success(poll.name, url, poll.now, result.unchanged, map(safe, result.warnings))
+    if summary.results:
         first = next(iter(failures.values()), None)
-        outcome.trouble = describe(first.cause, safe(first)) if first else None
-        outcome.errors = "; ".join(safe(f"{url}: {error}") for url, error in failures.items()) or None
-        yield subscriptions.record_run(poll.name, poll.now, first.cause if first else None, outcome.errors, incidents)
+        summary.trouble = describe(first.cause, safe(first)) if first else None
+        summary.errors = "; ".join(safe(f"{url}: {error}") for url, error in failures.items()) or None
+        yield subscriptions.record_run(poll.name, poll.now, first.cause if first else None, summary.errors, incidents)
 
 
 def _register(poll: Poll, urls: Sequence[str]) -> Statement:

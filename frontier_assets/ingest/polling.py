@@ -1,4 +1,4 @@
-"""Polls sources on threads, and hands their readings to the one thread that writes."""
+"""Polls sources on threads, and hands their results to the one thread that writes."""
 
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,9 +12,9 @@ from frontier_assets.net.network import Network
 from frontier_assets.sources.poll import Poll, as_source_error
 
 _SOURCES_AT_ONCE = 32
-_READINGS_WAITING = 16
+_RESULTS_WAITING = 16
 
-# For each kind, the module whose `collect(source, poll)` yields its readings. It is imported on use, so that a run
+# For each kind, the module whose `collect(source, poll)` yields its results. It is imported on use, so that a run
 # pays only for the parsers of the kinds that it polls.
 _COLLECTORS = {
     **dict.fromkeys(("notices", "cac", "tc260", "miit"), "docket.crawl.collect"),
@@ -30,16 +30,16 @@ _COLLECTORS = {
 def poll_all(
     network: Network, polls: Sequence[Poll], notices: Mapping[str, Sequence[StoredNotice]] | None = None
 ) -> Generator[tuple[Poll, PollResult | None], None, None]:
-    """Readings as they arrive. Each source ends with None, whatever happened to it.
+    """Results as they arrive. Each source ends with None, whatever happened to it.
 
     `notices` are those stored for each regulator's source, whose collector takes them as a third argument.
     """
-    arrivals: Queue[tuple[Poll, PollResult | None]] = Queue(_READINGS_WAITING)
+    arrivals: Queue[tuple[Poll, PollResult | None]] = Queue(_RESULTS_WAITING)
 
     def work(poll: Poll) -> None:
         try:
-            for reading in _readings(poll, notices.get(poll.name) if notices else None):
-                arrivals.put((poll, reading))
+            for result in _results(poll, notices.get(poll.name) if notices else None):
+                arrivals.put((poll, result))
         finally:
             arrivals.put((poll, None))
 
@@ -48,9 +48,9 @@ def poll_all(
         unfinished = len(polls)
         try:
             while unfinished:
-                poll, reading = arrivals.get()
-                unfinished -= reading is None
-                yield poll, reading
+                poll, result = arrivals.get()
+                unfinished -= result is None
+                yield poll, result
         finally:
             # If the writer has stopped early, free the threads that wait on it.
             network.stop()
@@ -59,13 +59,13 @@ def poll_all(
                     arrivals.get(timeout=0.05)
 
 
-def _readings(poll: Poll, notices: Sequence[StoredNotice] | None) -> Iterator[PollResult]:
+def _results(poll: Poll, notices: Sequence[StoredNotice] | None) -> Iterator[PollResult]:
     source, read = poll.settings.sources[poll.name], set()
     try:
         collect = resolve_name(f"frontier_assets.{_COLLECTORS[source.kind]}:collect")
-        for reading in collect(source, poll, notices) if notices else collect(source, poll):
-            read.add(reading.url)
-            yield reading
+        for result in collect(source, poll, notices) if notices else collect(source, poll):
+            read.add(result.url)
+            yield result
     except Exception as error:
         # A source that failed before naming any address answers under its own name.
         for url in sorted(poll.listed - read or poll.listed) or [poll.name]:

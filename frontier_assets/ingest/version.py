@@ -126,11 +126,8 @@ class _ItemWriter:
 
     def _add_version(self, current: _Current, new: NormalizedEntry, seen_at: datetime) -> None:
         self._last_version_id += 1
-        current.version_id, current.number, current.content_hash = (
-            self._last_version_id,
-            current.number + 1,
-            new.content_hash,
-        )
+        current.number += 1
+        current.version_id, current.content_hash = self._last_version_id, new.content_hash
         entry, is_update = new.entry, new.entry.changes_are_news and current.number > 1
         details = json.encode(entry.details | UpdateDetails(is_update=True).as_json() if is_update else entry.details)
         size = len(details) + len(f"{entry.title}{entry.author}{entry.summary}{entry.content}".encode())

@@ -1,4 +1,4 @@
-"""What a source is handed for one poll, and the habits that all kinds share."""
+"""What a source is handed for one poll, with the scheduling and conditional requests that all kinds share."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class Poll:
+    """One poll of one source."""
+
     name: str
     settings: Settings
     fetcher: Fetcher
@@ -55,7 +57,7 @@ class Poll:
             yield from pool.map(guarded, self.due(urls))
 
     def fetch(self, subscription: Subscription, headers: Mapping[str, str] | None = None) -> Reply:
-        """A conditional GET of the subscription's own address. Put `reply.validators` in the reading."""
+        """A conditional GET of the subscription's own address. Put `reply.validators` in the result."""
         held = self.trusted(subscription.validators)
         return self.fetcher.get(subscription.url, configured=True, headers=headers, validators=held)
 

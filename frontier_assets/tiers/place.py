@@ -7,6 +7,8 @@ from frontier_assets.tiers.papers import PaperClassifier
 
 
 class Classifier:
+    """The config's keywords and roster, compiled once."""
+
     def __init__(self, settings: Settings) -> None:
         self._keywords = Keywords(settings.keywords)
         self._papers = PaperClassifier(settings.arxiv)
