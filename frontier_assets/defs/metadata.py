@@ -14,7 +14,7 @@ from frontier_assets.store.run import Run
 
 ROW_COUNT = "dagster/row_count"
 ONE_SHOT = "one_shot"  # the job of `frontier run`
-_PREVIEW_COLUMNS = 100
+_PREVIEW_COLUMNS = 76
 
 
 def covers_today(context: dg.AssetExecutionContext, run: Run) -> bool:

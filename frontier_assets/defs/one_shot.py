@@ -94,7 +94,7 @@ def _execute(
     )
     day = run.today.isoformat() if job.partitions_def else None
     with dg.DagsterInstance.ephemeral() as instance, dg.partition_loading_context(effective_dt=run.now):
-        # Nobody can read this instance's history, and writing it costs 10 ms a source.
+        # Nobody can read this instance's history, and writing it costs 15 ms a source. No setting turns it off.
         instance.event_log_storage.store_event = lambda event: None  # type: ignore[method-assign]
         return job.execute_in_process(run_config, instance, partition_key=day, raise_on_error=False)
 

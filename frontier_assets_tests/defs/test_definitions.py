@@ -1,7 +1,9 @@
 """The definitions that `dagster dev` loads, run in this process."""
 
 import shutil
+import tomllib
 from datetime import UTC, datetime, timedelta
+from importlib.machinery import PathFinder
 
 import dagster as dg
 import pytest
@@ -63,6 +65,23 @@ def test_a_late_tick_asks_for_today(definitions):
     assert request.tags["dagster/partition"] == TODAY
     assert request.run_config["ops"] == {"classified": {"config": {"reclassify": False}}}
     dg.validate_run_config(built.resolve_job_def("daily"), request.run_config)
+
+
+def test_run_config_can_ask_for_the_digest_before_its_time(definitions, project):
+    daily = definitions(digest={"time": "23:59"}).resolve_job_def("daily")
+    daily.execute_in_process({"ops": {"digest": {"config": {"early": True}}}}, partition_key=TODAY)
+    assert project.column("SELECT day FROM digests") == [EARLIER, TODAY]
+
+
+def test_the_dg_settings_name_a_module_in_their_own_folder_and_the_workspace_s_location(project):
+    project.configure().cli("init")
+    checkout = STARTER.parents[1]
+    for folder, settings in (
+        (project.folder, tomllib.loads((project.folder / "dg.toml").read_text())),
+        (checkout, tomllib.loads((checkout / "pyproject.toml").read_text())["tool"]["dg"]),
+    ):
+        assert PathFinder.find_spec(settings["project"]["root_module"], [str(folder)])
+        assert f"location_name: {settings['project']['code_location_name']}" in (folder / "workspace.yaml").read_text()
 
 
 def test_a_past_partition_fetches_and_queues_nothing(definitions, project, web):

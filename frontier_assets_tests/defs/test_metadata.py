@@ -64,10 +64,11 @@ def test_once_it_has_gone_the_digest_shows_what_was_sent_and_its_file(project, w
 
 
 def test_a_long_preview_is_whole_and_wrapped(project, web):
-    publish(web, 60, "很长的标题" * 30)
+    publish(web, 120, "很长的标题" * 9 + " and more" * 16)
     preview = shown(project)["digest", TODAY]["preview"]
+    assert len(preview) > 20_000
     assert "量子位 ✓" in " ".join(preview.split())
-    assert max(map(cell_len, preview.splitlines())) <= 104
+    assert max(map(cell_len, preview.splitlines())) <= 80
 
 
 def test_classified_applies_new_rules_from_the_page_of_the_daily_job(project):
