@@ -17,7 +17,7 @@ from frontier_assets.readers.html.error_pages import refusal
 from frontier_assets.readers.html.notice.read import Hints, Notice
 from frontier_assets.readers.html.page_regions import is_surely_notice_text
 from frontier_assets.sources.poll import Poll, as_source_error
-from frontier_assets.text.decode import decode
+from frontier_assets.text.decode import decode_page
 from frontier_assets.text.links import is_walled
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.plain import shorten
@@ -138,7 +138,7 @@ def _read_first_page(fetch: NoticeFetch, reply: Reply, hints: Hints) -> Notice:
 
 def _mentions_title(fetch: NoticeFetch, reply: Reply) -> bool:
     quoted = re.search("《(.+?)》", fetch.title)
-    return canonical(quoted[1] if quoted else fetch.title) in canonical(decode(reply.body))
+    return canonical(quoted[1] if quoted else fetch.title) in canonical(decode_page(reply.body))
 
 
 def _check_same_notice(fetch: NoticeFetch, result: FetchResult, cache: FetchCache) -> None:

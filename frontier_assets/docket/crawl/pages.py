@@ -11,7 +11,7 @@ from frontier_assets.docket.tracking import FileLink
 from frontier_assets.readers.deadlines import find_deadline
 from frontier_assets.readers.html.notice.read import Hints, Notice, Selectors, read_notice
 from frontier_assets.settings.boards import BoardSelectors
-from frontier_assets.text.decode import decode
+from frontier_assets.text.decode import decode_page
 
 # With less text than this, the notice is in its images or its first file.
 _SHORT_BODY = 120
@@ -24,7 +24,7 @@ def hints_for(title: str, selectors: BoardSelectors, previous: Content | None) -
 
 
 def read_page(url: str, data: bytes, hints: Hints) -> Notice:
-    return read_notice(decode(data), url, hints)
+    return read_notice(decode_page(data), url, hints)
 
 
 def links_in(notices: Sequence[Notice]) -> list[FileLink]:

@@ -19,7 +19,7 @@ from frontier_assets.model import Cause, SourceError, Validators, sha256
 from frontier_assets.net.fetcher import Fetcher, Reply
 from frontier_assets.readers.html.board.read import Row, read_listing
 from frontier_assets.settings.boards import BoardSelectors, NoticesSource
-from frontier_assets.text.decode import decode
+from frontier_assets.text.decode import decode_page
 from frontier_assets.text.links import web_link
 from frontier_assets.text.plain import one_line
 
@@ -87,7 +87,7 @@ class Site:
     def _html(self, reply: Reply) -> ListPage:
         if went_home(self.url, reply.url):
             raise SourceError(Cause.MOVED, "it now leads to the site's home page")
-        listing = read_listing(decode(reply.body), reply.url, self.selector)
+        listing = read_listing(decode_page(reply.body), reply.url, self.selector)
         more: Callable[[], ListPage] | None = None
         if self.kind == "cac" and listing.by_selector and (channel := _CAC_CHANNEL.search(urlsplit(reply.url).path)):
             more = partial(self._cac, channel[1], 2)
@@ -145,7 +145,7 @@ class Site:
             return self._miit(_MIIT_API, _query(self.url), 1)
         try:
             shell = fetch()
-            calls = list(_miit_calls(decode(shell.body)))
+            calls = list(_miit_calls(decode_page(shell.body)))
             if not calls:
                 return None if shell.unchanged else self._html(shell)
         except SourceError as error:

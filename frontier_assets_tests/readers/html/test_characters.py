@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from frontier_assets.text.decode import decode
+from frontier_assets.text.decode import decode, decode_page
 from frontier_assets.text.meaning import canonical
 from frontier_assets_tests.readers.html.skins import Page, portal
 
@@ -13,7 +13,7 @@ PAGE = portal(Page(inside="<p>朱镕基、喆、𠮷</p>"))
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
 def test_the_bytes_outrank_their_label(encoding, label):
     page = PAGE.replace("<head>", f'<head><meta charset="{label}">') if label else PAGE
-    assert decode(page.encode(encoding)) == page
+    assert decode(page.encode(encoding)) == decode_page(page.encode(encoding)) == page
 
 
 @pytest.mark.parametrize(
@@ -25,6 +25,7 @@ def test_the_bytes_outrank_their_label(encoding, label):
         ("Café déjà vu à Paris", "latin-1", "iso-8859-1"),
         ("It’s “fine”", "cp1252", "iso-8859-1"),
         ("人工智能", "utf-8", "gb2312"),
+        ("Released 🍏 🍺 💥 ⭐️ 👍 today", "utf-8", "utf-8"),
         ("It’s déjà vu", "utf-8", "iso-8859-1"),
     ],
 )
@@ -38,7 +39,7 @@ def test_short_feeds(title, encoding, label):
 @pytest.mark.parametrize("encoding", ["utf-8", "gb18030"])
 def test_a_stray_byte_costs_one_character(encoding):
     before, after = PAGE.split("<p>朱")
-    assert decode(before.encode(encoding) + b"\xff" + after.encode(encoding)) == f"{before}\ufffd{after}"
+    assert decode_page(before.encode(encoding) + b"\xff" + after.encode(encoding)) == f"{before}\ufffd{after}"
 
 
 @pytest.mark.parametrize("bad", [b"\xff", b"\x92", "与".encode()[:2]])
