@@ -1,25 +1,17 @@
 """A PDF's paragraphs, without what depends on its layout: line wraps, page headers and page numbers."""
 
-import json
 import re
-import subprocess
-import sys
-import threading
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import median, median_high
 from typing import NamedTuple
 
 from frontier_assets.readers.blocks import Block, Paragraph
 from frontier_assets.readers.diff.articles import starts_article
+from frontier_assets.readers.documents.pdf_pages import read_pages
 from frontier_assets.readers.documents.unreadable import Unreadable, UnreadableError
-from frontier_assets.readers.html.boilerplate import is_boilerplate
 
-_WORKER = Path(__file__).with_name("pdf_worker.py")
-_WORKERS = threading.Semaphore(2)
-_TIMEOUT_SECONDS = 180
 _MARGIN = 0.15  # of the page's height, at the top and at the bottom
 _NARROWEST = 0.35  # of the page's height: where short lines happen to end is no margin
 _CHARACTERS_ON_A_SCAN = 20  # a stamp or a watermark
@@ -81,18 +73,8 @@ def read_pdf(data: bytes) -> list[Block]:
 
 
 def _pages(data: bytes) -> list[_Page]:
-    try:
-        with _WORKERS:
-            worker = subprocess.run(
-                [sys.executable, "-P", _WORKER], input=data, capture_output=True, timeout=_TIMEOUT_SECONDS, check=True
-            )
-    except subprocess.SubprocessError:
-        raise UnreadableError(Unreadable.READER_STOPPED) from None
-    reply = json.loads(worker.stdout)
-    if "unreadable" in reply:
-        raise UnreadableError(Unreadable[reply["unreadable"]])
     return [
-        _Page(page["height"], page["has_image"], [_Line(*line) for line in page["lines"]]) for page in reply["pages"]
+        _Page(page["height"], page["has_image"], [_Line(*line) for line in page["lines"]]) for page in read_pages(data)
     ]
 
 
@@ -111,7 +93,7 @@ def _drop_headers_and_footers(pages: list[_Page]) -> None:
 
 
 def _is_header_or_footer(line: _Line, page: _Page, page_number: int) -> bool:
-    return _is_page_number(line, page_number) or _is_lone_header(line, page) or is_boilerplate(line.text)
+    return _is_page_number(line, page_number) or _is_lone_header(line, page)
 
 
 def _is_page_number(line: _Line, page_number: int) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from frontier_assets.readers.blocks import Block, text_of
 from frontier_assets.readers.documents.docx import read_docx
 from frontier_assets.readers.documents.pdf import read_pdf
-from frontier_assets.readers.documents.unreadable import Unreadable, UnreadableError
+from frontier_assets.readers.documents.unreadable import Unreadable, UnreadableError, UnreadPart
 
 _HTML_TAG = rb"<(?:!--|(?:!doctype\s+html|html|head|body|meta|title|script|div|h\d|p)\b)"
 
@@ -30,6 +30,7 @@ class Document:
     format: str  # a key of FORMATS
     blocks: Sequence[Block] = ()
     unreadable: Unreadable | None = None
+    unread: tuple[UnreadPart, ...] = ()  # what `blocks` leaves out of a file that was read
 
     @property
     def text(self) -> str:
@@ -41,12 +42,14 @@ def format_of(data: bytes) -> str:
 
 
 def read_document(data: bytes) -> Document:
-    """Never raises: a file that cannot be read says why."""
+    """A file that cannot be read says why. A small file can cost any time or memory, so call this in a worker."""
     name = format_of(data)
     _, reader = FORMATS[name]
     try:
         return Document(name, unreadable=reader) if isinstance(reader, Unreadable) else Document(name, reader(data))
     except UnreadableError as error:
         return Document(name, unreadable=error.reason)
+    except MemoryError:
+        raise
     except Exception:  # zipfile, zlib and lxml each have many ways to say so
         return Document(name, unreadable=Unreadable.DAMAGED)

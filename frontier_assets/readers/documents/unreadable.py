@@ -1,5 +1,6 @@
 """Why an attached file has no text."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 
 
@@ -28,6 +29,18 @@ class Unreadable(StrEnum):
     @property
     def may_be_bad_download(self) -> bool:
         return self in {Unreadable.DAMAGED, Unreadable.READER_STOPPED}
+
+
+@dataclass(frozen=True, slots=True)
+class UnreadPart:
+    """A picture, page or member whose words are missing from its file's text."""
+
+    name: str  # such as "page 3", "picture 1" or a member's path
+    reason: Unreadable
+    digest: str  # of its own contents, so that it stays the same when the file is packed again
+
+    def __str__(self) -> str:
+        return f"{self.name} is {self.reason}"
 
 
 class UnreadableError(Exception):

@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from frontier_assets.readers.blocks import Paragraph, Table
-from frontier_assets.readers.documents import pdf as pdf_module
 from frontier_assets.readers.documents.read import read_document
 from frontier_assets.readers.documents.unreadable import Unreadable
 from frontier_assets.text.meaning import canonical
@@ -121,11 +120,6 @@ def test_a_watermark_is_left_out_and_a_sideways_page_is_read():
 def test_threads_may_read_pdfs_at_once():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lines, (pdf([[(72, 700, 12, word)]]) for word in "甲乙丙丁"))) == [[w] for w in "甲乙丙丁"]
-
-
-def test_a_pdf_that_takes_too_long_is_given_up(monkeypatch):
-    monkeypatch.setattr(pdf_module, "_TIMEOUT_SECONDS", 0.001)
-    assert "too large" in read_document(typeset(RULE, 30, 30)).unreadable
 
 
 ENTITY = f'<!DOCTYPE d [<!ENTITY a "text">]><w:document {NAMESPACE}>{paragraph("&a;")}</w:document>'

@@ -1,20 +1,15 @@
-"""A script that reads a PDF on stdin and prints its lines, with their positions, as JSON.
-
-It is a process of its own because PDFium is not thread-safe, and a small file can make it use any amount of memory
-or time. It imports nothing from this package, so that it starts quickly.
-"""
+"""What is drawn on a PDF's pages, and where. The only module that calls PDFium."""
 
 import ctypes
-import json
-import sys
-from contextlib import suppress
+import threading
 from typing import Any
 
 import pypdfium2
 from pypdfium2 import raw
 
-_MEMORY_BYTES = 1_500_000_000
-_CPU_SECONDS = 60
+from frontier_assets.readers.documents.unreadable import Unreadable, UnreadableError
+
+_PDFIUM = threading.Lock()  # it is not thread-safe
 _MAX_PAGES = 1000
 _MAX_CHARACTERS = 3_000_000
 _HYPHEN_AT_LINE_END = {2: "-", 0xFFFE: "-"}
@@ -78,31 +73,22 @@ class _Characters:
         return lines
 
 
-def _read(data: bytes) -> dict[str, Any]:
-    """The pages, or the name of a member of `Unreadable`."""
-    try:
-        document = pypdfium2.PdfDocument(data)
-    except pypdfium2.PdfiumError as error:
-        locked = error.err_code in {raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY}
-        return {"unreadable": "ENCRYPTED" if locked else "DAMAGED"}
-    if len(document) > _MAX_PAGES:
-        return {"unreadable": "TOO_MANY_PAGES"}
-    pages, count = [], 0
-    for page in document:
-        characters = _Characters(page)
-        if (count := count + len(characters.text)) > _MAX_CHARACTERS:
-            return {"unreadable": "TOO_MUCH_TEXT"}
-        has_image = any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
-        pages.append({"height": page.get_height(), "has_image": has_image, "lines": characters.lines()})
-        page.close()
-    return {"pages": pages}
-
-
-if __name__ == "__main__":
-    with suppress(ImportError, ValueError, OSError):  # Windows has neither limit, and macOS only the first
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_CPU, (_CPU_SECONDS, _CPU_SECONDS))
-        resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
-    print(json.dumps(_read(sys.stdin.buffer.read())))
+def read_pages(data: bytes) -> list[dict[str, Any]]:
+    with _PDFIUM:
+        try:
+            document = pypdfium2.PdfDocument(data)
+        except pypdfium2.PdfiumError as error:
+            locked = error.err_code in {raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY}
+            raise UnreadableError(Unreadable.ENCRYPTED if locked else Unreadable.DAMAGED) from None
+        with document:
+            if len(document) > _MAX_PAGES:
+                raise UnreadableError(Unreadable.TOO_MANY_PAGES)
+            pages, count = [], 0
+            for page in document:
+                characters = _Characters(page)
+                if (count := count + len(characters.text)) > _MAX_CHARACTERS:
+                    raise UnreadableError(Unreadable.TOO_MUCH_TEXT)
+                has_image = any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+                pages.append({"height": page.get_height(), "has_image": has_image, "lines": characters.lines()})
+                page.close()
+            return pages
