@@ -50,6 +50,14 @@ class GoneError(SourceError):
         self.withdrawn = withdrawn
 
 
+class ElsewhereError(SourceError):
+    """The page only redirects, or only frames other pages. `urls` are where to look, the likeliest first."""
+
+    def __init__(self, urls: tuple[str, ...]):
+        super().__init__(Cause.RESTRUCTURED, f"the page only leads to {shorten(urls[0], 100)}")
+        self.urls = urls
+
+
 def refusal(*texts: str) -> SourceError | None:
     """The error that a short page reports in place of its content, such as a captcha or "not found"."""
     for text in texts:

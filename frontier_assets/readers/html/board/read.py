@@ -1,7 +1,7 @@
 """The rows of a board, on any site."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
 
@@ -9,9 +9,10 @@ from frontier_assets.model import Cause, SourceError
 from frontier_assets.readers.html import error_pages, markup
 from frontier_assets.readers.html.board.choose_list import SAYS_NOTHING_LISTED, find_rows
 from frontier_assets.readers.html.board.row_links import Links, stated_deadlines
-from frontier_assets.readers.html.board.rows import LINKS, Row, candidates
+from frontier_assets.readers.html.board.rows import LINKS, candidates
 from frontier_assets.readers.html.page_regions import ANY_DAY
 from frontier_assets.readers.html.paging import next_page
+from frontier_assets.readers.html.records import Listing, Row
 
 __all__ = ["Listing", "Row", "read_listing"]
 
@@ -19,13 +20,6 @@ __all__ = ["Listing", "Row", "read_listing"]
 _RECORDS = re.compile(r"<script[^<>]{0,80}text/xml[^<>]{0,80}>(?=\s*<datastore>)", re.I)
 _RECORD_MARKUP = re.compile(r"<!\[CDATA\[|\]\]>|</?record(?:set)?>|(?<=</datastore>)\s*</script>")
 _SHORT_PAGE = 300  # characters
-
-
-@dataclass(frozen=True, slots=True)
-class Listing:
-    rows: tuple[Row, ...]  # never empty
-    next_url: str | None = None
-    by_selector: bool = False
 
 
 def read_listing(html: str, url: str, selector: str | None = None) -> Listing:

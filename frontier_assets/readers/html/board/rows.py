@@ -13,6 +13,7 @@ from frontier_assets.readers.html.board.row_links import Links
 from frontier_assets.readers.html.board.row_titles import row_title, shown_text
 from frontier_assets.readers.html.markup import ancestors
 from frontier_assets.readers.html.notice.headline import labelled_day, names_document
+from frontier_assets.readers.html.records import Row
 
 LINKS = "a,[onclick],[data-href],[data-url]"
 _LONGEST_LABEL = 9
@@ -31,14 +32,6 @@ _ODD_DAYS = [
 ]
 _DATE_COLUMN = re.compile("(?:发布|公开|截[止至]|结束)(?:日期|时间)")
 _YEARLESS = re.compile(r"(?<![\d.-])(?:[01]\d[-/.][0-3]\d(?![\d.])|\d\d?月\d\d?日)")
-
-
-@dataclass(frozen=True, slots=True)
-class Row:
-    title: str
-    url: str
-    published: date | None = None
-    deadline: date | None = None
 
 
 @dataclass(frozen=True, slots=True)

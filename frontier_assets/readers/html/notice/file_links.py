@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from selectolax.lexbor import LexborNode
 
 from frontier_assets.readers.html import boilerplate
+from frontier_assets.readers.html.records import Attachment
 from frontier_assets.text.links import is_walled, web_link
 from frontier_assets.text.plain import one_line
+
+__all__ = ["Attachment"]
 
 _EXTENSION = r"\.(?:pdf|docx?|wps|ofd|rtf|txt|xlsx?|et|csv|pptx?|zip|rar|7z)(?![\w/])"
 FILE_NAME = re.compile(_EXTENSION, re.I | re.ASCII)
@@ -29,12 +31,6 @@ _LABEL = re.compile(
 _BRACKETED = re.compile(r" ?[(（\[【]([^()（）\[\]【】]{1,60})[)）\]】]")
 _SIZE = re.compile(r"(?i:\d ?(?:[KMG]i?B?|B|字节))[)）\]】,，]")
 _FIGURES = re.compile(r"(?i:\d ?(?:[KMG]i?B?|B|字节)(?![a-z]))|下载|浏览|点击")
-
-
-@dataclass(frozen=True, slots=True)
-class Attachment:
-    name: str
-    url: str
 
 
 def attachments_in(

@@ -1,22 +1,22 @@
 """A notice's title, date, body and files, on any site."""
 
 import re
-from dataclasses import dataclass
-from datetime import date
 from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
 from frontier_assets.model import Cause, SourceError
+from frontier_assets.readers.blocks import Paragraph
 from frontier_assets.readers.html import boilerplate, error_pages, markup, page_regions
 from frontier_assets.readers.html.error_pages import GoneError
 from frontier_assets.readers.html.notice import headline
 from frontier_assets.readers.html.notice.body import BodyBuilder
-from frontier_assets.readers.html.notice.file_links import FILE_NAME, Attachment, attachments_in
+from frontier_assets.readers.html.notice.file_links import FILE_NAME, attachments_in
 from frontier_assets.readers.html.notice.main_text import find_labelled_files, find_main_text
 from frontier_assets.readers.html.notice.outline import Box, Outliner, line_text
 from frontier_assets.readers.html.notice.trimming import trimmed
 from frontier_assets.readers.html.paging import next_part
+from frontier_assets.readers.html.records import Attachment, Hints, Notice, Part, Picture, Role, Selectors
 from frontier_assets.text.links import web_link
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.plain import one_line, printable, shorten
@@ -26,36 +26,6 @@ __all__ = ["Attachment", "GoneError", "Hints", "Notice", "Selectors", "read_noti
 _SHORT = 200  # characters: no page that stands in for a notice says more
 _BYLINE_LINES = 12
 _PHRASE_END = re.compile("[，。；|\n]")
-_TAG_OPENING = re.compile(r"<(?=[A-Za-z/!?])")
-
-
-@dataclass(frozen=True, slots=True)
-class Selectors:
-    title: str | None = None
-    date: str | None = None
-    body: str | None = None
-    attachments: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Hints:
-    """What the caller already knows of a notice, which helps to find it on its page."""
-
-    title: str = ""  # of the notice's row
-    selectors: Selectors = Selectors()
-    previous: str = ""  # the body that the page held last time
-
-
-@dataclass(frozen=True, slots=True)
-class Notice:
-    title: str
-    published: date | None
-    body: str  # Markdown, one paragraph or table row a line, without the lines that only list files
-    deadline: date | None = None  # as shown between the title and the body
-    attachments: tuple[Attachment, ...] = ()
-    images: tuple[str, ...] = ()
-    next_url: str | None = None
-    stale_selectors: tuple[str, ...] = ()  # names of the selectors that matched nothing
 
 
 _NO_HINTS = Hints()
@@ -94,10 +64,12 @@ def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
         title=title if heading or not hints.title or headline.resembles(title, hints.title) else hints.title,
         published=chosen_day
         or headline.find_published(_byline(above, rest, lines) or headline.line_above(heading), page, head, url),
-        body=_as_markdown(lines),
+        parts=(
+            *_with_roles(lines),
+            *(Part(Picture(url), Role.EDGE) for url in _image_urls(text, base)),
+            *(Part(file, Role.EDGE) for file in _distinct(files)),
+        ),
         deadline=headline.deadline_field(above),
-        attachments=_distinct(files),
-        images=_image_urls(text, base),
         next_url=next_part(html, page, url, base),
         stale_selectors=tuple(name for name, fit in fits.items() if getattr(selectors, name) and not fit),
     )
@@ -138,9 +110,10 @@ def _byline(above: list[str], rest: Box, body: list[str]) -> str:
     return " ".join(filter(boilerplate.is_filler, islice(others, _BYLINE_LINES)))
 
 
-def _as_markdown(lines: list[str]) -> str:
-    # Full-width forms look the same, hash the same and are not markup.
-    return _TAG_OPENING.sub("＜", printable("\n".join(lines))).replace("](", "]（").replace("]:", "]：")
+def _with_roles(lines: list[str]) -> list[Part]:
+    sure = [at for at, line in enumerate(lines) if page_regions.is_surely_notice_text(line)]
+    core = range(sure[0], sure[-1] + 1) if sure else ()
+    return [Part(Paragraph(printable(line)), Role.CORE if at in core else Role.EDGE) for at, line in enumerate(lines)]
 
 
 def _image_urls(text: BodyBuilder, base: str) -> tuple[str, ...]:
