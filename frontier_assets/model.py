@@ -135,6 +135,10 @@ class SourceError(FrontierError):
         self.status = status
         self.retry_after = retry_after  # seconds; honoured across runs
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle without calling `__init__`, whose arguments are not `args`."""
+        return Exception.__new__, (type(self), *self.args), self.__dict__
+
     def without_traceback(self) -> Self:
         """Free the frames that raised this. They hold a whole reply, and errors are kept to the end of a run."""
         error: BaseException | None = self
