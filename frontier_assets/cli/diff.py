@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from pathlib import Path
 
 import click
 
 from frontier_assets.archive.diff import Side, file_side, stored_side, uncompared_files
+from frontier_assets.archive.diff_sections import sections
 from frontier_assets.archive.history import find_version
 from frontier_assets.cli.options import config_option
 from frontier_assets.model import InputError
@@ -49,7 +49,7 @@ def diff(old: str, new: str | None, as_json: bool, html: Path | None, config: Pa
             old=before,
             new=after,
             summary=summarise(differences),
-            runs=_runs(differences),
+            sections=list(sections(differences)),
         )
         html.write_text(page, encoding="utf-8")
         click.echo(f"Wrote {html}: {summarise(differences)}.", err=as_json)
@@ -82,28 +82,28 @@ def _with_previous(run: Run, reference: str) -> list[Side]:
 
 def _as_object(difference: Difference) -> dict[str, str | None]:
     before, after = ("".join(span.text for span in spans) or None for spans in (difference.before, difference.after))
-    return {"old": difference.old, "new": difference.new, "change": difference.change, "before": before, "after": after}
-
-
-def _runs(differences: Sequence[Difference]) -> list[list[Difference]]:
-    """Each difference alone, except that neighbours which were only renumbered go together."""
-    groups = groupby(enumerate(differences), key=lambda one: one[1].change == "renumbered" or str(one[0]))
-    return [[difference for _, difference in group] for _, group in groups]
+    part_of = difference.regrouping.kind if difference.regrouping else None
+    labels = {"old": difference.old, "new": difference.new}
+    return {**labels, "change": difference.change, "part_of": part_of, "before": before, "after": after}
 
 
 def _lines(old: Side, new: Side, differences: Sequence[Difference]) -> Iterator[str]:
     yield click.style(f"- {one_line(old.name)}", fg="red")
     yield click.style(f"+ {one_line(new.name)}", fg="green")
-    for first, *rest in _runs(differences):
+    for section in sections(differences):
         yield ""
-        if first.change == "renumbered":
-            through = f" … {rest[-1].heading} ({len(rest) + 1} articles)" if rest else ""
-            yield click.style(f"{first.heading}{through}  renumbered", dim=True)
+        if section.change == "renumbered":
+            yield click.style(f"{section.heading}  renumbered", dim=True)
             continue
-        yield click.style(f"{first.heading or 'Paragraph'}  {first.change}", bold=True)
-        both = first.change == "changed"
-        yield from _marked(first.before, "-", "red", "[-{}-]" if both else "{}")
-        yield from _marked(first.after, "+", "green", "{{+{}+}}" if both else "{}")
+        yield click.style(f"{section.heading or 'Paragraph'}  {section.change}", bold=True)
+        both, several = section.old and section.new, len(section.old) + len(section.new) > 2
+        for side, sign, colour, brackets in (
+            (section.old, "-", "red", "[-{}-]"),
+            (section.new, "+", "green", "{{+{}+}}"),
+        ):
+            for article in side:
+                label = [Span(f"{article.label} ", False)] if several and article.label else []
+                yield from _marked([*label, *article.spans], sign, colour, brackets if both else "{}")
     yield f"\n{summarise(differences).capitalize()}."
 
 

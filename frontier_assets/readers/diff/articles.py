@@ -1,4 +1,4 @@
-"""Cuts a law, a standard or a notice into the parts that are compared: articles, or else paragraphs."""
+"""Cuts a law, a standard or a notice into the parts that are compared: articles, table rows or paragraphs."""
 
 import re
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from frontier_assets.text.numerals import NUMERAL, read_number
 class Article:
     label: str | None  # 第二十条, 5.1.2, 第三章, 二、 or Article 20; None for a paragraph outside any article
     text: str  # without the label
+    is_row: bool = False  # of a table; its label is its serial number, if it has one
 
 
 class _Kind(Enum):
@@ -41,6 +42,7 @@ _EXPLANATION = re.compile(r"(?:关于.{0,80}的|[^。，]{0,80}(?:起草|编制)
 _SIGNING_OFF = re.compile(r"联系(?:人|电话|方式)[:：]|(?:\w{2,30}(?:办公[室厅]|委员会|[局部厅司处])|\w{4}年\w+日)$")
 _MARKDOWN_HEADING = re.compile(r"#{1,6}\s+")
 _RUN_IN = re.compile(rf"(?<=[。；])\s*(?=第{NUMERAL}{{1,8}}条\s)")
+_ROW = re.compile(r"(\d{1,5}) \| |(?=.* \| )")
 _FEWEST_PROVISIONS = 3
 
 
@@ -51,9 +53,15 @@ def starts_article(line: str) -> bool:
 def split_articles(text: str) -> list[Article]:
     parts: list[tuple[str | None, list[str]]] = []
     inside: _Kind | None = None
+    rows: set[int] = set()
     for written in _RUN_IN.sub("\n", text).splitlines():
         titled = _MARKDOWN_HEADING.match(written)
         if not (line := written[titled.end() if titled else 0 :].replace("**", "").strip()):
+            continue
+        if row := _ROW.match(line):
+            rows.add(len(parts))
+            parts.append((row[1], [line[row.end() :]]))
+            inside = None
             continue
         is_signed = inside and parts[-1][1][-1].endswith("。") and _SIGNING_OFF.match(line)
         if titled or is_signed or _ANNEX.match(line) or _EXPLANATION.match(line):
@@ -66,7 +74,7 @@ def split_articles(text: str) -> list[Article]:
             parts[-1][1].append(line)
         else:
             parts.append((None, [line]))
-    return [Article(label, "\n".join(filter(None, lines))) for label, lines in parts]
+    return [Article(label, "\n".join(filter(None, lines)), at in rows) for at, (label, lines) in enumerate(parts)]
 
 
 def enacting_text(text: str) -> str:
@@ -74,7 +82,7 @@ def enacting_text(text: str) -> str:
     articles = split_articles(text)
     start = next((index for index, one in enumerate(articles) if (one.label or "").startswith("第")), 0)
     kept = takewhile(lambda one: one.label or not _EXPLANATION.match(one.text), articles[start:])
-    provisions = [f"{one.label} {one.text}" for one in kept if one.label]
+    provisions = [f"{one.label} {one.text}" for one in kept if one.label and not one.is_row]
     return "\n".join(provisions) if len(provisions) >= _FEWEST_PROVISIONS else ""
 
 

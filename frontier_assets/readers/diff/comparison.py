@@ -2,16 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from os.path import commonprefix
 from typing import Literal
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from frontier_assets.readers.diff.alignment import align, in_order
+from frontier_assets.readers.diff.alignment import Pair, align, in_order, regroupings
 from frontier_assets.readers.diff.articles import Article, split_articles
 from frontier_assets.readers.diff.likeness import Part
 from frontier_assets.text.meaning import canonical
@@ -22,6 +22,7 @@ Change = Literal["added", "removed", "changed", "renumbered"]
 _TOKEN = re.compile(r"\d+(?:[.．]\d+)*|[零一二三四五六七八九十百千]+|[A-Za-zＡ-Ｚａ-ｚ]+|.", re.S)
 # Indel marks more naturally, but its memory grows with the product of the lengths.
 _INDEL_CELLS = 100_000_000
+_MOST_EDITS = 5000  # in longer texts than that; with more, they are marked whole
 _token_key = lru_cache(maxsize=20_000)(canonical)
 
 
@@ -34,6 +35,24 @@ class Span:
 
 
 @dataclass(frozen=True, slots=True)
+class MarkedArticle:
+    label: str | None
+    spans: tuple[Span, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Regrouping:
+    """Articles that were merged or split, each once. Words that went to or came from any other are not marked."""
+
+    old: tuple[MarkedArticle, ...]
+    new: tuple[MarkedArticle, ...]
+
+    @property
+    def kind(self) -> Literal["merged", "split", "regrouped"]:
+        return "merged" if len(self.new) == 1 else "split" if len(self.old) == 1 else "regrouped"
+
+
+@dataclass(frozen=True, slots=True)
 class Difference:
     """One article or paragraph that is not the same in both texts."""
 
@@ -42,6 +61,7 @@ class Difference:
     change: Change
     before: tuple[Span, ...]  # the text, without its label
     after: tuple[Span, ...]
+    regrouping: Regrouping | None = None  # the merge or split that this pair is part of
 
     @property
     def heading(self) -> str:
@@ -60,20 +80,24 @@ def compare(old: str, new: str) -> list[Difference]:
 
 
 def summarise(differences: Sequence[Difference]) -> str:
-    """Such as "3 changed, 1 added, 12 renumbered"."""
-    counts = Counter(difference.change for difference in differences)
-    order: tuple[Change, ...] = ("changed", "added", "removed", "renumbered")
+    """Such as "3 changed, 1 merged, 1 added, 12 renumbered". A merge or a split counts once."""
+    counts = Counter[str](one.change for one in differences if not one.regrouping)
+    counts.update(group.kind for group in {one.regrouping for one in differences} if group)
+    order = ("changed", "merged", "split", "regrouped", "added", "removed", "renumbered")
     return ", ".join(f"{counts[change]:,} {change}" for change in order if counts[change]) or "no differences"
 
 
 def _by_article(old: list[Article], new: list[Article]) -> list[Difference]:
-    old_parts, new_parts = ([Part(one.label, canonical(one.text)) for one in side] for side in (old, new))
+    old_parts, new_parts = ([Part(one.label, canonical(one.text), one.is_row) for one in side] for side in (old, new))
     alignment = align(old_parts, new_parts)
     removed, added, unmoved = alignment.removed, alignment.added, dict(in_order(alignment.pairs))
+    regrouped = dict(found for group in regroupings(alignment.pairs) for found in _regrouped(old, new, group))
     placed: list[tuple[tuple[int, int], Difference]] = []
     for i, j in alignment.pairs:
         labels = old[i].label, new[j].label
-        if old_parts[i].key != new_parts[j].key:
+        if (i, j) in regrouped:
+            placed.append(((j, i), regrouped[i, j]))
+        elif old_parts[i].key != new_parts[j].key:
             placed.append(((j, i), Difference(*labels, "changed", *_mark(old[i].text, new[j].text))))
         elif labels[0] != labels[1]:
             texts = (Span(old[i].text, False),), (Span(new[j].text, False),)
@@ -82,11 +106,33 @@ def _by_article(old: list[Article], new: list[Article]) -> list[Difference]:
             removed.append(i)
             added.append(j)
     placed += [((j, len(old)), Difference(None, new[j].label, "added", (), (Span(new[j].text, True),))) for j in added]
+    follows = list(accumulate((unmoved.get(i, -1) for i in range(len(old))), max))
     for i in removed:
-        follows = next((unmoved[earlier] for earlier in range(i, -1, -1) if earlier in unmoved), -1)
         gone = Difference(old[i].label, None, "removed", (Span(old[i].text, True),), ())
-        placed.append(((follows, len(old) + 1 + i), gone))
+        placed.append(((follows[i], len(old) + 1 + i), gone))
     return [difference for _, difference in sorted(placed, key=lambda one: one[0])]
+
+
+def _regrouped(old: list[Article], new: list[Article], pairs: list[Pair]) -> Iterator[tuple[Pair, Difference]]:
+    marked = {(i, j): _mark(old[i].text, new[j].text) for i, j in pairs}
+    olds, news = (
+        {
+            index: MarkedArticle(
+                side[index].label, _changed_in_all(spans[n] for pair, spans in marked.items() if pair[n] == index)
+            )
+            for index in sorted({pair[n] for pair in pairs})
+        }
+        for n, side in enumerate((old, new))
+    )
+    regrouping = Regrouping(tuple(olds.values()), tuple(news.values()))
+    for i, j in pairs:
+        yield (i, j), Difference(old[i].label, new[j].label, "changed", *marked[i, j], regrouping)
+
+
+def _changed_in_all(markings: Iterable[tuple[Span, ...]]) -> tuple[Span, ...]:
+    """Of one text, marked against several others."""
+    columns = zip(*([(char, span.changed) for span in spans for char in span.text] for spans in markings), strict=True)
+    return _runs((column[0][0], all(changed for _, changed in column)) for column in columns)
 
 
 def _by_line(old: str, new: str) -> Difference:
@@ -105,8 +151,10 @@ def _mark(old: str, new: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
         return (Span(old, True),), (Span(new, True),)
     if len(old_keys) * len(new_keys) < _INDEL_CELLS:
         blocks = Indel.opcodes(old_keys, new_keys).as_list()
-    else:  # with a hint, the time grows with the number of changes
-        blocks = Levenshtein.opcodes(old_keys, new_keys, score_hint=64).as_list()
+    elif Levenshtein.distance(old_keys, new_keys, score_cutoff=_MOST_EDITS, score_hint=64) <= _MOST_EDITS:
+        blocks = Levenshtein.opcodes(old_keys, new_keys, score_hint=64).as_list()  # time grows with the edits
+    else:
+        return (Span(old, True),), (Span(new, True),)
     old_marks, new_marks = [True] * len(old_keys), [True] * len(new_keys)
     for position, (tag, i0, i1, j0, j1) in enumerate(blocks):
         # One character in common amid changes is chance, and marking around it is hard to read.
@@ -141,5 +189,9 @@ def _spans(tokens: list[str], marks: list[bool]) -> tuple[Span, ...]:
             seen += 1
         else:
             marked.append((token, 0 < seen < len(marks) and marks[seen - 1] and marks[seen]))
+    return _runs(marked)
+
+
+def _runs(marked: Iterable[tuple[str, bool]]) -> tuple[Span, ...]:
     runs = groupby(marked, key=lambda one: one[1])
     return tuple(Span("".join(token for token, _ in run), changed) for changed, run in runs)

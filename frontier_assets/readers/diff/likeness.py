@@ -1,5 +1,6 @@
 """How alike the parts of two texts are, by the pairs of characters that they share."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,9 @@ from math import fsum, sqrt
 _LONGEST_HEADING = 12  # characters
 _RAREST_BIGRAMS = 24
 _SHORTLIST = 4
+_SHORTEST_SENTENCE = 20  # characters; shorter ones are stock phrases
+_SAME_SENTENCE = 0.25
+_SENTENCE_END = re.compile(r"(?<=。)|(?<=[a-z]\.)(?=[A-Z])")
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class Part:
 
     label: str | None
     key: str  # the canonical text
+    is_row: bool = False  # of a table, and so never merged or split
 
     @cached_property
     def bigrams(self) -> frozenset[str]:
@@ -72,3 +77,35 @@ class Likeness:
         if part not in self._totals:
             self._totals[part] = self._weigh(part.bigrams)
         return self._totals[part]
+
+
+def matching_sentences(old: Sequence[Part], new: Sequence[Part]) -> Iterator[tuple[int, int, int]]:
+    """For two sentences of changed articles that are each other's closest: those articles, and the longer's length."""
+    sides = _sentences(old), _sentences(new)
+    likeness = Likeness(*([sentence for _, sentence in side] for side in sides))
+    unchanged = {part.key for part in old} & {part.key for part in new}
+    olds, news = (
+        {number: sentence for number, (index, sentence) in enumerate(side) if parts[index].key not in unchanged}
+        for side, parts in zip(sides, (old, new), strict=True)
+    )
+    if not (olds and news):
+        return
+    # Unchanged articles compete too: a stock sentence is as close to theirs.
+    forth = likeness.shortlist(olds, {j: sentence.bigrams for j, (_, sentence) in enumerate(sides[1])})
+    back = likeness.shortlist(news, {i: sentence.bigrams for i, (_, sentence) in enumerate(sides[0])})
+    pairs = {*forth, *((i, j) for j, i in back)}
+    scored = sorted((likeness.between(sides[0][i][1], sides[1][j][1]), i, j) for i, j in pairs)
+    closest_new, closest_old = {i: j for _, i, j in scored}, {j: i for _, i, j in scored}  # the best comes last
+    for score, i, j in scored:
+        if score >= _SAME_SENTENCE and i in olds and j in news and (closest_old[j], closest_new[i]) == (i, j):
+            yield sides[0][i][0], sides[1][j][0], max(len(olds[i].key), len(news[j].key))
+
+
+def _sentences(parts: Sequence[Part]) -> list[tuple[int, Part]]:
+    """Those of numbered articles, each with its article's index."""
+    return [
+        (index, Part(None, sentence))
+        for index, part in enumerate(parts)
+        for sentence in (_SENTENCE_END.split(part.key) if part.label and not part.is_row else ())
+        if len(sentence) >= _SHORTEST_SENTENCE
+    ]

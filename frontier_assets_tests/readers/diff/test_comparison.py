@@ -1,9 +1,11 @@
 import re
+from random import Random
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from frontier_assets.readers.diff.comparison import compare
+from frontier_assets.archive.diff_sections import sections
+from frontier_assets.readers.diff.comparison import compare, summarise
 from frontier_assets.readers.documents.read import read_document
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.numerals import in_chinese
@@ -164,3 +166,52 @@ def test_the_cybersecurity_law_agrees_with_its_amending_decision(samples):
     # The rest follow from the decision's last sentence: their citations were renumbered.
     for labels in changed.keys() - amended - {("第六十九条", "第七十条")}:
         assert re.fullmatch("[一二三四五六七八九十]+", "".join(marked(changed[labels].before + changed[labels].after)))
+
+
+def test_a_merged_article_is_shown_once_and_what_it_took_over_is_not_marked():
+    differences = compare(law(A, C, D), law(A, f"{C}\n{D.replace('30', '15')}"))
+    [section] = sections(differences)
+    assert (section.change, section.heading) == ("merged", "第二条 + 第三条 → 第二条")
+    assert [marked(article.spans) for article in (*section.old, *section.new)] == [[], ["30"], ["15"]]
+    assert summarise(differences) == "1 merged"
+
+
+def test_an_article_that_keeps_one_sentence_and_loses_another_to_its_neighbour_is_split():
+    scope, exempt = (
+        "在境内向公众提供智能体服务以及对其实施监督管理，适用本办法。",
+        "自然人因个人或者家庭事务使用智能体的，不适用本办法。",
+    )
+    abroad = "境外机构有下列情形之一的，参照执行：（一）面向境内用户开展营销；（二）分析评估境内用户的行为。"
+    secrets = "涉及国家秘密的活动，依照保守国家秘密的法律、行政法规办理。"
+    old = law(A, f"{scope}\n{abroad}\n{exempt}", B, C, secrets)
+    new = law(
+        A, f"{scope}\n在境外损害国家安全、公共利益或者公民合法权益的，依法追究法律责任。", B, C, f"{exempt}\n{secrets}"
+    )
+    assert {one[:2] for one in outline(old, new)} == {("第二条", "第二条"), ("第二条", "第五条"), ("第五条", "第五条")}
+
+
+def test_a_table_is_compared_by_rows():
+    def table(*names):
+        rows = (f"{number} | {name}生成算法 | {name}科技有限公司" for number, name in enumerate(names, 1))
+        return "\n".join(["一、备案清单如下。", "序号 | 算法名称 | 主体名称", *rows])
+
+    old = table("北辰", "南山", "西岭")
+    new = table("北辰", "东湖", "南山", "西岭").replace("北辰科技有限公司", "北辰科技有限公司 | 已注销")
+    assert outline(old, new) == [
+        ("1", "1", "changed"),
+        (None, "2", "added"),
+        ("2", "3", "renumbered"),
+        ("3", "4", "renumbered"),
+    ]
+
+
+def test_a_row_is_known_by_its_number_when_all_else_changes():
+    old = "北辰生成算法 | 北辰科技 | 备110108001号\n南山推送算法 | 南山网络 | 备440305002号"
+    new = "南山推送算法 | 南山网络 | 备440305002号\n星河对话模型 | 银汉智能集团 | 备110108001号"
+    assert outline(old, new) == [(None, None, "changed")]
+
+
+def test_two_long_unrelated_lines_are_marked_whole():
+    old, new = ("".join(Random(seed).choices("数据算法模型服务安全管理提供", k=30_000)) for seed in (1, 2))
+    [difference] = compare(old, new)
+    assert (marked(difference.before), marked(difference.after)) == ([old], [new])
