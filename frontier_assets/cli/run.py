@@ -3,12 +3,14 @@
 from datetime import datetime
 
 import click
+from rich.text import Text
 
 from frontier_assets.cli.options import console, say_waiting, with_settings
 from frontier_assets.defs.one_shot import Summary, run_once
 from frontier_assets.delivery.files import digest_path
 from frontier_assets.ingest.collect import PollSummary
-from frontier_assets.model import FrontierError
+from frontier_assets.ingest.history import BoardReport
+from frontier_assets.model import Cause, FrontierError
 from frontier_assets.settings import Settings
 from frontier_assets.text.plain import counted, one_line
 
@@ -17,7 +19,7 @@ from frontier_assets.text.plain import counted, one_line
 @click.option("--collectors", metavar="A,B", help="Poll only these sources.")
 @click.option("--alerts-only", is_flag=True, help="Collect and alert, but make no digest.")
 @click.option("--when-due", is_flag=True, help="Make the digest only after digest time.")
-@click.option("--since", type=click.DateTime(["%Y-%m-%d"]), metavar="DATE", help="Fill the arXiv archive, unmailed.")
+@click.option("--since", type=click.DateTime(["%Y-%m-%d"]), metavar="DAY", help="Also store history, unmailed.")
 @with_settings
 def run(settings: Settings, collectors: str | None, alerts_only: bool, when_due: bool, since: datetime | None) -> None:
     """Collect, alert, and send today's digest unless it has gone."""
@@ -30,6 +32,12 @@ def run(settings: Settings, collectors: str | None, alerts_only: bool, when_due:
             status.console.print(_progress_line(name, outcome), style="red" if outcome.trouble else None)
             status.update(f"Waiting for {', '.join(waiting)}" if waiting else "Storing and classifying")
 
+        def show_history(report: BoardReport) -> None:
+            line = _history_line(report)
+            if report.ended or not status.console.is_terminal:
+                status.console.print(line, style="red" if line.startswith("✗") else None)
+            status.update(Text(line.removeprefix("… ")))
+
         summary = run_once(
             settings,
             alerts_only=alerts_only,
@@ -38,6 +46,7 @@ def run(settings: Settings, collectors: str | None, alerts_only: bool, when_due:
             since=since.date() if since else None,
             on_wait=say_waiting,
             on_polled=show_progress,
+            on_history=show_history,
         )
     _summarize(settings, summary)
     if summary.failures:
@@ -52,10 +61,28 @@ def _progress_line(name: str, outcome: PollSummary) -> str:
     return f"✓ {name}: {counted(outcome.entries, 'entry', 'entries') if outcome.entries else 'nothing new'}"
 
 
+def _history_line(report: BoardReport) -> str:
+    progress, error = report.progress, report.error
+    facts = [f"{counted(report.stored, 'older notice')} stored"]
+    if day := progress.covered_from:
+        facts.append(f"back to {day}, where its list ends" if progress.has_all else f"back to {day}")
+    if not progress.done and progress.pages:
+        facts.append(f"page {progress.pages}")
+    if progress.unread:
+        facts.append(f"{len(progress.unread):,} not read in full")
+    failed = error and error.cause is not Cause.OUT_OF_TIME
+    mark = "✗" if failed else "✓" if report.ended and progress.done else "…"
+    return f"{mark} {report.source} {report.url}: {', '.join(facts)}{f'; stopped: {error}' if failed else ''}"
+
+
 def _summarize(settings: Settings, summary: Summary) -> None:
     if stored := summary.metadata.get("versioned"):
         changes = summary.metadata.get("docket_changes", {}).get("changes", 0)
         click.echo(f"\nItems: {stored['new']:,} new, {stored['changed']:,} changed. Docket changes: {changes}.")
+    if summary.history:
+        click.echo(f"History: {counted(sum(report.stored for report in summary.history), 'notice')} stored, unmailed.")
+    if left := sum(not one.progress.done or bool(one.progress.unread) for one in summary.history):
+        click.echo(f"History is unfinished on {counted(left, 'board')}. Run the same command again to continue.")
     if failed := [check for check in summary.checks if not check.passed]:
         click.echo(f"{counted(len(failed), 'check')} failed. See `frontier check`, and `frontier doctor` for causes.")
     for sent in summary.delivered.sent:

@@ -1,5 +1,6 @@
 """Runs the assets and checks without a daemon, for `frontier run` and `frontier check`."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
@@ -14,6 +15,7 @@ from frontier_assets.defs.resources import OnPolled, ignore_poll, resources
 from frontier_assets.defs.sources import RawConfig, raw_key
 from frontier_assets.delivery.stage import Delivered, deliver
 from frontier_assets.digest.stage import is_due
+from frontier_assets.ingest.history import BoardReport, OnProgress, read_history
 from frontier_assets.model import StoreError
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import Run, reading, writing
@@ -35,6 +37,7 @@ class Summary:
     checks: list[Check]
     delivered: Delivered
     failures: list[str]  # of stages and of delivery; a failed source is not one
+    history: Sequence[BoardReport] = ()
 
 
 def run_once(
@@ -47,9 +50,12 @@ def run_once(
     since: date | None = None,
     on_wait: Callable[[str], None] = lambda holder: None,
     on_polled: OnPolled = ignore_poll,
+    on_history: OnProgress = lambda report: None,
 ) -> Summary:
-    left_out = settings.sources.keys() - settings.source_names(collectors or ())
+    names = settings.source_names(collectors or ())
+    left_out = settings.sources.keys() - names
     with writing(settings, now, on_wait) as run:
+        ends_at = time.monotonic() + settings.http.run_deadline
         with_digest = not alerts_only and (not when_due or is_due(settings, run.now))
         selection = DAILY if with_digest else POLL
         if left_out:
@@ -73,7 +79,14 @@ def run_once(
         if event.asset_key
     }
     failures = [failure for result in results for failure in _failures(result, run)]
-    return Summary(run.today, metadata, _checks(results[0]), delivered, [*failures, *delivered.failures])
+    history = []
+    if since and not failures:  # last, and without the lock, so that no mail waits for it
+        seconds = ends_at - time.monotonic()
+        history = read_history(settings, names, since, seconds=seconds, now=now, on_progress=on_history)
+    if any(report.stored for report in history):
+        with writing(settings, now, on_wait) as run:
+            failures += _failures(_execute(run, POLL - dg.AssetSelection.groups("sources"), config), run)
+    return Summary(run.today, metadata, _checks(results[0]), delivered, [*failures, *delivered.failures], history)
 
 
 def check_once(settings: Settings, now: datetime | None = None) -> list[Check]:

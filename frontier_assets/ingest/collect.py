@@ -99,6 +99,15 @@ def collect(
     return dict(summaries)
 
 
+def queue_result(db: Database, poll: Poll, result: PollResult, also: Sequence[Statement]) -> None:
+    """Queue what was fetched outside a routine poll, and leave the subscription as it is. `also` commits with it."""
+    result, rows = _pack(poll, result)
+    writer = _BufferedWriter(db)
+    _keep_originals(writer, result)
+    writer.add([*(staging.append_raw(staging.encode(row)) for row in rows), *also])
+    writer.flush()
+
+
 def _store(writer: _BufferedWriter, poll: Poll, result: PollResult, settings_hash: str) -> PollResult:
     try:
         result, rows = _pack(poll, result)
@@ -106,11 +115,15 @@ def _store(writer: _BufferedWriter, poll: Poll, result: PollResult, settings_has
         progress = subscriptions.save_progress(poll.name, result, settings_hash, poll.now)
     except (TypeError, ValueError) as error:
         return _store(writer, poll, PollResult(url=result.url, error=as_source_error(error)), settings_hash)
-    # Bytes are stored by hash, so they may go ahead of the row that names them.
-    for original in (original for entry in result.entries for original in entry.originals if original.packed):
-        writer.add([evidence.keep([original])], len(original.packed or b""))
+    _keep_originals(writer, result)
     writer.add([_register(poll, [result.url]), progress, *map(staging.append_raw, payloads)], sum(map(len, payloads)))
     return result
+
+
+def _keep_originals(writer: _BufferedWriter, result: PollResult) -> None:
+    """Bytes are stored by hash, so they may go ahead of the row that names them."""
+    for original in (original for entry in result.entries for original in entry.originals if original.packed):
+        writer.add([evidence.keep([original])], len(original.packed or b""))
 
 
 def _pack(poll: Poll, result: PollResult) -> tuple[PollResult, list[Batch[Entry]]]:

@@ -7,8 +7,10 @@ from datetime import date
 from msgspec import json
 
 from frontier_assets.docket.content import Content
+from frontier_assets.docket.identity import address
 from frontier_assets.docket.tracking import StoredNotice, TrackedNotice
-from frontier_assets.store.database import AMONG, Database, Statement, as_json, each, pages
+from frontier_assets.model import key_digest
+from frontier_assets.store.database import AMONG, Database, Row, Statement, as_json, each, pages
 from frontier_assets.text.links import link_key
 
 _JOINED = """notices JOIN items ON items.id = notices.item_id
@@ -25,10 +27,28 @@ def stored_notices(db: Database, sources: Iterable[str], today: date) -> dict[st
     found = defaultdict(list)
     for page in pages(db, select, sizes, as_json(sources), limit=10_000):
         for row in page:
-            content = Content.of(row["title"], row["content"], row["details"]) if row["details"] else None
-            tracked = json.decode(row["watch"], type=TrackedNotice)
-            found[row["source"]].append(StoredNotice(tracked, row["title"], row["content_hash"], content))
+            found[row["source"]].append(_stored(row))
     return found
+
+
+def notices_at(db: Database, source: str, urls: Sequence[str]) -> list[StoredNotice]:
+    """The source's notices that are at these addresses, or were first seen there."""
+    unfinished = "json_extract(watch, '$.incomplete')"
+    rows = db.rows(
+        f"""SELECT watch, version.title, content_hash,
+                   iif({unfinished}, content, NULL) AS content, iif({unfinished}, details, NULL) AS details
+            FROM {_JOINED} WHERE +notices.source = ? AND notices.item_id IN (
+                SELECT item_id FROM item_keys WHERE key {AMONG} UNION SELECT id FROM items WHERE link_key {AMONG})""",
+        source,
+        as_json(key_digest(source, address(url)) for url in urls),
+        as_json(map(link_key, urls)),
+    )
+    return [_stored(row) for row in rows]
+
+
+def _stored(row: Row) -> StoredNotice:
+    content = Content.of(row["title"], row["content"], row["details"]) if row["details"] else None
+    return StoredNotice(json.decode(row["watch"], type=TrackedNotice), row["title"], row["content_hash"], content)
 
 
 def save_tracking(updates: Sequence[tuple[int, TrackedNotice | None, TrackedNotice]]) -> list[Statement]:

@@ -60,7 +60,7 @@ def continues(target: str, url: str) -> bool:
 def _split(url: str) -> tuple[str, int]:
     """What the pages of one document share, and this page's number."""
     parts = urlsplit(url[:2000])
-    numbered = _NUMBERED_PAGE.fullmatch(parts.path)
+    numbered = _NUMBERED_PAGE.fullmatch(parts.path + "index" * parts.path.endswith("/"))
     assert numbered
     query = f"?{parts.query}"
     number = parameter[1] if (parameter := _PAGE_PARAMETER.search(query)) else numbered[2]

@@ -1,0 +1,153 @@
+"""Pages one board back to a day, a few notices at a time. What it finds is stored, and is never news."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from datetime import date
+
+from msgspec import structs
+
+from frontier_assets.docket.crawl.boards import MAX_ROWS_A_PAGE, BoardListing
+from frontier_assets.docket.crawl.coverage import Progress
+from frontier_assets.docket.crawl.fetches import NoticeFetch
+from frontier_assets.docket.crawl.plan import FetchPlan
+from frontier_assets.docket.crawl.profiles import ListPage, Site, selectors_for
+from frontier_assets.docket.crawl.report import board_result
+from frontier_assets.docket.identity import address, same_site
+from frontier_assets.docket.tracking import StoredNotice
+from frontier_assets.model import BEIJING, Cause, Novelty, PollResult, SourceError
+from frontier_assets.readers.html.board.read import Row
+from frontier_assets.settings.boards import Board, NoticesSource
+from frontier_assets.sources.poll import Poll
+
+_NOTICES_A_STEP = 10
+_STOP_AT_ONCE = {Cause.OUT_OF_TIME, Cause.RATE_LIMITED}
+_SITE_IS_DOWN = {Cause.TIMEOUT, Cause.UNREACHABLE, Cause.BLOCKED, Cause.HTTP_ERROR}
+
+Lookup = Callable[[Sequence[str]], Sequence[StoredNotice]]  # the stored notices at these addresses
+Step = tuple[PollResult, Progress]  # to be committed together
+
+
+@dataclass
+class BoardHistory:
+    """One walk down one board. Its first page belongs to the routine poll, which alone decides what is news."""
+
+    source: NoticesSource
+    board: Board
+    poll: Poll
+    pool: Executor
+    lookup: Lookup
+    progress: Progress
+
+    def steps(self) -> Iterator[Step]:
+        """Raises SourceError if the board cannot be read further just now; the last step says where to resume."""
+        yield from self._store(self.progress.unread, {})
+        if self.progress.done:
+            return
+        site = Site(
+            self.poll.fetcher, self.source.kind, self.board.url, selectors_for(self.source, self.board.url).rows
+        )
+        page = site.first_page(lambda: self.poll.fetcher.get(self.board.url, configured=True))
+        assert page
+        seen = {address(row.url) for row in page.rows}
+        self._advance(page.rows, {})
+        while (page := self._next(page)) and (rows := self._unseen(page, seen)):
+            days: dict[Row, date | None] = {}
+            yield from self._store([row for row in rows if self._is_wanted(row)], days)
+            self._advance(rows, days)
+            yield PollResult(url=self.board.url), self.progress
+            if self.progress.done:
+                return
+        self.progress = structs.replace(self.progress, done=True, list_ends=True)
+        yield PollResult(url=self.board.url), self.progress
+
+    def _next(self, page: ListPage | None) -> ListPage | None:
+        try:
+            return page.more() if page and page.more else None
+        except SourceError as error:
+            if error.cause is Cause.EMPTY:
+                return None
+            raise
+
+    def _unseen(self, page: ListPage, seen: set[str]) -> list[Row]:
+        """A pinned row heads every page, and some sites answer for a page past their last with the last."""
+        rows = [row for row in page.rows[:MAX_ROWS_A_PAGE] if address(row.url) not in seen]
+        seen.update(address(row.url) for row in rows)
+        return rows
+
+    def _is_wanted(self, row: Row) -> bool:
+        """A row dated after the last routine poll is left for the next, to which it is news."""
+        polled = self.poll.subscription(self.board.url).last_success_at or self.poll.now
+        today = self.poll.now.astimezone(BEIJING).date()
+        if row.published and polled.astimezone(BEIJING).date() < row.published <= today:
+            return False
+        return not row.published or row.published >= self.progress.since
+
+    def _advance(self, rows: Sequence[Row], days: dict[Row, date | None]) -> None:
+        dated = [day for row in rows if (day := row.published or days.get(row))]
+        self.progress = self.progress.after_page(dated)
+
+    def _store(self, rows: Sequence[Row], days: dict[Row, date | None]) -> Iterator[Step]:
+        """Fetch those of `rows` that the store lacks, and fill in `days` for rows that show no date."""
+        if not rows:
+            return
+        stored = {address(one.tracked.url): one for one in self.lookup([row.url for row in rows])}
+        stored |= {one.tracked.key: one for one in stored.values()}
+        known = {row: one for row in rows if (one := stored.get(address(row.url)))}
+        days |= {row: one.tracked.published for row, one in known.items()}
+        missing = [row for row in rows if row not in known or self._needs_reading(known[row])]
+        self._set_unread(set(rows) - set(missing), ())
+        for start in range(0, len(missing), _NOTICES_A_STEP):
+            some = missing[start : start + _NOTICES_A_STEP]
+            listing = BoardListing(self.board, self.poll.now.astimezone(BEIJING).date(), later_rows=some)
+            fetches = FetchPlan(self.source, [listing], [known[row] for row in some if row in known]).run(
+                self.poll, self.pool
+            )
+            outage = self._outage(fetches)
+            kept = [fetch for fetch in fetches if not (outage and _is_partial(fetch))]
+            days |= {fetch.row: fetch.published for fetch in kept if fetch.row}
+            unread = [fetch.row for fetch in kept if fetch.row and _is_partial(fetch)]
+            self._set_unread({fetch.row for fetch in kept if fetch.row}, unread)
+            yield unmailed(listing, kept), self.progress
+            if outage:
+                raise outage
+
+    def _needs_reading(self, stored: StoredNotice) -> bool:
+        """It was read in part, or only as a plain board's row. One that a routine poll follows is left to that poll."""
+        tracked = stored.tracked
+        if tracked.news or (tracked.listed and tracked.incomplete):
+            return False
+        return tracked.incomplete or (self.board.docket and not tracked.on_docket_board)
+
+    def _set_unread(self, tried: set[Row], failed: Sequence[Row]) -> None:
+        still = (row for row in self.progress.unread if row not in tried)
+        self.progress = structs.replace(self.progress, unread=(*still, *failed))
+
+    def _outage(self, fetches: Sequence[NoticeFetch]) -> SourceError | None:
+        """The failure that says that the site, and not one notice, is at fault."""
+        own = [fetch for fetch in fetches if same_site(fetch.url, self.board.url) and not fetch.page_optional]
+        errors = [fetch.error for fetch in own if fetch.error]
+        if urgent := [error for error in errors if error.cause in _STOP_AT_ONCE]:
+            return urgent[0]
+        try:
+            self.poll.fetcher.network.seconds_left()
+        except SourceError as error:
+            return error
+        down = [error for error in errors if error.cause in _SITE_IS_DOWN]
+        is_retry = any(fetch.stored for fetch in own)
+        return down[0] if len(down) == len(own) > 2 and not is_retry else None
+
+
+def unmailed(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> PollResult:
+    """What was fetched, without the board's health or state, which belong to routine polls."""
+    result = board_result(listing, fetches)
+    entries = [replace(entry, novelty=Novelty.NEVER, changes_are_news=False) for entry in result.entries]
+    return PollResult(url=result.url, entries=entries, sightings=result.sightings)
+
+
+def _is_partial(fetch: NoticeFetch) -> bool:
+    """Whether asking again another day may bring more."""
+    if fetch.error and fetch.error.cause is Cause.OUT_OF_TIME:
+        return True
+    failed = fetch.error is not None and not (fetch.is_dead or fetch.page_optional)
+    return failed or bool(fetch.result and fetch.result.file_failures)

@@ -1,0 +1,9 @@
+CREATE TABLE board_history (
+    source TEXT NOT NULL, -- The source's name in the config.
+    url_key TEXT NOT NULL, -- SHA-256 of the board's configured address, as in `feeds`.
+    covered_from TEXT, -- The earliest day from which its notices are all stored.
+    list_ends INTEGER NOT NULL, -- 1 if its list holds nothing older.
+    queued INTEGER NOT NULL, -- 1 while the daemon is to read more of it.
+    progress TEXT NOT NULL, -- JSON: the day asked for, the page to resume at, and the rows that could not be read.
+    PRIMARY KEY (source, url_key)
+) WITHOUT ROWID;
