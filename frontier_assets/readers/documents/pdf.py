@@ -1,132 +1,220 @@
-"""A PDF's paragraphs, without what depends on its layout: line wraps, page headers and page numbers."""
+"""Reads what is drawn on a PDF's pages, and where. The only module that calls PDFium."""
 
+import ctypes
 import re
+import threading
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from statistics import median, median_high
-from typing import NamedTuple
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Any, NamedTuple
 
-from frontier_assets.readers.blocks import Block, Paragraph
-from frontier_assets.readers.diff.articles import starts_article
-from frontier_assets.readers.documents.pdf_pages import read_pages
-from frontier_assets.readers.documents.unreadable import Unreadable, UnreadableError
+import pypdfium2
+from pypdfium2 import raw
 
-_MARGIN = 0.15  # of the page's height, at the top and at the bottom
-_NARROWEST = 0.35  # of the page's height: where short lines happen to end is no margin
+from frontier_assets.model import sha256
+from frontier_assets.readers.documents.layout.flow import blocks_of
+from frontier_assets.readers.documents.layout.page import Page, Rule, Span
+from frontier_assets.readers.documents.unreadable import Part, Unreadable, UnreadableError, UnreadPart
+from frontier_assets.text.meaning import without_radicals
+
+_PDFIUM = threading.Lock()  # it is not thread-safe
+_MAX_PAGES = 1000
+_MAX_CHARACTERS = 3_000_000
+_MAX_RULES = 20_000  # on one page; more are a drawing
 _CHARACTERS_ON_A_SCAN = 20  # a stamp or a watermark
-
-_SENTENCE_ENDS = tuple("。；：！？;:")
-_PAGE_OF = r"第?\d+页?[/,，]?共\d+页|共\d+页[/,，]?第\d+页|第\d+页|page\d+(?:of\d+)?|[-—–－]+\d+[-—–－]+"
-_PAGE_NUMBER = re.compile(rf"{_PAGE_OF}|\d+/\d+|[IVX]{{1,5}}|[Ⅰ-ⅻ]", re.I)
-_NUMBER_IN_HEADER = re.compile(_PAGE_OF, re.I)
-_CONTENTS_ENTRY = re.compile(r"(?:[.·…．] ?){6}(?:\d+|[IVXⅠ-Ⅻ]+)$")
+_SHAPES_ON_A_SCAN = 500  # points of the outlines that its characters were turned into
+_SMALLEST_PICTURE = 0.05  # of the page; emblems and seals are smaller
+_THICKEST_RULE = 3
+_HYPHEN_AT_LINE_END = {2: "-", 0xFFFE: "-"}
+_RAISED = dict(zip("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻", strict=True))
 _UNMAPPED = re.compile("[\x00-\x1f\ud800-\udfff\ue000-\uf8ff\ufffd]")
 
 
-class _Line(NamedTuple):
+def read_pdf(data: bytes) -> Iterator[Part]:
+    pages, count = [], 0
+    unread: dict[str, UnreadPart] = {}  # a watermark is one picture, on however many pages
+    with _opened(data) as document:
+        total = len(document)
+        for number, source in enumerate(document, 1):
+            page, parts = _read_page(source, number)
+            source.close()
+            if (count := count + sum(len(span.text) for span in page.spans)) > _MAX_CHARACTERS:
+                raise UnreadableError(Unreadable.TOO_MUCH_TEXT)
+            pages.append(page)
+            unread |= {part.digest: part for part in parts if part.digest not in unread}
+    text = "".join(span.text for page in pages for span in page.spans)
+    if not text or sum(part.reason is Unreadable.SCAN for part in unread.values()) > total / 2:
+        raise UnreadableError(Unreadable.SCAN)
+    if len(_UNMAPPED.findall(text)) > len(text) / 5:
+        raise UnreadableError(Unreadable.UNMAPPED_FONTS)
+    yield from blocks_of(pages)
+    yield from unread.values()
+
+
+def count_pages(data: bytes) -> int:
+    with _opened(data) as document:
+        return len(document)
+
+
+def draw_page(data: bytes, number: int, longest_side: int) -> Any:
+    """A page as a PIL image of that many pixels."""
+    with _opened(data) as document:
+        page = document[number - 1]
+        return page.render(scale=longest_side / max(page.get_size())).to_pil().copy()
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[Any]:
+    with _PDFIUM:
+        try:
+            document = pypdfium2.PdfDocument(data)
+        except pypdfium2.PdfiumError as error:
+            locked = error.err_code in {raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY}
+            raise UnreadableError(Unreadable.ENCRYPTED if locked else Unreadable.DAMAGED) from None
+        with document:
+            if len(document) > _MAX_PAGES:
+                raise UnreadableError(Unreadable.TOO_MANY_PAGES)
+            yield document
+
+
+class _Glyph(NamedTuple):
+    """A character, placed as if its line ran from left to right."""
+
     text: str
+    space: str  # before it: typed, guessed by PDFium, or none
     left: float
     right: float
     baseline: float
     size: float
-
-    @property
-    def packed(self) -> str:
-        return self.text.replace(" ", "")
-
-    def header_key(self, page_number: int) -> tuple[str, int]:
-        """Equal for one header on two pages."""
-        words = self.text.removeprefix(f"{page_number} ").removesuffix(f" {page_number}").replace(" ", "")
-        return _NUMBER_IN_HEADER.sub("", words), round(self.baseline / 4)
+    turn: complex  # what its place on the page was multiplied by
 
 
-@dataclass
-class _Page:
-    height: float
-    has_image: bool
-    lines: list[_Line]
-
-    def margin_lines(self, depth: int) -> list[_Line]:
-        """The outermost lines that lie in the top and bottom margins."""
-        upward = sorted(self.lines, key=lambda line: line.baseline)
-        bottom = [line for line in upward[:depth] if 0 < line.baseline < _MARGIN * self.height]
-        return bottom + [line for line in upward[-depth:] if line.baseline > (1 - _MARGIN) * self.height]
-
-    def drop(self, unwanted: list[_Line]) -> None:
-        self.lines = [line for line in self.lines if line not in unwanted]
-
-
-def read_pdf(data: bytes) -> list[Block]:
-    """Paragraphs only: the rows of a table are read as lines of text."""
-    pages = _pages(data)
-    _drop_headers_and_footers(pages)
-    scans = sum(page.has_image and sum(len(line.text) for line in page.lines) < _CHARACTERS_ON_A_SCAN for page in pages)
-    text = "\n".join(_paragraphs(pages))
-    if not text or scans > len(pages) / 2:
-        raise UnreadableError(Unreadable.SCAN)
-    if len(_UNMAPPED.findall(text.replace("\n", ""))) > len(text) / 5:
-        raise UnreadableError(Unreadable.UNMAPPED_FONTS)
-    # PDFium gives a character beyond the basic plane as two halves.
-    text = text.replace("\x00", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return [Paragraph(line) for line in text.split("\n")]
-
-
-def _pages(data: bytes) -> list[_Page]:
-    return [
-        _Page(page["height"], page["has_image"], [_Line(*line) for line in page["lines"]]) for page in read_pages(data)
+def _read_page(source: Any, number: int) -> tuple[Page, list[UnreadPart]]:
+    shapes: list[list[complex]] = []
+    pictures, points = [], 0
+    for drawn in source.get_objects():
+        if drawn.type == raw.FPDF_PAGEOBJ_TEXT:
+            _widen_if_lone(drawn)
+        elif drawn.type == raw.FPDF_PAGEOBJ_PATH:
+            points += raw.FPDFPath_CountSegments(drawn)
+            shapes += _lines_drawn(drawn) if len(shapes) < _MAX_RULES else []
+        elif drawn.type == raw.FPDF_PAGEOBJ_IMAGE:
+            pictures.append(drawn)
+    glyphs = list(_glyphs(source.get_textpage()))
+    # A wide table is often set on its side.
+    turn = Counter(glyph.turn for glyph in glyphs).most_common(1)[0][0] if glyphs else 1
+    left, bottom, right, top = source.get_bbox()
+    low, high = sorted((corner * turn).imag for corner in (complex(left, bottom), complex(right, top)))
+    page = Page(number, high - low, [])
+    for a, b in (pair for shape in shapes for pair in pairwise(point * turn - low * 1j for point in shape)):
+        if abs(a.imag - b.imag) < 1 < abs(a.real - b.real):
+            page.horizontals.append(Rule(a.imag, *sorted((a.real, b.real))))
+        elif abs(a.real - b.real) < 1 < abs(a.imag - b.imag):
+            page.verticals.append(Rule(a.real, *sorted((a.imag, b.imag))))
+    page.spans = [
+        Span(_whole(line.text), line.left, line.right, line.baseline - low, line.size, number)
+        for line in _runs(glyphs, sorted({rule.at for rule in page.verticals}))
+        if line.text.strip("\x00 ")
     ]
+    if len(glyphs) < _CHARACTERS_ON_A_SCAN and (pictures or points > _SHAPES_ON_A_SCAN):
+        digest = sha256(" ".join([str(points), *map(_digest, pictures)]))
+        return page, [UnreadPart(f"page {number}", Unreadable.SCAN, digest, number)]
+    large = (picture for picture in pictures if _area(picture) > _SMALLEST_PICTURE * (right - left) * (top - bottom))
+    return page, [UnreadPart(f"a picture on page {number}", Unreadable.IMAGE, _digest(one)) for one in large]
 
 
-def _drop_headers_and_footers(pages: list[_Page]) -> None:
-    # Odd and even pages may have different headers, and front matter none.
-    repeats = Counter(
-        head
-        for number, page in enumerate(pages, 1)
-        for head in {line.header_key(number) for line in page.margin_lines(2)}
-    )
-    for number, page in enumerate(pages, 1):
-        repeated = [line for line in page.margin_lines(2) if repeats[line.header_key(number)] >= max(2, len(pages) / 3)]
-        heads = [line for line in repeated if not line.text.endswith(_SENTENCE_ENDS)]
-        page.drop(heads + [line for line in page.margin_lines(1) if _is_header_or_footer(line, page, number)])
-        page.drop([line for line in page.lines if _CONTENTS_ENTRY.search(line.text)])
+def _digest(picture: Any) -> str:
+    return sha256(bytes(picture.get_data()))
 
 
-def _is_header_or_footer(line: _Line, page: _Page, page_number: int) -> bool:
-    return _is_page_number(line, page_number) or _is_lone_header(line, page)
+def _area(picture: Any) -> float:
+    matrix = _matrix(picture)
+    return float(abs(matrix.a * matrix.d - matrix.b * matrix.c))
 
 
-def _is_page_number(line: _Line, page_number: int) -> bool:
-    if line.packed.isdecimal():
-        return len(line.packed) < 5 and int(line.packed) <= page_number
-    return bool(_PAGE_NUMBER.fullmatch(line.packed))
+def _matrix(drawn: Any) -> Any:
+    """From an object's own space to the page's, through the forms that hold it."""
+    matrix = drawn.get_matrix()
+    return matrix.multiply(_matrix(drawn.container)) if drawn.container else matrix
 
 
-def _is_lone_header(line: _Line, page: _Page) -> bool:
-    """A header that has no second page to repeat on: small type, set apart at the very top."""
-    below = [other for other in page.lines if other.baseline < line.baseline]
-    return (
-        bool(below)
-        and line.baseline > 0.92 * page.height
-        and line.size < 0.95 * median(other.size for other in below)
-        and line.baseline - max(other.baseline for other in below) > 2.5 * line.size
-    )
+def _lines_drawn(path: Any) -> list[list[complex]]:
+    """The straight strokes of a path, and its thin filled boxes, each as a series of points."""
+    matrix, x, y = _matrix(path), ctypes.c_float(), ctypes.c_float()
+    shapes: list[list[complex]] = []
+    for index in range(raw.FPDFPath_CountSegments(path)):
+        segment = raw.FPDFPath_GetPathSegment(path, index)
+        if (kind := raw.FPDFPathSegment_GetType(segment)) == raw.FPDF_SEGMENT_BEZIERTO:
+            return []
+        if kind == raw.FPDF_SEGMENT_MOVETO or not shapes:
+            shapes.append([])
+        raw.FPDFPathSegment_GetPoint(segment, x, y)
+        shapes[-1].append(complex(*matrix.on_point(x.value, y.value)))
+    filled, stroked = ctypes.c_int(), ctypes.c_int()
+    raw.FPDFPath_GetDrawMode(path, filled, stroked)
+    return [shape for shape in shapes if stroked.value or _is_thin(shape)]
 
 
-def _paragraphs(pages: list[_Page]) -> Iterator[str]:
-    paragraph, ran_to_margin = "", False
-    widest = [max((line.right for line in page.lines), default=0) for page in pages]
-    usual = median_high(widest or [0])
-    for page, own in zip(pages, widest, strict=True):
-        left, right = min((line.left for line in page.lines), default=0), max(own, usual, _NARROWEST * page.height)
-        for line in page.lines:
-            ends_sentence = paragraph.endswith(_SENTENCE_ENDS)
-            opens = starts_article(line.text) or line.left > left + line.size
-            if paragraph and (not ran_to_margin or (ends_sentence and opens)):
-                yield paragraph
-                paragraph = ""
-            between_words = paragraph[-1:].isascii() and line.text[0].isascii() and paragraph[-1:] not in "-/"
-            paragraph += " " + line.text if between_words else line.text
-            ran_to_margin = line.right > right - 2.5 * line.size
-    if paragraph:
-        yield paragraph
+def _is_thin(shape: list[complex]) -> bool:
+    axes = [point.real for point in shape], [point.imag for point in shape]
+    return any(max(axis) - min(axis) < _THICKEST_RULE for axis in axes)
+
+
+def _widen_if_lone(text: Any) -> None:
+    """PDFium skips text with no width, as a lone character has when its font is neither embedded nor installed."""
+    left, _, right, _ = text.get_bounds()
+    if left == right:
+        raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_STROKE)
+        raw.FPDFPageObj_SetStrokeWidth(text, 1)
+        text.transform(pypdfium2.PdfMatrix())  # measures it again, now with its outline
+
+
+def _glyphs(text: Any) -> Iterator[_Glyph]:
+    """All but those of a slanting watermark."""
+    x, y, matrix, box, space = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX(), raw.FS_RECTF(), ""
+    for index in range(text.count_chars()):
+        code = raw.FPDFText_GetUnicode(text, index)
+        if (character := _HYPHEN_AT_LINE_END.get(code) or chr(code)).isspace():
+            space = space if space == "typed" else "guessed" if raw.FPDFText_IsGenerated(text, index) else "typed"
+            continue
+        raw.FPDFText_GetMatrix(text, index, matrix)
+        direction = complex(matrix.a, matrix.b)
+        if not direction or min(abs(matrix.a), abs(matrix.b)) > 0.15 * abs(direction):
+            continue
+        raw.FPDFText_GetCharOrigin(text, index, x, y)
+        raw.FPDFText_GetLooseCharBox(text, index, box)
+        size = raw.FPDFText_GetFontSize(text, index) * abs(complex(matrix.c, matrix.d))
+        turn = complex(round(matrix.a / abs(direction)), -round(matrix.b / abs(direction)))
+        origin = complex(x.value, y.value) * turn
+        right = max((complex(box.left, box.bottom) * turn).real, (complex(box.right, box.top) * turn).real)
+        yield _Glyph(character, space, origin.real, right, origin.imag, size, turn)
+        space = ""
+
+
+def _runs(glyphs: list[_Glyph], borders: list[float]) -> Iterator[_Glyph]:
+    """Glyphs joined up to a line's end, a wide gap or a cell's border. PDFium's own lines end after exponents too."""
+    if not glyphs:
+        return
+    text, _, start, end, level, height, turn = glyphs[0]
+    for character, space, left, right, baseline, size, _ in glyphs[1:]:
+        em = max(size, height)
+        is_near = start - em < left < end + (0.9 if space == "typed" else 0.45) * em
+        is_fenced = left > end + 0.1 * em and bisect(borders, end) != bisect(borders, left)
+        if abs(baseline - level) >= 0.7 * em or not is_near or is_fenced:
+            yield _Glyph(text, "", start, end, level, height, turn)
+            text, start, end, level, height = character, left, right, baseline, size
+        elif character in _RAISED and size < 0.85 * height and baseline - level > 0.2 * height:
+            text += _RAISED[character]
+        else:
+            text += " " + character if space else character
+            if size > height:
+                level, height = baseline, size
+        end = max(end, right)
+    yield _Glyph(text, "", start, end, level, height, turn)
+
+
+def _whole(text: str) -> str:
+    """PDFium gives a character beyond the basic plane as two halves, and fonts map some to radicals."""
+    return without_radicals(text.replace("\x00", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace"))

@@ -1,18 +1,19 @@
 """Reads an attached file. Its format is told from its bytes, because links and headers do not say."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from frontier_assets.readers.blocks import Block, text_of
 from frontier_assets.readers.documents.docx import read_docx
 from frontier_assets.readers.documents.pdf import read_pdf
-from frontier_assets.readers.documents.unreadable import Unreadable, UnreadableError, UnreadPart
+from frontier_assets.readers.documents.unreadable import Part, Unreadable, UnreadableError, UnreadPart
+from frontier_assets.workers import FILE, LimitError, bounded
 
 _HTML_TAG = rb"<(?:!--|(?:!doctype\s+html|html|head|body|meta|title|script|div|h\d|p)\b)"
 
 # For each format: how its bytes begin, and its reader or why it has none. The first that matches is taken.
-FORMATS: dict[str, tuple[bytes, Callable[[bytes], list[Block]] | Unreadable]] = {
+FORMATS: dict[str, tuple[bytes, Callable[[bytes], Iterable[Part]] | Unreadable]] = {
     "docx": (rb"PK.*word/document", read_docx),
     "zip": (rb"PK\x03\x04|PK\x05\x06|Rar!|7z\xbc\xaf", Unreadable.ARCHIVE_OR_WORKBOOK),
     "doc": (rb"\xd0\xcf\x11\xe0|\{\\rtf", Unreadable.OLD_OFFICE),
@@ -42,11 +43,22 @@ def format_of(data: bytes) -> str:
 
 
 def read_document(data: bytes) -> Document:
-    """A file that cannot be read says why. A small file can cost any time or memory, so call this in a worker."""
+    """A file that cannot be read says why. A small one can cost any time or memory, so a worker reads it."""
+    try:
+        return bounded(_read, FILE)(data)
+    except LimitError:
+        return Document(format_of(data), unreadable=Unreadable.READER_STOPPED)
+
+
+def _read(data: bytes) -> Document:
     name = format_of(data)
     _, reader = FORMATS[name]
     try:
-        return Document(name, unreadable=reader) if isinstance(reader, Unreadable) else Document(name, reader(data))
+        if isinstance(reader, Unreadable):
+            return Document(name, unreadable=reader)
+        parts = list(reader(data))
+        blocks = [part for part in parts if not isinstance(part, UnreadPart)]
+        return Document(name, blocks, unread=tuple(part for part in parts if isinstance(part, UnreadPart)))
     except UnreadableError as error:
         return Document(name, unreadable=error.reason)
     except MemoryError:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from frontier_assets.readers.blocks import Block
+
 
 class Unreadable(StrEnum):
     """Each value completes "it is …". Stored versions hold the values, so add to them and never reword one."""
@@ -38,9 +40,13 @@ class UnreadPart:
     name: str  # such as "page 3", "picture 1" or a member's path
     reason: Unreadable
     digest: str  # of its own contents, so that it stays the same when the file is packed again
+    page: int | None = None  # of a PDF, if the whole page is unread
 
     def __str__(self) -> str:
         return f"{self.name} is {self.reason}"
+
+
+Part = Block | UnreadPart  # what the reader of a format yields
 
 
 class UnreadableError(Exception):
