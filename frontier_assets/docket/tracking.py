@@ -46,6 +46,10 @@ class TrackedNotice(Struct, frozen=True, kw_only=True):
     until: date | None = None  # the last day on which it is fetched though off the first page
     incomplete: bool = False  # its page or a file is still to be fetched
     cache: FetchCache | None = field(default=None, name="memory")
+    recheck_on: date | None = None  # for one that is edited in place: when it is next fetched, wherever it is listed
+
+    def recheck_is_due(self, today: date) -> bool:
+        return self.recheck_on is not None and self.recheck_on <= today
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,6 +37,7 @@ class Lab(Section):
     families: Words = ()  # model names that are also ordinary words, and so count only with a version
     orgs: Orgs = ()
     affiliations: Words = ()  # by default, the lab's name
+    companies: Words = ()  # the legal names under which it files with CAC, in full
 
 
 class Arxiv(Section):

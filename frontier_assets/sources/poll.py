@@ -12,7 +12,6 @@ from frontier_assets.settings import Settings
 
 _THREADS_A_SOURCE = 64
 # Some servers answer 304 for ever.
-_TRUST_VALIDATORS_FOR = timedelta(days=7)
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +28,7 @@ class Poll:
     since: date | None = None  # fill the archive back to this day, without mailing it
     extract: Callable[[str, Json], list[Json]] | None = None  # the language model: text and a schema to records
     listed: set[str] = field(default_factory=set)  # every address asked about; the rest have left the config
+    trust_validators_for: timedelta = timedelta(days=7)
 
     def subscription(self, url: str) -> Subscription:
         self.listed.add(url)
@@ -62,8 +62,8 @@ class Poll:
         return self.fetcher.get(subscription.url, configured=True, headers=headers, validators=held)
 
     def trusted(self, held: Validators | None) -> Validators:
-        """The validators to send: those held, or once a week only the hash of the last body."""
-        if held and held.fetched_in_full_at and self.now - held.fetched_in_full_at < _TRUST_VALIDATORS_FOR:
+        """The validators to send: those held, or now and then only the hash of the last body."""
+        if held and held.fetched_in_full_at and self.now - held.fetched_in_full_at < self.trust_validators_for:
             return held
         return Validators(body_hash=held.body_hash if held else None, fetched_in_full_at=self.now)
 

@@ -77,6 +77,12 @@ class NoticeFetch:
         return self.error is not None and (self.error.cause is Cause.MOVED or isinstance(self.error, WrongPageError))
 
     @property
+    def is_recheck(self) -> bool:
+        """It is off the docket, but edited in place, and its turn has come."""
+        tracked = self.stored.tracked if self.stored else None
+        return bool(tracked and not tracked.on_docket and tracked.recheck_is_due(self.listing.today))
+
+    @property
     def became_consultation(self) -> bool:
         row, stored = self.row, self.stored
         return bool(row and stored and asks_for_comments(row.title) and not asks_for_comments(stored.tracked.row_title))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta
 
 from frontier_assets.docket.content import Content, Page, asks_for_comments
 from frontier_assets.docket.crawl.fetches import FetchResult, NoticeFetch, WrongPageError
@@ -23,6 +24,7 @@ from frontier_assets.text.meaning import canonical
 from frontier_assets.text.plain import shorten
 
 MAX_PAGES = 30
+_TRUST_WHEN_RECHECKING = timedelta(days=90)  # the usual week would make every monthly request a full one
 _FILE_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"Rar!")
 _ONE_PHRASE, _ONE_MESSAGE, _SHORT_PAGE = 40, 120, 300  # in characters
 
@@ -30,6 +32,8 @@ _ONE_PHRASE, _ONE_MESSAGE, _SHORT_PAGE = 40, 120, 300  # in characters
 def fetch_notice(poll: Poll, fetch: NoticeFetch) -> FetchResult:
     """Never raises: a failure is the result's `error`."""
     cache = _valid_cache(fetch)
+    if fetch.is_recheck:
+        poll = replace(poll, trust_validators_for=_TRUST_WHEN_RECHECKING)
     try:
         if is_walled(fetch.url):
             return FetchResult(_without_page(fetch))

@@ -88,12 +88,15 @@ class FetchPlan:
 
     def _unlisted(self, stored: StoredNotice) -> NoticeFetch | None:
         tracked = stored.tracked
-        if not (tracked.on_docket or (tracked.incomplete and tracked.listed)):
+        if not (tracked.on_docket or (tracked.incomplete and tracked.listed) or tracked.recheck_on):
             return None
         orphan = tracked.board not in self._boards
         if not (listing := self._nearest_listing(tracked.url) if orphan else self._listings.get(tracked.board)):
             return None
         still_due = tracked.until is not None and tracked.until >= listing.today
+        recheck = tracked.recheck_is_due(listing.today)
+        if not (tracked.on_docket or recheck or tracked.listed):
+            return None
         site_is_down = listing.error is not None and listing.error.cause in _SITE_IS_DOWN
         on_docket_board = tracked.on_docket_board and self._board_is_docket(tracked)
         return NoticeFetch(
@@ -105,7 +108,7 @@ class FetchPlan:
             on_first_page=tracked.listed and listing.error is not None and not orphan,
             on_docket_board=on_docket_board,
             orphan=orphan,
-            needed=tracked.on_docket and on_docket_board and still_due and not site_is_down,
+            needed=(recheck or (tracked.on_docket and on_docket_board and still_due)) and not site_is_down,
         )
 
     def _nearest_listing(self, url: str) -> BoardListing:
@@ -143,6 +146,7 @@ def _identify(fetch: NoticeFetch, stored: StoredNotice | None) -> None:
         fetch.stored, tracked = stored, stored.tracked
         may_alert = tracked.on_docket or not tracked.on_docket_board or fetch.became_consultation
         fetch.needed = fetch.standing_page or tracked.incomplete or (fetch.on_docket_board and may_alert)
+        fetch.needed |= tracked.recheck_is_due(fetch.listing.today)
 
 
 def _fetch_all(poll: Poll, pool: Executor, fetches: Sequence[NoticeFetch]) -> None:

@@ -13,8 +13,10 @@ from frontier_assets.docket.crawl.health import assess, gone_and_lost, is_wrong_
 from frontier_assets.docket.crawl.profiles import selectors_hash
 from frontier_assets.docket.tracking import Presence, SightingFacts, TrackedNotice
 from frontier_assets.model import BEIJING, Entry, ItemKind, Novelty, PollResult, Sighting
+from frontier_assets.readers.filing_numbers import is_filing_list
 
 _FOLLOWED_AFTER_DEADLINE = timedelta(days=30)
+_RECHECK_AFTER, _RETRY_AFTER = timedelta(days=28), timedelta(days=1)
 
 
 def board_result(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> PollResult:
@@ -64,15 +66,27 @@ def _track(fetch: NoticeFetch) -> TrackedNotice:
         on_docket_board=fetch.on_docket_board,
         on_docket=fetch.on_docket_board and is_followed,
         news=_is_news(fetch),
+        recheck_on=_recheck_on(fetch, before),
     )
     if not (result and content):
         # Until it has been read, it is not known whether it belongs on the docket.
         return structs.replace(tracked, incomplete=True) if result and not tracked.on_docket else tracked
     incomplete = bool(result.file_failures) or (bool(result.error) and (content.row_only or not tracked.on_docket))
-    if not (tracked.on_docket or incomplete or fetch.standing_page):
+    if not (tracked.on_docket or incomplete or fetch.standing_page or tracked.recheck_on):
         return structs.replace(tracked, incomplete=False, until=None, cache=None)
     cache = replace(result.cache, digest=fetch.digest, selectors=selectors_hash(fetch.selectors))
     return structs.replace(tracked, incomplete=incomplete, until=_follow_until(fetch, content, tracked), cache=cache)
+
+
+def _recheck_on(fetch: NoticeFetch, before: TrackedNotice) -> date | None:
+    """Lists of filings are edited in place for years."""
+    today, result, content = fetch.listing.today, fetch.result, fetch.content
+    if not (result and content) or (before.recheck_on and not before.recheck_is_due(today)):
+        return before.recheck_on
+    if not (is_filing_list(content.body) or any(is_filing_list(file.text, file.name) for file in content.files)):
+        return None
+    failed = (result.error and not fetch.is_dead) or result.file_failures
+    return today + (_RETRY_AFTER if failed else _RECHECK_AFTER)
 
 
 def _follow_until(fetch: NoticeFetch, content: Content, tracked: TrackedNotice) -> date | None:

@@ -18,7 +18,7 @@ _JOINED = """notices JOIN items ON items.id = notices.item_id
 
 
 def stored_notices(db: Database, sources: Iterable[str], today: date) -> dict[str, list[StoredNotice]]:
-    in_use = f"read_until >= '{today.isoformat()}'"
+    in_use = f"(read_until >= '{today}' OR json_extract(watch, '$.recheck_on') <= '{today}')"
     select = f"""SELECT notices.item_id AS id, notices.source, watch, version.title, content_hash,
                         iif({in_use}, content, NULL) AS content, iif({in_use}, details, NULL) AS details
                  FROM {_JOINED} WHERE notices.item_id"""
