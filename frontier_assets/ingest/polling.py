@@ -1,18 +1,20 @@
 """Polls sources on threads, and hands their results to the one thread that writes."""
 
+import threading
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pkgutil import resolve_name
-from queue import Empty, Queue
+from queue import Empty, SimpleQueue
 
 from frontier_assets.docket.tracking import StoredNotice
 from frontier_assets.model import PollResult
 from frontier_assets.net.network import Network
 from frontier_assets.sources.poll import Poll, as_source_error
+from frontier_assets.workers import Supervision, supervised
 
 _SOURCES_AT_ONCE = 32
-_RESULTS_WAITING = 16
+_WAKE_EVERY_SECONDS = 0.2
 
 # For each kind, the module whose `collect(source, poll)` yields its results. It is imported on use, so that a run
 # pays only for the parsers of the kinds that it polls.
@@ -28,35 +30,44 @@ _COLLECTORS = {
 
 
 def poll_all(
-    network: Network, polls: Sequence[Poll], notices: Mapping[str, Sequence[StoredNotice]] | None = None
+    network: Network,
+    polls: Sequence[Poll],
+    notices: Mapping[str, Sequence[StoredNotice]] | None = None,
+    refused: dict[str, str] | None = None,
 ) -> Generator[tuple[Poll, PollResult | None], None, None]:
     """Results as they arrive. Each source ends with None, whatever happened to it.
 
     `notices` are those stored for each regulator's source, whose collector takes them as a third argument.
+    `refused` holds the inputs that passed a reader's limit before, and gains those that do now.
     """
-    arrivals: Queue[tuple[Poll, PollResult | None]] = Queue(_RESULTS_WAITING)
+    arrivals: SimpleQueue[tuple[Poll, PollResult | None, threading.Event]] = SimpleQueue()
 
     def work(poll: Poll) -> None:
         try:
             for result in _results(poll, notices.get(poll.name) if notices else None):
-                arrivals.put((poll, result))
+                # A source waits for the writer, so that results never pile up.
+                arrivals.put((poll, result, written := threading.Event()))
+                while not written.wait(_WAKE_EVERY_SECONDS):
+                    if network.is_stopped:
+                        return
         finally:
-            arrivals.put((poll, None))
+            arrivals.put((poll, None, threading.Event()))
 
-    with ThreadPoolExecutor(_SOURCES_AT_ONCE, thread_name_prefix="source") as pool:
-        futures = [pool.submit(work, poll) for poll in polls]
-        unfinished = len(polls)
-        try:
+    pool, unfinished = ThreadPoolExecutor(_SOURCES_AT_ONCE, thread_name_prefix="source"), len(polls)
+    try:
+        with supervised(Supervision(network.seconds_left, {} if refused is None else refused)):
+            for poll in polls:
+                pool.submit(work, poll)
             while unfinished:
-                poll, result = arrivals.get()
-                unfinished -= result is None
-                yield poll, result
-        finally:
-            # If the writer has stopped early, free the threads that wait on it.
-            network.stop()
-            while unfinished and not all(future.done() for future in futures):
-                with suppress(Empty):
-                    arrivals.get(timeout=0.05)
+                with suppress(Empty):  # on Windows, Ctrl-C does not end a wait
+                    poll, result, written = arrivals.get(timeout=_WAKE_EVERY_SECONDS)
+                    unfinished -= result is None
+                    yield poll, result
+                    written.set()
+    finally:
+        # After an interrupt the threads end by themselves. They write nothing, so the lock need not wait for them.
+        network.stop()
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _results(poll: Poll, notices: Sequence[StoredNotice] | None) -> Iterator[PollResult]:

@@ -1,10 +1,13 @@
 """Fetches one address for one source: retries, redirects, mirrors and conditional requests."""
 
+import json
 import time
 from collections.abc import Callable, Container, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
 from urllib.parse import urlencode, urljoin, urlsplit
 
 import httpx
@@ -14,12 +17,14 @@ import tenacity
 from frontier_assets.model import Cause, SourceError, Validators, sha256
 from frontier_assets.net import guard
 from frontier_assets.net.network import Network, origin
-from frontier_assets.net.replies import read_body, status_error, transport_error
+from frontier_assets.net.replies import LARGE_BYTES, read_body, status_error, transport_error
 from frontier_assets.settings.base import BaseSource
 from frontier_assets.settings.secrets import PLACEHOLDER, SERVICE_SECRETS
+from frontier_assets.text.decode import decode
 
 MAX_REPLY_BYTES = 32_000_000
 MAX_REDIRECTS = 10
+_MOST_JSON_CONTAINERS = 1_000_000
 # A longer Retry-After is waited out between runs.
 _LONGEST_WAIT_SECONDS = 60
 _BACKOFF = tenacity.wait_exponential_jitter(1, 20)
@@ -43,8 +48,14 @@ class Reply:
         return urljoin(self.url, link["url"]) if link else None
 
     def json(self) -> Any:
+        if self.body.count(b"{") + self.body.count(b"[") > _MOST_JSON_CONTAINERS:
+            raise SourceError(Cause.TOO_LARGE, f"the reply has more than {_MOST_JSON_CONTAINERS:,} lists and objects")
+        with suppress(ValueError, RecursionError):
+            return msgspec.json.decode(self.body)
         try:
-            return msgspec.json.decode(self.body.removeprefix(b"\xef\xbb\xbf"))
+            # A bad byte, a raw line break or half an emoji in one string must not cost the rest.
+            lenient = json.loads(decode(self.body).removeprefix("\ufeff"), strict=False)
+            return json.loads(json.dumps(lenient, ensure_ascii=False).encode(errors="ignore"))
         except (ValueError, RecursionError) as error:
             if self.body.lstrip().startswith(b"<"):
                 raise SourceError(Cause.BLOCKED, "a web page came where JSON was expected") from None
@@ -135,7 +146,13 @@ class Fetcher:
 
     def _attempt(self, request: _Request, held: Validators, accept: Container[int]) -> Reply:
         try:
-            url, response, body = self._follow(request)
+            # A large reply waits on disk until there is room for it.
+            with SpooledTemporaryFile(LARGE_BYTES) as spool:
+                url, response = self._follow(request, spool)
+                if spool.tell() > LARGE_BYTES:
+                    self.network.make_room()
+                spool.seek(0)
+                body = spool.read()
         except (httpx.InvalidURL, ValueError) as error:
             raise SourceError(Cause.REFUSED_ADDRESS, f"not a usable address: {error}") from None
         except httpx.HTTPError as error:
@@ -151,7 +168,7 @@ class Fetcher:
         fresh = Validators(headers.get("ETag"), headers.get("Last-Modified"), sha256(body), held.fetched_in_full_at)
         return Reply(url, status, headers, body, fresh, unchanged=fresh.body_hash == held.body_hash)
 
-    def _follow(self, request: _Request) -> tuple[str, httpx.Response, bytes]:
+    def _follow(self, request: _Request, body: IO[bytes]) -> tuple[str, httpx.Response]:
         seconds = self.timeout
         for _ in range(MAX_REDIRECTS + 1):
             if urlsplit(request.url).scheme not in {"http", "https"}:
@@ -160,10 +177,12 @@ class Fetcher:
             with self.network.turn(request.url, self.delay):
                 started = time.monotonic()
                 guard.deadline.set(started + min(seconds, self.network.seconds_left()))
-                response, body = self._send(request)
+                response = self._send(request, body)
                 seconds -= time.monotonic() - started
             if response.status_code not in _REDIRECTS or "Location" not in response.headers:
-                return request.url, response, body
+                return request.url, response
+            body.seek(0)
+            body.truncate()
             target = self.network.unmirrored(urljoin(request.url, response.headers["Location"]), request.url)
             request = replace(
                 request,
@@ -173,7 +192,7 @@ class Fetcher:
             )
         raise SourceError(Cause.MOVED, f"more than {MAX_REDIRECTS} redirects")
 
-    def _send(self, request: _Request) -> tuple[httpx.Response, bytes]:
+    def _send(self, request: _Request, body: IO[bytes]) -> httpx.Response:
         mirror = self.network.mirrored(request.url)
         url = httpx.URL(mirror or request.url)
         proxy = self.network.settings.secrets.expand(self.proxy) if self.proxy and not mirror else None
@@ -183,7 +202,8 @@ class Fetcher:
         client = self.network.client(url, proxy, is_mirror=bool(mirror))
         method = "GET" if request.form is None else "POST"
         with client.stream(method, url, headers=httpx.Headers(headers), data=request.form) as response:  # type: ignore[arg-type]
-            return response, read_body(response, request.max_bytes)
+            read_body(response, request.max_bytes, body)
+        return response
 
 
 def _wait(state: tenacity.RetryCallState) -> float:

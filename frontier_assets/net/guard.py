@@ -4,9 +4,11 @@ import socket
 import ssl
 import time
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from contextvars import ContextVar
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
+from weakref import WeakSet
 
 import httpcore
 
@@ -55,6 +57,14 @@ class GuardedBackend(httpcore.SyncBackend):
     def __init__(self, exempt: Collection[str], resolve: Resolver) -> None:
         self._exempt = exempt
         self._resolve = resolve
+        self._streams: WeakSet[httpcore.NetworkStream] = WeakSet()
+
+    def hang_up(self) -> None:
+        """Wake every thread that waits for a reply. Closing its socket would not."""
+        with suppress(RuntimeError):  # one was added just now; its timeout will end it
+            for stream in list(self._streams):
+                with suppress(OSError):
+                    socket.socket.shutdown(stream.get_extra_info("socket"), socket.SHUT_RDWR)
 
     def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.NetworkStream:
         try:
@@ -67,7 +77,7 @@ class GuardedBackend(httpcore.SyncBackend):
             try:
                 # A share each, so that a dead IPv6 route leaves time for IPv4.
                 share = _seconds_left(httpcore.ConnectTimeout) / min(untried, 3)
-                return _TimedStream(super().connect_tcp(addresses[-untried], port, share))
+                return _TimedStream(super().connect_tcp(addresses[-untried], port, share), self._streams)
             except (httpcore.ConnectError, httpcore.ConnectTimeout):
                 if untried == 1:
                     raise
@@ -75,8 +85,9 @@ class GuardedBackend(httpcore.SyncBackend):
 
 
 class _TimedStream(httpcore.NetworkStream):
-    def __init__(self, stream: httpcore.NetworkStream) -> None:
-        self._stream = stream
+    def __init__(self, stream: httpcore.NetworkStream, among: WeakSet[httpcore.NetworkStream]) -> None:
+        self._stream, self._among = stream, among
+        among.add(self)
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
         return self._stream.read(max_bytes, _seconds_left(httpcore.ReadTimeout))
@@ -88,7 +99,7 @@ class _TimedStream(httpcore.NetworkStream):
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
     ) -> httpcore.NetworkStream:
         seconds = _seconds_left(httpcore.ConnectTimeout)
-        return _TimedStream(self._stream.start_tls(ssl_context, server_hostname, seconds))
+        return _TimedStream(self._stream.start_tls(ssl_context, server_hostname, seconds), self._among)
 
     def get_extra_info(self, info: str) -> Any:
         return self._stream.get_extra_info(info)

@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from ipaddress import ip_address
@@ -20,6 +21,17 @@ from frontier_assets.settings import Settings
 
 USER_AGENT = "ParallelFrontier/0.1 (a newsletter's feed and notice reader)"
 _HEADERS = {"User-Agent": USER_AGENT, "Accept": "*/*", "Accept-Encoding": "gzip"}
+_LARGE_REPLIES_AT_ONCE = 2
+
+
+@dataclass
+class Allowance:
+    """One task's leave to hold large replies, and what is read from them. See `Network.make_room`."""
+
+    granted: bool = False
+
+
+allowance: ContextVar[Allowance | None] = ContextVar("allowance", default=None)
 
 
 @cache
@@ -48,6 +60,8 @@ class Network:
         self._allowed = {host.lower().strip("[]") for host in settings.http.allow_hosts}
         self._clients: dict[tuple[str, str | None, bool], httpx.Client] = {}
         self._hosts: dict[str, Host] = defaultdict(lambda: Host(threading.Semaphore(settings.http.per_host)))
+        self._backends: list[GuardedBackend] = []
+        self._large_replies = threading.Semaphore(_LARGE_REPLIES_AT_ONCE)
         self._lock = threading.Lock()
         self._stopped = threading.Event()
 
@@ -61,8 +75,14 @@ class Network:
                 client.close()
 
     def stop(self) -> None:
-        """Make every waiting and later fetch fail at once."""
+        """Make every running, waiting and later fetch fail at once."""
         self._stopped.set()
+        for backend in self._backends.copy():
+            backend.hang_up()
+
+    @property
+    def is_stopped(self) -> bool:
+        return self._stopped.is_set()
 
     def seconds_left(self) -> float:
         left = self._ends_at - time.monotonic()
@@ -73,6 +93,17 @@ class Network:
     def sleep(self, seconds: float) -> None:
         if seconds > 0:
             self._stopped.wait(min(seconds, self.seconds_left()))
+
+    def make_room(self) -> None:
+        """Wait until this task may load a large reply. Whoever gave it its `allowance` must `free_room` after it."""
+        if (own := allowance.get()) and not own.granted:
+            while not self._large_replies.acquire(timeout=0.2):
+                self.seconds_left()
+            own.granted = True
+
+    def free_room(self, own: Allowance) -> None:
+        if own.granted:
+            self._large_replies.release()
 
     def mirrored(self, url: str) -> str | None:
         """Where to fetch `url` from instead, if its origin has a mirror."""
@@ -123,7 +154,8 @@ class Network:
                 )
                 dialled = [httpx.URL(proxy).raw_host.decode()] if proxy else [host] if exempt else []
                 # httpx has no public way to choose the backend; a test holds this one in place.
-                transport._pool._network_backend = GuardedBackend(dialled, self._resolve)
+                transport._pool._network_backend = backend = GuardedBackend(dialled, self._resolve)
+                self._backends.append(backend)
                 self._clients[key] = httpx.Client(transport=transport, headers=_HEADERS, trust_env=False, timeout=None)
             return self._clients[key]
 

@@ -4,17 +4,19 @@ import re
 import time
 import zlib
 from email.utils import mktime_tz, parsedate_tz
+from typing import IO
 
 import httpx
 
 from frontier_assets.model import Cause, SourceError
 
+LARGE_BYTES = 1_000_000
 _BLOCKED = {401, 403, 407, 412, 418, 451, 521}
 _GONE = {404, 410}
 _THROTTLED = {406, 429}  # arXiv throttles with 406
 
 
-def read_body(response: httpx.Response, max_bytes: int) -> bytes:
+def read_body(response: httpx.Response, max_bytes: int, body: IO[bytes]) -> None:
     too_large = SourceError(Cause.TOO_LARGE, f"the reply is larger than {max_bytes / 1e6:g} MB")
     length = response.headers.get("Content-Length", "")
     if length.isdecimal() and int(length) > max_bytes and response.status_code != 304:
@@ -22,17 +24,22 @@ def read_body(response: httpx.Response, max_bytes: int) -> bytes:
     # httpx would inflate a whole chunk before its size could be checked.
     packed = response.headers.get("Content-Encoding", "").lower() in {"gzip", "x-gzip", "deflate"}
     inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
-    body = bytearray()
     for chunk in response.iter_raw():
         try:
-            body += inflater.decompress(chunk, max_bytes + 1 - len(body)) if packed else chunk
+            # A little at a time, since a small chunk can inflate to the whole limit.
+            while packed and chunk and not inflater.eof and body.tell() <= max_bytes:
+                body.write(inflater.decompress(chunk, LARGE_BYTES))
+                chunk = inflater.unconsumed_tail
         except zlib.error:
             raise SourceError(Cause.MALFORMED, "the reply's compression is damaged") from None
-        if max(len(body), response.num_bytes_downloaded) > max_bytes:
+        if not packed:
+            body.write(chunk)
+        if max(body.tell(), response.num_bytes_downloaded) > max_bytes:
             raise too_large
-    if packed and body and not inflater.eof:
-        raise SourceError(Cause.TRUNCATED, "the reply was cut off")
-    return bytes(body)
+    if packed and body.tell():
+        body.write(inflater.flush())
+        if not inflater.eof:
+            raise SourceError(Cause.TRUNCATED, "the reply was cut off")
 
 
 def status_error(status: int, headers: httpx.Headers) -> SourceError:

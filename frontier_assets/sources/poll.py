@@ -2,15 +2,19 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
+from itertools import islice
 
 from frontier_assets.model import Cause, Json, PollResult, SourceError, Subscription, Validators, sha256
 from frontier_assets.net.fetcher import Fetcher, Reply
+from frontier_assets.net.network import Allowance, allowance
 from frontier_assets.settings import Settings
+from frontier_assets.workers import LimitError
 
 _THREADS_A_SOURCE = 64
+_READ_AHEAD = 256
 # Some servers answer 304 for ever.
 
 log = logging.getLogger(__name__)
@@ -45,16 +49,27 @@ class Poll:
         ]
 
     def each(self, urls: Iterable[str], read: Callable[[Subscription], PollResult]) -> Iterator[PollResult]:
-        """Read the due subscriptions concurrently. Each fails alone."""
+        """Read the due subscriptions concurrently. Each fails alone. They come in order, but a large one goes first."""
 
-        def guarded(subscription: Subscription) -> PollResult:
+        def guarded(subscription: Subscription, own: Allowance) -> PollResult:
+            allowance.set(own)
             try:
                 return read(subscription)
             except Exception as error:
                 return PollResult(url=subscription.url, error=as_source_error(error))
 
+        due = iter(self.due(urls))
+        begun: dict[Future[PollResult], Allowance] = {}
         with ThreadPoolExecutor(_THREADS_A_SOURCE, thread_name_prefix=self.name) as pool:
-            yield from pool.map(guarded, self.due(urls))
+            while True:
+                for subscription in islice(due, _READ_AHEAD - len(begun)):
+                    own = Allowance()
+                    begun[pool.submit(guarded, subscription, own)] = own
+                if not begun:
+                    return
+                ready = _next_ready(begun)
+                yield ready.result()
+                self.fetcher.network.free_room(begun.pop(ready))
 
     def fetch(self, subscription: Subscription, headers: Mapping[str, str] | None = None) -> Reply:
         """A conditional GET of the subscription's own address. Put `reply.validators` in the result."""
@@ -68,8 +83,22 @@ class Poll:
         return Validators(body_hash=held.body_hash if held else None, fetched_in_full_at=self.now)
 
 
+def _next_ready(begun: Mapping[Future[PollResult], Allowance]) -> Future[PollResult]:
+    """The first, or one that holds room which the first may be waiting for."""
+    first = next(iter(begun))
+    while not first.done():
+        unfinished = {future for future in begun if not future.done()}
+        if large := next((future for future, own in begun.items() if own.granted and future not in unfinished), None):
+            return large
+        if first in unfinished:
+            wait(unfinished, return_when=FIRST_COMPLETED)
+    return first
+
+
 def as_source_error(error: Exception) -> SourceError:
     """Name a failure. A bug in one reader must blind one source, visibly, and not stop the run."""
+    if isinstance(error, LimitError):
+        return SourceError(error.cause, f"it {error}")
     if isinstance(error, SourceError):
         return error.without_traceback()
     log.debug("A source's reader failed", exc_info=error)
