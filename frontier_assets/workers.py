@@ -18,7 +18,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from queue import SimpleQueue
@@ -28,6 +28,7 @@ from frontier_assets.model import Cause, SourceError, sha256
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Item = TypeVar("Item")
 
 
 class Limit(NamedTuple):
@@ -71,7 +72,7 @@ def bounded(function: Callable[P, T], limit: Limit = PAGE) -> Callable[P, T]:
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
         if _is_worker:
             return function(*args, **kwargs)
-        supervision, request = _supervision, pickle.dumps((limit.seconds, function, args, kwargs))
+        supervision, request = _supervision, _request(limit, function, args, kwargs)
         if supervision.refused and (reason := supervision.refused.get(sha256(request))):
             raise LimitError(reason)
         try:
@@ -87,6 +88,37 @@ def bounded(function: Callable[P, T], limit: Limit = PAGE) -> Callable[P, T]:
         return result
 
     return call
+
+
+def bounded_each(function: Callable[[Item], T], items: Sequence[Item], limit: Limit = ENTRY) -> Iterator[T | Exception]:
+    """Each item's result, or its error. All go in one call; if that fails, each gets its own when asked for."""
+    refused = _supervision.refused
+    if len(items) > 1 and not (
+        refused and any(sha256(_request(limit, function, (one,), {})) in refused for one in items)
+    ):
+        with suppress(Exception):
+            yield from bounded(_map, limit)(function, items)
+            return
+    for item in items:
+        try:
+            yield bounded(function, limit)(item)
+        except Exception as error:
+            if isinstance(error, SourceError) and error.cause in {Cause.OUT_OF_TIME, Cause.INTERNAL}:
+                raise  # it is not the item's fault
+            yield error
+
+
+def _map(function: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
+    return list(map(function, items))
+
+
+def _request(limit: Limit, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
+    return pickle.dumps((limit.seconds, function, args, kwargs))
+
+
+def reason_for(error: Exception) -> str:
+    """Why an item failed, as words that complete "it …"."""
+    return str(error) if isinstance(error, LimitError) else f"could not be read ({type(error).__name__}: {error})"
 
 
 @contextmanager

@@ -97,7 +97,7 @@ def parse_date(text: str | None, zone: tzinfo = UTC) -> datetime | None:
         if moment is None or moment.year not in _YEARS:
             return None
         return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
 
 

@@ -16,12 +16,11 @@ def web_link(link: str | None, base: str = "") -> str | None:
         return None
     try:
         url = urljoin(base, link.strip()) if base else link.strip()
+        url = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", "", url).replace(" ", "%20")
         parts = urlsplit(url)
     except ValueError:
         return None
-    if parts.scheme not in {"http", "https"} or not parts.netloc:
-        return None
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", "", url).replace(" ", "%20")
+    return url if parts.scheme in {"http", "https"} and parts.netloc else None
 
 
 def canonical_link(url: str) -> str:

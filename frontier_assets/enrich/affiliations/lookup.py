@@ -15,6 +15,7 @@ from frontier_assets.store import items
 from frontier_assets.store.database import as_json, each
 from frontier_assets.store.run import Run
 from frontier_assets.tiers.papers import PaperClassifier, arrange
+from frontier_assets.workers import LimitError, bounded
 
 _SECONDS_BETWEEN_REQUESTS = 3.0
 # Any other failure would meet the next paper too.
@@ -62,7 +63,10 @@ class _Finder:
         self._grobid_url = network.settings.affiliations.grobid_url
 
     def institutions(self, paper: Item) -> tuple[str, ...]:
-        found = institutions_in_html(self._fetch(paper, "html"), PaperDetails.of(paper).authors)
+        try:
+            found = bounded(institutions_in_html)(self._fetch(paper, "html"), PaperDetails.of(paper).authors)
+        except LimitError:
+            found = ()
         if not found and self._grobid_url and (pdf := self._fetch(paper, "pdf")).startswith(b"%PDF"):
             return self._ask_grobid(self._grobid_url, pdf)
         return found

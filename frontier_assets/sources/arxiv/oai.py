@@ -6,12 +6,16 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from email.utils import parsedate_to_datetime
+from typing import TYPE_CHECKING
 
 from lxml import etree
 
 from frontier_assets.model import Cause, SourceError
-from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.sources.arxiv.tex import readable
+from frontier_assets.workers import FILE, bounded
+
+if TYPE_CHECKING:  # a worker imports this module, and has no use for the network
+    from frontier_assets.net.fetcher import Fetcher
 
 URL = "https://oaipmh.arxiv.org/oai"
 _FIRST_DATESTAMP = date(2005, 9, 16)
@@ -60,7 +64,7 @@ def _set_of(category: str) -> str:
 
 
 def pages(
-    fetcher: Fetcher, category: str, known: Container[str], first: date, last: date | None = None
+    fetcher: "Fetcher", category: str, known: Container[str], first: date, last: date | None = None
 ) -> Iterator[Page]:
     """The records that changed from `first` to `last`. A quiet set has no pages."""
     opening = {"metadataPrefix": "arXivRaw", "set": _set_of(category), "from": str(max(first, _FIRST_DATESTAMP))}
@@ -86,7 +90,10 @@ def pages(
 
 
 def read_page(body: bytes, known: Container[str] = ()) -> Page:
-    body, fingerprints = _without_known(body, known)
+    return bounded(_read_records, FILE)(*_without_known(body, known))
+
+
+def _read_records(body: bytes, fingerprints: list[str]) -> Page:
     root = _parse(body)
     if (error := root.find(f"{_OAI}error")) is not None:
         return Page([], [], [], None, error.get("code", "error"))
@@ -97,7 +104,7 @@ def read_page(body: bytes, known: Container[str] = ()) -> Page:
         if record.find(f"{_OAI}header[@status='deleted']") is None:
             try:
                 papers.append(_paper(record))
-            except (KeyError, IndexError, ValueError):
+            except Exception:
                 unreadable.append(record.findtext(f"{_OAI}header/{_OAI}identifier", "?"))
     if len(unreadable) >= max(len(fingerprints), 1) and not papers:
         raise SourceError(Cause.RESTRUCTURED, "no record is in the arXivRaw format")

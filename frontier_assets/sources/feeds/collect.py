@@ -16,6 +16,7 @@ from frontier_assets.sources.feeds.opml import read_opml
 from frontier_assets.sources.feeds.parse import Feed, FeedEntry, parse_feed
 from frontier_assets.sources.poll import Poll
 from frontier_assets.text.decode import decode
+from frontier_assets.workers import PAGE, bounded
 
 ACCEPT = {"Accept": "application/rss+xml, application/atom+xml, application/feed+json, application/xml, */*;q=0.8"}
 
@@ -50,7 +51,8 @@ def feed_in(reply: Reply, configured: str, secrets: Secrets, zone: tzinfo | None
     parts = urlsplit(reply.url)
     path = "/" if PLACEHOLDER.search(configured.partition("?")[0]) else parts.path
     base_url = urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", ""))
-    return parse_feed(secrets.scrub(decode(reply.body)), base_url, zone)
+    limit = PAGE._replace(seconds=PAGE.seconds + len(reply.body) // 1_000_000)
+    return bounded(parse_feed, limit)(secrets.scrub(decode(reply.body)), base_url, zone)
 
 
 def _read(source: FeedSource, poll: Poll, blind_since: datetime | None, subscription: Subscription) -> PollResult:
@@ -72,6 +74,7 @@ def _read(source: FeedSource, poll: Poll, blind_since: datetime | None, subscrip
     result = PollResult(
         url=url,
         entries=list(entries.values()),
+        incidents=feed.left_out,
         title=feed.title or None,
         dialect=feed.dialect,
         dialect_declared=feed.dialect_declared,
@@ -86,7 +89,7 @@ def _read(source: FeedSource, poll: Poll, blind_since: datetime | None, subscrip
         validators=reply.validators,
         state=asdict(after),
         warnings=after.frozen(poll.now),
-        incidents=before.gap(result.entries),
+        incidents=[*result.incidents, *before.gap(result.entries)],
     )
 
 

@@ -18,10 +18,13 @@ from frontier_assets.text.links import canonical_link
 _URI = re.compile(r"https?://|tag:|urn:")
 FROZEN_AFTER = timedelta(days=90)
 _REMEMBERED = 200
+_MOST_KEYS = 20
 # A feed that lists one or two entries replaces them as a matter of course.
 _FEWEST_FOR_A_GAP = 3
 # Ids that go by position move together, so the top of the list is enough to show it.
 _WATCHED = 10
+# With no date, a shorter text may be one that every post carries.
+_TELLING_CHARACTERS = 200
 
 
 def _fingerprint(key: str) -> str:
@@ -35,9 +38,9 @@ def identify(
     """Each entry's keys, best first, and the fingerprints of those that two entries share.
 
     A shared key identifies neither entry, now or later, so pass those found before as `ambiguous`.
-    Two entries have the same first key only if they are alike in every way.
+    Two entries have the same first key only if they are alike in every way but their ids.
     """
-    candidates = [_keys(entry, feed_url) for entry in entries]
+    candidates = _with_twins([_keys(entry, feed_url) for entry in entries], entries)
     distinct = {(keys, entry.summary, entry.content) for keys, entry in zip(candidates, entries, strict=True)}
     uses = Counter(key for keys, *_ in distinct for key in keys)
     shared = {key for key, count in uses.items() if count > 1 or (ambiguous and _fingerprint(key) in ambiguous)}
@@ -48,8 +51,26 @@ def identify(
     return usable, sorted(map(_fingerprint, shared))
 
 
+def _with_twins(keys: Sequence[tuple[str, ...]], entries: Sequence[FeedEntry[datetime]]) -> list[tuple[str, ...]]:
+    """An entry that is listed twice gets the keys of both. With no link or title, only ids tell entries apart."""
+    looks = [
+        (one.link, one.title, one.published, one.author, one.summary, one.content, one.enclosure)
+        if one.link and one.title
+        else position
+        for position, one in enumerate(entries)
+    ]
+    merged: dict[object, dict[str, None]] = {}
+    for look, own in zip(looks, keys, strict=True):
+        merged.setdefault(look, {}).update(dict.fromkeys(own))
+    shared = {look: tuple(own)[:_MOST_KEYS] for look, own in merged.items()}
+    return [shared[look] for look in looks]
+
+
 def _keys(entry: FeedEntry[datetime], feed_url: str) -> tuple[str, ...]:
-    """The id; then the link with one thing more, since a link with a new title, date and text is a new entry."""
+    """The id; then the link with one thing more, since a link with a new title, date and text is a new entry.
+
+    Last comes all that a reader sees, for feeds whose ids and links are signed anew at every request.
+    """
     keys = []
     if entry.id:
         keys.append(f"id {entry.id}" if _URI.match(entry.id) else f"id {entry.id} in {feed_url}")
@@ -62,6 +83,8 @@ def _keys(entry: FeedEntry[datetime], feed_url: str) -> tuple[str, ...]:
         keys.append(f"text {_text(entry)} at {place}")
     if not entry.link:
         keys.append(f"all of {entry.title} {entry.published} {_text(entry)} in {feed_url}")
+    elif entry.title and len(entry.content or entry.summary) >= (1 if entry.published else _TELLING_CHARACTERS):
+        keys.append(f"all of {entry.title} {entry.published} {_text(entry)} by {entry.author} in {feed_url}")
     return tuple(keys) or (f"link {place}",)
 
 
@@ -155,7 +178,9 @@ class FeedMemory:
         return replace(
             self,
             partial=False,
-            listed=" ".join(_fingerprint(key) for entry in ends for key in (entry.key, *entry.aliases[:1])),
+            listed=" ".join(
+                _fingerprint(key) for entry in ends for key in (entry.key, *entry.aliases[:1], *entry.aliases[1:][-1:])
+            ),
             count=len(entries),
             ambiguous=list(dict.fromkeys((*shared, *self.ambiguous)))[:_REMEMBERED],
             newest=max([*map(date.isoformat, days), self.newest or ""]),

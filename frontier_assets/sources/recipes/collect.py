@@ -12,11 +12,12 @@ from frontier_assets.settings.recipes import ROLES, Calendar, Css, JsonRecords, 
 from frontier_assets.settings.secrets import PLACEHOLDER
 from frontier_assets.sources.feeds.collect import feed_in
 from frontier_assets.sources.feeds.identity import FeedMemory
-from frontier_assets.sources.poll import Poll
+from frontier_assets.sources.poll import Poll, as_source_error
 from frontier_assets.sources.recipes import records
 from frontier_assets.sources.recipes.entries import entries_from
 from frontier_assets.text.decode import decode
 from frontier_assets.text.markdown import to_markdown
+from frontier_assets.workers import bounded
 
 _POLLS_REMEMBERED = 10
 _FAILURES_WORTH_A_WARNING = 3
@@ -56,7 +57,7 @@ def _poll(source: RecipeSource, poll: Poll, subscription: Subscription) -> PollR
     try:
         result, memory = _read(source, poll, subscription, memory)
     except SourceError as error:
-        result = PollResult(url=source.url, error=error)
+        result = PollResult(url=source.url, error=as_source_error(error))
     memory = replace(memory, failures=[*memory.failures, bool(result.error)][-_POLLS_REMEMBERED:])
     frozen = FeedMemory(**memory.feed).frozen(poll.now)
     return replace(result, state=asdict(memory), warnings=[*memory.warnings, *frozen])
@@ -78,13 +79,13 @@ def _read(
     memory = before.read(recipe, matched, set(source.named_fields) - matched if found else ())
     _require_identity(source, memory)
     edited = before.recipe not in {"", recipe}
-    entries = entries_from(found, source, page_url, edited=edited)
+    entries, left_out = entries_from(found, source, page_url, edited=edited)
     if edited:  # what only the new recipe finds is not thereby new
         entries = [replace(entry, novelty=Novelty.BACKLOG) for entry in entries]
-    result = PollResult(url=source.url, entries=entries, validators=reply.validators)
+    result = PollResult(url=source.url, entries=entries, validators=reply.validators, incidents=left_out)
     if source.extract.kind == "feed":
         feed = FeedMemory(**memory.feed)
-        result = replace(result, incidents=feed.gap(entries))
+        result = replace(result, incidents=[*left_out, *feed.gap(entries)])
         memory = replace(memory, feed=asdict(feed.updated(entries, (), poll.now)))
     return result, memory
 
@@ -109,20 +110,21 @@ def _require_identity(source: RecipeSource, memory: _RecipeMemory) -> None:
 def _records(source: RecipeSource, poll: Poll, reply: Reply, page_url: str) -> list[Json]:
     extract = source.extract
     if isinstance(extract, JsonRecords):
-        return records.json_records(reply.json(), extract)
+        return bounded(records.json_records)(reply.json(), extract)
     if extract.kind == "feed":
         return _feed_records(source, poll, reply)
     text = poll.settings.secrets.scrub(decode(reply.body))
     if not source.lists_items and records.is_html(text):
-        records.check_page(text)
+        bounded(records.check_page)(text)
     match extract:
         case Css():
-            return records.css_records(text, extract, page_url)
+            return bounded(records.css_records)(text, extract, page_url)
         case Calendar():
-            return records.event_records(text, poll.now, extract.window_days, source.timezone)
+            return bounded(records.event_records)(text, poll.now, extract.window_days, source.timezone)
         case LlmSchema():
-            return _model_records(poll, to_markdown(text, page_url) if records.is_html(text) else text, extract.record)
-    record = records.article_record(text) if extract.kind == "readability" else records.whole_record(text)
+            page = bounded(to_markdown)(text, page_url) if records.is_html(text) else text
+            return _model_records(poll, page, extract.record)
+    record = bounded(records.article_record if extract.kind == "readability" else records.whole_record)(text)
     return [record | {"url": page_url}]
 
 

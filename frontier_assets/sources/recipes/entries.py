@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from urllib.parse import quote
 
 from frontier_assets.model import Cause, Entry, ItemKind, Json, SourceError, sha256
@@ -13,13 +14,30 @@ from frontier_assets.text.dates import parse_date
 from frontier_assets.text.links import canonical_link, web_link
 from frontier_assets.text.markdown import text_as_html, to_markdown
 from frontier_assets.text.plain import one_line, shorten
+from frontier_assets.workers import PAGE, bounded_each, reason_for
 
 
-def entries_from(records: Sequence[Json], source: RecipeSource, page_url: str, *, edited: bool) -> list[Entry]:
-    """`edited` says that the recipe has changed, so that the store may know these items by other keys."""
+def entries_from(
+    records: Sequence[Json], source: RecipeSource, page_url: str, *, edited: bool
+) -> tuple[list[Entry], list[str]]:
+    """The entries, and a sentence for each record that could not be read.
+
+    `edited` says that the recipe has changed, so that the store may know these items by other keys.
+    """
     if source.link:
         records = [record | {"html_url": _filled(source.link, record) or None} for record in records]
-    entries = [_entry(record, source, page_url) for record in records]
+    read = list(
+        zip(records, bounded_each(partial(_entry, source=source, page_url=page_url), records, PAGE), strict=True)
+    )
+    left_out = [
+        f"left out “{shorten(as_text(role(record, ROLES['title'])), 60)}”: it {reason_for(error)}"
+        for record, error in read
+        if isinstance(error, Exception)
+    ]
+    entries = [entry for _, entry in read if isinstance(entry, Entry)]
+    if left_out and not entries:
+        raise SourceError(Cause.EXTRACTION, left_out[0])
+    records = [record for record, entry in read if isinstance(entry, Entry)]
     keys = [_filled(source.key, record) for record in records]
     if source.key and records and not any(keys):
         raise SourceError(Cause.EXTRACTION, f"dedupe.key: {source.key} matches nothing")
@@ -38,7 +56,7 @@ def entries_from(records: Sequence[Json], source: RecipeSource, page_url: str, *
             dedupe_key=sha256(key or own_link or entry.key) if source.dedupe else None,
         )
         found.setdefault(identified.key, identified)
-    return list(found.values())
+    return list(found.values()), left_out
 
 
 def _told_apart(entries: list[Entry]) -> list[Entry]:

@@ -6,11 +6,7 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any
 
-import icalendar
 import jsonpath_rfc9535 as jsonpath
-import recurring_ical_events
-from readability import Document
-from readability.readability import Unparseable
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from frontier_assets.model import Cause, Json, SourceError
@@ -109,6 +105,9 @@ def _single(values: list[Any]) -> Any:
 
 def article_record(html: str) -> Json:
     """A page's title and main text, found by Readability."""
+    from readability import Document  # slow to import, as the calendar libraries are, and few recipes need them
+    from readability.readability import Unparseable
+
     try:
         page = Document(html)
         title, content = page.short_title(), page.summary(html_partial=True)
@@ -129,6 +128,9 @@ def whole_record(text: str) -> Json:
 
 def event_records(text: str, now: datetime, days: int, zone: tzinfo) -> list[Json]:
     """Events under way, or starting within `days`. `zone` is for times that name none."""
+    import icalendar
+    import recurring_ical_events
+
     if "BEGIN:VCALENDAR" not in text[:1000].upper():
         raise SourceError(Cause.EXTRACTION, "not an iCalendar file")
     if "END:VCALENDAR" not in text[-1000:].upper():

@@ -3,6 +3,8 @@
 import threading
 from datetime import timedelta
 
+import pytest
+
 from frontier_assets.demo.server import Response
 from frontier_assets_tests.sources.feeds.made_up import DAY, item, posts, rss
 
@@ -147,3 +149,50 @@ def test_a_feed_added_later_does_not_mail_its_back_catalogue(me):
     digest = me.digest()
     assert [n for n in (2, 3, 4) if f"Post 00{n}" in digest] == [4]
     assert len(me.titles) == 4
+
+
+def test_an_entry_whose_id_and_link_are_signed_anew_at_each_request_is_stored_once(me):
+    def signed(signature, *numbers):
+        return rss(*(item(n, guid=f"{n}-{signature}", link=f"https://relay.example/{signature}{n}") for n in numbers))
+
+    me.digest(signed("a", 1, 2, 3))
+    digest = me.digest(signed("b", 1, 2, 3, 4))
+    assert ("Post 001" in digest, "Post 004" in digest, "possible gap" in digest) == (False, True, False)
+    assert me.project.column("SELECT url FROM items ORDER BY id") == [
+        f"https://relay.example/b{n}" for n in range(1, 5)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("alike", "together"),
+    [
+        ({"title": "Update", "description": "See the site."}, False),
+        ({"title": "Update", "description": "See the site.", "pubDate": None}, False),
+        ({"title": "Update", "pubDate": "4 Oct 2026"}, False),
+        ({"title": "Update", "pubDate": "4 Oct 2026", "description": None}, False),
+        ({"title": "Update", "pubDate": "4 Oct 2026", "description": "See the site."}, True),
+    ],
+)
+def test_posts_that_only_look_alike_stay_separate(me, alike, together):
+    me.poll(rss(item(1, **alike)))
+    me.poll(rss(item(2, **alike), item(1, **alike) * together))
+    assert me.titles == ["Update", "Update"]
+
+
+def test_an_entry_listed_twice_under_two_ids_is_one_item_under_either(me):
+    me.poll(rss(item(1, guid="1#top"), item(2), item(1, guid="1#latest")))
+    me.poll(rss(item(1, guid="1#latest", title="Retitled", pubDate=None), item(2)))
+    assert me.titles == ["Post 002", "Retitled"]
+
+
+@pytest.mark.parametrize("title", ["模型周报", "It’s a café", "Launch 🚀"])
+@pytest.mark.parametrize("bad", [b"\xe4\xb8", b"\xff", b"\x92"])
+def test_one_bad_byte_spoils_only_itself(me, title, bad):
+    me.poll(rss(item(1, description="Before @ after"), item(2, title=title)).encode().replace(b"@", bad))
+    assert me.titles == sorted(["Post 001", title])
+
+
+def test_an_impossible_date_or_link_costs_only_itself(me):
+    odd = [item(1, pubDate="31 Dec 9999 24:00"), item(2, link="http://[v1.\x7f]/a"), item(3, link="http://[v1.\x01]/a")]
+    me.poll(rss(*odd, item(4)))
+    assert (len(me.titles), me.feed["error"]) == (4, None)

@@ -1,6 +1,7 @@
 """Reads RSS, Atom and JSON Feed into one record. `docs/feeds.md` has the mapping."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo
 
@@ -10,7 +11,8 @@ from frontier_assets.sources.feeds.parse.from_xml import read_xml
 from frontier_assets.sources.feeds.parse.records import Feed, FeedEntry
 from frontier_assets.text.dates import parse_date
 from frontier_assets.text.links import web_link
-from frontier_assets.text.plain import has_chinese, one_line
+from frontier_assets.text.plain import has_chinese, one_line, shorten
+from frontier_assets.workers import reason_for
 
 __all__ = ["Feed", "FeedEntry", "is_chinese", "parse_feed"]
 
@@ -31,14 +33,21 @@ def parse_feed(text: str, base_url: str = "", zone: tzinfo | None = None) -> Fee
             raise SourceError(Cause.TRUNCATED, "the feed was cut off before its first entry")
         raise SourceError(Cause.EMPTY, "the feed has no entries")
     site = web_link(feed.link, base_url)
-    entries = [_resolved(entry, base_url or site or "", zone, chinese) for entry in feed.entries]
+    read, entries, left_out = [], [], []
+    for entry in feed.entries:
+        try:
+            entries.append(_resolved(entry, base_url or site or "", zone, chinese))
+            read.append(entry)
+        except Exception as error:
+            left_out.append(f"left out “{shorten(entry.title, 60)}”: it {reason_for(error)}")
     return Feed(
         dialect=feed.dialect,
         dialect_declared=feed.dialect_declared,
         title=one_line(feed.title),
         link=site,
         entries=entries,
-        notes=[*feed.notes, *_shortcomings(feed, entries)],
+        notes=[*feed.notes, *_shortcomings(replace(feed, entries=read), entries)],
+        left_out=left_out,
         cut_off=feed.cut_off,
     )
 

@@ -49,6 +49,7 @@ class Feed(Generic[When]):
     link: str | None
     entries: list[FeedEntry[When]]
     notes: list[str] = field(default_factory=list)  # repairs, and required fields that are missing
+    left_out: list[str] = field(default_factory=list)  # a sentence for each entry that could not be read
     cut_off: bool = False  # the document stops early, so its last entry may be partial
 
 
