@@ -26,8 +26,8 @@ _SOURCES = (
 )
 _ITEM = """
     INSERT INTO items (id, version_id, source, kind, category, tier, url, link_key, title, published_at, first_seen,
-                       last_seen, current_hash)
-    VALUES (?1, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?9, ?10)"""
+                       last_seen, current_hash, published_on)
+    VALUES (?1, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?9, ?10, date(?9))"""
 _VERSION = """
     INSERT INTO item_versions (id, item_id, number, content_hash, fetched_at, size, title, details, raw_excerpt,
                                content)

@@ -9,7 +9,7 @@ from frontier_assets.store.migrations import MIGRATIONS
 # Users' queries rely on these, so they only ever gain columns.
 DOCUMENTED = ("items", "item_versions", "docket_changes", "source_runs", "feeds", "people", "authorships", "lab_papers")
 
-_TABLE = re.compile(r"^CREATE (?:TABLE|VIEW) (\w+) \((.*?)^\)", re.M | re.S)
+_TABLE = re.compile(r"^CREATE (?:TABLE|VIEW) (\w+) \((\n.*?)^\)", re.M | re.S)
 _ADDITION = re.compile(r"^ALTER TABLE (\w+) ADD COLUMN (.*)", re.M)
 _CHOICES = re.compile(r"CHECK \((\w+) IN \(('[^)]*)\)\)")
 _COLUMN = re.compile(r"^ {0,4}([a-z_0-9]+),? (INTEGER|REAL|TEXT|BLOB)?.*?(?:-- (.*))?$", re.M)

@@ -6,11 +6,11 @@ from itertools import count
 
 from frontier_assets.archive.catalogue import Column, catalogue
 from frontier_assets.store.database import Database, Row, pages
-from frontier_assets.store.filters import DATED, Filters
+from frontier_assets.store.filters import Filters
 
 _AUTHORS_A_PAGE = 20_000
 _CURRENT, _ITEM = "item_versions.id = version_id", "items.id = item_id"
-_INTERNAL = {"link_key", "unclassified", "size", "fingerprint"}
+_INTERNAL = {"link_key", "feed_key", "unclassified", "size", "fingerprint"}
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class TableDataset:
     on: str  # what joins the two
     joined: tuple[str, ...]  # the columns taken from the other
     size: str  # of a row, in bytes
-    dated: str  # what the date filters bound
+    dated: str | None = None  # the time that the date filters bound, in place of `published_on`
 
     @property
     def columns(self) -> list[Column]:
@@ -63,7 +63,7 @@ class ViewDataset:
 
 
 DATASETS: dict[str, TableDataset | ViewDataset] = {
-    "items": TableDataset("items", "item_versions", _CURRENT, ("content", "details"), "size + 500", DATED),
+    "items": TableDataset("items", "item_versions", _CURRENT, ("content", "details"), "size + 500"),
     "versions": TableDataset("item_versions", "items", _ITEM, ("source", "url"), "size", "fetched_at"),
     "changes": TableDataset("docket_changes", "items", _ITEM, (), "3 * length(finding) + 500", "detected_at"),
     "people": ViewDataset("people"),

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from frontier_assets.model import BEIJING, Category, InputError, Item, ItemKind, Tier
+from frontier_assets.model import Category, InputError, Item, Tier
 from frontier_assets.store.filters import Filters, stored_sources
+from frontier_assets.store.published import published_on
 from frontier_assets.store.run import Run
 
 
@@ -43,6 +44,4 @@ def start_of(run: Run, day: date) -> datetime:
 
 def cited_day(item: Item, zone: ZoneInfo) -> date:
     """The day under which the filters find an item: for a notice, the one printed on it."""
-    if item.published_at and item.kind == ItemKind.NOTICE:
-        return item.published_at.astimezone(BEIJING).date()
-    return (item.published_at or item.first_seen).astimezone(zone).date()
+    return published_on(item.kind, item.published_at, item.first_seen, zone)

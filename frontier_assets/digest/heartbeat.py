@@ -14,6 +14,7 @@ from frontier_assets.ingest.health import SourceHealth, judge
 from frontier_assets.ingest.sql import subscriptions
 from frontier_assets.model import Category, Cause
 from frontier_assets.settings import DELIVERY_SOURCES
+from frontier_assets.store import integrity
 from frontier_assets.store.database import Database
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import counted, shorten
@@ -21,7 +22,7 @@ from frontier_assets.text.plain import counted, shorten
 _STAGE = "stage:"  # before a stage's name in source_runs
 _VITAL_STAGES = ("raw", "normalized", "versioned", "classified", "docket_changes")
 _STILL_FAILING = timedelta(hours=1)
-_LAST_DIGEST = "coalesce((SELECT {} FROM digests WHERE NOT carried_over ORDER BY day DESC LIMIT 1), 0)"
+_LAST_DIGEST = "coalesce((SELECT {} FROM digests WHERE NOT carried_over ORDER BY last_run_id DESC LIMIT 1), 0)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,14 +64,18 @@ def record_stage_failure(run: Run, stage: str, error: BaseException | None) -> N
 
 def read_heartbeat(run: Run) -> Heartbeat:
     (counts, runs), sources = _since_last_digest(run.db), source_health(run)
-    lately = {one.source for one in runs if run.now - one.run_at < _STILL_FAILING}
+    lately = {one.source for one in runs if abs(run.now - one.run_at) < _STILL_FAILING}
     # A source that was read is no use while what it brought cannot be processed.
     stuck = [
         SourceStatus("the pipeline", f"the {name} stage failed") for name in _VITAL_STAGES if _STAGE + name in lately
     ]
     statuses = [SourceStatus(health.name, health.trouble, counts.get(health.name, 0)) for health in sources]
     blind = [one for one in statuses if one.trouble and run.settings.sources[one.name].category is Category.REGULATION]
-    problems = Block(WARNING, [*_own_failures(runs), *model_warnings(run)])
+    damaged = []
+    if damage := integrity.known_damage(run.db):
+        stuck.insert(0, SourceStatus("the store", "damaged"))
+        damaged = [f"The store is damaged ({damage}). {integrity.ADVICE}"]
+    problems = Block(WARNING, [*damaged, *_own_failures(runs), *model_warnings(run)])
     remarks = Block(Layout("remarks"), [(health.name, one) for health in sources for one in _remarks(health, runs)])
     return Heartbeat(stuck[:1] + statuses, stuck[:1] + blind, [problems, remarks])
 

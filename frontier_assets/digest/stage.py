@@ -15,7 +15,7 @@ from frontier_assets.docket.digest import docket_blocks
 from frontier_assets.model import Message, Tier
 from frontier_assets.rulebook.digest import final_texts
 from frontier_assets.settings import Settings
-from frontier_assets.store import items, reports
+from frontier_assets.store import integrity, items, reports
 from frontier_assets.store.database import once
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import counted
@@ -54,6 +54,7 @@ def queue_digest(run: Run, *, early: bool = False) -> tuple[str, Message | None]
         return "not queued: today has had its digest", None
     if today["any_unsent"]:
         retire_stale_digests(run)
+    integrity.check_daily_part(run.db)
     due = reports.due(run.db)
     message = _compose(run, due)
     recorded = once(_RECORD, run.today.isoformat(), message.id)

@@ -11,16 +11,17 @@ from msgspec import json
 from frontier_assets.ingest.sql import staging, subscriptions
 from frontier_assets.model import Batch, Json, NormalizedEntry, Novelty, UpdateDetails
 from frontier_assets.store import evidence
-from frontier_assets.store.database import AMONG, Database, Statement, Value, as_json, stamp
+from frontier_assets.store.database import AMONG, Statement, Value, as_json, stamp
+from frontier_assets.store.published import published_on
 from frontier_assets.store.run import Run
 from frontier_assets.store.search import index
 
 _NEW_ITEM = """
     INSERT INTO items (id, source, kind, category, url, link_key, title, author, summary, categories, enclosure,
                        published_at, updated_at, current_hash, first_seen, last_seen, version_id, was_news,
-                       unclassified)
+                       unclassified, published_on)
     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?15, ?16, ?17,
-            iif(?17, 'once', 'quiet'))"""
+            iif(?17, 'once', 'quiet'), ?18)"""
 _NEW_KEY = "INSERT INTO item_keys (key, item_id) VALUES (?, ?) ON CONFLICT DO UPDATE SET item_id = excluded.item_id"
 _NEW_VERSION = """
     INSERT INTO item_versions (id, item_id, number, content_hash, fetched_at, size, title, details, raw_excerpt,
@@ -31,7 +32,8 @@ _CHANGED = """
     UPDATE items SET title = ?1, author = ?2, summary = ?3, categories = ?4, enclosure = ?5,
                      published_at = coalesce(published_at, ?6), updated_at = ?7, current_hash = ?8, version_id = ?9,
                      unclassified = coalesce(nullif(unclassified, 'quiet'), ?10),
-                     title_en = iif(title = ?1, title_en, NULL), summary_en = NULL, suggested_category = NULL
+                     title_en = iif(title = ?1, title_en, NULL), summary_en = NULL, suggested_category = NULL,
+                     published_on = iif(published_at IS NULL AND ?6 IS NOT NULL, ?12, published_on)
     WHERE id = ?11"""
 _MOVED = "UPDATE items SET url = ?, link_key = ? WHERE id = ?"
 _SEEN = "UPDATE items SET last_seen = ? WHERE id = ?"
@@ -68,10 +70,11 @@ class _Current:
 class _ItemWriter:
     """Gathers the writes for one page of entries. There is one writer, so ids are counted here, with no round trip."""
 
-    def __init__(self, db: Database, keys: Iterable[str]) -> None:
+    def __init__(self, run: Run, keys: Iterable[str]) -> None:
+        self._zone = run.settings.timezone
         self._rows: defaultdict[str, list[tuple[Value, ...]]] = defaultdict(list)
         self._texts: list[tuple[int, str, str]] = []
-        found = db.rows(
+        found = run.db.rows(
             f"""SELECT key, items.id AS item_id, version_id, number, content_hash, url
                FROM item_keys JOIN items ON items.id = item_keys.item_id
                               JOIN item_versions ON item_versions.id = version_id
@@ -95,12 +98,13 @@ class _ItemWriter:
         categories = as_json(entry.categories) if entry.categories else None
         dates = (stamp(entry.published_at), stamp(entry.updated_at))
         fields = (entry.title, entry.author, entry.summary, categories, entry.enclosure, *dates, new.content_hash)
+        day = published_on(entry.kind, entry.published_at, row.seen_at, self._zone).isoformat()
         if current is None:
             self._last_item_id += 1
             current = _Current(self._last_item_id, 0, 0, "", entry.url)
             self._add_version(current, new, row.seen_at)
             identity = (current.item_id, row.source, entry.kind, row.category, entry.url, new.link_key)
-            self._rows[_NEW_ITEM].append((*identity, *fields, seen_at, current.version_id, new.is_news))
+            self._rows[_NEW_ITEM].append((*identity, *fields, seen_at, current.version_id, new.is_news, day))
         else:
             self._rows[_SEEN].append((seen_at, current.item_id))
             if entry.url and entry.url != current.url:
@@ -110,7 +114,7 @@ class _ItemWriter:
                 self._add_version(current, new, row.seen_at)
                 report = _Report.ONCE if entry.novelty is Novelty.ALWAYS else _Report.QUIET
                 report = _Report.AGAIN if entry.changes_are_news else report
-                self._rows[_CHANGED].append((*fields, current.version_id, report, current.item_id))
+                self._rows[_CHANGED].append((*fields, current.version_id, report, current.item_id, day))
         # An alias stays with the item that had it first.
         for key in (entry.key, *(alias for alias in entry.aliases if alias not in self.by_key)):
             if self.by_key.get(key) is not current:
@@ -145,7 +149,7 @@ def version(run: Run) -> Versioned:
     for page in staging.normalized(run.db):
         keys = {key for row in page.values() for new in row.entries for key in (new.entry.key, *new.entry.aliases)}
         keys |= {sighting.key for row in page.values() for sighting in row.sightings}
-        writer = _ItemWriter(run.db, keys)
+        writer = _ItemWriter(run, keys)
         counts: Counter[tuple[str, datetime]] = Counter()
         unneeded_originals: set[str] = set()
         for row in page.values():

@@ -7,9 +7,19 @@ from pathlib import Path
 
 from frontier_assets.model import InputError, StoreError
 from frontier_assets.settings import Settings
-from frontier_assets.store import connect, migrations
-from frontier_assets.store.database import PAGE_BYTES, Database, Row, Statement, TooLargeError, Value, each, once
-from frontier_assets.store.local import LocalDatabase
+from frontier_assets.store import connect, integrity, migrations
+from frontier_assets.store.database import (
+    PAGE_BYTES,
+    Database,
+    Row,
+    Statement,
+    TooLargeError,
+    Value,
+    each,
+    once,
+    quoted,
+)
+from frontier_assets.store.local import DamagedError, LocalDatabase
 from frontier_assets.store.lock import OnWait
 from frontier_assets.store.migrations import UnfinishedRestoreError, migrate, schema_version
 from frontier_assets.store.search import index
@@ -17,29 +27,56 @@ from frontier_assets.store.search import index
 OnCopied = Callable[[str, int], None]  # a table, and its rows so far
 
 _INDEX_PREFIX = "search_"
+_OWN_TO_A_STORE = ("schema_version", "store_state")
 _MOST_ROWS = 2000
 _VALUE_OVERHEAD = 32  # bytes of JSON around each value
 
 
 def back_up(settings: Settings, path: Path, on_wait: OnWait, on_copied: OnCopied) -> int:
-    """The file appears only when it is whole. Returns the number of items."""
+    """The file appears only when it is whole and has been checked. Returns the number of items."""
     if path.resolve() == connect.store_path(settings) and not connect.on_turso(settings):
         raise InputError(f"{path} is the store itself. Choose another file.")
-    with connect.read_store(settings) as store:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".unfinished-backup-", dir=path.parent) as folder:
-            draft = Path(folder, path.name)
-            with closing(LocalDatabase(draft, writable=True)) as copy:
-                if isinstance(store, LocalDatabase):
-                    store.copy_to(copy)
-                    copy.disable_wal()
-                else:
-                    # No snapshot lasts across requests, so writers are kept out instead.
-                    with connect.locked(settings, on_wait) as held:
-                        _copy(held, copy, copy, on_copied)
-                items = _count_items(copy)
-            draft.replace(path)
+    with connect.read_store(settings) as store, _draft_folder(path) as folder:
+        draft = Path(folder, path.name)
+        with closing(LocalDatabase(draft, writable=True)) as copy:
+            if isinstance(store, LocalDatabase):
+                damage = _copy_file(store, copy)
+            else:
+                # No snapshot lasts across requests, so writers are kept out instead.
+                with connect.locked(settings, on_wait) as held:
+                    _copy(held, copy, copy, on_copied)
+                damage = integrity.find_damage(copy)
+            if damage:
+                raise _not_backed_up(store, path, damage)
+            items = _count_items(copy)
+        draft.replace(path)
     return items
+
+
+def _draft_folder(path: Path) -> tempfile.TemporaryDirectory[str]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return tempfile.TemporaryDirectory(prefix=".unfinished-backup-", dir=path.parent)
+    except OSError as error:
+        raise StoreError(f"Cannot write in {path.parent}: {error.strerror}. Name a file in another folder.") from None
+
+
+def _copy_file(store: LocalDatabase, copy: LocalDatabase) -> str | None:
+    """Returns any damage in the copy. Pages are copied unread, so the store's damage comes with them."""
+    try:
+        store.copy_to(copy)
+        copy.disable_wal()
+    except DamagedError as error:
+        return str(error.__cause__)
+    return integrity.find_damage(copy)
+
+
+def _not_backed_up(store: Database, path: Path, damage: str) -> StoreError:
+    outcome = f"No backup was made{f', and {path} is as it was' if path.exists() else ''}."
+    if isinstance(store, LocalDatabase) and (own := integrity.find_damage(store)):
+        integrity.note_damage(store.path, own)
+        return StoreError(f"The store is damaged ({own}). {outcome} {integrity.ADVICE}")
+    return StoreError(f"The copy came out damaged ({damage}). {outcome} Check the disk that holds {path.parent}.")
 
 
 def restore(settings: Settings, path: Path, on_wait: OnWait, on_copied: OnCopied) -> int:
@@ -50,9 +87,10 @@ def restore(settings: Settings, path: Path, on_wait: OnWait, on_copied: OnCopied
         if isinstance(store, LocalDatabase):
             backup.copy_to(store)
             migrate(store, schema_version(store))
+            integrity.note_damage(store.path, None)
         else:
             _copy(backup, store, backup, on_copied)
-        connect.leave_marker(settings)
+        connect.take_as_new(settings, store)
         return _count_items(backup)
 
 
@@ -61,8 +99,8 @@ def _check(path: Path) -> None:
         with closing(LocalDatabase(path, writable=False)) as backup:
             if not schema_version(backup):
                 raise StoreError("It is empty.")
-            if (verdict := backup.rows("SELECT quick_check FROM pragma_quick_check(1)")[0]["quick_check"]) != "ok":
-                raise StoreError(f"It is damaged: {verdict}")
+            if damage := integrity.find_damage(backup, quick=True):
+                raise StoreError(f"It is damaged: {damage}")
     except StoreError as error:
         raise StoreError(f"{path.name} cannot be restored. {error}") from None
 
@@ -72,7 +110,7 @@ def _clear(store: Database, name: str) -> None:
     with suppress(UnfinishedRestoreError):
         if not schema_version(store):
             return
-        tests = " OR ".join(f"EXISTS (SELECT 1 FROM {_quoted(table)})" for table in _data_tables(store))
+        tests = " OR ".join(f"EXISTS (SELECT 1 FROM {quoted(table)})" for table in _data_tables(store))
         if store.rows(f"SELECT {tests} AS found")[0]["found"]:
             raise StoreError(
                 f"The store ({name}) already holds data, and was not touched. "
@@ -84,7 +122,7 @@ def _clear(store: Database, name: str) -> None:
         # A word index takes its own tables with it.
         is_part = row["name"].startswith(_INDEX_PREFIX) and "VIRTUAL" not in row["sql"]
         if row["type"] in {"table", "view"} and not is_part:
-            store.apply([once(f"DROP {row['type']} {_quoted(row['name'])}")])
+            store.apply([once(f"DROP {row['type']} {quoted(row['name'])}")])
 
 
 def _count_items(db: Database) -> int:
@@ -116,15 +154,15 @@ def _copy(source: Database, target: Database, local: Database, on_copied: OnCopi
 def _data_tables(db: Database) -> list[str]:
     """Parents before children. The word indexes cannot be read out, and are made again."""
     tables = (row["name"] for row in migrations.objects(db) if row["type"] == "table")
-    return [name for name in tables if name != "schema_version" and not name.startswith(_INDEX_PREFIX)]
+    return [name for name in tables if name not in _OWN_TO_A_STORE and not name.startswith(_INDEX_PREFIX)]
 
 
 def _inserts(source: Database, local: Database, table: str) -> Iterator[Statement]:
     info = local.rows("SELECT name, pk FROM pragma_table_info(?)", table)
-    columns = [_quoted(column["name"]) for column in info]
-    key = [_quoted(column["name"]) for column in sorted(info, key=lambda column: column["pk"]) if column["pk"]]
-    insert = f"INSERT INTO {_quoted(table)} ({', '.join(columns)}) VALUES ({_marks(columns)})"
-    for page in _pages(source, _quoted(table), columns, key or ["rowid"]):
+    columns = [quoted(column["name"]) for column in info]
+    key = [quoted(column["name"]) for column in sorted(info, key=lambda column: column["pk"]) if column["pk"]]
+    insert = f"INSERT INTO {quoted(table)} ({', '.join(columns)}) VALUES ({_marks(columns)})"
+    for page in _pages(source, quoted(table), columns, key or ["rowid"]):
         batch: list[Sequence[Value]] = []
         size = 0
         for row in page:
@@ -162,10 +200,6 @@ def _pages(db: Database, table: str, columns: list[str], key: list[str]) -> Iter
 def _size(row: Row) -> int:
     values = (value.encode() if isinstance(value, str) else value for value in row.values())
     return sum(_VALUE_OVERHEAD + (len(value) if isinstance(value, bytes) else 0) for value in values)
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def _marks(columns: Sequence[str]) -> str:

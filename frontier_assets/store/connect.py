@@ -1,24 +1,25 @@
 """Opens the configured store, for reading or as its one writer."""
 
-import logging
 import socket
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from secrets import token_hex
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from frontier_assets.model import StoreError, sha256
 from frontier_assets.settings import Settings
-from frontier_assets.store.database import Database
+from frontier_assets.store import integrity
+from frontier_assets.store.database import Database, each
 from frontier_assets.store.local import LocalDatabase
 from frontier_assets.store.lock import OnWait, file_lock, this_process
+from frontier_assets.store.marker import Marker
 from frontier_assets.store.migrations import LATEST, migrate, schema_version
+from frontier_assets.store.published import redate
 
 if TYPE_CHECKING:
     from frontier_assets.store.lease import Lease
-
-log = logging.getLogger(__name__)
 
 
 class NoStoreError(StoreError):
@@ -45,10 +46,27 @@ def describe(settings: Settings) -> str:
 def check_store(settings: Settings) -> str:
     """Say how the store is, or raise StoreError. Nothing is created or migrated."""
     try:
-        with _existing(settings) as (_, version):
-            return f"{describe(settings)}, schema {version}"
+        with _existing(settings) as (db, version):
+            return f"{describe(settings)}, schema {version}, {_soundness(settings, db)}"
     except NoStoreError:
         return f"{describe(settings)}, to be created by the first run"
+
+
+def _soundness(settings: Settings, db: Database) -> str:
+    try:
+        damage = integrity.find_damage(db)
+    except StoreError as error:
+        if on_turso(settings):  # the service allows few PRAGMAs, and little time
+            return f"not checked for damage ({error})"
+        raise
+    if on_turso(settings):
+        advice = "Restore the newest backup into a new database."
+    else:
+        integrity.note_damage(store_path(settings), damage)
+        advice = integrity.ADVICE
+    if damage:
+        raise StoreError(f"{describe(settings)} is damaged ({damage}). {advice}")
+    return "no damage found"
 
 
 @contextmanager
@@ -66,13 +84,18 @@ def write_store(settings: Settings, on_wait: OnWait = lambda holder: None) -> It
     if marker_path(settings).exists() and not (on_turso(settings) or store_path(settings).exists()):
         raise _missing(settings)
     with locked(settings, on_wait) as db:
-        version = schema_version(db) if isinstance(db, LocalDatabase) or not db.schema_is_latest else LATEST
-        if not version and marker_path(settings).exists():
-            raise _missing(settings)
+        version, state = LATEST, None if isinstance(db, LocalDatabase) else db.state
+        if state is None:
+            version = schema_version(db)
+            state = _state(db, version)
+        if marker := Marker.read(marker_path(settings)):
+            if not version:
+                raise _missing(settings)
+            _refuse_other_store(settings, marker, state)
         if isinstance(db, LocalDatabase):
             db.enable_wal()
         migrate(db, version)
-        leave_marker(settings)
+        _settle(settings, db, state)
         yield db
 
 
@@ -100,20 +123,45 @@ def empty_store() -> Iterator[Database]:
         yield db
 
 
-def leave_marker(settings: Settings) -> None:
-    """Note beside the config that it has had a store, so that a lost one is never silently begun again."""
-    marker = marker_path(settings)
-    try:
-        if not marker.exists():
-            marker.write_text("This config has had a store. While this file exists, a missing store is an error.\n")
-    except OSError as error:
-        log.warning("Cannot write %s (%s), so a lost store would not be noticed.", marker, error.strerror)
+def take_as_new(settings: Settings, db: Database) -> None:
+    """Make a restored store this config's own. It gets a new id, so that the one it was copied from is refused."""
+    _settle(settings, db, {})
+
+
+def _state(db: Database, version: int) -> dict[str, str]:
+    if version < LATEST and not db.rows("SELECT 1 FROM sqlite_master WHERE name = 'store_state'"):
+        return {}
+    return {row["name"]: row["value"] for row in db.rows("SELECT name, value FROM store_state")}
+
+
+def _settle(settings: Settings, db: Database, state: dict[str, str]) -> None:
+    """Give the store an id, its items their days in the config's time zone, and the config its marker."""
+    wanted = {"id": state.get("id") or token_hex(8), "timezone": settings.timezone.key}
+    if state.get("timezone") != wanted["timezone"]:
+        redate(db, settings.timezone)
+    db.apply([each("REPLACE INTO store_state VALUES (?, ?)", wanted.items() - state.items())])
+    if (marker := Marker(wanted["id"], on_turso(settings))) != Marker.read(marker_path(settings)):
+        marker.write(marker_path(settings))
+
+
+def _refuse_other_store(settings: Settings, marker: Marker, state: dict[str, str]) -> None:
+    # A file that was uploaded to Turso by other means has the same id there.
+    left_behind = marker.on_turso and not on_turso(settings)
+    if marker.store_id and (left_behind or marker.store_id != state.get("id")):
+        advice = (
+            "Set TURSO_DATABASE_URL and TURSO_AUTH_TOKEN" if left_behind else "Check data_dir and TURSO_DATABASE_URL"
+        )
+        raise StoreError(
+            f"The store ({describe(settings)}) is not the one that this config last used, which is {marker.place}. "
+            f"It may be out of date, and was not touched. {advice}. "
+            f"To use this store from now on, delete {marker_path(settings)}."
+        )
 
 
 @contextmanager
 def _existing(settings: Settings) -> Iterator[tuple[Database, int]]:
     # The marker is looked at first: a first run leaves it only after the store is whole.
-    marked, path = marker_path(settings).exists(), store_path(settings)
+    marker, path = Marker.read(marker_path(settings)), store_path(settings)
     if on_turso(settings):
         from frontier_assets.store.turso import TursoDatabase
 
@@ -123,9 +171,11 @@ def _existing(settings: Settings) -> Iterator[tuple[Database, int]]:
     if opened:
         with closing(opened):
             if version := schema_version(opened):
+                if marker:
+                    _refuse_other_store(settings, marker, _state(opened, version))
                 yield opened, version
                 return
-    raise _missing(settings) if marked else NoStoreError("Nothing has been collected yet. Run `frontier run` first.")
+    raise _missing(settings) if marker else NoStoreError("Nothing has been collected yet. Run `frontier run` first.")
 
 
 def _missing(settings: Settings) -> StoreError:

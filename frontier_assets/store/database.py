@@ -41,6 +41,11 @@ def each(sql: str, rows: Iterable[Sequence[Value]]) -> Statement:
     return Statement(sql, list(rows))
 
 
+def quoted(name: str) -> str:
+    """A table's or column's name, for use in SQL."""
+    return '"' + name.replace('"', '""') + '"'
+
+
 def as_json(values: Iterable[Any]) -> str:
     return json.dumps(list(values), ensure_ascii=False)
 

@@ -6,10 +6,6 @@ from datetime import datetime
 from frontier_assets.model import Category, Tier
 from frontier_assets.store.database import Database, Value, stamp
 
-# When an item counts as published. A notice bears a Beijing date and no time; at noon UTC it keeps that date in the
-# user's zone. Two indexes repeat this expression.
-DATED = "coalesce(iif(kind = 'notice', date(published_at, '+8 hours') || 'T12:00:00+00:00', published_at), first_seen)"
-
 # Every source that has items, found by stepping from one name to the next in an index.
 SOURCES = """
     WITH RECURSIVE names (name) AS (
@@ -23,14 +19,14 @@ class Filters:
     sources: tuple[str, ...] = ()
     categories: tuple[Category, ...] = ()
     tiers: tuple[Tier, ...] = ()
-    since: datetime | None = None
+    since: datetime | None = None  # both are midnights in the user's time zone
     before: datetime | None = None
 
     def __bool__(self) -> bool:
         return any((self.sources, self.categories, self.tiers, self.since, self.before))
 
-    def where(self, dated: str = DATED) -> tuple[str, list[Value]]:
-        """The condition and its numbered arguments. `dated` is the time that `since` and `before` bound."""
+    def where(self, dated: str | None = None) -> tuple[str, list[Value]]:
+        """The condition and its numbered arguments. The dates bound the time `dated`, or else `published_on`."""
         if not self:
             return "1", []
         # Naming every tier and category lets SQLite step through the index to the dates.
@@ -47,7 +43,11 @@ class Filters:
             return f"?{len(arguments)}"
 
         terms = [f"items.{column} IN ({', '.join(map(bind, values))})" for column, values in choices.items() if values]
-        terms += [f"{dated} {sign} {bind(stamp(bound))}" for sign, bound in bounds.items() if bound]
+        for sign, bound in bounds.items():
+            if bound:
+                terms.append(
+                    f"{dated or 'items.published_on'} {sign} {bind(stamp(bound) if dated else str(bound.date()))}"
+                )
         return " AND ".join(terms), arguments
 
 

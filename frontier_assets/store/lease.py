@@ -37,6 +37,7 @@ _CHECK = """
             ?2, ?3, ?5, unixepoch() + ?4)"""
 _RELEASE = "DELETE FROM writer_lease WHERE id = 1 AND token = ?"
 _READ = "SELECT token, holder, batch FROM writer_lease WHERE id = 1"
+_READ_WITH_STATE = "SELECT token, name, value FROM writer_lease LEFT JOIN store_state WHERE id = 1"
 
 
 class Lease(TursoDatabase):
@@ -48,7 +49,8 @@ class Lease(TursoDatabase):
 
     def __init__(self, secrets: Secrets, holder: str, lock_id: str) -> None:
         super().__init__(secrets)
-        self.schema_is_latest = False  # known only if the lease was taken at the first try
+        # The rows of `store_state`, if the lease was taken at the first try. The schema is then the latest.
+        self.state: dict[str, str] | None = None
         self._token = token_hex(16)
         self._terms = (self._token, holder, lock_id, LEASE_SECONDS)
         self._batch = 0
@@ -59,9 +61,10 @@ class Lease(TursoDatabase):
     def held(self, on_wait: OnWait) -> Iterator[None]:
         """Wait for the lease, renew it whenever no write has done so for a while, and give it up at the end."""
         # Usually one round trip: the lease is free, and the store is whole and has the latest schema.
-        _, rows = self.transact([once(_TAKE_AT_SCHEMA, *self._terms, LATEST)], _READ)
-        self.schema_is_latest = self._is_mine(rows)
-        if not self.schema_is_latest:
+        _, rows = self.transact([once(_TAKE_AT_SCHEMA, *self._terms, LATEST)], _READ_WITH_STATE)
+        if self._is_mine(rows):
+            self.state = {row["name"]: row["value"] for row in rows if row["name"]}
+        else:
             with suppress(UnfinishedRestoreError):
                 schema_version(self)  # not even a lease is written to a database that would be refused
             wait_for(self._try_to_take, on_wait, longest_pause=10)

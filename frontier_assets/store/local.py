@@ -1,5 +1,6 @@
 """The store as a local SQLite file."""
 
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,20 +10,27 @@ import sqlite_utils
 
 from frontier_assets.model import StoreError
 from frontier_assets.store.database import Row, Statement, Value
+from frontier_assets.store.migrations import PORTABLE, UNPORTABLE
 
 _PRIMARY_CODE = 0xFF
 _ADVICE = {
     sqlite3.SQLITE_IOERR: " The disk may be full.",
     sqlite3.SQLITE_CORRUPT: " Move the file aside, and restore a backup.",
+    sqlite3.SQLITE_CANTOPEN: " Check that this user may read the file and write in its folder.",
 }
+
+
+class DamagedError(StoreError):
+    """SQLite met a page that makes no sense."""
 
 
 class LocalDatabase:
     def __init__(self, path: Path, *, writable: bool) -> None:
         self.path = path
         with self._named_errors():
-            address = f"{path.resolve().as_uri()}?mode={'rwc' if writable else 'rw'}"
+            address = f"{path.resolve().as_uri()}?{'mode=rwc' if writable else _reading_mode(path.resolve())}"
             connection = sqlite3.connect(address, uri=True, timeout=30)
+            _pass_unportable_view(connection, writable=writable)
             self._db = sqlite_utils.Database(connection, execute_plugins=False)
             self._db.execute("PRAGMA foreign_keys = ON")
             self._db.execute("PRAGMA cache_size = -32000")
@@ -51,6 +59,7 @@ class LocalDatabase:
         """Replace all of `target` with one moment of this database, in one transaction."""
         with target._named_errors():
             self._db.conn.backup(target._db.conn)
+            _pass_unportable_view(target._db.conn, writable=True)
 
     def disable_wal(self) -> None:
         """Make the file stand alone."""
@@ -65,5 +74,27 @@ class LocalDatabase:
         try:
             yield
         except sqlite3.Error as error:
-            advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE, "")
-            raise StoreError(f"The store at {self.path} failed: {error}.{advice}") from error
+            code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
+            kind = DamagedError if code == sqlite3.SQLITE_CORRUPT else StoreError
+            raise kind(f"The store at {self.path} failed: {error}.{_ADVICE.get(code, '')}") from error
+
+
+def _reading_mode(path: Path) -> str:
+    """A reader makes two files beside the store. Where it cannot, and no writer has, it reads the file as it is."""
+    return "mode=rw" if os.access(path.parent, os.W_OK) or Path(f"{path}-wal").exists() else "immutable=1"
+
+
+def _pass_unportable_view(connection: sqlite3.Connection, *, writable: bool) -> None:
+    """An old SQLite refuses a whole file for one view that it cannot parse. A writer rewords it; a reader skips it."""
+    if sqlite3.sqlite_version_info >= (3, 38):
+        return
+    connection.execute("PRAGMA writable_schema = ON")
+    view = "name = 'lab_papers' AND instr(sql, ?1)"
+    if connection.execute(f"SELECT 1 FROM sqlite_master WHERE {view}", [UNPORTABLE]).fetchall():
+        if not writable:
+            return
+        with connection:
+            connection.execute(
+                f"UPDATE sqlite_master SET sql = replace(sql, ?1, ?2) WHERE {view}", [UNPORTABLE, PORTABLE]
+            )
+    connection.execute("PRAGMA writable_schema = RESET")

@@ -11,6 +11,8 @@ MIGRATIONS = {int(path.name[:3]): path for path in sorted(Path(__file__).with_na
 LATEST = max(MIGRATIONS)
 # A row of `schema_version` for as long as a restore is under way.
 UNFINISHED = 0
+# Migration 007 is released, and its view `lab_papers` has an operator that SQLite 3.37 cannot parse.
+UNPORTABLE, PORTABLE = "words ->> 0", "json_extract(words, '$[0]')"
 
 
 class UnfinishedRestoreError(StoreError):
@@ -64,7 +66,9 @@ def migrate(db: Database, version: int) -> None:
 def _statements(script: Path) -> Iterator[Statement]:
     sql = ""
     for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
+        if not sql and line.startswith("--"):
+            continue
         sql += line
         if sqlite3.complete_statement(sql):
-            yield once(sql.strip())
+            yield once(sql.strip().replace(UNPORTABLE, PORTABLE))
             sql = ""

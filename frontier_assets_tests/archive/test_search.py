@@ -8,7 +8,7 @@ from frontier_assets.archive.search import search_archive
 from frontier_assets.archive.snippets import snippet
 from frontier_assets.model import BEIJING, ItemKind
 from frontier_assets.store.database import once
-from frontier_assets.store.filters import DATED, Filters
+from frontier_assets.store.filters import Filters
 from frontier_assets.store.run import reading, writing
 from frontier_assets.store.search import index as indexes
 from frontier_assets.store.search.query import parse_query
@@ -211,8 +211,3 @@ def test_filters(any_store):
 def test_a_wrong_call_is_named(project, options, says):
     result = shelve(project, entry("AI")).cli("search", "AI", *options)
     assert result.exit_code == 2 and says in result.stderr
-
-
-def test_the_date_expression_is_the_one_in_the_indexes(archive):
-    rows = archive.db.rows("SELECT name FROM sqlite_master WHERE instr(sql, ?) ORDER BY 1", DATED)
-    assert [row["name"] for row in rows] == ["items_by_source", "items_by_version"]

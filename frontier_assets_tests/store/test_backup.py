@@ -23,7 +23,7 @@ def fresh(project, name, **environment):
 
 def contents(project):
     names = project.column("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
-    kept = (name for name in names if not name.startswith(("search_", "writer_lease", "libsql_")))
+    kept = (name for name in names if not name.startswith(("search_", "writer_lease", "libsql_", "store_state")))
     # In thirds, because the blobs do not fit in one reply.
     reads = {name: [f'SELECT * FROM "{name}"'] for name in kept}
     reads["blobs"] = [f"SELECT * FROM blobs WHERE part % 3 = {third}" for third in range(3)]

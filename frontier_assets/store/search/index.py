@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from frontier_assets.model import Tier
 from frontier_assets.store.database import Database, Statement, each, once, pages
-from frontier_assets.store.filters import DATED, SOURCES, Filters
+from frontier_assets.store.filters import SOURCES, Filters
 from frontier_assets.store.search.query import Query
 from frontier_assets.store.search.terms import BREAK, searchable
 
 _SOURCE_TERM = f"'{BREAK}' || hex({{}})"  # no text or query gives a term that starts so
-_MATCH = f"SELECT id, title, title_en, tier, {DATED} AS dated"
+_MATCH = "SELECT id, title, title_en, tier, coalesce(published_at, first_seen) AS dated"
 _WEIGHED = 20_000  # matches; bm25() takes a few microseconds for each
 _STRONGEST = 100
 # bm25() first reads each term's whole list. Beyond this many terms times items, that takes over a tenth of a second.
