@@ -12,11 +12,11 @@ import frontier_assets
 from frontier_assets.store import migrations
 
 NEWER = re.compile(
-    r"""->> | ->\s*(?:'|\d|\?) | \b(?:RIGHT|FULL)(?:\ OUTER)?\ JOIN\b | \bDISTINCT\ FROM\b | \bcontentless_(?:delete|unindexed)
-    | (?<![\w.])(?:unixepoch|format|concat|concat_ws|string_agg|octet_length|timediff|unhex|unistr|if|jsonb\w*|json_pretty
-                  |json_error_position)\(
+    r"""->> | ->\s*(?:'|\d|\?) | \b(?:RIGHT|FULL)(?:\ OUTER)?\ JOIN\b | \bDISTINCT\ FROM\b
+    | (?<![\w.])(?:unixepoch|format|concat|concat_ws|string_agg|octet_length|timediff|unhex|unistr|if|jsonb\w*
+                  |json_pretty|json_error_position)\(
     | \b(?:group_concat|json_group_array|json_group_object)\((?:[^()]|\([^()]*\))*\bORDER\ BY\b
-    | '(?:subsec|auto|ceiling|floor)'""",
+    | \bcontentless_(?:delete|unindexed) | '(?:subsec|auto|ceiling|floor)'""",
     re.X,
 )
 IS_SQL = re.compile(r"\b(?:SELECT|INSERT|UPDATE|DELETE|WHERE|JOIN|AND|OR|AS|IN)\b|->>")
