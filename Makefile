@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install run demo dev test test-slow test-turso test-meaning lint bench lock
+.PHONY: install run demo dev test test-slow test-turso test-old-sqlite test-meaning lint bench lock
 
 install: $(INSTALLED)
 	@$(BIN)/frontier init
@@ -33,6 +33,10 @@ test-slow: $(INSTALLED)
 # The same tests, with every project on a libSQL server.
 test-turso: $(INSTALLED)
 	SQLD_BIN=$${SQLD_BIN:-$$(.ci/install-sqld)} FRONTIER_TEST_STORE=turso $(BIN)/pytest -q -n auto --dist worksteal
+
+# The same tests on the oldest SQLite that we support. Needs Linux, npm and a C compiler.
+test-old-sqlite: $(INSTALLED)
+	LD_LIBRARY_PATH=$$(.ci/install-old-sqlite) FRONTIER_TEST_SQLITE=3.37.2 $(BIN)/pytest -q -n auto --dist worksteal $(TESTS)
 
 # In an environment of its own, so that the other suites show the product working without the extra.
 test-meaning:

@@ -40,7 +40,7 @@ def test_a_marker_that_names_no_store_learns_its_name(any_store, world, text):
 def test_a_data_folder_may_move_but_another_is_refused(local_store, world):
     project, other = local_store, Project(local_store.folder / "other")
     other.folder.mkdir()
-    other.configure().poll()
+    other.configure(**project.config).poll()
     project.poll()
     shutil.move(project.data, project.folder / "moved")
     assert not project.configure(data_dir="moved").poll().failures

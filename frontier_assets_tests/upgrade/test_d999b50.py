@@ -50,6 +50,7 @@ def unpack(name, target):
 
 def read_tables(file):
     with closing(sqlite3.connect(file)) as db:
+        db.execute("PRAGMA writable_schema = ON")  # lets SQLite 3.37 pass over a view that it cannot parse
         db.row_factory = sqlite3.Row
         names = db.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'")
         kept = [name for (name,) in names if not name.startswith("search_")]
@@ -66,6 +67,7 @@ def upload(file, url):
         return {"type": kind, "value": str(cell) if kind == "integer" else cell}
 
     with closing(sqlite3.connect(file)) as db:
+        db.execute("PRAGMA writable_schema = ON")  # lets SQLite 3.37 pass over a view that it cannot parse
         schema = db.execute("SELECT type, name, sql FROM sqlite_master WHERE sql NOT NULL ORDER BY rowid").fetchall()
         indexes = tuple(f"{name}_" for _, name, sql in schema if sql.startswith("CREATE VIRTUAL"))
         steps = [("PRAGMA foreign_keys = OFF", ()), ("BEGIN", ())]
