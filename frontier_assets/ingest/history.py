@@ -106,7 +106,7 @@ class _Store:
 def _resumed(earlier: Progress | None, since: date) -> Progress:
     """A walk to an earlier day starts again at the top, for the rows that the last one passed over."""
     if earlier and (earlier.has_all or earlier.since == since or (earlier.done and earlier.since < since)):
-        return earlier if earlier.done else Progress(since=since, unread=earlier.unread)
+        return earlier
     return Progress(since=since, unread=earlier.unread if earlier else ())
 
 

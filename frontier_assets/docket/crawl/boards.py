@@ -7,7 +7,8 @@ from functools import partial
 
 import msgspec
 
-from frontier_assets.docket.crawl.profiles import ListPage, Site, selectors_for
+from frontier_assets.docket.crawl.lists import ListPage, Site
+from frontier_assets.docket.crawl.profiles import selectors_for
 from frontier_assets.docket.identity import address
 from frontier_assets.model import BEIJING, Cause, SourceError, Subscription, Validators
 from frontier_assets.readers.html.board.read import Row
@@ -82,14 +83,14 @@ def read_board(source: NoticesSource, poll: Poll, board: Board, all_read_on: dat
     except Exception as error:
         return replace(found, error=as_source_error(error))
     found.rows, found.whole = page.rows[:MAX_ROWS_A_PAGE], page.whole
-    return _catch_up(found, page, last, poll)
+    return _catch_up(found, site, page, last, poll)
 
 
-def _catch_up(found: BoardListing, page: ListPage, last: BoardState, poll: Poll) -> BoardListing:
+def _catch_up(found: BoardListing, site: Site, page: ListPage, last: BoardState, poll: Poll) -> BoardListing:
     familiar = {mark for row in last.rows for mark in _keys(row)}
     back_to = last.rows[-1].published if last.rows else found.last_read
     try:
-        met = _page_back(found, page, familiar, back_to)
+        met = not page.rows or _page_back(found, site, page, familiar, back_to) or page.rolling
     except Exception as caught:
         met, failure = False, as_source_error(caught)
         if failure.cause not in {Cause.MOVED, Cause.EMPTY} and last.failed_pagings + 1 < _TRIES_AT_PAGING:
@@ -104,6 +105,8 @@ def _catch_up(found: BoardListing, page: ListPage, last: BoardState, poll: Poll)
         return replace(found, rows=(), later_rows=[], error=error)
     if not met:
         found.incidents.append("possible gap: paging back did not reach the rows of the last poll")
+    if last.rows and not page.rows and not page.rolling:
+        found.incidents.append(f"it now says that it has nothing, after listing {len(last.rows)}")
     if page.misfit:
         found.warnings.append("restructured: its selectors no longer fit, so the general reader has taken over")
     floor = last.floor if last.read_on or not page.full else found.rows[-1].published or found.today
@@ -130,7 +133,7 @@ def _wrong_list_error(page: ListPage, last: BoardState) -> SourceError | None:
     return None
 
 
-def _page_back(found: BoardListing, page: ListPage, familiar: set[object], back_to: date | None) -> bool:
+def _page_back(found: BoardListing, site: Site, page: ListPage, familiar: set[object], back_to: date | None) -> bool:
     """Fill `found.later_rows`. False if the list ran out, or the limit was reached, with nothing familiar in it."""
     if not (familiar or back_to):
         return True
@@ -138,9 +141,9 @@ def _page_back(found: BoardListing, page: ListPage, familiar: set[object], back_
     for _ in range(MAX_PAGES - 1):
         if _is_caught_up(page.rows, familiar, back_to):
             return True
-        if not page.more:
+        if not page.next:
             break
-        page = page.more()
+        page = site.page(page.next)
         page = replace(page, rows=tuple(row for row in page.rows[:MAX_ROWS_A_PAGE] if address(row.url) not in seen))
         if not page.rows:
             break
@@ -150,7 +153,7 @@ def _page_back(found: BoardListing, page: ListPage, familiar: set[object], back_
         found.later_rows += page.rows[: end + 1] if _reaches_familiar(page.rows, familiar) else page.rows
     if _is_caught_up(page.rows, familiar, back_to):
         return True
-    return not page.more and (not familiar or any(familiar & _keys(row) for row in (*found.rows, *found.later_rows)))
+    return not page.next and (not familiar or any(familiar & _keys(row) for row in (*found.rows, *found.later_rows)))
 
 
 def _is_caught_up(rows: Sequence[Row], familiar: set[object], back_to: date | None) -> bool:

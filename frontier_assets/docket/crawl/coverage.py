@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from enum import StrEnum, auto
 from itertools import pairwise
 from statistics import median_high
 from typing import Self
@@ -17,11 +18,28 @@ from frontier_assets.store.database import Database, Statement, once
 from frontier_assets.store.run import Run
 
 
+class Via(StrEnum):
+    LINK = auto()
+    GUESS = auto()  # an address from the site's profile, which may not exist
+    JSON = auto()
+    PLATFORM = auto()
+
+
+class PageRef(Struct, frozen=True):
+    """How to ask for one of a board's later pages."""
+
+    via: Via
+    number: int
+    url: str = ""
+    size: int = 0
+
+
 class Progress(Struct, frozen=True, kw_only=True):
     """One board's walk back to `since`; stored as JSON."""
 
     since: date
     pages: int = 0
+    resume: PageRef | None = None  # the last page that is wholly stored
     reached: date | None = None
     old_pages: int = 0  # in a row, that held nothing from `since` on
     disordered: bool = False
@@ -29,10 +47,10 @@ class Progress(Struct, frozen=True, kw_only=True):
     list_ends: bool = False
     unread: tuple[Row, ...] = ()  # stored by their rows alone, or without a file; the next walk tries them again
 
-    def after_page(self, days: Sequence[date]) -> Self:
+    def after_page(self, ref: PageRef | None, days: Sequence[date]) -> Self:
         """A page that holds nothing recent enough ends the walk. On a list that is out of order it takes two."""
         if not days:
-            return structs.replace(self, pages=self.pages + 1)
+            return structs.replace(self, pages=self.pages + 1, resume=ref)
         rises = any(upper < lower for upper, lower in pairwise([self.reached or date.max, *days]))
         disordered = self.disordered or (self.pages > 0 and rises)  # the first page has its pinned rows
         old_pages = self.old_pages + 1 if self.pages and max(days) < self.since else 0
@@ -41,6 +59,7 @@ class Progress(Struct, frozen=True, kw_only=True):
         return structs.replace(
             self,
             pages=self.pages + 1,
+            resume=ref,
             reached=min(reached, self.reached or date.max),
             old_pages=old_pages,
             disordered=disordered,

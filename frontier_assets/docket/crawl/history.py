@@ -1,6 +1,6 @@
 """Pages one board back to a day, a few notices at a time. What it finds is stored, and is never news."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from datetime import date
@@ -8,10 +8,11 @@ from datetime import date
 from msgspec import structs
 
 from frontier_assets.docket.crawl.boards import MAX_ROWS_A_PAGE, BoardListing
-from frontier_assets.docket.crawl.coverage import Progress
+from frontier_assets.docket.crawl.coverage import PageRef, Progress
 from frontier_assets.docket.crawl.fetches import NoticeFetch
+from frontier_assets.docket.crawl.lists import ListPage, Site
 from frontier_assets.docket.crawl.plan import FetchPlan
-from frontier_assets.docket.crawl.profiles import ListPage, Site, selectors_for
+from frontier_assets.docket.crawl.profiles import selectors_for
 from frontier_assets.docket.crawl.report import board_result
 from frontier_assets.docket.identity import address, same_site
 from frontier_assets.docket.tracking import StoredNotice
@@ -44,30 +45,40 @@ class BoardHistory:
         yield from self._store(self.progress.unread, {})
         if self.progress.done:
             return
-        site = Site(
-            self.poll.fetcher, self.source.kind, self.board.url, selectors_for(self.source, self.board.url).rows
-        )
-        page = site.first_page(lambda: self.poll.fetcher.get(self.board.url, configured=True))
-        assert page
-        seen = {address(row.url) for row in page.rows}
-        self._advance(page.rows, {})
-        while (page := self._next(page)) and (rows := self._unseen(page, seen)):
+        selector = selectors_for(self.source, self.board.url).rows
+        site, seen = Site(self.poll.fetcher, self.source.kind, self.board.url, selector), set[str]()
+        ref = (yield from self._resume(site, seen)) if self.progress.resume else self._begin(site, seen)
+        while ref and (rows := self._unseen(page := site.page(ref), seen)):
             days: dict[Row, date | None] = {}
             yield from self._store([row for row in rows if self._is_wanted(row)], days)
-            self._advance(rows, days)
+            self.progress = self.progress.after_page(ref, _days(rows, days))
             yield PollResult(url=self.board.url), self.progress
             if self.progress.done:
                 return
+            ref = page.next
         self.progress = structs.replace(self.progress, done=True, list_ends=True)
         yield PollResult(url=self.board.url), self.progress
 
-    def _next(self, page: ListPage | None) -> ListPage | None:
+    def _begin(self, site: Site, seen: set[str]) -> PageRef | None:
+        page = site.first_page(lambda: self.poll.fetcher.get(self.board.url, configured=True))
+        assert page  # it was asked for without validators
+        start = Progress(since=self.progress.since, unread=self.progress.unread)
+        self.progress = start.after_page(None, _days(self._unseen(page, seen), {}))
+        return page.next
+
+    def _resume(self, site: Site, seen: set[str]) -> Generator[Step, None, PageRef | None]:
+        """Read the last finished page again, for the rows that have moved up to it. If it is gone, start again."""
+        assert self.progress.resume
         try:
-            return page.more() if page and page.more else None
+            page = site.page(self.progress.resume)
         except SourceError as error:
-            if error.cause is Cause.EMPTY:
-                return None
-            raise
+            if error.cause not in {Cause.MOVED, Cause.EMPTY}:
+                raise
+            page = ListPage(rows=())
+        if not page.rows:
+            return self._begin(site, seen)
+        yield from self._store([row for row in self._unseen(page, seen) if self._is_wanted(row)], {})
+        return page.next
 
     def _unseen(self, page: ListPage, seen: set[str]) -> list[Row]:
         """A pinned row heads every page, and some sites answer for a page past their last with the last."""
@@ -82,10 +93,6 @@ class BoardHistory:
         if row.published and polled.astimezone(BEIJING).date() < row.published <= today:
             return False
         return not row.published or row.published >= self.progress.since
-
-    def _advance(self, rows: Sequence[Row], days: dict[Row, date | None]) -> None:
-        dated = [day for row in rows if (day := row.published or days.get(row))]
-        self.progress = self.progress.after_page(dated)
 
     def _store(self, rows: Sequence[Row], days: dict[Row, date | None]) -> Iterator[Step]:
         """Fetch those of `rows` that the store lacks, and fill in `days` for rows that show no date."""
@@ -136,6 +143,10 @@ class BoardHistory:
         down = [error for error in errors if error.cause in _SITE_IS_DOWN]
         is_retry = any(fetch.stored for fetch in own)
         return down[0] if len(down) == len(own) > 2 and not is_retry else None
+
+
+def _days(rows: Sequence[Row], on_pages: dict[Row, date | None]) -> list[date]:
+    return [day for row in rows if (day := row.published or on_pages.get(row))]
 
 
 def unmailed(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> PollResult:

@@ -8,6 +8,7 @@ from datetime import timedelta
 from frontier_assets.docket.content import Content, Page, asks_for_comments
 from frontier_assets.docket.crawl.fetches import FetchResult, NoticeFetch, WrongPageError
 from frontier_assets.docket.crawl.files import fetch_files, read_file
+from frontier_assets.docket.crawl.json_notices import drawn_page
 from frontier_assets.docket.crawl.pages import deadline_in, hints_for, links_in, read_page, went_home
 from frontier_assets.docket.crawl.profiles import selectors_hash
 from frontier_assets.docket.identity import address, resembles, same_title
@@ -68,7 +69,10 @@ def _valid_cache(fetch: NoticeFetch) -> FetchCache:
 def _download(poll: Poll, fetch: NoticeFetch, cache: FetchCache) -> FetchResult | None:
     """None if the notice changed but its page did not. The new version needs that page's bytes, so ask again."""
     previous = fetch.previous
-    reply = poll.fetcher.get(fetch.url, validators=poll.trusted(cache.validators), configured=fetch.standing_page)
+    held = poll.trusted(cache.validators)
+    reply = drawn_page(poll.fetcher, fetch.url, held) or poll.fetcher.get(
+        fetch.url, validators=held, configured=fetch.standing_page
+    )
     if went_home(fetch.url, reply.url):
         raise SourceError(Cause.MOVED, "it now leads to the site's home page")
     # At another address, the same bytes link other files.

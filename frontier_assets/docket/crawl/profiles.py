@@ -1,29 +1,64 @@
-"""What is particular to CAC, TC260 and MIIT: a few selectors, and the lists that they serve as JSON."""
+"""What is particular to each regulator's site, as data. `lists.py` and `json_notices.py` act on it.
+
+A list or a notice is known by its address, so a board needs no setting to be read in the right way.
+"""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from datetime import date
-from functools import cache, partial
-from html import unescape
-from typing import Any
-from urllib.parse import parse_qsl, quote, urljoin, urlsplit
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from urllib.parse import urlsplit
 
-from msgspec import DecodeError, json
-from selectolax.lexbor import LexborHTMLParser
-
-from frontier_assets.docket.crawl.pages import went_home
-from frontier_assets.docket.identity import address
-from frontier_assets.model import Cause, SourceError, Validators, sha256
-from frontier_assets.net.fetcher import Fetcher, Reply
-from frontier_assets.readers.html.board.read import Row, read_listing
+from frontier_assets.model import sha256
 from frontier_assets.settings.boards import BoardSelectors, NoticesSource
-from frontier_assets.text.decode import decode_page
-from frontier_assets.text.links import web_link
-from frontier_assets.text.plain import one_line
+from frontier_assets.text.links import canonical_link
 
-_SELECTORS = {
+
+@dataclass(frozen=True, kw_only=True)
+class StaticList:
+    """A list in HTML. It needs describing only where the general reader can use a hint."""
+
+    under: str  # the start of its boards' addresses, without scheme or www
+    selectors: BoardSelectors = field(default_factory=BoardSelectors)
+    later_pages: str | None = None  # when no pager can be read: `{number}` counts from 1, and `{before}` is one less
+
+
+@dataclass(frozen=True, kw_only=True)
+class JsonList:
+    """A list served as JSON. A field is a dotted path, in which `*` is every member; `a|b` takes the first present."""
+
+    path: str  # a pattern for the end of the board's path
+    rows: str
+    title: str
+    link: str  # with the row's fields in braces
+    published: str
+    deadline: str = ""
+    total: str = ""
+    page: str | None = None  # the parameter that counts pages from 1; with none, one reply holds every row
+    size: str | None = None  # the parameter for `page_size`
+    page_size: int = 50
+    query: Mapping[str, str] = field(default_factory=dict)  # the board's own query overrides it; `{0}` is from `path`
+    post: bool = False
+    call: str | None = None  # the board is a page that holds the first rows, and this address has the others
+    rolling: str | None = None  # a query that lists only what is open: rows leave, and there may be none
+    stands_alone: bool = False  # each row is a complete item, and its page may be an empty shell
+
+
+@dataclass(frozen=True, kw_only=True)
+class JsonNotice:
+    """A notice whose page is an empty shell. `{id}` is the group that `link`, and then `lookup`, found."""
+
+    link: str  # a pattern for its address
+    lookup: tuple[str, str] | None = None  # a call, and a pattern for the id that its reply gives
+    call: str
+    title: str
+    body: str
+    published: str
+    deadline: str = ""
+    file: tuple[str, str, str] | None = None  # a call, the field of its reply that names the file, and the file's link
+
+
+_BY_KIND = {
     "notices": BoardSelectors(),
     "cac": BoardSelectors(rows="#loadingInfoPage > li", title="h1.title", date="#pubtime", body="#BodyLabel"),
     "tc260": BoardSelectors(
@@ -32,148 +67,173 @@ _SELECTORS = {
     "miit": BoardSelectors(title="#con_title", date="#con_time", body="#con_con"),
 }
 
-_CAC_CHANNEL = re.compile(r"/(A\d+)index_1\.htm$")
-_CAC_PAGE_SIZE = 20
+_FROM_0 = "index_{before}.html"
+_STATE_COUNCIL = BoardSelectors(body="#UCAP-CONTENT")
+_STATIC_LISTS = (
+    StaticList(under="sousuo.www.gov.cn/search-gov/data", selectors=_STATE_COUNCIL),
+    StaticList(under="gov.cn/zhengce/zuixin/ZUIXINZHENGCE.json", selectors=_STATE_COUNCIL),
+    StaticList(under="moj.gov.cn/pub/sfbgw/lfyjzj/", selectors=BoardSelectors(rows="ul.newsMsgList_zzy > li")),
+    StaticList(under="ndrc.gov.cn/hdjl/yjzq", selectors=BoardSelectors(rows="ul.u-list > li")),
+    StaticList(under="ndrc.gov.cn/xxgk/zcfb/", later_pages=_FROM_0),
+    StaticList(
+        under="nda.gov.cn/sjj/zwgk/",
+        selectors=BoardSelectors(rows="ul.u-list > li > a", body="div.article"),  # a row nests links to commentary
+        later_pages="index_pc_{number}.html",
+    ),
+    StaticList(under="most.gov.cn/tztg", later_pages=_FROM_0),
+    StaticList(under="most.gov.cn/xxgk/xinxifenlei/", later_pages=_FROM_0),
+)
 
-_TC260_API = "/projectOpinion/list"
-_TC260_PAGE_SIZE = 50
+_JSON_LISTS = (
+    JsonList(  # CAC
+        path=r"/(A\d+)index_1\.htm",
+        call="/cms/JsonList",
+        post=True,
+        query={"channelCode": "{0}", "perPage": "", "pageno": "", "condition": "0", "fuhao": "=", "value": ""},
+        page="pageno",
+        size="perPage",
+        page_size=20,
+        rows="list",
+        total="totalRec",
+        title="topic",
+        link="{infourl}",
+        published="pubtime",
+    ),
+    JsonList(  # TC260's draft standards
+        path="/projectOpinion/list",
+        page="pageNum",
+        size="pageSize",
+        rows="data.rows",
+        total="data.total",
+        title="title|recordTitle",
+        link="/tc260/bzzqyj/bzkdetail.shtml?id={projectId}&type=gjbzjh",
+        published="stime",
+        deadline="etime",
+        stands_alone=True,
+    ),
+    JsonList(  # the State Council's library
+        path="/search-gov/data",
+        query={"q": "", "sort": "pubtime", "sortType": "1"},
+        page="p",
+        size="n",
+        rows="searchVO.listVO|searchVO.catMap.*.listVO|catMap.*.listVO",
+        total="searchVO.totalCount",
+        title="title",
+        link="{url}",
+        published="pubtime|pubtimeStr",
+    ),
+    JsonList(path=r"/ZUIXINZHENGCE\.json", rows="", title="TITLE", link="{URL}", published="DOCRELPUBTIME"),
+    JsonList(  # the NPC's drafts
+        path="/flcaw/flca-list",
+        query={"flag": "0", "type": "0"},
+        rolling="flag=0",
+        page="page",
+        size="per_page",
+        page_size=20,
+        rows="rows",
+        total="total",
+        title="flxxmc",
+        link="/flcaw/userIndex.html?lid={flxxId}",
+        published="ksrq",
+        deadline="jsrq",
+    ),
+    JsonList(  # MOFCOM's export controls
+        path="/front/column/getColumnList",
+        post=True,
+        query={"title": ""},
+        page="pageNumber",
+        rows="pageInfo.rows",
+        total="pageInfo.total",
+        title="title",
+        link="{url}",
+        published="publishTimeStr",
+    ),
+)
 
-_MIIT_API = "/api-gateway/jpaas-publish-server/front/page/build/unit"
-_MIIT_PAGE_SIZE = 24
-_MIIT_QUERY = {
-    "parseType": "buildstatic",
+# MIIT, SAMR and MOFCOM share a platform, whose column pages are shells that name this call and its query.
+PLATFORM_CALL = "/api-gateway/jpaas-publish-server/front/page/build/unit"
+_COLUMN = {"parseType": "buildstatic", "pageType": "column", "editType": "null"}
+_MIIT = _COLUMN | {
     "webId": "8d828e408d90447786ddbe128d495e9e",
     "tplSetId": "209741b2109044b5b7695700b2bec37e",
-    "pageType": "column",
     "tagId": "右侧内容",
-    "editType": "null",
 }
-_MIIT_COLUMNS = {
-    "/gzcy/yjzj/index.html": "ff3aac0962cb45e48e8e4da69450e847",
-    "/zwgk/zcwj/wjfb/tz/index.html": "3e3ad1a3bec74939890a0d3e54815141",
-    "/zwgk/wjgs/index.html": "a7180b76aadf4a2ca625f403045cbaae",
-    "/xwfb/gxdt/sjdt/index.html": "028da85b0dbd4c9cb96fd5f421cd32b8",
+_SAMR = _COLUMN | {
+    "parseType": "bulidstatic",  # as the site spells it
+    "webId": "29e9522dc89d4e088a953d8cede72f4c",
+    "tplSetId": "5c30fb89ae5e48b9aefe3cdf49853830",
+    "tagId": "内容区域",
+}
+_MOFCOM = _COLUMN | {
+    "webId": "8f43c7ad3afc411fb56f281724b73708",
+    "tplSetId": "52551ea0e2c14bca8c84792f7aa37ead",
+    "tagId": "分页列表",
+}
+LIST_SLOTS = {site["tagId"] for site in (_MIIT, _SAMR, _MOFCOM)}
+_PLATFORM_COLUMNS = {
+    "miit.gov.cn/gzcy/yjzj": _MIIT | {"pageId": "ff3aac0962cb45e48e8e4da69450e847"},
+    "miit.gov.cn/zwgk/zcwj/wjfb/tz": _MIIT | {"pageId": "3e3ad1a3bec74939890a0d3e54815141"},
+    "miit.gov.cn/zwgk/wjgs": _MIIT | {"pageId": "a7180b76aadf4a2ca625f403045cbaae"},
+    "miit.gov.cn/xwfb/gxdt/sjdt": _MIIT | {"pageId": "028da85b0dbd4c9cb96fd5f421cd32b8"},
+    "samr.gov.cn/hd/zjdc": _SAMR | {"pageId": "b00644872e354a96b66e3cd954e9996f"},
+    "mofcom.gov.cn/zwgk/zcfb": _MOFCOM | {"pageId": "fc8bdff48fa345a48b651c1285b70b8f"},
 }
 
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ListPage:
-    rows: tuple[Row, ...]
-    more: "Callable[[], ListPage] | None" = None
-    full: bool = False  # older rows are known to lie beyond this page
-    whole: bool = False  # none ever do
-    validators: Validators | None = None  # when the board's own bytes hold the rows
-    redirected_to: str | None = None
-    misfit: bool = False  # the selector matched nothing, so the general reader found the rows
-
-
-@dataclass(frozen=True, slots=True)
-class Site:
-    """Reads the pages of one board."""
-
-    fetcher: Fetcher
-    kind: str
-    url: str
-    selector: str | None
-
-    def first_page(self, fetch: Callable[[], Reply]) -> ListPage | None:
-        """None when the page is as it was."""
-        if rows_stand_alone(self.url):
-            return self._tc260(1)
-        if self.kind == "miit":
-            return self._miit_column(fetch)
-        return None if (reply := fetch()).unchanged else self._html(reply)
-
-    def _html(self, reply: Reply) -> ListPage:
-        if went_home(self.url, reply.url):
-            raise SourceError(Cause.MOVED, "it now leads to the site's home page")
-        listing = read_listing(decode_page(reply.body), reply.url, self.selector)
-        more: Callable[[], ListPage] | None = None
-        if self.kind == "cac" and listing.by_selector and (channel := _CAC_CHANNEL.search(urlsplit(reply.url).path)):
-            more = partial(self._cac, channel[1], 2)
-        elif listing.next_url:
-            more = partial(self._next_html, listing.next_url)
-        misfit = bool(self.selector) and not listing.by_selector
-        full = bool(listing.next_url) or (bool(more) and len(listing.rows) >= _CAC_PAGE_SIZE)
-        return ListPage(
-            rows=listing.rows,
-            more=more,
-            full=full,
-            validators=reply.validators,
-            redirected_to=None if address(reply.url) == address(self.url) else reply.url,
-            misfit=misfit,
+JSON_NOTICES = (
+    JsonNotice(  # the NPC
+        link=r"/flcaw/userIndex\.html\?(?:.*&)?lid=(\w+)",
+        call="/flcaw/flca/{id}/info/",
+        title="flxxmc",
+        body="tsy",
+        published="ksrq",
+        deadline="jsrq",
+        file=("/flcaw/flca/{id}/fjxx/", "fileName", "/flcaw/flca/{id}/attachment.pdf"),
+    ),
+    *(
+        JsonNotice(  # NDRC, by its short link or its long one
+            link=link,
+            lookup=lookup,
+            call="/public/submission-service/column/getArticleDetail?articleId={id}",
+            title="data.articleTitle",
+            body="data.articleContent",
+            published="data.publishDate",
         )
-
-    def _next_html(self, url: str) -> ListPage:
-        return self._html(self.fetcher.get(url))
-
-    def _cac(self, channel: str, number: int) -> ListPage:
-        form = {"channelCode": channel, "perPage": str(_CAC_PAGE_SIZE), "pageno": str(number)}
-        form |= {"condition": "0", "fuhao": "=", "value": ""}
-        answer = self.fetcher.get(urljoin(self.url, "/cms/JsonList"), form=form).json()
-        rows = tuple(
-            Row(_title(record.get("topic")), link, _day(record.get("pubtime")))
-            for record in _records(answer, "list")
-            if (link := web_link(str(record.get("infourl") or ""), self.url))
+        for link, lookup in (
+            (
+                r"/sa\.html#/([\w-]+)",
+                ("/public/submission-service/article/access-url?shortKey={id}", r'articleId[=":\s]+([\w-]+)'),
+            ),
+            (r"/htmls/article/article\.html\?(?:.*&)?articleId=([\w-]+)", None),
         )
-        return ListPage(rows=rows, more=partial(self._cac, channel, number + 1) if rows else None)
+    ),
+)
 
-    def _tc260(self, number: int) -> ListPage:
-        query = {"pageSize": str(_TC260_PAGE_SIZE), **_query(self.url), "pageNum": str(number)}
-        answer = self.fetcher.get(self.url.partition("?")[0], params=query).json()
-        records, total = _records(answer, "data", "rows"), str(_member(answer, "data", "total"))
-        rows = tuple(filter(None, map(self._tc260_row, records)))
-        if records and not rows:
-            raise SourceError(Cause.RESTRUCTURED, "its rows no longer have a projectId and a title")
-        if not rows and number == 1:
-            raise SourceError(Cause.EMPTY, "the list has no rows")
-        # A server may send fewer rows than it was asked for, and still have more.
-        full = str(len(records)) == query["pageSize"] or (total.isdecimal() and int(total) > len(records) > 0)
-        return ListPage(rows=rows, more=partial(self._tc260, number + 1) if full else None, full=full, whole=not full)
 
-    def _tc260_row(self, record: dict[str, Any]) -> Row | None:
-        title = _title(record.get("title") or record.get("recordTitle"))
-        if record.get("projectId") is None or not title:
-            return None
-        path = f"/tc260/bzzqyj/bzkdetail.shtml?id={quote(str(record['projectId']))}&type=gjbzjh"
-        return Row(title, urljoin(self.url, path), _day(record.get("stime")), _day(record.get("etime")))
+def static_list(board_url: str) -> StaticList | None:
+    link = canonical_link(board_url)
+    return next((one for one in _STATIC_LISTS if link.startswith(one.under)), None)
 
-    def _miit_column(self, fetch: Callable[[], Reply]) -> ListPage | None:
-        """A column's page is an empty shell, whose script says where the rows are."""
-        path = urlsplit(self.url).path
-        if path == _MIIT_API:
-            return self._miit(_MIIT_API, _query(self.url), 1)
-        try:
-            shell = fetch()
-            calls = list(_miit_calls(decode_page(shell.body)))
-            if not calls:
-                return None if shell.unchanged else self._html(shell)
-        except SourceError as error:
-            if path not in _MIIT_COLUMNS or error.retry_after:
-                raise
-            with suppress(SourceError):
-                return self._miit(_MIIT_API, {**_MIIT_QUERY, "pageId": _MIIT_COLUMNS[path]}, 1)
-            raise
-        # Menus are drawn the same way, so prefer the usual slot and take the first that has rows.
-        *others, last = [call for call in calls if call[1].get("tagId") == _MIIT_QUERY["tagId"]] or calls
-        for call in others:
-            with suppress(SourceError):
-                return self._miit(*call, 1)
-        return self._miit(*last, 1)
 
-    def _miit(self, api: str, query: dict[str, str], number: int) -> ListPage:
-        paging = {"paramJson": f'{{"pageNo":{number},"pageSize":{_MIIT_PAGE_SIZE}}}'} if number > 1 else {}
-        answer = self.fetcher.get(urljoin(self.url, api), params=query | paging).json()
-        if not isinstance(fragment := _member(answer, "data", "html"), str):
-            raise SourceError(Cause.RESTRUCTURED, "the reply has no data.html")
-        rows = read_listing(fragment, self.url, self.selector).rows
-        return ListPage(rows=rows, more=partial(self._miit, api, query, number + 1), full=len(rows) >= _MIIT_PAGE_SIZE)
+@cache
+def json_list(board_url: str) -> tuple[JsonList, tuple[str, ...]] | None:
+    """The list at this address, with the groups of its `path`."""
+    path = urlsplit(board_url).path
+    return next(((one, found.groups()) for one in _JSON_LISTS if (found := re.search(f"{one.path}$", path))), None)
+
+
+def platform_column(kind: str, board_url: str) -> Mapping[str, str] | None:
+    """The query for the column's rows, for when its shell cannot be read."""
+    host, slash, path = canonical_link(board_url).removesuffix("/index.html").partition("/")
+    return _PLATFORM_COLUMNS.get(f"{'miit.gov.cn' if kind == 'miit' else host}{slash}{path}")
 
 
 def selectors_for(source: NoticesSource, board_url: str) -> BoardSelectors:
     """The profile's selectors, overridden by the board's own."""
     own = next((board.selectors for board in (*source.boards, *source.pages) if board.url == board_url), None)
-    profile = BoardSelectors() if rows_stand_alone(board_url) else _SELECTORS[source.kind]
+    if known := static_list(board_url):
+        profile = known.selectors
+    else:
+        profile = BoardSelectors() if rows_stand_alone(board_url) else _BY_KIND[source.kind]
     return profile.model_copy(update=own.model_dump(exclude_none=True)) if own else profile
 
 
@@ -183,40 +243,4 @@ def selectors_hash(selectors: BoardSelectors) -> str:
 
 
 def rows_stand_alone(board_url: str) -> bool:
-    """TC260's draft standards: each row is a complete item, and its page may be an empty shell."""
-    return urlsplit(board_url).path.endswith(_TC260_API)
-
-
-def _miit_calls(shell: str) -> Iterator[tuple[str, dict[str, str]]]:
-    """The address and the query of each list that the page would draw."""
-    for script in LexborHTMLParser(shell).css("script[querydata]"):
-        with suppress(DecodeError):
-            query = json.decode((script.attrs["querydata"] or "").replace("'", '"'), type=dict[str, Any])
-            values = {name: "null" if value is None else str(value) for name, value in query.items()}
-            yield script.attrs.get("url") or _MIIT_API, values
-
-
-def _query(url: str) -> dict[str, str]:
-    return dict(parse_qsl(urlsplit(url).query))
-
-
-def _member(value: Any, *names: str) -> Any:
-    for name in names:
-        value = value.get(name) if isinstance(value, dict) else None
-    return value
-
-
-def _records(answer: Any, *names: str) -> list[dict[str, Any]]:
-    if not isinstance(records := _member(answer, *names), list):
-        raise SourceError(Cause.RESTRUCTURED, f"the reply has no {'.'.join(names)}")
-    return [record for record in records if isinstance(record, dict)]
-
-
-def _title(value: Any) -> str:
-    return one_line(unescape(re.sub(r"<br\s*/?>|[\r\n]+", "", str(value or ""), flags=re.I)))
-
-
-def _day(value: Any) -> date | None:
-    with suppress(ValueError):
-        return date.fromisoformat(str(value)[:10])
-    return None
+    return (found := json_list(board_url)) is not None and found[0].stands_alone
