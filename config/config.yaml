@@ -26,14 +26,12 @@ arxiv:
   # aliases:      model names. families: those that are ordinary words too, and so count only with a version.
   # orgs:         its names on GitHub and the model hubs. affiliations: by default, the lab's name.
   # companies:    the legal names under which it files with CAC, in full.
-  # companies:    the legal names under which it files with CAC, in full.
   roster:
     DeepSeek:
       authors: [DeepSeek-AI, Wenfeng Liang, Damai Dai, Chengqi Deng, Chenggang Zhao, Huazuo Gao, Wangding Zeng,
                 Xingkai Yu, Zhenda Xie, Runxin Xu, Junxiao Song]
       aliases: [DeepSeek, Deepseek, Janus-Pro]
       orgs: [deepseek-ai]
-      companies: [杭州深度求索人工智能基础技术研究有限公司, 北京深度求索人工智能基础技术研究有限公司]
       companies: [杭州深度求索人工智能基础技术研究有限公司, 北京深度求索人工智能基础技术研究有限公司]
     Alibaba:
       authors: [Qwen, Qwen Team, Junyang Lin, Jingren Zhou, Dayiheng Liu, Binyuan Hui, Rui Men, Xingzhang Ren,
@@ -45,16 +43,12 @@ arxiv:
       companies: [阿里巴巴达摩院（杭州）科技有限公司, 通义云启（杭州）信息技术有限公司, 阿里云计算有限公司,
                   钉钉科技有限公司, 浙江淘宝网络有限公司, 浙江天猫网络有限公司,
                   杭州阿里巴巴广告有限公司, 杭州阿里巴巴海外信息技术有限公司, 浙江阿里巴巴闲鱼网络科技有限公司]
-      companies: [阿里巴巴达摩院（杭州）科技有限公司, 通义云启（杭州）信息技术有限公司, 阿里云计算有限公司,
-                  钉钉科技有限公司, 浙江淘宝网络有限公司, 浙江天猫网络有限公司,
-                  杭州阿里巴巴广告有限公司, 杭州阿里巴巴海外信息技术有限公司, 浙江阿里巴巴闲鱼网络科技有限公司]
     Moonshot:
       authors: [Kimi Team, Zhilin Yang, Jianlin Su, Yulun Du, Guokun Lai, Enzhe Lu, Zhejun Jiang, Weiran He, Enming Yuan]
       aliases: [Kimi, Kimina]
       families: [Moonlight]
       orgs: [MoonshotAI]
       affiliations: [Moonshot AI]
-      companies: [北京月之暗面科技有限公司]
       companies: [北京月之暗面科技有限公司]
     Zhipu:
       authors: [Team GLM, Aohan Zeng, Zhengxiao Du, Qinkai Zheng, Xiaotao Gu, Zhenyu Hou, Yuxiao Dong]
@@ -63,12 +57,10 @@ arxiv:
       orgs: [zai-org, THUDM, ZhipuAI]
       affiliations: [Zhipu, Z.ai]
       companies: [北京智谱华章科技有限公司, 北京智谱领航科技有限公司]
-      companies: [北京智谱华章科技有限公司, 北京智谱领航科技有限公司]
     MiniMax:
       authors: [MiniMax]
       aliases: [MiniMax]
       orgs: [MiniMax-AI, MiniMaxAI]
-      companies: [上海稀宇科技有限公司]
       companies: [上海稀宇科技有限公司]
     ByteDance:
       authors: [ByteDance Seed]
@@ -76,16 +68,13 @@ arxiv:
       families: [Seed]
       orgs: [ByteDance-Seed, bytedance, bytedance-research]
       companies: [北京抖音信息服务有限公司, 北京字跳网络技术有限公司]
-      companies: [北京抖音信息服务有限公司, 北京字跳网络技术有限公司]
     Tencent:
       aliases: [Hunyuan, Hy3, Youtu]
       orgs: [Tencent-Hunyuan, tencent]
       companies: [深圳市腾讯计算机系统有限公司, 腾讯云计算（北京）有限责任公司, 腾讯科技（北京）有限公司]
-      companies: [深圳市腾讯计算机系统有限公司, 腾讯云计算（北京）有限责任公司, 腾讯科技（北京）有限公司]
     Baidu:
       aliases: [ERNIE, PaddleOCR]
       orgs: [PaddlePaddle, baidu]
-      companies: [北京百度网讯科技有限公司]
       companies: [北京百度网讯科技有限公司]
     StepFun:
       authors: [StepFun]
@@ -93,18 +82,15 @@ arxiv:
       families: [Step]
       orgs: [stepfun-ai]
       companies: [上海阶跃星辰智能科技有限公司]
-      companies: [上海阶跃星辰智能科技有限公司]
     Xiaomi:
       authors: [LLM-Core-Team Xiaomi]
       aliases: [MiMo]
       orgs: [XiaomiMiMo]
       companies: [小米科技有限责任公司, 北京小米电子产品有限公司]
-      companies: [小米科技有限责任公司, 北京小米电子产品有限公司]
     Meituan:
       authors: [Meituan LongCat Team]
       aliases: [LongCat]
       orgs: [meituan-longcat]
-      companies: [北京三快科技有限公司]
       companies: [北京三快科技有限公司]
     Ant Group:
       authors: [Ling Team]
@@ -113,30 +99,24 @@ arxiv:
       affiliations: [Ant Group, Inclusion AI]
       companies: [支付宝（杭州）数字服务技术有限公司, 支付宝（杭州）信息技术有限公司, 蚂蚁金服（杭州）网络技术有限公司,
                   蚂蚁区块链科技（上海）有限公司]
-      companies: [支付宝（杭州）数字服务技术有限公司, 支付宝（杭州）信息技术有限公司, 蚂蚁金服（杭州）网络技术有限公司,
-                  蚂蚁区块链科技（上海）有限公司]
     Shanghai AI Lab:
       aliases: [InternLM, InternVL, InternVideo, Intern-S1]
       orgs: [InternLM, OpenGVLab]
       affiliations: [Shanghai AI Lab, Shanghai AI Laboratory, Shanghai Artificial Intelligence Laboratory]
-      companies: [上海人工智能创新中心, 上海人工智能创新中心（上海人工智能实验室）]
       companies: [上海人工智能创新中心, 上海人工智能创新中心（上海人工智能实验室）]
     OpenBMB:
       aliases: [MiniCPM]
       orgs: [OpenBMB]
       affiliations: [OpenBMB, ModelBest]
       companies: [北京面壁智能科技有限责任公司]
-      companies: [北京面壁智能科技有限责任公司]
     BAAI:
       families: [Emu, BGE]
       orgs: [FlagOpen, BAAI]
       affiliations: [BAAI, Beijing Academy of Artificial Intelligence]
       companies: [北京智源人工智能研究院]
-      companies: [北京智源人工智能研究院]
     Baichuan:
       aliases: [Baichuan]
       orgs: [baichuan-inc]
-      companies: [百川智能科技有限公司, 北京百川智能科技有限公司]
       companies: [百川智能科技有限公司, 北京百川智能科技有限公司]
     01.AI:
       authors: [01.AI]
@@ -144,24 +124,19 @@ arxiv:
       families: [Yi]
       orgs: [01-ai]
       companies: [北京零一万物科技有限公司]
-      companies: [北京零一万物科技有限公司]
     Xiaohongshu:
       aliases: [dots.llm1, dots.ocr]
       orgs: [rednote-hilab]
-      companies: [行吟信息科技（上海）有限公司]
       companies: [行吟信息科技（上海）有限公司]
     Kuaishou:
       authors: [Kwai Keye Team]
       aliases: [Kwai Keye, Keye-VL]
       companies: [北京快手科技有限公司]
-      companies: [北京快手科技有限公司]
     SenseTime:
       aliases: [SenseNova]
       companies: [上海商汤智能科技有限公司]
-      companies: [上海商汤智能科技有限公司]
     Huawei:
       aliases: [openPangu, Pangu Ultra, Pangu Pro]
-      companies: [华为云计算技术有限公司, 华为软件技术有限公司, 华为终端有限公司]
       companies: [华为云计算技术有限公司, 华为软件技术有限公司, 华为终端有限公司]
 
 sources:
@@ -170,7 +145,7 @@ sources:
     kind: cac
     boards:
       - {url: "https://www.cac.gov.cn/hdfw/wxan/A093802index_1.htm", docket: true}   # 网信@你: consultations
-      - https://www.cac.gov.cn/wxzw/wxfb/A093702index_1.htm            # 网信发布: releases, and each deep-synthesis batch, and each deep-synthesis batch
+      - https://www.cac.gov.cn/wxzw/wxfb/A093702index_1.htm            # 网信发布: releases, and each deep-synthesis batch
       - https://www.cac.gov.cn/wxzw/zcfg/bmgz/A09370303index_1.htm     # 部门规章: departmental rules
       - https://www.cac.gov.cn/wxzw/zcfg/gfxwj/A09370305index_1.htm    # 规范性文件: normative documents
       - https://www.cac.gov.cn/wxzw/zcfg/zcwj/A09370306index_1.htm     # 政策文件: policy documents
