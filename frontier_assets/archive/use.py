@@ -7,9 +7,14 @@ from frontier_assets.model import InputError, Item
 from frontier_assets.store.database import AMONG, Database, as_json, once
 from frontier_assets.store.run import Run
 
+_RECORD = f"""INSERT INTO uses (item_id, issue, version_id) SELECT id, ?, version_id FROM items WHERE id {AMONG}
+              ON CONFLICT DO NOTHING"""
+_FORGET = f"DELETE FROM uses WHERE issue = coalesce(?, issue) AND item_id {AMONG}"
+_SET_LATEST = f"UPDATE items SET used_in_issue = (SELECT max(issue) FROM uses WHERE item_id = id) WHERE id {AMONG}"
 
-def use_items(run: Run, references: Iterable[str], issue: int | None) -> list[Item]:
-    """Mark all of the items or none; None clears the mark. Returns them as they were before."""
+
+def use_items(run: Run, references: Iterable[str], issue: int | None, *, undo: bool = False) -> list[Item]:
+    """Mark all of the items or none. `undo` with no issue clears every use. Returns them as they were before."""
     found: dict[int, Item] = {}
     mistakes = []
     for reference in references:
@@ -19,7 +24,8 @@ def use_items(run: Run, references: Iterable[str], issue: int | None) -> list[It
             mistakes.append(str(error))
     if mistakes:
         raise InputError("\n".join([*mistakes, "Nothing was changed."]))
-    run.db.apply([once(f"UPDATE items SET used_in_issue = ? WHERE id {AMONG}", issue, as_json(found))])
+    ids = as_json(found)
+    run.db.apply([once(_FORGET if undo else _RECORD, issue, ids), once(_SET_LATEST, ids)])
     return list(found.values())
 
 

@@ -46,6 +46,10 @@ def test_use_takes_ids_and_links_and_outlasts_reclassification_and_edits(any_sto
     assert "(was in issue 12)" in any_store.cli("use", 1, "--issue", 13).stdout
     any_store.cli("use", 2, "--undo")
     assert issues(any_store) == [13, None, 12, 12, None]
+    uses = any_store.rows("SELECT issue, number FROM uses JOIN item_versions ON id = version_id WHERE uses.item_id = 1")
+    assert uses == [{"issue": 12, "number": 1}, {"issue": 13, "number": 2}]
+    any_store.cli("use", 1, "--undo", "--issue", 13)
+    assert issues(any_store)[0] == 12
 
 
 @pytest.mark.parametrize("wrong", ["99", "9" * 30, "https://news.example/unknown", "算法"])
