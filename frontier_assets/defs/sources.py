@@ -78,7 +78,7 @@ def build_raw(settings: Settings) -> dg.AssetsDefinition:
 
 def _show_days(context: dg.AssetExecutionContext, run: Run, names: list[str], outcomes: dict[str, PollSummary]) -> None:
     items, failed = count_rows(context, run, _ITEMS), count_rows(context, run, _FAILED_POLLS)
-    new = count_new(run.db) if outcomes else Counter()
+    new = count_new(run) if outcomes else Counter()
     for name in names:
         key = raw_key(name)
         context.add_asset_metadata({ROW_COUNT: 0}, key)

@@ -1,6 +1,6 @@
 """The digest's last section: each source's health and count, and whatever went wrong since the last digest."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -14,13 +14,14 @@ from frontier_assets.ingest.health import SourceHealth, judge
 from frontier_assets.ingest.sql import subscriptions
 from frontier_assets.model import Category, Cause
 from frontier_assets.settings import DELIVERY_SOURCES
-from frontier_assets.store import integrity
+from frontier_assets.store import integrity, set_aside
 from frontier_assets.store.database import Database
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import counted, shorten
 
 _STAGE = "stage:"  # before a stage's name in source_runs
 _VITAL_STAGES = ("raw", "normalized", "versioned", "classified", "docket_changes")
+_SET_ASIDE_NAMED = 5
 _STILL_FAILING = timedelta(hours=1)
 _LAST_DIGEST = "coalesce((SELECT {} FROM digests WHERE NOT carried_over ORDER BY last_run_id DESC LIMIT 1), 0)"
 
@@ -76,7 +77,8 @@ def read_heartbeat(run: Run) -> Heartbeat:
         stuck.insert(0, SourceStatus("the store", "damaged"))
         damaged = [f"The store is damaged ({damage}). {integrity.ADVICE}"]
     problems = Block(WARNING, [*damaged, *_own_failures(runs), *model_warnings(run)])
-    remarks = Block(Layout("remarks"), [(health.name, one) for health in sources for one in _remarks(health, runs)])
+    remarked = [(health.name, one) for health in sources for one in _remarks(health, runs)]
+    remarks = Block(Layout("remarks"), [*remarked, *_set_aside(run)])
     return Heartbeat(stuck[:1] + statuses, stuck[:1] + blind, [problems, remarks])
 
 
@@ -86,6 +88,16 @@ def _own_failures(runs: Sequence[_SourceRun]) -> Iterator[str]:
             yield f"Sending the {name} failed {counted(times, 'time')}: {error}"
         elif name.startswith(_STAGE):
             yield f"The {name.removeprefix(_STAGE)} stage failed {counted(times, 'time')}: {error}"
+
+
+def _set_aside(run: Run) -> Iterator[tuple[str, str]]:
+    by_source = defaultdict(list)
+    for source, sentence in set_aside.lately(run):
+        by_source[source or "the pipeline"].append(sentence)
+    for name, sentences in by_source.items():
+        yield from ((name, sentence) for sentence in sentences[:_SET_ASIDE_NAMED])
+        if more := len(sentences[_SET_ASIDE_NAMED:]):
+            yield name, f'set aside {more:,} more: frontier sql "SELECT source, label, reason FROM set_aside"'
 
 
 def _remarks(health: SourceHealth, runs: Sequence[_SourceRun]) -> Iterator[str]:

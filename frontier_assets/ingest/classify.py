@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 
 from frontier_assets.model import Item, ItemKind, Placement, Tier
-from frontier_assets.store import items
+from frontier_assets.store import items, set_aside
+from frontier_assets.store.database import AMONG, Statement, as_json, once
 from frontier_assets.store.run import Run
 from frontier_assets.tiers.papers import arrange
 from frontier_assets.tiers.place import Classifier
@@ -22,8 +23,11 @@ Move = tuple[str, str]
 def classify(run: Run) -> Counter[Tier]:
     """Place what is new or changed. This is the one moment at which an item can become due for a digest."""
     tiers: Counter[Tier] = Counter()
-    for page in _placed(run, items.unclassified(run.db)):
-        run.db.apply(items.place_and_queue([(item.id, placement) for item, placement in page]))
+    failed: dict[int, tuple[Item, Exception]] = {}
+    for page in _placed(run, items.unclassified(run.db), failed):
+        aside = _set_aside(run, failed) if failed else []
+        run.db.apply([*aside, *items.place_and_queue([(item.id, placement) for item, placement in page])])
+        failed.clear()
         tiers.update(placement.tier for _, placement in page)
     return tiers
 
@@ -36,12 +40,42 @@ def reclassify(run: Run, window: tuple[datetime, datetime] | None = None) -> Ite
         yield page
 
 
-def _placed(run: Run, pages: Iterable[list[Item]]) -> Iterator[Placements]:
-    """Where today's rules would put each item. Writes nothing."""
+def _placed(
+    run: Run, pages: Iterable[list[Item]], failed: dict[int, tuple[Item, Exception]] | None = None
+) -> Iterator[Placements]:
+    """Where today's rules would put each item. Writes nothing. One that they fail on is left out, in `failed`."""
     classifier = None
     for page in pages:
         classifier = classifier or Classifier(run.settings)  # slow to build, and most polls bring nothing
-        yield [(item, classifier.place(item)) for item in page]
+        placed = []
+        for item in page:
+            try:
+                placed.append((item, classifier.place(item)))
+            except Exception as error:
+                if failed is not None:
+                    failed[item.id] = item, error
+        yield placed
+
+
+def _set_aside(run: Run, failed: dict[int, tuple[Item, Exception]]) -> list[Statement]:
+    waiting = run.db.rows(f"SELECT id, unclassified FROM items WHERE id {AMONG}", as_json(failed))
+    states = {row["id"]: row["unclassified"] for row in waiting}
+    failures = (
+        set_aside.Failure(
+            key=f"item {item.id}",
+            stage=set_aside.Stage.CLASSIFIED,
+            error=error,
+            source=item.source,
+            title=item.title,
+            url=item.url,
+            payload=as_json([item.id, states[item.id]]),
+        )
+        for item, error in failed.values()
+    )
+    return [
+        set_aside.add(run, failures),
+        once(f"UPDATE items SET unclassified = NULL WHERE id {AMONG}", as_json(failed)),
+    ]
 
 
 @dataclass

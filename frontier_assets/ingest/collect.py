@@ -19,11 +19,12 @@ from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.net.network import Network
 from frontier_assets.settings.secrets import Secrets
 from frontier_assets.sources.poll import Poll, as_source_error
-from frontier_assets.store import evidence
+from frontier_assets.store import evidence, set_aside
 from frontier_assets.store.connect import on_turso
 from frontier_assets.store.database import PAGE_BYTES, Database, Statement
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import shorten
+from frontier_assets.workers import reason_for
 
 _LONGEST_RETRY_AFTER = timedelta(hours=24)
 _ROW_BYTES = 1_000_000
@@ -73,7 +74,7 @@ def collect(
     settings_hashes = {name: sha256(sources[name].model_dump_json()) for name in names}
     stored, notices = subscriptions.stored(run.db, settings_hashes), stored_notices(run, names)
     summaries: defaultdict[str, PollSummary] = defaultdict(PollSummary)
-    writer = _BufferedWriter(run.db)
+    writer, refused = _BufferedWriter(run.db), set_aside.retry_after_upgrade(run)
     with Network(run.settings) as network, llm_extractor(run) as extract:
         polls = [
             Poll(
@@ -87,7 +88,7 @@ def collect(
             )
             for name in names
         ]
-        with closing(poll_all(network, polls, notices)) as arrivals:
+        with closing(poll_all(network, polls, notices, refused)) as arrivals:
             for poll, result in arrivals:
                 summary = summaries[poll.name]
                 if result:
@@ -95,6 +96,7 @@ def collect(
                 else:
                     writer.add(list(_status_writes(poll, summary)))
                     on_done(poll.name, summary)
+    writer.add([set_aside.add_inputs(run, refused)])
     writer.flush()
     return dict(summaries)
 
@@ -134,8 +136,15 @@ def _pack(poll: Poll, result: PollResult) -> tuple[PollResult, list[Batch[Entry]
     )
     batches: list[list[Entry]] = [[]]
     size = 0
-    for entry in _storable_entries(poll, result):
-        entry_size = len(msgspec.json.encode(entry))
+    for as_read in result.entries:
+        try:
+            entry = _storable(poll, as_read)
+            entry_size = len(msgspec.json.encode(entry))
+        except Exception as failure:
+            # There is no form in which to keep it, so the address is read in full until it can be stored.
+            left_out = f"left out “{shorten(as_read.title, 60)}”: it {reason_for(failure)}"
+            result = replace(result, warnings=[*result.warnings, left_out], validators=None)
+            continue
         if entry_size > _TURSO_ENTRY_BYTES and on_turso(poll.settings):
             error = SourceError(Cause.TOO_LARGE, f"{shorten(entry.title, 60)} is over the 2 MB that Turso can hold")
             result = replace(result, error=result.error or error, validators=None)
@@ -160,19 +169,18 @@ def _pack(poll: Poll, result: PollResult) -> tuple[PollResult, list[Batch[Entry]
     return result, [row for row in rows if row.entries or row.sightings]
 
 
-def _storable_entries(poll: Poll, result: PollResult) -> Iterator[Entry]:
+def _storable(poll: Poll, entry: Entry) -> Entry:
     secrets = poll.settings.secrets
-    for entry in result.entries:
-        yield replace(
-            entry,
-            key=key_digest(poll.name, entry.key),
-            aliases=tuple(key_digest(poll.name, alias) for alias in entry.aliases),
-            originals=tuple(
-                replace(original, url=_clean(original.url, secrets), name=_clean(original.name, secrets), packed=None)
-                for original in entry.originals
-            ),
-            **{name: _clean(value, secrets) for name in _TEXT_FIELDS if (value := getattr(entry, name))},
-        )
+    return replace(
+        entry,
+        key=key_digest(poll.name, entry.key),
+        aliases=tuple(key_digest(poll.name, alias) for alias in entry.aliases),
+        originals=tuple(
+            replace(original, url=_clean(original.url, secrets), name=_clean(original.name, secrets), packed=None)
+            for original in entry.originals
+        ),
+        **{name: _clean(value, secrets) for name in _TEXT_FIELDS if (value := getattr(entry, name))},
+    )
 
 
 def _clean(value: Any, secrets: Secrets) -> Any:

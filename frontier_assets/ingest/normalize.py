@@ -1,20 +1,26 @@
 """The normalized stage: every source's entries become one shape, in Markdown, with safe links and a hash."""
 
-import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from frontier_assets.ingest.sql import staging
 from frontier_assets.model import Batch, Entry, NormalizedEntry, Novelty, sha256
 from frontier_assets.settings.recipes import RecipeSource
+from frontier_assets.store import set_aside
 from frontier_assets.store.database import Statement, as_json, each, stamp
 from frontier_assets.store.run import Run
 from frontier_assets.text.links import link_key, web_link
-from frontier_assets.text.markdown import to_markdown, to_plain
+from frontier_assets.text.markdown import all_to_markdown, flattened, to_plain
 from frontier_assets.text.plain import one_line, shorten
+from frontier_assets.workers import ENTRY, WORKERS, LimitError, bounded_each
 
 _EXCERPT_CHARACTERS = 300
+# After this long on entries that are costly to convert, the rest of their rows keep only their text.
+_PATIENCE_SECONDS = 60
 _BASELINE_WINDOW = timedelta(days=3)
 # Publishers' clocks and time zones are often hours out.
 _CLOCK_ERROR = timedelta(days=1)
@@ -35,31 +41,85 @@ _PRUNE_KEYS = """
                     (SELECT source, max(last_seen) FROM seen_keys WHERE bucket = ?1 GROUP BY source))"""
 
 
+@dataclass
+class _Outcome:
+    """What became of one raw row."""
+
+    entries: list[NormalizedEntry] = field(default_factory=list)
+    failures: list[set_aside.Failure] = field(default_factory=list)
+
+
 def normalize(run: Run) -> int:
-    count = 0
-    for page in staging.raw(run.db):
-        unseen, remembering = _dedupe(run, page)
-        # The HTML converters release the GIL.
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            rows = dict(zip(unseen, pool.map(_row, unseen.values()), strict=True))
-        run.db.apply([*staging.promote(rows), *remembering])
-        count += sum(len(row.entries) for row in rows.values())
+    count, aside = 0, None
+    patience_ends = time.monotonic() + min(_PATIENCE_SECONDS, run.settings.http.run_deadline)
+    for page in staging.raw(run):
+        aside = set_aside.digests(run.db) if aside is None else aside
+        unseen, statements = _dedupe(run, page)
+        with ThreadPoolExecutor(WORKERS + 1) as pool:
+            outcomes = list(pool.map(partial(_row, aside, patience_ends), unseen.values()))
+        rows = {}
+        for (row_id, row), outcome in zip(unseen.items(), outcomes, strict=True):
+            rows[row_id] = Batch(
+                source=row.source,
+                category=row.category,
+                seen_at=row.seen_at,
+                entries=outcome.entries,
+                sightings=row.sightings,
+            )
+            count += len(outcome.entries)
+            mended = [new.entry.key for new in outcome.entries if new.entry.key in aside]
+            statements += [set_aside.forget(mended), set_aside.add(run, outcome.failures)]
+            aside |= {failure.key: failure.digest or "" for failure in outcome.failures}
+        run.db.apply([*staging.promote(rows), *statements])
     return count
 
 
-def _row(row: Batch[Entry]) -> Batch[NormalizedEntry]:
-    entries = [_entry(entry, row) for entry in row.entries]
-    return Batch(
-        source=row.source, category=row.category, seen_at=row.seen_at, entries=entries, sightings=row.sightings
-    )
+def _row(aside: Mapping[str, str], patience_ends: float, row: Batch[Entry]) -> _Outcome:
+    outcome = _Outcome()
+    entries = [entry for entry in row.entries if entry.key not in aside or aside[entry.key] != _digest(entry)]
+    converted = _converted([entry for entry in entries if entry.markup == "html"], patience_ends)
+    for entry in entries:
+        texts = next(converted) if entry.markup == "html" else _texts(entry)
+        try:
+            if isinstance(texts, Exception):
+                raise texts
+            new = _entry(entry, row, *texts)
+        except Exception as error:
+            outcome.failures.append(staging.failure(row, entry, _digest(entry), error))
+            continue
+        if aside.get(entry.key) != new.content_hash:  # by which the next stage set it aside
+            outcome.entries.append(new)
+    return outcome
 
 
-def _entry(entry: Entry, row: Batch[Entry]) -> NormalizedEntry:
+def _digest(entry: Entry) -> str:
+    return sha256(f"{entry.title}\n{entry.url}\n{entry.summary}\n{entry.content}")
+
+
+def _texts(entry: Entry) -> list[str]:
+    """The content, and the summary if it says something else."""
+    content = entry.content or entry.summary
+    return [content, entry.summary if entry.summary != content else ""]
+
+
+def _converted(entries: Sequence[Entry], patience_ends: float) -> Iterator[list[str] | Exception]:
+    pieces = [(_texts(entry), web_link(entry.url)) for entry in entries]
+    size = sum(len(text) for texts, _ in pieces for text in texts)
+    results = bounded_each(all_to_markdown, pieces, ENTRY._replace(seconds=ENTRY.seconds + size // 1_000_000))
+    is_costly = False
+    for position, (texts, _) in enumerate(pieces):
+        started = time.monotonic()
+        if is_costly and started > patience_ends:
+            yield list(map(flattened, texts))
+            continue
+        result = next(results)
+        # The first result waits for the whole row, and the others take no time unless that failed.
+        is_costly |= isinstance(result, LimitError) or (position > 0 and time.monotonic() - started > 1)
+        yield result
+
+
+def _entry(entry: Entry, row: Batch[Entry], content: str, summary: str) -> NormalizedEntry:
     url = web_link(entry.url)
-    as_given = entry.content or entry.summary
-    content, summary = as_given, entry.summary if entry.summary != as_given else ""
-    if entry.markup == "html":
-        content, summary = to_markdown(content, url or ""), summary and to_markdown(summary, url or "")
     title = one_line(entry.title) or shorten(to_plain(content[:2000]), 80) or url or "(untitled)"
     return NormalizedEntry(
         entry=replace(
@@ -74,7 +134,7 @@ def _entry(entry: Entry, row: Batch[Entry]) -> NormalizedEntry:
         ),
         content_hash=entry.content_hash or sha256(f"{title}\n{content}"),
         link_key=link_key(url) if url else None,
-        raw_excerpt=as_given[:_EXCERPT_CHARACTERS],
+        raw_excerpt=(entry.content or entry.summary)[:_EXCERPT_CHARACTERS],
         is_news=_is_news(entry, row.baseline, row.seen_at),
     )
 

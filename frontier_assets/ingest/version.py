@@ -1,16 +1,16 @@
 """The versioned stage: decides which item each entry is, and stores a version when its meaning has changed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum, auto
 
 from msgspec import json
 
 from frontier_assets.ingest.sql import staging, subscriptions
-from frontier_assets.model import Batch, Json, NormalizedEntry, Novelty, UpdateDetails
-from frontier_assets.store import evidence
+from frontier_assets.model import Batch, Json, NormalizedEntry, Novelty, StoreError, UpdateDetails
+from frontier_assets.store import evidence, set_aside
 from frontier_assets.store.database import AMONG, Statement, Value, as_json, stamp
 from frontier_assets.store.published import published_on
 from frontier_assets.store.run import Run
@@ -39,6 +39,8 @@ _MOVED = "UPDATE items SET url = ?, link_key = ? WHERE id = ?"
 _SEEN = "UPDATE items SET last_seen = ? WHERE id = ?"
 _SIGHTING = "INSERT INTO sightings (item_id, version_id, seen_at, facts) VALUES (?, ?, ?, ?)"
 _IN_ORDER = (_NEW_ITEM, _NEW_KEY, _NEW_VERSION, _NEW_ORIGINAL, _CHANGED, _MOVED, _SEEN, _SIGHTING)
+
+_Page = dict[int, Batch[NormalizedEntry]]
 
 
 class _Report(StrEnum):
@@ -146,28 +148,57 @@ class _ItemWriter:
 
 def version(run: Run) -> Versioned:
     totals = Versioned()
-    for page in staging.normalized(run.db):
-        keys = {key for row in page.values() for new in row.entries for key in (new.entry.key, *new.entry.aliases)}
-        keys |= {sighting.key for row in page.values() for sighting in row.sightings}
-        writer = _ItemWriter(run, keys)
-        counts: Counter[tuple[str, datetime]] = Counter()
-        unneeded_originals: set[str] = set()
-        for row in page.values():
-            for new, current in _identify(writer, row):
-                if current and current.content_hash == new.content_hash:
-                    totals.unchanged += 1
-                    unneeded_originals.update(original.sha256 for original in new.entry.originals)
-                else:
-                    counts[row.source, row.seen_at] += 1
-                    totals.new += current is None
-                    totals.changed += current is not None
-                writer.write(new, current, row)
-            for sighting in row.sightings:
-                if current := writer.by_key.get(sighting.key):
-                    writer.add_sighting(current, sighting.facts, row.seen_at)
-        cleanup = [staging.drop_normalized(page), evidence.drop_unclaimed(unneeded_originals)]
-        run.db.apply([*writer.statements(), subscriptions.count_items(counts), *cleanup])
+    for page in staging.normalized(run):
+        try:
+            statements, done = _writes(run, page)
+        except StoreError:
+            raise
+        except Exception:
+            statements, done = _writes_without_culprits(run, page)
+        run.db.apply(statements)
+        totals = Versioned(totals.new + done.new, totals.changed + done.changed, totals.unchanged + done.unchanged)
     return totals
+
+
+def _writes(run: Run, page: _Page) -> tuple[list[Statement], Versioned]:
+    totals = Versioned()
+    keys = {key for row in page.values() for new in row.entries for key in (new.entry.key, *new.entry.aliases)}
+    keys |= {sighting.key for row in page.values() for sighting in row.sightings}
+    writer = _ItemWriter(run, keys)
+    counts: Counter[tuple[str, datetime]] = Counter()
+    unneeded_originals: set[str] = set()
+    for row in page.values():
+        for new, current in _identify(writer, row):
+            if current and current.content_hash == new.content_hash:
+                totals.unchanged += 1
+                unneeded_originals.update(original.sha256 for original in new.entry.originals)
+            else:
+                counts[row.source, row.seen_at] += 1
+                totals.new += current is None
+                totals.changed += current is not None
+            writer.write(new, current, row)
+        for sighting in row.sightings:
+            if current := writer.by_key.get(sighting.key):
+                writer.add_sighting(current, sighting.facts, row.seen_at)
+    cleanup = [staging.drop_normalized(page), evidence.drop_unclaimed(unneeded_originals)]
+    return [*writer.statements(), subscriptions.count_items(counts), *cleanup], totals
+
+
+def _writes_without_culprits(run: Run, page: _Page) -> tuple[list[Statement], Versioned]:
+    failures, rest = [], {}
+    for row_id, row in page.items():
+
+        def attempt(entries: Sequence[NormalizedEntry], row: Batch[NormalizedEntry] = row) -> None:
+            _writes(run, {0: replace(row, entries=list(entries))})
+
+        found = [
+            staging.failure(row, new, new.content_hash, why) for new, why in set_aside.culprits(row.entries, attempt)
+        ]
+        failed = {failure.key for failure in found}
+        rest[row_id] = replace(row, entries=[new for new in row.entries if new.entry.key not in failed])
+        failures += found
+    statements, totals = _writes(run, rest)
+    return [set_aside.add(run, failures), *statements], totals
 
 
 def _identify(writer: _ItemWriter, row: Batch[NormalizedEntry]) -> list[tuple[NormalizedEntry, _Current | None]]:

@@ -28,7 +28,8 @@ def drop_unclaimed(hashes: Iterable[str]) -> Statement:
         """DELETE FROM blobs WHERE sha256 = ?1
            AND NOT EXISTS (SELECT 1 FROM originals WHERE sha256 = ?1)
            AND NOT EXISTS (SELECT 1 FROM normalized_rows WHERE instr(payload, ?1))
-           AND NOT EXISTS (SELECT 1 FROM raw_rows WHERE instr(payload, ?1))""",
+           AND NOT EXISTS (SELECT 1 FROM raw_rows WHERE instr(payload, ?1))
+           AND NOT EXISTS (SELECT 1 FROM set_aside WHERE instr(payload, ?1))""",
         ((sha256,) for sha256 in hashes),
     )
 

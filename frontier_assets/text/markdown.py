@@ -1,6 +1,7 @@
 """HTML to Markdown that holds no raw HTML and only web and mail links, and Markdown back to plain text."""
 
 import re
+from collections.abc import Sequence
 from html import escape, unescape
 from typing import Any
 
@@ -48,12 +49,27 @@ def to_markdown(html: str, base_url: str | None = None) -> str:
     if not _MARKUP.search(html):
         return html
     if html.count("<") > _DEEPEST and is_deeper_than(_DEEPEST, html):
-        html = text_as_html(unescape(_TAG.sub(" ", html)))
+        html = _without_tags(html)
     html = _IMAGE_WITHOUT_ADDRESS.sub("", _clean(html, base_url))
     try:
         return (convert(html, _OPTIONS).content or "").strip()
     except ConversionError:
         return (convert(nh3.clean(html, tags=set()), _OPTIONS).content or "").strip()
+
+
+def all_to_markdown(piece: tuple[Sequence[str], str | None]) -> list[str]:
+    """Several texts, with the address at which their links start."""
+    texts, base_url = piece
+    return [to_markdown(text, base_url) for text in texts]
+
+
+def flattened(html: str) -> str:
+    """The text alone, as Markdown. Its cost grows only with its length."""
+    return to_markdown(_without_tags(html))
+
+
+def _without_tags(html: str) -> str:
+    return text_as_html(unescape(_TAG.sub(" ", html)))
 
 
 def text_as_html(text: str) -> str:

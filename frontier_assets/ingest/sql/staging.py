@@ -2,12 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TypeVar
 
 import msgspec
 
 from frontier_assets.model import Batch, Entry, NormalizedEntry
-from frontier_assets.store.database import AMONG, Database, Statement, as_json, each, once, pages
+from frontier_assets.store import set_aside
+from frontier_assets.store.database import AMONG, Statement, as_json, each, once, pages
+from frontier_assets.store.run import Run
+from frontier_assets.store.set_aside import Failure, Stage
 
 B = TypeVar("B", Batch[Entry], Batch[NormalizedEntry])
 
@@ -20,12 +24,12 @@ def append_raw(payload: str) -> Statement:
     return once("INSERT INTO raw_rows (size, payload) VALUES (?1, ?2)", len(payload.encode()), payload)
 
 
-def raw(db: Database) -> Iterator[dict[int, Batch[Entry]]]:
-    return _waiting(db, "raw_rows", Batch[Entry])
+def raw(run: Run) -> Iterator[dict[int, Batch[Entry]]]:
+    return _waiting(run, "raw_rows", Batch[Entry], Stage.NORMALIZED)
 
 
-def normalized(db: Database) -> Iterator[dict[int, Batch[NormalizedEntry]]]:
-    return _waiting(db, "normalized_rows", Batch[NormalizedEntry])
+def normalized(run: Run) -> Iterator[dict[int, Batch[NormalizedEntry]]]:
+    return _waiting(run, "normalized_rows", Batch[NormalizedEntry], Stage.VERSIONED)
 
 
 def promote(rows: dict[int, Batch[NormalizedEntry]]) -> list[Statement]:
@@ -43,17 +47,41 @@ def drop_normalized(row_ids: Iterable[int]) -> Statement:
     return each("DELETE FROM normalized_rows WHERE id = ?", ((row_id,) for row_id in row_ids))
 
 
-def count_new(db: Database) -> Counter[str]:
+def count_new(run: Run) -> Counter[str]:
     """By source, the waiting entries that belong to no stored item."""
     new: dict[str, str] = {}
-    for page in raw(db):
+    for page in raw(run):
         entries = [(row.source, entry) for row in page.values() for entry in row.entries]
         keys = as_json(key for _, entry in entries for key in (entry.key, *entry.aliases))
-        stored = {row["key"] for row in db.rows(f"SELECT key FROM item_keys WHERE key {AMONG}", keys)}
+        stored = {row["key"] for row in run.db.rows(f"SELECT key FROM item_keys WHERE key {AMONG}", keys)}
         new |= {entry.key: source for source, entry in entries if stored.isdisjoint((entry.key, *entry.aliases))}
     return Counter(new.values())
 
 
-def _waiting(db: Database, table: str, shape: type[B]) -> Iterator[dict[int, B]]:
-    for page in pages(db, f"SELECT id, payload FROM {table} WHERE id", f"SELECT id, size FROM {table}"):
-        yield {row["id"]: msgspec.json.decode(row["payload"], type=shape) for row in page}
+def failure(row: B, failed: Entry | NormalizedEntry, digest: str, error: Exception) -> Failure:
+    """One entry of a row, ready to be set aside in a row of its own."""
+    entry, stage = (failed, Stage.NORMALIZED) if isinstance(failed, Entry) else (failed.entry, Stage.VERSIONED)
+    sightings = [sighting for sighting in row.sightings if sighting.key == entry.key]
+    return Failure(
+        key=entry.key,
+        stage=stage,
+        error=error,
+        source=row.source,
+        title=entry.title,
+        url=entry.url,
+        digest=digest,
+        payload=encode(replace(row, entries=[failed], sightings=sightings)),  # type: ignore[list-item]
+    )
+
+
+def _waiting(run: Run, table: str, shape: type[B], stage: Stage) -> Iterator[dict[int, B]]:
+    for page in pages(run.db, f"SELECT id, payload FROM {table} WHERE id", f"SELECT id, size FROM {table}"):
+        rows = {}
+        for row in page:
+            try:
+                rows[row["id"]] = msgspec.json.decode(row["payload"], type=shape)
+            except (ValueError, RecursionError) as error:
+                name = f"row {row['id']} of {table}"
+                damaged = Failure(key=name, stage=stage, error=error, title=name, payload=row["payload"])
+                run.db.apply([set_aside.add(run, [damaged]), once(f"DELETE FROM {table} WHERE id = ?", row["id"])])
+        yield rows

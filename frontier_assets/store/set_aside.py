@@ -1,0 +1,131 @@
+"""Items that failed a stage. Each waits here, so that the rest go on, until it changes or the code is upgraded."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import StrEnum, auto
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from frontier_assets.model import StoreError, sha256
+from frontier_assets.store.database import Database, Statement, each, once, stamp
+from frontier_assets.store.run import Run
+from frontier_assets.text.plain import shorten
+from frontier_assets.workers import reason_for
+
+T = TypeVar("T")
+
+NAMED_FOR = timedelta(days=7)
+_INPUTS_KEPT_FOR = timedelta(days=30)
+_QUEUE = "INSERT INTO raw_rows (size, payload) SELECT length(payload), payload FROM set_aside WHERE key = ?"
+_NEWEST = "id = (SELECT max(id) FROM raw_rows)"
+
+
+class Stage(StrEnum):
+    RAW = auto()
+    NORMALIZED = auto()
+    VERSIONED = auto()
+    CLASSIFIED = auto()
+    DOCKET_CHANGES = auto()
+
+
+# What gives each stage its item again. The others meet theirs at the next poll.
+_RETRY = {
+    Stage.NORMALIZED: [_QUEUE],
+    # Only `raw_rows` gives out ids.
+    Stage.VERSIONED: [
+        _QUEUE,
+        f"INSERT INTO normalized_rows SELECT id, size, payload FROM raw_rows WHERE {_NEWEST} AND ? IS NOT NULL",
+        f"DELETE FROM raw_rows WHERE {_NEWEST} AND ? IS NOT NULL",
+    ],
+    Stage.CLASSIFIED: [
+        """UPDATE items SET unclassified = coalesce(unclassified, json_extract(payload, '$[1]'))
+           FROM set_aside WHERE key = ? AND items.id = json_extract(payload, '$[0]')"""
+    ],
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Failure:
+    key: str
+    stage: Stage
+    error: Exception
+    source: str | None = None
+    title: str
+    url: str | None = None
+    digest: str | None = None
+    payload: str | None = None
+
+
+def add(run: Run, failures: Iterable[Failure]) -> Statement:
+    def safe(text: str) -> str:
+        return shorten(run.settings.secrets.redact(text), 200)
+
+    rows = []
+    for one in failures:
+        label = f"“{safe(shorten(one.title, 80))}”" + (f" ({safe(one.url)})" if one.url else "")
+        what = (one.key, one.stage, one.source, label, safe(reason_for(one.error)), one.digest)
+        rows.append((*what, _installed_code(), stamp(run.now), one.payload))
+    return each("INSERT OR REPLACE INTO set_aside VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def add_inputs(run: Run, refused: Mapping[str, str]) -> Statement:
+    return each(
+        "INSERT OR IGNORE INTO set_aside (key, stage, reason, code, set_at) VALUES (?, ?, ?, ?, ?)",
+        ((key, Stage.RAW, reason, _installed_code(), stamp(run.now)) for key, reason in refused.items()),
+    )
+
+
+def forget(keys: Iterable[str]) -> Statement:
+    return each("DELETE FROM set_aside WHERE key = ?", ((key,) for key in keys))
+
+
+def digests(db: Database) -> dict[str, str]:
+    return {row["key"]: row["digest"] for row in db.rows("SELECT key, digest FROM set_aside WHERE digest IS NOT NULL")}
+
+
+def retry_after_upgrade(run: Run) -> dict[str, str]:
+    """Queue again whatever other code set aside. Returns the inputs that are still refused, and why."""
+    refused, statements = {}, []
+    for row in run.db.rows("SELECT key, stage, reason, code, set_at FROM set_aside ORDER BY set_at"):
+        is_input = row["stage"] == Stage.RAW
+        if row["code"] != _installed_code() or (is_input and row["set_at"] < stamp(run.now - _INPUTS_KEPT_FOR)):
+            statements += [*(once(sql, row["key"]) for sql in _RETRY.get(row["stage"], ())), forget([row["key"]])]
+        elif is_input:
+            refused[row["key"]] = row["reason"]
+    if statements:
+        run.db.apply(statements)
+    return refused
+
+
+def lately(run: Run) -> list[tuple[str | None, str]]:
+    """For the heartbeat: each source, with a sentence on one of its items."""
+    rows = run.db.rows(
+        "SELECT source, label, reason FROM set_aside WHERE label IS NOT NULL AND set_at > ? ORDER BY set_at DESC",
+        stamp(run.now - NAMED_FOR),
+    )
+    return [(row["source"], f"set aside {row['label']}: it {row['reason']}") for row in rows]
+
+
+def culprits(items: Sequence[T], attempt: Callable[[Sequence[T]], object]) -> Iterator[tuple[T, Exception]]:
+    """The items for which `attempt` fails, found by halving. It must write nothing."""
+    try:
+        attempt(items)
+    except (StoreError, OSError):  # the machine's fault, and no item's
+        raise
+    except Exception as error:
+        if len(items) == 1:
+            yield items[0], error
+        elif items:
+            yield from culprits(items[: len(items) // 2], attempt)
+            yield from culprits(items[len(items) // 2 :], attempt)
+
+
+@cache
+def _installed_code() -> str:
+    """Not the version number, which neither a pull nor a newer library changes."""
+    own = sorted(Path(__file__).parents[1].rglob("*.py"))
+    libraries = sorted({found.name for folder in sys.path if folder for found in Path(folder).glob("*.dist-info")})
+    return sha256(b"".join(path.read_bytes() for path in own) + " ".join(libraries).encode())[:16]
