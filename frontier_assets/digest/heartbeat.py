@@ -14,16 +14,19 @@ from frontier_assets.ingest.health import SourceHealth, judge
 from frontier_assets.ingest.sql import subscriptions
 from frontier_assets.model import Category, Cause
 from frontier_assets.settings import DELIVERY_SOURCES
-from frontier_assets.store import integrity, set_aside
-from frontier_assets.store.database import Database
+from frontier_assets.store import integrity
+from frontier_assets.store.database import stamp
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import counted, shorten
 
 _STAGE = "stage:"  # before a stage's name in source_runs
 _VITAL_STAGES = ("raw", "normalized", "versioned", "classified", "docket_changes")
 _SET_ASIDE_NAMED = 5
+_SET_ASIDE_NAMED_FOR = timedelta(days=7)
 _STILL_FAILING = timedelta(hours=1)
 _LAST_DIGEST = "coalesce((SELECT {} FROM digests WHERE NOT carried_over ORDER BY last_run_id DESC LIMIT 1), 0)"
+
+_SetAside = tuple[str | None, str, str]  # source, label and reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +67,7 @@ def record_stage_failure(run: Run, stage: str, error: BaseException | None) -> N
 
 
 def read_heartbeat(run: Run) -> Heartbeat:
-    (counts, runs), sources = _since_last_digest(run.db), source_health(run)
+    (counts, runs, aside), sources = _since_last_digest(run), source_health(run)
     lately = {one.source for one in runs if abs(run.now - one.run_at) < _STILL_FAILING}
     # A source that was read is no use while what it brought cannot be processed.
     stuck = [
@@ -78,7 +81,7 @@ def read_heartbeat(run: Run) -> Heartbeat:
         damaged = [f"The store is damaged ({damage}). {integrity.ADVICE}"]
     problems = Block(WARNING, [*damaged, *_own_failures(runs), *model_warnings(run)])
     remarked = [(health.name, one) for health in sources for one in _remarks(health, runs)]
-    remarks = Block(Layout("remarks"), [*remarked, *_set_aside(run)])
+    remarks = Block(Layout("remarks"), [*remarked, *_set_aside(aside)])
     return Heartbeat(stuck[:1] + statuses, stuck[:1] + blind, [problems, remarks])
 
 
@@ -90,10 +93,10 @@ def _own_failures(runs: Sequence[_SourceRun]) -> Iterator[str]:
             yield f"The {name.removeprefix(_STAGE)} stage failed {counted(times, 'time')}: {error}"
 
 
-def _set_aside(run: Run) -> Iterator[tuple[str, str]]:
+def _set_aside(items: Sequence[_SetAside]) -> Iterator[tuple[str, str]]:
     by_source = defaultdict(list)
-    for source, sentence in set_aside.lately(run):
-        by_source[source or "the pipeline"].append(sentence)
+    for source, label, reason in items:
+        by_source[source or "the pipeline"].append(f"set aside {label}: it {reason}")
     for name, sentences in by_source.items():
         yield from ((name, sentence) for sentence in sentences[:_SET_ASIDE_NAMED])
         if more := len(sentences[_SET_ASIDE_NAMED:]):
@@ -108,8 +111,11 @@ def _remarks(health: SourceHealth, runs: Sequence[_SourceRun]) -> Iterator[str]:
         yield f"recovered after {counted(len(causes), 'failed poll')} ({', '.join(dict.fromkeys(causes))})"
 
 
-def _since_last_digest(db: Database) -> tuple[dict[str, int], list[_SourceRun]]:
-    """Each source's number of new or changed items, and the runs worth a word, since the last digest that arrived."""
+def _since_last_digest(run: Run) -> tuple[dict[str, int], list[_SourceRun], list[_SetAside]]:
+    """Each source's number of new or changed items, and the runs worth a word, since the last digest that arrived.
+
+    With them, in the same round trip, the items that were set aside lately.
+    """
     counts = f"""SELECT source, count(DISTINCT item_id) AS count
                  FROM item_versions AS version NOT INDEXED CROSS JOIN items ON items.id = item_id
                  WHERE version.id > {_LAST_DIGEST.format("last_version_id")} GROUP BY source"""
@@ -117,8 +123,11 @@ def _since_last_digest(db: Database) -> tuple[dict[str, int], list[_SourceRun]]:
                                   'error_kind', error_kind, 'incidents', json(coalesce(incidents, '[]'))) AS run
                FROM source_runs WHERE id > {_LAST_DIGEST.format("last_run_id")} AND (NOT ok OR incidents IS NOT NULL)
                ORDER BY id"""
-    [row] = db.rows(
+    aside = "SELECT * FROM set_aside WHERE label IS NOT NULL AND set_at > ? ORDER BY set_at DESC"
+    [row] = run.db.rows(
         f"""SELECT (SELECT json_group_object(source, count) FROM ({counts})) AS counts,
-                   (SELECT json_group_array(json(run)) FROM ({runs})) AS runs"""
+                   (SELECT json_group_array(json(run)) FROM ({runs})) AS runs,
+                   (SELECT json_group_array(json_array(source, label, reason)) FROM ({aside})) AS aside""",
+        stamp(run.now - _SET_ASIDE_NAMED_FOR),
     )
-    return json.decode(row["counts"]), json.decode(row["runs"], type=list[_SourceRun])
+    return json.decode(row["counts"]), json.decode(row["runs"], type=list[_SourceRun]), json.decode(row["aside"])

@@ -50,10 +50,9 @@ class _Outcome:
 
 
 def normalize(run: Run) -> int:
-    count, aside = 0, None
+    count = 0
     patience_ends = time.monotonic() + min(_PATIENCE_SECONDS, run.settings.http.run_deadline)
-    for page in staging.raw(run):
-        aside = set_aside.digests(run.db) if aside is None else aside
+    for page, aside in staging.raw(run):
         unseen, statements = _dedupe(run, page)
         with ThreadPoolExecutor(WORKERS + 1) as pool:
             outcomes = list(pool.map(partial(_row, aside, patience_ends), unseen.values()))

@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from frontier_assets.model import StoreError, sha256
-from frontier_assets.store.database import Database, Statement, each, once, stamp
+from frontier_assets.store.database import Statement, each, once, stamp
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import shorten
 from frontier_assets.workers import reason_for
 
 T = TypeVar("T")
 
-NAMED_FOR = timedelta(days=7)
 _INPUTS_KEPT_FOR = timedelta(days=30)
 _QUEUE = "INSERT INTO raw_rows (size, payload) SELECT length(payload), payload FROM set_aside WHERE key = ?"
 _NEWEST = "id = (SELECT max(id) FROM raw_rows)"
@@ -82,10 +81,6 @@ def forget(keys: Iterable[str]) -> Statement:
     return each("DELETE FROM set_aside WHERE key = ?", ((key,) for key in keys))
 
 
-def digests(db: Database) -> dict[str, str]:
-    return {row["key"]: row["digest"] for row in db.rows("SELECT key, digest FROM set_aside WHERE digest IS NOT NULL")}
-
-
 def retry_after_upgrade(run: Run) -> dict[str, str]:
     """Queue again whatever other code set aside. Returns the inputs that are still refused, and why."""
     refused, statements = {}, []
@@ -98,15 +93,6 @@ def retry_after_upgrade(run: Run) -> dict[str, str]:
     if statements:
         run.db.apply(statements)
     return refused
-
-
-def lately(run: Run) -> list[tuple[str | None, str]]:
-    """For the heartbeat: each source, with a sentence on one of its items."""
-    rows = run.db.rows(
-        "SELECT source, label, reason FROM set_aside WHERE label IS NOT NULL AND set_at > ? ORDER BY set_at DESC",
-        stamp(run.now - NAMED_FOR),
-    )
-    return [(row["source"], f"set aside {row['label']}: it {row['reason']}") for row in rows]
 
 
 def culprits(items: Sequence[T], attempt: Callable[[Sequence[T]], object]) -> Iterator[tuple[T, Exception]]:

@@ -9,11 +9,13 @@ import msgspec
 
 from frontier_assets.model import Batch, Entry, NormalizedEntry
 from frontier_assets.store import set_aside
-from frontier_assets.store.database import AMONG, Statement, as_json, each, once, pages
+from frontier_assets.store.database import AMONG, Row, Statement, as_json, each, once, pages
 from frontier_assets.store.run import Run
 from frontier_assets.store.set_aside import Failure, Stage
 
 B = TypeVar("B", Batch[Entry], Batch[NormalizedEntry])
+
+_SET_ASIDE = "SELECT key, digest FROM set_aside WHERE digest IS NOT NULL"
 
 
 def encode(row: Batch[Entry] | Batch[NormalizedEntry]) -> str:
@@ -24,12 +26,16 @@ def append_raw(payload: str) -> Statement:
     return once("INSERT INTO raw_rows (size, payload) VALUES (?1, ?2)", len(payload.encode()), payload)
 
 
-def raw(run: Run) -> Iterator[dict[int, Batch[Entry]]]:
-    return _waiting(run, "raw_rows", Batch[Entry], Stage.NORMALIZED)
+def raw(run: Run) -> Iterator[tuple[dict[int, Batch[Entry]], dict[str, str]]]:
+    """Pages of rows, each with the digests of the entries that are set aside, by key."""
+    for page in _pages(run, "raw_rows", f"payload, EXISTS ({_SET_ASIDE}) AS any_aside"):
+        aside = run.db.rows(_SET_ASIDE) if page[0]["any_aside"] else []
+        yield _decoded(run, "raw_rows", page, Batch[Entry]), {row["key"]: row["digest"] for row in aside}
 
 
 def normalized(run: Run) -> Iterator[dict[int, Batch[NormalizedEntry]]]:
-    return _waiting(run, "normalized_rows", Batch[NormalizedEntry], Stage.VERSIONED)
+    for page in _pages(run, "normalized_rows", "payload"):
+        yield _decoded(run, "normalized_rows", page, Batch[NormalizedEntry])
 
 
 def promote(rows: dict[int, Batch[NormalizedEntry]]) -> list[Statement]:
@@ -50,7 +56,7 @@ def drop_normalized(row_ids: Iterable[int]) -> Statement:
 def count_new(run: Run) -> Counter[str]:
     """By source, the waiting entries that belong to no stored item."""
     new: dict[str, str] = {}
-    for page in raw(run):
+    for page, _ in raw(run):
         entries = [(row.source, entry) for row in page.values() for entry in row.entries]
         keys = as_json(key for _, entry in entries for key in (entry.key, *entry.aliases))
         stored = {row["key"] for row in run.db.rows(f"SELECT key FROM item_keys WHERE key {AMONG}", keys)}
@@ -74,14 +80,18 @@ def failure(row: B, failed: Entry | NormalizedEntry, digest: str, error: Excepti
     )
 
 
-def _waiting(run: Run, table: str, shape: type[B], stage: Stage) -> Iterator[dict[int, B]]:
-    for page in pages(run.db, f"SELECT id, payload FROM {table} WHERE id", f"SELECT id, size FROM {table}"):
-        rows = {}
-        for row in page:
-            try:
-                rows[row["id"]] = msgspec.json.decode(row["payload"], type=shape)
-            except (ValueError, RecursionError) as error:
-                name = f"row {row['id']} of {table}"
-                damaged = Failure(key=name, stage=stage, error=error, title=name, payload=row["payload"])
-                run.db.apply([set_aside.add(run, [damaged]), once(f"DELETE FROM {table} WHERE id = ?", row["id"])])
-        yield rows
+def _pages(run: Run, table: str, columns: str) -> Iterator[list[Row]]:
+    return pages(run.db, f"SELECT id, {columns} FROM {table} WHERE id", f"SELECT id, size FROM {table}")
+
+
+def _decoded(run: Run, table: str, page: list[Row], shape: type[B]) -> dict[int, B]:
+    """A row that cannot be decoded is set aside."""
+    rows = {}
+    for row in page:
+        try:
+            rows[row["id"]] = msgspec.json.decode(row["payload"], type=shape)
+        except (ValueError, RecursionError) as error:
+            name, stage = f"row {row['id']} of {table}", Stage.NORMALIZED if table == "raw_rows" else Stage.VERSIONED
+            damaged = Failure(key=name, stage=stage, error=error, title=name, payload=row["payload"])
+            run.db.apply([set_aside.add(run, [damaged]), once(f"DELETE FROM {table} WHERE id = ?", row["id"])])
+    return rows
