@@ -10,6 +10,7 @@ import msgspec
 
 from frontier_assets.archive.lookup import find_item
 from frontier_assets.docket.content import Content
+from frontier_assets.docket.crawl.sql import last_unread
 from frontier_assets.model import InputError, Item, ItemKind, Original, StoreError, sha256
 from frontier_assets.store import evidence
 from frontier_assets.store.run import Run
@@ -39,6 +40,7 @@ class StoredVersion:
     text: str
     notice: Content | None  # its parts, if the item is a notice
     originals: list[Original]
+    unread: list[str]  # remarks on what was not read of a notice
 
     @property
     def reference(self) -> str:
@@ -56,7 +58,11 @@ def find_version(run: Run, reference: str) -> StoredVersion:
         raise InputError(f"Item {item.id} has {counted(len(versions), 'version')}, and none is number {number}.")
     [row] = run.db.rows("SELECT content, details FROM item_versions WHERE id = ?", version.id)
     notice = Content.of(version.title, row["content"], row["details"]) if item.kind is ItemKind.NOTICE else None
-    return StoredVersion(item, versions, version, row["content"], notice, evidence.originals_of(run.db, version.id))
+    unread = list(notice.remarks()) if notice else []
+    if notice and number == item.version:
+        unread[:0] = last_unread(run.db, item.id)
+    originals = evidence.originals_of(run.db, version.id)
+    return StoredVersion(item, versions, version, row["content"], notice, originals, unread)
 
 
 def write_originals(run: Run, chosen: StoredVersion, folder: Path) -> list[Path]:

@@ -62,5 +62,4 @@ def _facts(chosen: StoredVersion, zone: ZoneInfo) -> Iterator[tuple[str, object]
     yield "Deadline", notice and notice.deadline
     yield "Placed", f"{placement.tier}, {placement.category}: {placement.rule or 'not yet classified'}{words}"
     yield "Used in", item.used_in_issue and f"issue {item.used_in_issue}"
-    for file in notice.files if notice else ():
-        yield "Unread", file.unreadable and f"{file.name} is {file.unreadable}"
+    yield from (("Unread", remark) for remark in chosen.unread)

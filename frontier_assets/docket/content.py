@@ -1,6 +1,7 @@
 """A notice's parts. A stored version has their words in its text, and their structure in its details."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -10,11 +11,16 @@ from typing import Self
 import msgspec
 
 from frontier_assets.model import Json, sha256
-from frontier_assets.readers.documents.unreadable import Unreadable
+from frontier_assets.readers.documents.unreadable import Unreadable, UnreadPart
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.plain import one_line
 
-_CONSULTATION = re.compile("征(?:求|集|询).*意见")
+_CONSULTATION = re.compile("[征徵](?:求|集|询|詢).*意[见見]")
+_REPORT_ON_COMMENTS = re.compile(
+    "(?:[征徵][求集询詢].*意[见見]|意[见見][征徵][求集])(?:稿|建[议議])?的?"
+    "(?:.{0,4}(?:情[况況]|[结結]果|[采採][纳納])|反[馈饋](?:$|[说說]明|[报報]告|的?公[告示]))|意[见見].{0,4}[采採][纳納]情[况況]"
+)
+_QUOTED = re.compile(r"《[^《》]*》|\([^()]*\)")
 _FILE_HEADING = "\n\n## 附件："
 _BLANK_LINES = re.compile(r"\n\n+")
 
@@ -28,6 +34,9 @@ class File:
     sha256: str | None = None  # None when its bytes were not fetched
     text: str = ""
     unreadable: Unreadable | None = None
+    unread: tuple[UnreadPart, ...] = ()  # what `text` leaves out
+    is_page: bool = False  # a web page linked as an attachment
+    unsure: tuple[int, ...] = ()  # for a page: as in `Content`
 
     @property
     def too_large(self) -> bool:
@@ -37,7 +46,11 @@ class File:
     def digest(self) -> str:
         if self.sha256 is None:
             return sha256(f"unfetched {self.too_large} {canonical(self.name)}")
-        return self.sha256 if self.unreadable else sha256(canonical(self.text))
+        return self.sha256 if self.unreadable else sha256(" ".join((canonical(self.text), *self.unread_digests)))
+
+    @property
+    def unread_digests(self) -> list[str]:
+        return sorted(part.digest for part in self.unread)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +59,7 @@ class Page:
 
     url: str
     sha256: str
+    is_frame: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +68,7 @@ class Content:
 
     title: str
     body: str = ""
+    unsure: tuple[int, ...] = ()  # the numbers of the body's lines that lie before or after a page's sure ones
     files: tuple[File, ...] = ()
     pages: tuple[Page, ...] = ()
     consultation: bool = False
@@ -96,6 +111,16 @@ class Content:
         """Nothing but its row on the board has been read."""
         return not (self.pages or self.files)
 
+    def remarks(self) -> Iterator[str]:
+        """What was not read of its files. One that was not available is a failure of the fetch."""
+        for file in self.files:
+            if file.unreadable and file.unreadable is not Unreadable.NOT_AVAILABLE:
+                watched = "so only its bytes are compared" if file.sha256 else "so it is not read"
+                yield f"{file.name} is {file.unreadable}, {watched}"
+            elif file.unread:
+                more = f" (and {len(file.unread) - 1} more)" if file.unread[1:] else ""
+                yield f"in {file.name}, {file.unread[0]}{more}"
+
     @cached_property
     def digests(self) -> tuple[str, ...]:
         """One hash for each part that can change alone. A file's name and position mean nothing."""
@@ -109,7 +134,12 @@ class Content:
 
 
 def asks_for_comments(title: str) -> bool:
-    return bool(_CONSULTATION.search(canonical(title)))
+    return bool(_CONSULTATION.search(canonical(title))) and not reports_on_comments(title)
+
+
+def reports_on_comments(title: str) -> bool:
+    """Such as 关于《…》公开征求意见情况的反馈. It may repeat the deadline, but asks for nothing."""
+    return bool(_REPORT_ON_COMMENTS.search(_QUOTED.sub("", canonical(title[:300]))))
 
 
 def _packed(text: str) -> str:

@@ -48,11 +48,13 @@ def detect_changes(run: Run) -> int:
     # Imported here because it loads the page reader, which commands that only show the docket do not need.
     from frontier_assets.docket.detect.judging import judge_sightings
 
-    accepted, found = judge_sightings(run, sightings)
+    judged = judge_sightings(run, sightings)
+    found = judged.changes
     run.db.apply(
         [
             *crawl_sql.save_tracking([(one.item_id, one.tracked_before, one.tracked) for one in sightings]),
-            *docket_sql.save_accepted(accepted),
+            *docket_sql.save_accepted(judged.accepted),
+            *docket_sql.save_doubts(judged.doubts, judged.settled, run.now),
             *(_record_and_alert(run, found) if found else ()),
             docket_sql.drop_sightings(sightings[-1].id),
         ]

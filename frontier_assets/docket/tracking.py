@@ -1,13 +1,17 @@
 """What the crawler remembers of each notice between polls. These records are stored as JSON."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum, auto
 
 from msgspec import Struct, field
 
+from frontier_assets.docket.board_model import Place
 from frontier_assets.docket.content import Content
+from frontier_assets.docket.edges import Move
 from frontier_assets.model import Validators
+from frontier_assets.text.plain import shorten
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +22,7 @@ class FileLink:
     url: str
     validators: Validators | None = None
     digest: str | None = None
+    is_offered: bool = False  # by a linked page, and not by the notice's own
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,9 +31,12 @@ class FetchCache:
 
     digest: str = ""  # of the version that it is valid for
     selectors: str = ""  # a hash of those that the page was parsed with
+    reader: int = 0  # the READER_VERSION that parsed it
     validators: Validators | None = None
     links: tuple[FileLink, ...] = ()
     by_selector: bool = False  # the body was found by a profile's or the user's selector
+    site_fields: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()  # remarks on its pages
 
 
 class TrackedNotice(Struct, frozen=True, kw_only=True):
@@ -46,6 +54,9 @@ class TrackedNotice(Struct, frozen=True, kw_only=True):
     until: date | None = None  # the last day on which it is fetched though off the first page
     incomplete: bool = False  # its page or a file is still to be fetched
     cache: FetchCache | None = field(default=None, name="memory")
+    places: tuple[Place, ...] = ()
+    unread: tuple[str, ...] = ()  # remarks on what the last fetch did not read, besides `Content.remarks`
+    has_keyword: bool = False  # it is on the docket because it had one
     recheck_on: date | None = None  # for one that is edited in place: when it is next fetched, wherever it is listed
 
     def recheck_is_due(self, today: date) -> bool:
@@ -62,6 +73,20 @@ class StoredNotice:
     content: Content | None  # loaded only for notices that are likely to be fetched again
 
 
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """Lines at the edge of a notice that changed, and may be either its own or its site's."""
+
+    before: str
+    after: str
+
+    @classmethod
+    def of(cls, moves: Sequence[Move]) -> "Doubt | None":
+        sides = ([move.before for move in moves], [move.after for move in moves])
+        before, after = (shorten(" / ".join(line.text for line in side if line), 200) for side in sides)
+        return cls(before, after) if moves else None
+
+
 class Presence(StrEnum):
     READ = auto()
     GONE = auto()  # missing from a healthy list, and its page is gone too
@@ -73,3 +98,4 @@ class SightingFacts(Struct, frozen=True):
 
     presence: Presence
     tracked: TrackedNotice | None = field(default=None, name="watch")  # None when it has not changed
+    doubt: Doubt | None = None  # about a field of the site's, which no version holds

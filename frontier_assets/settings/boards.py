@@ -24,7 +24,7 @@ class BoardSelectors(Section):
 
 class Board(Section):
     url: Url
-    docket: bool = False
+    docket: bool | Literal["keywords"] = False
     selectors: BoardSelectors = BoardSelectors()
 
 

@@ -13,6 +13,7 @@ class ReportKind(StrEnum):
 
     ITEM = auto()  # a row of items
     CHANGE = auto()  # a row of docket_changes
+    DOUBT = auto()  # a row of docket_doubts
     FINAL_RULE = auto()  # a row of final_rules
     SUGGESTION = auto()  # a publisher, by name
 

@@ -7,6 +7,7 @@ from functools import partial
 
 import msgspec
 
+from frontier_assets.docket.board_model import BoardModel
 from frontier_assets.docket.crawl.lists import ListPage, Site
 from frontier_assets.docket.crawl.profiles import selectors_for
 from frontier_assets.docket.identity import address
@@ -34,6 +35,7 @@ class BoardState:
     redirected_to: str | None = None
     misfit: bool = False
     failed_pagings: int = 0
+    model: BoardModel = field(default_factory=BoardModel)
 
     @classmethod
     def of(cls, subscription: Subscription) -> "BoardState":
@@ -116,7 +118,7 @@ def _catch_up(found: BoardListing, site: Site, page: ListPage, last: BoardState,
         rows=tuple(found.rows),
         read_on=poll.now.date(),
         floor=floor,
-        docket=found.board.docket,
+        docket=bool(found.board.docket),
         redirected_to=page.redirected_to,
         misfit=page.misfit,
     )

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import date
 
+from frontier_assets.docket.board_model import Place
 from frontier_assets.docket.content import Content, asks_for_comments
 from frontier_assets.docket.crawl.boards import BoardListing
 from frontier_assets.docket.identity import address
-from frontier_assets.docket.tracking import FetchCache, StoredNotice
+from frontier_assets.docket.tracking import Doubt, FetchCache, StoredNotice
 from frontier_assets.model import Cause, Original, SourceError
 from frontier_assets.readers.html.board.read import Row
 from frontier_assets.settings.boards import BoardSelectors
@@ -26,6 +27,9 @@ class FetchResult:
     originals: tuple[Original, ...] = ()
     error: SourceError | None = None
     file_failures: list[str] = field(default_factory=list)
+    last_cache: FetchCache | None = None  # if the last poll read it with the same reader and selectors
+    places: tuple[Place, ...] | None = None  # None leaves them as they were
+    doubt: Doubt | None = None
 
 
 @dataclass(kw_only=True)
@@ -44,6 +48,8 @@ class NoticeFetch:
     orphan: bool = False  # its own board has left the config
     is_copy: bool = False  # of a docket item that is listed under another address
     needed: bool = True
+    is_refused_alone: bool = False  # it is off a healthy list, and the site refuses no notice that is on it
+    has_keyword: bool = False  # looked for only if its board asks for one
     result: FetchResult | None = None
 
     @property
@@ -74,7 +80,17 @@ class NoticeFetch:
 
     @property
     def is_dead(self) -> bool:
-        return self.error is not None and (self.error.cause is Cause.MOVED or isinstance(self.error, WrongPageError))
+        if self.is_refused_alone or isinstance(self.error, WrongPageError):
+            return True
+        return self.error is not None and self.error.cause is Cause.MOVED
+
+    @property
+    def was_overlooked(self) -> bool:
+        """Its row asks for comments, and always did, but an earlier release or config kept it off the docket."""
+        tracked = self.stored.tracked if self.stored else None
+        if not (tracked and tracked.on_docket_board and self.listing.board.docket is True):
+            return False
+        return not (tracked.on_docket or tracked.incomplete) and asks_for_comments(tracked.row_title)
 
     @property
     def is_recheck(self) -> bool:

@@ -1,6 +1,8 @@
 """What a board's failed pages mean: a blind board, a dead link, a withdrawal, or a site that has moved."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
 from urllib.parse import urlsplit
 
 from frontier_assets.docket.crawl.boards import BoardListing
@@ -8,9 +10,11 @@ from frontier_assets.docket.crawl.fetches import NoticeFetch
 from frontier_assets.docket.identity import same_site
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.readers.html.notice.read import GoneError
-from frontier_assets.text.plain import shorten
+from frontier_assets.text.links import is_walled
+from frontier_assets.text.plain import counted, shorten
 
 _WARNINGS_SHOWN = 3
+_REMARKS_SHOWN = 8
 _SHUT_OUT = {Cause.BLOCKED, Cause.RATE_LIMITED, Cause.OUT_OF_TIME}
 
 
@@ -34,9 +38,38 @@ def assess(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> tuple[Sourc
     return failure, warnings
 
 
+def not_read(fetch: NoticeFetch) -> Iterator[str]:
+    """What this fetch left unread, besides what the content says of its files."""
+    if is_walled(fetch.url):
+        yield "only its row is read, because WeChat and Zhihu are never fetched"
+    elif fetch.error:
+        yield f"its page is not read ({fetch.error})"
+    elif fetch.result:
+        yield from (*fetch.result.cache.unread, *fetch.result.file_failures)
+
+
+def remarks(on_docket: Sequence[NoticeFetch]) -> list[str]:
+    """A line for each thing on the docket that was not read, unless `assess` tells of it."""
+    names = defaultdict(list)
+    for fetch in (one for one in on_docket if one.result and not _failure(one)):
+        assert fetch.result
+        failures, of_files = fetch.result.file_failures, fetch.content.remarks() if fetch.content else ()
+        if texts := [text for text in (*not_read(fetch), *of_files) if text not in failures]:
+            more = f"; and {len(texts) - _WARNINGS_SHOWN} more" if texts[_WARNINGS_SHOWN:] else ""
+            names["; ".join(texts[:_WARNINGS_SHOWN]) + more].append(_name(fetch))
+    lines = [
+        f"{first}{' and ' + counted(len(others), 'other') if others else ''}: {text}"
+        for text, (first, *others) in names.items()
+    ]
+    if len(lines) > _REMARKS_SHOWN:
+        rest = sum(map(len, list(names.values())[_REMARKS_SHOWN - 1 :]))
+        lines[_REMARKS_SHOWN - 1 :] = [f"and {rest} more notices read in part; `frontier show` says what each lacks"]
+    return lines
+
+
 def gone_and_lost(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> tuple[set[str], dict[str, str]]:
     """The keys of the notices that are gone, and the titles by key of those that were lost in a change of address."""
-    if listing.error or not listing.rows or _mostly_fails(listing, fetches):
+    if listing.error or not listing.state or _mostly_fails(listing, fetches):
         return set(), {}
     vanished = [fetch for fetch in fetches if fetch.stored and _has_vanished(listing, fetch)]
     if not vanished or not _site_changed_addresses(fetches):
@@ -81,7 +114,7 @@ def _has_vanished(listing: BoardListing, fetch: NoticeFetch) -> bool:
     if not (fetch.page_optional or (fetch.previous and fetch.previous.row_only)):
         return fetch.is_dead
     # Its page proves nothing, so it is gone only if the list still reaches back past it.
-    last = listing.rows[-1].published
+    last = listing.rows[-1].published if listing.rows else date.min
     return not fetch.orphan and (listing.whole or bool(fetch.published and last and fetch.published > last))
 
 

@@ -1,32 +1,43 @@
 """Fetches one notice: its pages, then its files. Bytes that were seen before are not parsed again."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from frontier_assets.docket.content import Content, Page, asks_for_comments
+from frontier_assets.docket.content import Content, asks_for_comments, reports_on_comments
+from frontier_assets.docket.crawl.continuations import fetch_rest, is_file
 from frontier_assets.docket.crawl.fetches import FetchResult, NoticeFetch, WrongPageError
 from frontier_assets.docket.crawl.files import fetch_files, read_file
 from frontier_assets.docket.crawl.json_notices import drawn_page
-from frontier_assets.docket.crawl.pages import deadline_in, hints_for, links_in, read_page, went_home
+from frontier_assets.docket.crawl.pages import (
+    READER_VERSION,
+    deadline_in,
+    follow,
+    frame_links,
+    hints_for,
+    links_in,
+    pictures_in,
+    read_page,
+    site_fields_in,
+    text_in,
+    went_home,
+)
 from frontier_assets.docket.crawl.profiles import selectors_hash
 from frontier_assets.docket.identity import address, resembles, same_title
 from frontier_assets.docket.tracking import FetchCache
 from frontier_assets.model import Cause, Original, SourceError, Validators, sha256
 from frontier_assets.net.fetcher import Reply
-from frontier_assets.readers.html.error_pages import refusal
-from frontier_assets.readers.html.notice.read import Hints, Notice
+from frontier_assets.readers.html.error_pages import ElsewhereError, refusal
 from frontier_assets.readers.html.page_regions import is_surely_notice_text
+from frontier_assets.readers.html.records import Hints, Notice
 from frontier_assets.sources.poll import Poll, as_source_error
 from frontier_assets.text.decode import decode_page
 from frontier_assets.text.links import is_walled
 from frontier_assets.text.meaning import canonical
-from frontier_assets.text.plain import shorten
+from frontier_assets.text.plain import counted, shorten
 
-MAX_PAGES = 30
 _TRUST_WHEN_RECHECKING = timedelta(days=90)  # the usual week would make every monthly request a full one
-_FILE_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"Rar!")
 _ONE_PHRASE, _ONE_MESSAGE, _SHORT_PAGE = 40, 120, 300  # in characters
 
 
@@ -40,6 +51,7 @@ def fetch_notice(poll: Poll, fetch: NoticeFetch) -> FetchResult:
             return FetchResult(_without_page(fetch))
         result = _download(poll, fetch, cache) or _download(poll, fetch, replace(cache, validators=None))
         assert result
+        result.last_cache = cache if cache.reader else None
     except Exception as error:
         result = FetchResult(_without_page(fetch), cache, error=as_source_error(error))
     # Packing here keeps less in memory, and runs beside the other threads.
@@ -59,8 +71,10 @@ def _valid_cache(fetch: NoticeFetch) -> FetchCache:
     stored = fetch.stored
     if not (stored and stored.content and (cache := stored.tracked.cache) and cache.digest == stored.digest):
         return FetchCache()
+    if cache.reader != READER_VERSION:
+        return replace(cache, reader=0, validators=None, links=())
     if cache.selectors != selectors_hash(fetch.selectors):
-        return replace(cache, validators=None)
+        return replace(cache, reader=0, validators=None)
     if cache.validators and stored.tracked.url != fetch.url:
         return replace(cache, validators=Validators(body_hash=cache.validators.body_hash))
     return cache
@@ -79,13 +93,12 @@ def _download(poll: Poll, fetch: NoticeFetch, cache: FetchCache) -> FetchResult 
     unchanged = reply.unchanged and fetch.stored and address(fetch.url) == address(fetch.stored.tracked.url)
     if unchanged and cache.digest:
         result = FetchResult(previous, replace(cache, validators=reply.validators))
-    elif reply.body.startswith(_FILE_SIGNATURES):  # some rows link straight to a document
-        title = fetch.title or fetch.url
-        bare = Content(title=title, files=(read_file(title, reply.url, reply.body),))
-        result = FetchResult(bare, FetchCache(validators=reply.validators), downloads={sha256(reply.body): reply.body})
     else:
-        result = _read_pages(poll, fetch, reply)
+        first = reply
+        reply, result = follow(poll.fetcher.get, first, lambda one: _read(poll, fetch, one))
         _check_same_notice(fetch, result, cache)
+        if reply is not first:  # an unchanged redirect says nothing of where it leads
+            result.cache = replace(result.cache, validators=None)
     content = result.content
     assert content
     if content.pages:
@@ -107,28 +120,41 @@ def _says_the_same(new: Content, old: Content, fetch: NoticeFetch) -> bool:
     return first == second or replace(new, row_deadline=old.row_deadline).digest == old.digest
 
 
-def _read_pages(poll: Poll, fetch: NoticeFetch, first: Reply) -> FetchResult:
+def _read(poll: Poll, fetch: NoticeFetch, first: Reply) -> FetchResult:
+    if is_file(first):  # some rows link straight to a document
+        title = fetch.title or fetch.url
+        bare = Content(title=title, files=(read_file(title, first.url, first.body),))
+        return FetchResult(bare, FetchCache(validators=first.validators), downloads={sha256(first.body): first.body})
     hints = hints_for(fetch.title, fetch.selectors, fetch.previous)
-    replies, notices = [first], [_read_first_page(fetch, first, hints)]
-    while (url := notices[-1].next_url) and len(replies) < MAX_PAGES and url not in (one.url for one in replies):
-        try:
-            replies.append(poll.fetcher.get(url))
-            notices.append(read_page(replies[-1].url, replies[-1].body, hints))
-        except SourceError as error:
-            raise SourceError(Cause.TRUNCATED, f"page {len(notices) + 1} of the notice: {error}") from None
+    notice = _read_first_page(fetch, first, hints)
+    pages = fetch_rest(poll.fetcher, first, notice, hints, fetch.previous)
+    notices, (body, unsure) = [one.notice for one in pages.read], text_in(pages.read)
     content = Content(
-        title=notices[0].title or fetch.title,
-        body="\n".join(notice.body for notice in notices),
-        pages=tuple(Page(reply.url, reply.validators.body_hash or "") for reply in replies),
-        heading_deadline=notices[0].deadline or (fetch.previous.heading_deadline if fetch.previous else None),
+        title=notice.title or fetch.title,
+        body=body,
+        unsure=unsure,
+        pages=tuple(one.page for one in pages.read),
+        heading_deadline=notice.deadline or (fetch.previous.heading_deadline if fetch.previous else None),
     )
+    is_followed = fetch.standing_page or any(map(asks_for_comments, (content.title, fetch.title)))
+    links = links_in(notices, body, is_followed=is_followed and fetch.on_docket_board)
+    links += [link for link in frame_links(notices) if link.url in pages.framed_files]
     cache = FetchCache(
-        validators=first.validators if len(replies) == 1 else None,  # an unchanged first page says nothing of the rest
-        links=tuple(links_in(notices)),
-        by_selector=bool(fetch.selectors.body) and "body" not in notices[0].stale_selectors,
+        # An unchanged first page says nothing of the rest.
+        validators=None if notice.frames or notice.next_url else first.validators,
+        links=tuple(links),
+        by_selector=bool(fetch.selectors.body) and "body" not in notice.stale_selectors,
+        site_fields=site_fields_in(notice),
+        unread=(*pages.unread, *_skipped(notices, {link.url for link in links})),
     )
-    downloads = {page.sha256: reply.body for page, reply in zip(content.pages, replies, strict=True)}
-    return FetchResult(content, cache, notices[0].published, downloads)
+    return FetchResult(content, cache, notice.published, pages.downloads)
+
+
+def _skipped(notices: Sequence[Notice], fetched: set[str]) -> Iterator[str]:
+    kinds = (f"{one.kind} ({shorten(one.name, 60)})" if one.name else one.kind for it in notices for one in it.unread)
+    yield from (f"{kind} is not read" for kind in dict.fromkeys(kinds))
+    if pictures := {url for url, _ in pictures_in(notices)} - fetched:
+        yield f"{counted(len(pictures), 'picture')} beside its text {'are' if len(pictures) > 1 else 'is'} not watched"
 
 
 def _read_first_page(fetch: NoticeFetch, reply: Reply, hints: Hints) -> Notice:
@@ -136,6 +162,8 @@ def _read_first_page(fetch: NoticeFetch, reply: Reply, hints: Hints) -> Notice:
         raise SourceError(Cause.EMPTY, "the page is filled in by a script")
     try:
         return read_page(reply.url, reply.body, hints)
+    except ElsewhereError:
+        raise
     except SourceError as error:
         is_other = error.cause is Cause.RESTRUCTURED and not _mentions_title(fetch, reply)
         led_away = error.cause in {Cause.RESTRUCTURED, Cause.EMPTY} and address(reply.url) != address(fetch.url)
@@ -192,4 +220,6 @@ def _with_row(content: Content, fetch: NoticeFetch) -> Content:
     latest = content.text_deadline if content.text_deadline != old.text_deadline else moved or old.deadline
     deadline = latest or content.heading_deadline or row_deadline
     consultation = bool(deadline) or asks_for_comments(content.title) or asks_for_comments(fetch.title)
+    if reports_on_comments(content.title) or reports_on_comments(fetch.title):
+        consultation, deadline = False, None
     return replace(content, row_deadline=row_deadline, deadline=deadline, consultation=consultation)

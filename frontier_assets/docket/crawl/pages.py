@@ -1,21 +1,43 @@
 """Turns the bytes of a notice's pages into text and links. Polls and replays both read through here."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date
+from typing import TypeVar
 from urllib.parse import urlsplit
 
-from frontier_assets.docket.content import Content, File, asks_for_comments
+from frontier_assets.docket.content import Content, File, Page, asks_for_comments
 from frontier_assets.docket.identity import address
 from frontier_assets.docket.tracking import FileLink
+from frontier_assets.model import Cause, SourceError
+from frontier_assets.net.fetcher import Reply
 from frontier_assets.readers.deadlines import find_deadline
-from frontier_assets.readers.html.notice.read import Hints, Notice, Selectors, read_notice
+from frontier_assets.readers.html.error_pages import ElsewhereError
+from frontier_assets.readers.html.notice import read
+from frontier_assets.readers.html.records import Hints, Notice, Picture, Role, Selectors, body_of
 from frontier_assets.settings.boards import BoardSelectors
 from frontier_assets.text.decode import decode_page
+from frontier_assets.text.links import is_walled
+from frontier_assets.workers import bounded
 
+# Raise this when the readers come to find more. Each followed notice is then read afresh, as a baseline.
+READER_VERSION = 1
 # With less text than this, the notice is in its images or its first file.
-_SHORT_BODY = 120
+SHORT_BODY = 120
+_MOST_REDIRECTS = 3
 _HOME = re.compile(r"/*(?:(?:index|default|home)\.\w+)?")
+# MIIT's editors paste links to an inner host, which refuses the public. Its own pages rewrite them the same way.
+_INNER_HOST = ("//jyhwzhq.miit.gov.cn/", "//www.miit.gov.cn/")
+
+T = TypeVar("T")
+read_notice = bounded(read.read_notice)
+
+
+@dataclass(frozen=True, slots=True)
+class ReadPage:
+    page: Page
+    notice: Notice
 
 
 def hints_for(title: str, selectors: BoardSelectors, previous: Content | None) -> Hints:
@@ -27,18 +49,75 @@ def read_page(url: str, data: bytes, hints: Hints) -> Notice:
     return read_notice(decode_page(data), url, hints)
 
 
-def links_in(notices: Sequence[Notice]) -> list[FileLink]:
-    links = [FileLink(file.name, file.url) for notice in notices for file in notice.attachments]
-    body = "".join(notice.body for notice in notices)
+def follow(
+    get: Callable[[str], Reply], reply: Reply, read: Callable[[Reply], T], hops: int = _MOST_REDIRECTS
+) -> tuple[Reply, T]:
+    """Read a reply, or the one that it leads to by a meta refresh, a script or a frameset."""
+    try:
+        return reply, read(reply)
+    except ElsewhereError as elsewhere:
+        targets = elsewhere.urls[:_MOST_REDIRECTS]
+    errors = []
+    for url in targets:
+        try:
+            if not hops or url == reply.url:
+                raise SourceError(Cause.BLOCKED, "the page keeps redirecting")
+            if is_walled(url):
+                raise SourceError(Cause.REFUSED_ADDRESS, "it leads to WeChat or Zhihu, which are never fetched")
+            if went_home(reply.url, url) or went_home(reply.url, (there := get(url)).url):
+                raise SourceError(Cause.MOVED, "it now leads to the site's home page")
+            return follow(get, there, read, hops - 1)
+        except SourceError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def text_in(pages: Sequence[ReadPage]) -> tuple[str, tuple[int, ...]]:
+    """The text of all the pages, and the numbers of the lines that lie outside each page's sure ones."""
+    lines: list[str] = []
+    unsure: list[int] = []
+    for one in pages:
+        parts = [part for part in one.notice.parts if part.role is not Role.SITE]
+        core = [at for at, part in enumerate(parts) if part.role is Role.CORE]
+        # A notice may have no sure line at all, and a frame with none is a widget.
+        start, end = (core[0], core[-1] + 1) if core else (0, 0 if one.page.is_frame else len(parts))
+        for span, is_sure in ((parts[:start], False), (parts[start:end], True), (parts[end:], False)):
+            found = list(filter(None, body_of(span).split("\n")))
+            unsure += () if is_sure else range(len(lines), len(lines) + len(found))
+            lines += found
+    return "\n".join(lines), tuple(unsure)
+
+
+def site_fields_in(notice: Notice) -> tuple[str, ...]:
+    """The labelled lines that the reader takes for the site's. One of them may yet be the notice's last line."""
+    lines = body_of(part for part in notice.parts if part.role is Role.SITE).split("\n")
+    return tuple(line for line in lines if len(line) < 100 and ("：" in line or ":" in line))[:12]
+
+
+def links_in(notices: Sequence[Notice], body: str, *, is_followed: bool = True) -> list[FileLink]:
+    """The files to fetch, with the pictures that stand in for the text or, in a followed notice, stand within it."""
+    links = [FileLink(file.name, file.url.replace(*_INNER_HOST)) for notice in notices for file in notice.attachments]
     lacks_its_draft = not links and any(asks_for_comments(notice.title) for notice in notices) and "第一条" not in body
-    if len(body) < _SHORT_BODY or lacks_its_draft:
-        images = (url for notice in notices for url in notice.images)
-        links += [FileLink(f"image {number}", url) for number, url in enumerate(images, 1)]
+    for number, (url, role) in enumerate(pictures_in(notices), 1):
+        if len(body) < SHORT_BODY or lacks_its_draft or (is_followed and role is Role.CORE):
+            links.append(FileLink(f"image {number}", url))
     return list({link.url: link for link in links}.values())
 
 
+def pictures_in(notices: Sequence[Notice]) -> Iterator[tuple[str, Role]]:
+    for part in (part for notice in notices for part in notice.parts):
+        if isinstance(part.block, Picture) and part.role is not Role.SITE:
+            yield part.block.url, part.role
+
+
+def frame_links(notices: Sequence[Notice]) -> list[FileLink]:
+    """A frame may prove to hold a file."""
+    urls = dict.fromkeys(url for notice in notices for url in notice.frames)
+    return [FileLink(f"embedded file {number}", url) for number, url in enumerate(urls, 1)]
+
+
 def deadline_in(body: str, files: Sequence[File], published: date | None) -> date | None:
-    in_file = files[0].text if files and len(body) < _SHORT_BODY else ""
+    in_file = files[0].text if files and len(body) < SHORT_BODY else ""
     return find_deadline(body, published) or (find_deadline(in_file, published) if in_file else None)
 
 

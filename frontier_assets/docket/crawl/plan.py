@@ -8,6 +8,7 @@ from functools import partial
 from frontier_assets.docket.crawl.boards import BoardListing
 from frontier_assets.docket.crawl.fetches import NoticeFetch
 from frontier_assets.docket.crawl.moves import MissingNotices
+from frontier_assets.docket.crawl.noise import settle_noise
 from frontier_assets.docket.crawl.notices import fetch_notice
 from frontier_assets.docket.crawl.profiles import rows_stand_alone, selectors_for
 from frontier_assets.docket.identity import address, same_site
@@ -16,9 +17,11 @@ from frontier_assets.model import Cause
 from frontier_assets.readers.html.board.read import Row
 from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.sources.poll import Poll
+from frontier_assets.tiers.keywords import Keywords
 
 # After these, asking the same site for every notice would only waste the run's time.
 _SITE_IS_DOWN = {Cause.TIMEOUT, Cause.UNREACHABLE, Cause.RATE_LIMITED, Cause.OUT_OF_TIME, Cause.NEEDS_SECRET}
+_REFUSALS = {401, 403}
 
 
 class FetchPlan:
@@ -43,7 +46,24 @@ class FetchPlan:
         moved = self._find_moved(listed, unlisted, missing)
         _fetch_all(poll, pool, moved)
         moved_keys = {fetch.key for fetch in moved}
-        return [*listed, *(fetch for fetch in unlisted if fetch.key not in moved_keys)]
+        fetches = [*listed, *(fetch for fetch in unlisted if fetch.key not in moved_keys)]
+        by_board = defaultdict(list)
+        for fetch in fetches:
+            by_board[fetch.listing.board.url].append(fetch)
+        for url, listing in self._listings.items():
+            settle_noise(poll, pool, listing, by_board[url])
+            _find_refused_alone(listing, by_board[url])
+        self._find_keywords(poll, fetches)
+        return fetches
+
+    def _find_keywords(self, poll: Poll, fetches: Sequence[NoticeFetch]) -> None:
+        """Under `docket: keywords`. A notice that has had one stays on the docket if it is edited out."""
+        asked = [fetch for fetch in fetches if fetch.listing.board.docket == "keywords"]
+        keywords = Keywords(poll.settings.keywords) if asked else None
+        for fetch in asked:
+            texts = (fetch.title, fetch.content.title, fetch.content.text) if fetch.content else ()
+            had_one = bool(fetch.stored and fetch.stored.tracked.has_keyword)
+            fetch.has_keyword = had_one or bool(keywords and any(map(keywords.find, texts)))
 
     def _listed(self) -> Iterator[NoticeFetch]:
         by_address = {one.tracked.key: one for one in self._stored}
@@ -59,7 +79,7 @@ class FetchPlan:
                 standing_page=row is None,
                 page_optional=rows_stand_alone(board.url),
                 on_first_page=on_first_page,
-                on_docket_board=board.docket,
+                on_docket_board=bool(board.docket),
             )
             _identify(fetch, by_address.get(address(fetch.url)))
             if fetch.key not in done:
@@ -84,7 +104,7 @@ class FetchPlan:
 
     def _board_is_docket(self, tracked: TrackedNotice) -> bool:
         """When the config drops a board its notices are still followed, but a dropped standing page is not."""
-        return board.docket if (board := self._boards.get(tracked.board)) else tracked.board != tracked.url
+        return bool(board.docket) if (board := self._boards.get(tracked.board)) else tracked.board != tracked.url
 
     def _unlisted(self, stored: StoredNotice) -> NoticeFetch | None:
         tracked = stored.tracked
@@ -113,7 +133,9 @@ class FetchPlan:
 
     def _nearest_listing(self, url: str) -> BoardListing:
         """The board that reports on a notice whose own has left the config: one on the same site, if there is one."""
-        ranks = {key: (same_site(key, url), bool(one.rows), one.board.docket) for key, one in self._listings.items()}
+        ranks = {
+            key: (same_site(key, url), bool(one.rows), bool(one.board.docket)) for key, one in self._listings.items()
+        }
         return self._listings[max(ranks, key=ranks.__getitem__)]
 
     def _find_moved(
@@ -145,8 +167,18 @@ def _identify(fetch: NoticeFetch, stored: StoredNotice | None) -> None:
     if stored:
         fetch.stored, tracked = stored, stored.tracked
         may_alert = tracked.on_docket or not tracked.on_docket_board or fetch.became_consultation
+        may_alert |= fetch.was_overlooked
         fetch.needed = fetch.standing_page or tracked.incomplete or (fetch.on_docket_board and may_alert)
         fetch.needed |= tracked.recheck_is_due(fetch.listing.today)
+
+
+def _find_refused_alone(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> None:
+    """Some sites answer 403 for a notice that was taken down. A firewall would refuse the listed ones too."""
+    refused = [fetch for fetch in fetches if fetch.error and fetch.error.status in _REFUSALS]
+    others_work = any(fetch.result and not fetch.error for fetch in fetches)
+    is_alone = not any(fetch.row or fetch.standing_page for fetch in refused) and (others_work or len(refused) == 1)
+    for fetch in refused if is_alone and not listing.error else ():
+        fetch.is_refused_alone = not fetch.orphan
 
 
 def _fetch_all(poll: Poll, pool: Executor, fetches: Sequence[NoticeFetch]) -> None:

@@ -9,7 +9,8 @@ from msgspec import structs, to_builtins
 from frontier_assets.docket.content import Content
 from frontier_assets.docket.crawl.boards import OPEN_WITHOUT_DEADLINE, BoardListing
 from frontier_assets.docket.crawl.fetches import NoticeFetch
-from frontier_assets.docket.crawl.health import assess, gone_and_lost, is_wrong_list
+from frontier_assets.docket.crawl.health import assess, gone_and_lost, is_wrong_list, not_read, remarks
+from frontier_assets.docket.crawl.pages import READER_VERSION
 from frontier_assets.docket.crawl.profiles import selectors_hash
 from frontier_assets.docket.tracking import Presence, SightingFacts, TrackedNotice
 from frontier_assets.model import BEIJING, Entry, ItemKind, Novelty, PollResult, Sighting
@@ -24,16 +25,19 @@ def board_result(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> PollR
     if is_wrong_list(listing, fetches):
         return PollResult(url=listing.board.url, error=error)
     gone, lost = gone_and_lost(listing, fetches)
-    entries, sightings = [], []
+    entries, sightings, followed = [], [], []
     for fetch in (one for one in fetches if one.stored or one.content):
         tracked = structs.replace(_track(fetch), until=None) if fetch.key in lost else _track(fetch)
         changed = fetch.content is not None and (not fetch.stored or fetch.digest != fetch.stored.digest)
         if fetch.content and changed:
             entries.append(_entry(fetch, fetch.content, tracked))
+        if tracked.on_docket and fetch.result:
+            followed.append(fetch)
         same = fetch.stored is not None and tracked == fetch.stored.tracked
         if not same or (tracked.on_docket and fetch.result):
             presence = Presence.GONE if fetch.key in gone else _presence(fetch, changed)
-            sightings.append(Sighting(fetch.key, to_builtins(SightingFacts(presence, None if same else tracked))))
+            facts = SightingFacts(presence, None if same else tracked, fetch.result.doubt if fetch.result else None)
+            sightings.append(Sighting(fetch.key, to_builtins(facts)))
     return PollResult(
         url=listing.board.url,
         entries=entries,
@@ -41,7 +45,7 @@ def board_result(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> PollR
         error=error,
         validators=listing.validators,
         state=to_builtins(listing.state),
-        warnings=[*listing.warnings, *warnings],
+        warnings=[*listing.warnings, *warnings, *remarks(followed)],
         incidents=[*listing.incidents, *(f"lost when the site changed its addresses: {one}" for one in lost.values())],
     )
 
@@ -56,6 +60,8 @@ def _track(fetch: NoticeFetch) -> TrackedNotice:
     result, content = fetch.result, fetch.content
     before = fetch.stored.tracked if fetch.stored else TrackedNotice(key=fetch.key, url=fetch.url)
     is_followed = fetch.standing_page or bool(content and content.consultation) or before.on_docket
+    if fetch.listing.board.docket == "keywords" and not fetch.orphan:
+        is_followed &= fetch.has_keyword
     tracked = structs.replace(
         before,
         url=fetch.url,
@@ -66,6 +72,9 @@ def _track(fetch: NoticeFetch) -> TrackedNotice:
         on_docket_board=fetch.on_docket_board,
         on_docket=fetch.on_docket_board and is_followed,
         news=_is_news(fetch),
+        has_keyword=fetch.has_keyword or before.has_keyword,
+        unread=tuple(not_read(fetch)) if result else before.unread,
+        places=result.places if result and result.places is not None else before.places,
         recheck_on=_recheck_on(fetch, before),
     )
     if not (result and content):
@@ -75,6 +84,7 @@ def _track(fetch: NoticeFetch) -> TrackedNotice:
     if not (tracked.on_docket or incomplete or fetch.standing_page or tracked.recheck_on):
         return structs.replace(tracked, incomplete=False, until=None, cache=None)
     cache = replace(result.cache, digest=fetch.digest, selectors=selectors_hash(fetch.selectors))
+    cache = cache if result.error else replace(cache, reader=READER_VERSION)
     return structs.replace(tracked, incomplete=incomplete, until=_follow_until(fetch, content, tracked), cache=cache)
 
 
@@ -103,7 +113,7 @@ def _follow_until(fetch: NoticeFetch, content: Content, tracked: TrackedNotice) 
 
 def _is_news(fetch: NoticeFetch) -> bool:
     """Settled when a notice is first seen, and again if it comes to a docket board or turns into a consultation."""
-    if fetch.standing_page or fetch.is_copy:
+    if fetch.standing_page or fetch.is_copy or fetch.was_overlooked:
         return False
     before = fetch.stored.tracked if fetch.stored else None
     if before and (not fetch.on_docket_board or (before.on_docket_board and not fetch.became_consultation)):

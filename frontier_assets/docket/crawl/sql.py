@@ -51,6 +51,12 @@ def _stored(row: Row) -> StoredNotice:
     return StoredNotice(json.decode(row["watch"], type=TrackedNotice), row["title"], row["content_hash"], content)
 
 
+def last_unread(db: Database, item_id: int) -> list[str]:
+    """What the last fetch of a notice did not read."""
+    rows = db.rows("SELECT watch FROM notices WHERE item_id = ?", item_id)
+    return [text for row in rows for text in json.decode(row["watch"], type=TrackedNotice).unread]
+
+
 def save_tracking(updates: Sequence[tuple[int, TrackedNotice | None, TrackedNotice]]) -> list[Statement]:
     """Each update is an item, and how it was followed before and after a poll. An item that moved gets its new link."""
     changed = {item_id: after for item_id, before, after in updates if after != before}

@@ -76,6 +76,19 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
+class DoubtLine:
+    """A doubt as the digest shows it: once, however many of a source's notices have it."""
+
+    item_id: int
+    source: str
+    title: str
+    url: str
+    before: str
+    after: str
+    others: int
+
+
+@dataclass(frozen=True, slots=True)
 class Consultation:
     item_id: int
     source: str

@@ -89,6 +89,10 @@ def _files(old: Content, new: Content) -> Iterator[tuple[str, str, list[Differen
             yield f"Attachment replaced: {_name(after)} (compared by bytes, as it is {why})", "", []
         elif clauses := compare(before.text, after.text):
             yield f"Attachment changed: {_name(after)} ({summarise(clauses)})", _name(after), clauses
+        elif before.unread_digests != after.unread_digests:
+            known = before.unread_digests
+            part = next((part for part in after.unread if part.digest not in known), (*before.unread, *after.unread)[0])
+            yield f"Attachment changed: {_name(after)} ({part.name}, compared by bytes, as it is {part.reason})", "", []
 
 
 def _differ(before: File, after: File) -> bool:

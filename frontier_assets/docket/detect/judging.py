@@ -1,18 +1,17 @@
 """Judges the queued sightings in order, and confirms each apparent change against the stored bytes."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from frontier_assets.docket.content import Content
 from frontier_assets.docket.crawl.profiles import selectors_for
-from frontier_assets.docket.detect import findings, sql
+from frontier_assets.docket.detect import sql
 from frontier_assets.docket.detect.changes import AcceptedVersion, Change, SeenVersion, Verdict, accept, judge
 from frontier_assets.docket.detect.replay import needed_originals, replay
-from frontier_assets.docket.detect.site_template import template_lines, without
 from frontier_assets.docket.detect.sql import QueuedSighting
+from frontier_assets.docket.detect.verdicts import compare_readings
 from frontier_assets.docket.identity import address
-from frontier_assets.docket.tracking import Presence
+from frontier_assets.docket.tracking import Doubt, Presence
 from frontier_assets.model import sha256
 from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.store import evidence
@@ -29,20 +28,33 @@ class _Candidate:
 
     sighting: QueuedSighting
     verdict: Verdict
+    accepted: AcceptedVersion | None  # before this sighting
     old: Content
     new: Content
 
 
-def judge_sightings(run: Run, sightings: list[QueuedSighting]) -> tuple[Accepted, list[tuple[Change, list[str]]]]:
-    """The accepted versions that moved, and the changes, not yet numbered, each with its texts before and after."""
+@dataclass
+class Judgement:
+    accepted: Accepted = field(default_factory=dict)  # those that moved
+    changes: list[tuple[Change, list[str]]] = field(default_factory=list)  # not yet numbered; with their texts
+    doubts: list[tuple[int, Doubt]] = field(default_factory=list)  # by item
+    settled: list[tuple[int, Doubt]] = field(default_factory=list)  # doubts that proved to be changes
+
+
+def judge_sightings(run: Run, sightings: list[QueuedSighting]) -> Judgement:
     contents = sql.contents(run.db, _versions_needed(sightings))
-    accepted: Accepted = {}
-    candidates = [found for sighting in sightings if (found := _judge(sighting, contents, accepted))]
-    templates = _templates(sightings, contents) if candidates else {}
-    changes: list[tuple[Change, list[str]]] = []
+    judged = Judgement(doubts=[(one.item_id, one.doubt) for one in sightings if one.doubt and one.tracked.on_docket])
+    candidates = [found for sighting in sightings if (found := _judge(sighting, contents, judged.accepted))]
+    latest = {sighting.item_id: sighting for sighting in sightings}
     for start in range(0, len(candidates), _REPLAYS_A_BATCH):
-        changes += _confirm(run, candidates[start : start + _REPLAYS_A_BATCH], templates, accepted)
-    return accepted, changes
+        batch = candidates[start : start + _REPLAYS_A_BATCH]
+        edits = [one for one in batch if one.verdict.is_edit]
+        originals = evidence.original_bytes(
+            run.db, {key for one in edits for key in needed_originals(one.old, one.new)}
+        )
+        for candidate in batch:
+            _confirm(run, candidate, latest[candidate.sighting.item_id], originals, judged)
+    return judged
 
 
 def _judge(sighting: QueuedSighting, contents: Mapping[int, Content], accepted: Accepted) -> _Candidate | None:
@@ -62,25 +74,13 @@ def _judge(sighting: QueuedSighting, contents: Mapping[int, Content], accepted: 
         accepted[sighting.item_id] = after
     if verdict is Verdict.NOTHING:
         return None
-    return _Candidate(sighting, verdict, contents[(before or seen).version_id], contents[seen.version_id])
+    return _Candidate(sighting, verdict, before, contents[(before or seen).version_id], contents[seen.version_id])
 
 
 def _trusted_parts(content: Content) -> frozenset[str]:
     """A damaged file may be a bad download, so it is no proof of anything new until the next poll brings it again."""
     damaged = {file.digest for file in content.files if file.unreadable and file.unreadable.may_be_bad_download}
     return frozenset(content.digests) - damaged
-
-
-def _templates(sightings: list[QueuedSighting], contents: Mapping[int, Content]) -> dict[tuple[str, str], set[str]]:
-    """The lines that belong to the site and not to its notices, by source and board."""
-    boards, templates = defaultdict(list), {}
-    for one in sightings:
-        if one.accepted and one.presence is Presence.READ:
-            boards[one.source, one.tracked.board].append((one.accepted.version_id, one.version_id))
-    for board, pairs in boards.items():
-        changed = [(contents[old], contents[new]) for old, new in pairs if old in contents and new in contents]
-        templates[board] = template_lines(changed, whole_board=len(changed) == len(pairs))
-    return templates
 
 
 def _versions_needed(sightings: list[QueuedSighting]) -> set[int]:
@@ -96,30 +96,34 @@ def _differs_from_accepted(sighting: QueuedSighting) -> bool:
 
 
 def _confirm(
-    run: Run, candidates: list[_Candidate], templates: Mapping[tuple[str, str], set[str]], accepted: Accepted
-) -> Iterator[tuple[Change, list[str]]]:
+    run: Run, candidate: _Candidate, latest: QueuedSighting, originals: Mapping[str, bytes], judged: Judgement
+) -> None:
     """Parse both versions again, so that a new reader or selector is never taken for the regulator's edit."""
-    edits = [one for one in candidates if one.verdict.is_edit]
-    originals = evidence.original_bytes(run.db, {key for one in edits for key in needed_originals(one.old, one.new)})
-    for candidate in candidates:
-        sighting, tracked, old, new = candidate.sighting, candidate.sighting.tracked, candidate.old, candidate.new
-        if candidate.verdict.is_edit:
-            if isinstance(source := run.settings.sources.get(sighting.source), NoticesSource):
-                old, new = replay(old, new, originals, selectors_for(source, tracked.board), tracked.published)
-            if version := accepted[sighting.item_id]:
-                accepted[sighting.item_id] = replace(version, earlier=version.earlier | {old.digest, *old.digests})
-        template = templates.get((sighting.source, tracked.board), set())
-        if finding := findings.describe(candidate.verdict, without(template, old), without(template, new)):
-            outcome = new.digest if candidate.verdict.is_edit else ""
-            change = Change(
-                item_id=sighting.item_id,
-                version_id=sighting.version_id,
-                source=sighting.source,
-                title=new.title,
-                url=tracked.url,
-                deadline=new.deadline,
-                finding=finding,
-                fingerprint=sha256(f"{address(tracked.url)} {finding.kind} {outcome}")[:20],
-                detected_at=run.now,
-            )
-            yield change, [new.title, new.text, old.title, old.text]
+    sighting, verdict, old, new = candidate.sighting, candidate.verdict, candidate.old, candidate.new
+    item_id, tracked, before = sighting.item_id, sighting.tracked, candidate.accepted
+    if verdict.is_edit:
+        if isinstance(source := run.settings.sources.get(sighting.source), NoticesSource):
+            old, new = replay(old, new, originals, selectors_for(source, tracked.board), tracked.published)
+        if version := judged.accepted[item_id]:
+            judged.accepted[item_id] = replace(version, earlier=version.earlier | {old.digest, *old.digests})
+    has_held = sighting is not latest or (before is not None and before.pending == sighting.digest)
+    outcome = compare_readings(verdict, old, new, stored=candidate.old, places=latest.tracked.places, has_held=has_held)
+    judged.doubts += [(item_id, outcome.doubt)] if outcome.doubt else []
+    if outcome.unconfirmed and outcome.finding:
+        judged.settled.append((item_id, outcome.unconfirmed))
+    elif outcome.unconfirmed and before:
+        judged.doubts.append((item_id, outcome.unconfirmed))
+        judged.accepted[item_id] = replace(before, pending=sighting.digest)
+    if finding := outcome.finding:
+        change = Change(
+            item_id=item_id,
+            version_id=sighting.version_id,
+            source=sighting.source,
+            title=new.title,
+            url=tracked.url,
+            deadline=new.deadline,
+            finding=finding,
+            fingerprint=sha256(f"{address(tracked.url)} {finding.kind} {new.digest if verdict.is_edit else ''}")[:20],
+            detected_at=run.now,
+        )
+        judged.changes.append((change, [new.title, new.text, old.title, old.text]))

@@ -1,50 +1,116 @@
-"""Reads two stored versions of a notice again, with today's readers and the same hints."""
+"""Reads two stored versions of a notice again, with today's readers and the same hints.
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+What one reading fetched and the other only linked is left out of both, so that a better reader changes nothing.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import date
 
-from frontier_assets.docket.content import Content
-from frontier_assets.docket.crawl.files import read_file
-from frontier_assets.docket.crawl.pages import deadline_in, hints_for, links_in, read_page
+from frontier_assets.docket.content import Content, File
+from frontier_assets.docket.crawl.files import read_file, read_linked_page
+from frontier_assets.docket.crawl.pages import (
+    ReadPage,
+    deadline_in,
+    frame_links,
+    hints_for,
+    links_in,
+    read_page,
+    text_in,
+)
+from frontier_assets.docket.identity import address
+from frontier_assets.docket.tracking import FileLink
 from frontier_assets.model import SourceError
+from frontier_assets.readers.html.records import Hints
 from frontier_assets.settings.boards import BoardSelectors
+
+
+@dataclass(frozen=True, slots=True)
+class _Side:
+    stored: Content
+    pages: Sequence[ReadPage]
+    files: Sequence[File]  # under the names that today's reader gives them
+    linked: set[str]  # the names of all that it links
 
 
 def needed_originals(old: Content, new: Content) -> Iterator[str]:
     yield from (page.sha256 for page in (*old.pages, *new.pages))
-    kept = {file.sha256 for file in new.files} | {file.digest for file in new.files}
-    yield from (file.sha256 for file in old.files if file.sha256 and kept.isdisjoint((file.sha256, file.digest)))
+    same = {file.sha256 for file in old.files} & {file.sha256 for file in new.files if not file.is_page}
+    yield from (file.sha256 for file in (*old.files, *new.files) if file.sha256 and file.sha256 not in same)
 
 
 def replay(
     old: Content, new: Content, originals: Mapping[str, bytes], selectors: BoardSelectors, published: date | None
 ) -> tuple[Content, Content]:
     try:
-        files = tuple(
-            read_file(file.name, file.url, originals[file.sha256]) if file.sha256 and file.sha256 in originals else file
-            for file in old.files
+        old_pages, new_pages = (
+            _read_pages(side, hints_for(side.title, selectors, old), originals) for side in (old, new)
         )
-        before, old_links = _read_again(replace(old, files=files), old, originals, selectors, published)
-        after, new_links = _read_again(new, old, originals, selectors, published)
     except SourceError:  # today's reader cannot read what an earlier one could; in doubt, what was stored stands
         return old, new
-    # A link that both pages hold was neither added nor removed, though only one reader may have followed it.
-    overlooked = (old_links & new_links) - ({file.name for file in old.files} & {file.name for file in new.files})
-    overlooked |= {file.name for file in old.files} - old_links - new_links if old.pages else set()
-    kept = [tuple(file for file in side.files if file.name not in overlooked) for side in (before, after)]
-    return replace(before, files=kept[0]), replace(after, files=kept[1])
+    before = _side(old, old_pages, new, originals)
+    after = _side(new, _also_fetched_before(new_pages, old_pages), new, originals)
+    in_both = {file.name for file in before.files} & {file.name for file in after.files}
+    overlooked, linked = (before.linked & after.linked) - in_both, before.linked | after.linked
+
+    def content(side: _Side) -> Content:
+        files = tuple(one for one in side.files if not side.pages or one.name in linked - overlooked)
+        body, unsure = text_in(side.pages)
+        first = side.pages[0].notice if side.pages else None
+        return replace(
+            side.stored,
+            title=(first and first.title) or side.stored.title,
+            body=body,
+            unsure=unsure,
+            files=files,
+            text_deadline=deadline_in(body, files, published),
+            heading_deadline=(first and first.deadline) or side.stored.heading_deadline,
+        )
+
+    return content(before), content(after)
 
 
-def _read_again(
-    stored: Content, old: Content, originals: Mapping[str, bytes], selectors: BoardSelectors, published: date | None
-) -> tuple[Content, set[str]]:
-    """The content as it reads today, and the names of the files that its pages link."""
-    hints = hints_for(stored.title, selectors, old)
-    notices = [read_page(page.url, originals[page.sha256], hints) for page in stored.pages]
-    body = "\n".join(notice.body for notice in notices)
-    title = notices[0].title if notices else stored.title
-    shown = (notices[0].deadline if notices else None) or stored.heading_deadline
-    stated = deadline_in(body, stored.files, published)
-    content = replace(stored, title=title, body=body, text_deadline=stated, heading_deadline=shown)
-    return content, {link.name for link in links_in(notices)}
+def _read_pages(stored: Content, hints: Hints, originals: Mapping[str, bytes]) -> list[ReadPage]:
+    return [
+        ReadPage(page, read_page(page.url, originals[page.sha256], Hints() if page.is_frame else hints))
+        for page in stored.pages
+    ]
+
+
+def _also_fetched_before(new: Sequence[ReadPage], old: Sequence[ReadPage]) -> list[ReadPage]:
+    """The new pages, less the frames and later pages that the old ones led to in vain."""
+    known, kept = {address(one.page.url) for one in old}, list(new)
+    for is_frame in (True, False):
+        olds, news = ([one for one in side if one.page.is_frame is is_frame] for side in (old, new))
+        if is_frame:
+            is_short = len(frame_links([one.notice for one in old])) > len(olds)
+        else:
+            is_short = bool(olds and (url := olds[-1].notice.next_url) and address(url) not in known)
+        if is_short:
+            ranked = sorted(news, key=lambda one: address(one.page.url) not in known)
+            kept = [one for one in kept if one not in ranked[len(olds) :]]
+    return kept
+
+
+def _side(stored: Content, pages: Sequence[ReadPage], newest: Content, originals: Mapping[str, bytes]) -> _Side:
+    notices = [one.notice for one in pages]
+    links = [*links_in(notices, text_in(pages)[0]), *frame_links(notices)]
+    files = []
+    for stored_file in stored.files:
+        name = next((link.name for link in links if address(link.url) == address(stored_file.url)), stored_file.name)
+        file, offered = _read_again(replace(stored_file, name=name), newest, originals)
+        files.append(file)
+        links += offered
+    return _Side(stored, pages, files, {link.name for link in links})
+
+
+def _read_again(file: File, newest: Content, originals: Mapping[str, bytes]) -> tuple[File, list[FileLink]]:
+    if not (file.sha256 and (data := originals.get(file.sha256))):  # the same bytes on both sides
+        twin = next((one for one in newest.files if file.sha256 and one.sha256 == file.sha256), file)
+        return replace(twin, name=file.name, url=file.url), []
+    if not (file.is_page or any(one.is_page and address(one.url) == address(file.url) for one in newest.files)):
+        return read_file(file.name, file.url, data), []
+    with suppress(SourceError):
+        return read_linked_page(file.name, file.url, data)
+    return file, []

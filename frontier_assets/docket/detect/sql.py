@@ -7,8 +7,10 @@ from datetime import date, datetime
 from msgspec import convert, json
 
 from frontier_assets.docket.content import Content
-from frontier_assets.docket.detect.changes import AcceptedVersion, Change, Consultation
-from frontier_assets.docket.tracking import Presence, SightingFacts, TrackedNotice
+from frontier_assets.docket.detect.changes import AcceptedVersion, Change, Consultation, DoubtLine
+from frontier_assets.docket.tracking import Doubt, Presence, SightingFacts, TrackedNotice
+from frontier_assets.model import sha256
+from frontier_assets.store import reports
 from frontier_assets.store.database import AMONG, Database, Row, Statement, as_json, each, once, pages, stamp
 
 
@@ -25,6 +27,7 @@ class QueuedSighting:
     tracked_before: TrackedNotice | None
     tracked: TrackedNotice
     accepted: AcceptedVersion | None  # as stored, before any queued sighting is judged
+    doubt: Doubt | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +56,7 @@ def sightings(db: Database) -> list[QueuedSighting]:
         before = latest.get(row["item_id"]) or (row["watch"] and json.decode(row["watch"], type=TrackedNotice))
         latest[row["item_id"]] = tracked = facts.tracked or before
         identity = (row["id"], row["item_id"], row["source"], row["version_id"], row["digest"])
-        queued.append(QueuedSighting(*identity, facts.presence, before, tracked, _accepted(row)))
+        queued.append(QueuedSighting(*identity, facts.presence, before, tracked, _accepted(row), facts.doubt))
     return queued
 
 
@@ -121,6 +124,29 @@ def changes(db: Database, ids: Iterable[int]) -> list[Change]:
                 LEFT JOIN items ON items.id = change.item_id AND items.title = change.title WHERE change.id"""
     rows = (row for page in pages(db, select, sizes, as_json(wanted)) for row in page)
     return [convert(row | {"finding": json.decode(row["finding"])}, Change) for row in rows]
+
+
+def save_doubts(
+    raised: Iterable[tuple[int, Doubt]], settled: Iterable[tuple[int, Doubt]], now: datetime
+) -> list[Statement]:
+    """Each is an item and a doubt about it. None is told twice, and one that proved to be a change is not told."""
+    rows = [(_doubt_id(item_id, doubt), item_id, doubt.before, doubt.after, stamp(now)) for item_id, doubt in raised]
+    return [
+        each("INSERT OR IGNORE INTO docket_doubts (id, item_id, was, now, seen_at) VALUES (?, ?, ?, ?, ?)", rows),
+        reports.queue(reports.ReportKind.DOUBT, (row[0] for row in rows)),
+        each("DELETE FROM docket_doubts WHERE id = ?", ((_doubt_id(*one),) for one in settled)),
+    ]
+
+
+def doubts(db: Database, ids: Sequence[str]) -> list[DoubtLine]:
+    select = f"""SELECT min(item_id) AS item_id, source, title, url, was AS "before", now AS "after", count(*) - 1 AS others
+                 FROM docket_doubts AS doubt JOIN items ON items.id = item_id
+                 WHERE doubt.id {AMONG} GROUP BY source, was, now ORDER BY 1, seen_at"""
+    return convert(db.rows(select, as_json(ids)), list[DoubtLine]) if ids else []
+
+
+def _doubt_id(item_id: int, doubt: Doubt) -> str:
+    return sha256(f"{item_id}\n{doubt.before}\n{doubt.after}")[:20]
 
 
 def open_consultations(db: Database, sources: Iterable[str], today: date) -> list[Consultation]:

@@ -1,0 +1,127 @@
+"""What is learned of a board and of each notice on it: which lines are the site's, and which keep moving.
+
+These records are stored as JSON. They hold hashes of lines, and no text.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from frontier_assets.docket.edges import Line, Move
+from frontier_assets.model import sha256
+from frontier_assets.text.meaning import canonical
+
+_NOISY = 3  # a place's score, from which it is noise
+_FEWEST_PAGES = 3  # for "on every page" to be evidence
+_LINES_KEPT, _PLACES_KEPT = 200, 40
+# A regulator may well say these on all its notices at once.
+_ABOUT_THE_NOTICE = re.compile("本次|暂停(?!.*(?:服务|访问))|[终中]止|撤[回销]|期限|延[长期]|[少低高]于|超过|://")
+
+
+@dataclass(frozen=True, slots=True)
+class BoardModel:
+    """Each holds `Line.key`s, the latest last."""
+
+    shared: tuple[str, ...] = ()  # at the edges of pages that are no consultations
+    counters: tuple[str, ...] = ()  # whose numbers move
+
+    def with_more(self, shared: Iterable[str], counters: Iterable[str]) -> "BoardModel":
+        pairs = ((self.shared, shared), (self.counters, counters))
+        return BoardModel(*(tuple(dict.fromkeys((*old, *new)))[-_LINES_KEPT:] for old, new in pairs))
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A spot at the edge of one notice where a line has moved."""
+
+    keys: tuple[str, ...]  # of its lines before and after the last move
+    was: str = ""  # a hash of the line before
+    score: int = 1
+    just_moved: bool = False  # at the last poll
+    is_sites: bool = False  # other pages of the board have it too
+
+    @property
+    def is_noise(self) -> bool:
+        return self.score >= _NOISY
+
+
+class Weight(Enum):
+    """What a move at the edge amounts to."""
+
+    NOISE = auto()
+    DOUBT = auto()
+    CHANGE_IF_IT_HOLDS = auto()  # until the next poll, it may be a place that has begun to move
+    CHANGE = auto()
+
+
+def weigh(move: Move, places: Sequence[Place]) -> Weight:
+    place = place_of(move, places)
+    if place and place.is_noise:
+        return Weight.NOISE
+    is_label_and_number = move.is_recount and "。" not in move.lines[0].text
+    if not move.sure or is_label_and_number or (place and place.is_sites):
+        return Weight.DOUBT
+    return Weight.CHANGE_IF_IT_HOLDS if move.is_replacement else Weight.CHANGE
+
+
+def place_of(move: Move, places: Sequence[Place]) -> Place | None:
+    keys = move.keys
+    return next((place for place in reversed(places) if not keys.isdisjoint(place.keys)), None)
+
+
+class BoardEvidence:
+    """What one poll shows across a board: `pages` holds the moves on each page that was read again, if only none."""
+
+    def __init__(self, model: BoardModel, pages: Sequence[Sequence[Move]]) -> None:
+        self._shared = set(model.shared)
+        counts = Counter(keys for page in pages for keys in {move.keys for move in page})
+        self._everywhere = {keys for keys, count in counts.items() if count == len(pages) >= _FEWEST_PAGES}
+        recounts = defaultdict(list)
+        for move in (move for page in pages for move in page if move.is_recount):
+            recounts[move.keys].append(move)
+        # A regulator makes the same edit to each page's sentence, while each page has a count of its own.
+        self.counters = set(model.counters).union(
+            *(
+                keys
+                for keys, moves in recounts.items()
+                if counts[keys] > 1 and (not moves[0].sure or len({_mark(move.after) for move in moves}) > 1)
+            )
+        )
+
+    def places_after(self, moves: Sequence[Move], places: Sequence[Place]) -> tuple[Place, ...]:
+        """One notice's places, once these moves are counted."""
+        known = [place_of(move, places) for move in moves]
+        still = (replace(place, just_moved=False) for place in places if place not in known)
+        return (*still, *map(self._moved, moves, known))[-_PLACES_KEPT:]
+
+    def _moved(self, move: Move, place: Place | None) -> Place:
+        everywhere = move.keys in self._everywhere
+        is_shared = everywhere or any(line.key in self._shared for line in move.lines)
+        is_sites = is_shared and not any(_ABOUT_THE_NOTICE.search(line.text) for line in move.lines)
+        if (move.is_recount and move.keys <= self.counters) or (everywhere and is_sites and not move.sure):
+            score = _NOISY
+        else:
+            score = min(place.score + _evidence_of_noise(move, place), _NOISY) if place else 1
+        is_sites |= bool(place and place.is_sites)
+        return Place(tuple(sorted(move.keys)), _mark(move.before), score, score < _NOISY, is_sites)
+
+
+def moved_again(places: Sequence[Place], first: Sequence[Move], second: Sequence[Move]) -> tuple[Place, ...]:
+    """A place that holds yet another line a moment later is noise. One that is back as it was is a stale cache."""
+    before = {move.after.text: _mark(move.before) for move in first if move.after}
+    again = [move for move in second if move.before and move.after and move.before.text in before]
+    noisy = [place_of(move, places) for move in again if move.before and _mark(move.after) != before[move.before.text]]
+    return tuple(replace(place, score=_NOISY) if place in noisy else place for place in places)
+
+
+def _evidence_of_noise(move: Move, place: Place) -> int:
+    """Two moves in a row make a place noise, as do two counts or any three moves. Caches flip a real edit, too."""
+    if not move.is_replacement or _mark(move.after) == place.was:
+        return 0 if move.sure else 1
+    return 2 if place.just_moved or (move.is_recount and not move.sure) else 1
+
+
+def _mark(line: Line | None) -> str:
+    return sha256(canonical(line.text))[:8] if line else ""

@@ -1,0 +1,78 @@
+"""Fetches the rest of a notice's text: its later pages, and the frames within them."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from frontier_assets.docket.content import Content, Page
+from frontier_assets.docket.crawl.pages import ReadPage, follow, read_page
+from frontier_assets.model import Cause, SourceError, sha256
+from frontier_assets.net.fetcher import Fetcher, Reply
+from frontier_assets.readers.html.records import Hints, Notice
+from frontier_assets.text.links import is_walled
+from frontier_assets.text.plain import shorten
+
+MAX_PAGES = 30
+_FILE_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"Rar!", b"{\\rtf", b"\x89PNG", b"\xff\xd8\xff")
+
+
+@dataclass
+class NoticePages:
+    read: list[ReadPage] = field(default_factory=list)  # each page, followed by its frames
+    downloads: dict[str, bytes] = field(default_factory=dict)
+    framed_files: set[str] = field(default_factory=set)
+    unread: list[str] = field(default_factory=list)
+
+    def add(self, reply: Reply, notice: Notice, *, is_frame: bool) -> None:
+        digest = reply.validators.body_hash or sha256(reply.body)
+        self.read.append(ReadPage(Page(reply.url, digest, is_frame), notice))
+        self.downloads[digest] = reply.body
+
+
+def is_file(reply: Reply) -> bool:
+    return reply.body.startswith(_FILE_SIGNATURES)
+
+
+def fetch_rest(fetcher: Fetcher, first: Reply, notice: Notice, hints: Hints, previous: Content | None) -> NoticePages:
+    """Raises SourceError if text that was read before is missing now, because that would look like a change."""
+    pages, asked, waiting = NoticePages(), {first.url}, deque(_leads(notice, is_frame=False))
+    pages.add(first, notice, is_frame=False)
+    failure = None
+    while waiting:
+        url, is_frame = waiting.popleft()
+        if url in asked:
+            continue
+        if len(asked) >= MAX_PAGES:
+            pages.unread.append(f"its pages and frames after the first {MAX_PAGES} are not read")
+            break
+        asked.add(url)
+        try:
+            reply, found = _fetch(fetcher, url, first.url, Hints() if is_frame else hints)
+        except SourceError as error:
+            if not is_frame:
+                raise SourceError(Cause.TRUNCATED, f"page {len(asked)} of the notice: {error}") from None
+            failure = f"the frame {shorten(url, 100)} is not read ({error})"
+            pages.unread.append(failure)
+            continue
+        if not found:
+            pages.framed_files.add(url)
+        elif all(one.page.url != reply.url for one in pages.read):
+            pages.add(reply, found, is_frame=is_frame)
+            waiting.extendleft(reversed(list(_leads(found, is_frame=is_frame))))
+    if failure and previous and len(pages.read) < len(previous.pages):
+        raise SourceError(Cause.TRUNCATED, failure)
+    return pages
+
+
+def _leads(notice: Notice, *, is_frame: bool) -> Iterator[tuple[str, bool]]:
+    yield from ((url, True) for url in notice.frames)
+    if notice.next_url:
+        yield notice.next_url, is_frame
+
+
+def _fetch(fetcher: Fetcher, url: str, referer: str, hints: Hints) -> tuple[Reply, Notice | None]:
+    """No notice if the reply is a file."""
+    if is_walled(url):
+        raise SourceError(Cause.REFUSED_ADDRESS, "WeChat and Zhihu are never fetched")
+    reply = fetcher.get(url, headers={"Referer": referer})
+    return follow(fetcher.get, reply, lambda one: None if is_file(one) else read_page(one.url, one.body, hints))
