@@ -3,7 +3,6 @@
 These records are stored as JSON. They hold hashes of lines, and no text.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -16,8 +15,6 @@ from frontier_assets.text.meaning import canonical
 _NOISY = 3  # a place's score, from which it is noise
 _FEWEST_PAGES = 3  # for "on every page" to be evidence
 _LINES_KEPT, _PLACES_KEPT = 200, 40
-# A regulator may well say these on all its notices at once.
-_ABOUT_THE_NOTICE = re.compile("本次|暂停(?!.*(?:服务|访问))|[终中]止|撤[回销]|期限|延[长期]|[少低高]于|超过|://")
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +96,7 @@ class BoardEvidence:
     def _moved(self, move: Move, place: Place | None) -> Place:
         everywhere = move.keys in self._everywhere
         is_shared = everywhere or any(line.key in self._shared for line in move.lines)
-        is_sites = is_shared and not any(_ABOUT_THE_NOTICE.search(line.text) for line in move.lines)
+        is_sites = is_shared and not any(line.is_about_notice for line in move.lines)
         if (move.is_recount and move.keys <= self.counters) or (everywhere and is_sites and not move.sure):
             score = _NOISY
         else:

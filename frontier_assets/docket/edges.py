@@ -17,12 +17,17 @@ from frontier_assets.model import sha256
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.numerals import NUMERAL
 
+_CONTACT = r"(?:电话|传真|邮箱|信箱|地址|邮编|联系人)[:为]|\w@\w"
 _FIRM = re.compile(
     rf"^(?:第{NUMERAL}+[条章节]|[一二三四五六七八九十]+、|\({NUMERAL}{{1,3}}\)|\d\d?[.、])"  # a clause
     r"|^(?=.{40}|.*(?:应当|不得|施行|《)).*[。;]$"  # a long sentence, or one that binds or cites
     r"|\d日[\d:时]{0,5}之?前|截止(?:时间|日期)"
-    r"|(?:电话|传真|邮箱|信箱|地址|邮编|联系人)[:为]|\w@\w"
+    rf"|{_CONTACT}"
     r"|\|"  # a table's row
+)
+# A regulator may well say these on all its notices at once, and as their last line.
+_ABOUT_THE_NOTICE = re.compile(
+    rf"^本次.*。|暂停(?!.*(?:服务|访问))|[终中]止|撤[回销]|期限|延[长期]|[少低高]于|超过|://|^\w{{0,4}}(?:{_CONTACT})"
 )
 _LOOSE_LINES = 3  # at each end, the sure lines that evidence can still show to be the site's
 _MOST_MOVES = 30  # more is a redesign or a rewrite, whose lines cannot be paired
@@ -45,6 +50,10 @@ class Line:
     def shape(self) -> str:
         """Its words, whatever its numbers."""
         return _NUMBER.sub("0", canonical(self.text))
+
+    @property
+    def is_about_notice(self) -> bool:
+        return bool(_ABOUT_THE_NOTICE.search(canonical(self.text)))
 
     @property
     def key(self) -> str:
@@ -87,7 +96,9 @@ def moves_between(old: Content, new: Content) -> list[Move]:
     for before, after in pair_files(old.files, new.files) if any(file.is_page for file in new.files) else ():
         if before and after and after.is_page:
             moves += _moves(before, after, (old.files.index(before), new.files.index(after)))
-    return moves
+    # A page that is followed though it is no consultation is there to be edited, at any poll.
+    is_edited_in_place = not (old.consultation or new.consultation)
+    return [move for move in moves if not (is_edited_in_place and all("。" in line.text for line in move.lines))]
 
 
 def field_moves(old: Sequence[str], new: Sequence[str]) -> list[Move]:
@@ -114,6 +125,10 @@ def _split(part: Content | File) -> list[tuple[str, bool]]:
     """Each line, and whether it is sure."""
     text, unsure = part.body if isinstance(part, Content) else part.text, set(part.unsure)
     lines = [(line, at not in unsure) for at, line in enumerate(text.split("\n")) if line]
+    for at in range(len(lines) - 1, -1, -1) if unsure else ():
+        if lines[at][1]:
+            break
+        lines[at] = (lines[at][0], bool(_ABOUT_THE_NOTICE.search(canonical(lines[at][0]))))
     if not (sure := [at for at, (_, is_sure) in enumerate(lines) if is_sure]):
         return lines
     # A count in brackets may share a line with the last sentence.

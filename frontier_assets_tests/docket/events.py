@@ -168,7 +168,7 @@ def the_same_clause_changes_on_every_page(board, step):
 @event()
 def a_tally_that_no_rule_knows_moves_on_some_pages(board, step):
     for number, post in enumerate(board.posts):
-        post.lines.insert(3, f"小红花 {40 + step * number}")
+        post.lines.append(f"小红花 {40 + step * number}")
 
 
 @event({1: "text text"})

@@ -83,8 +83,8 @@ def test_an_upgraded_reader_sends_nothing_and_still_sees_edits(project, poll, bo
 
     def weaker(*arguments):
         notice = read_notice(*arguments)
-        files = notice.attachments if "语音" in notice.title else ()
-        return replace(notice, title=f"{notice.title}_首页", body=notice.body.split("\n", 2)[2], attachments=files)
+        parts = [part for part in notice.parts[2:] if isinstance(part.block, Paragraph) or "语音" in notice.title]
+        return replace(notice, title=f"{notice.title}_首页", parts=tuple(parts))
 
     with monkeypatch.context() as earlier:
         earlier.setattr(pages, "read_notice", weaker)

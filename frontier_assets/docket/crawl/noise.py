@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from frontier_assets.docket.board_model import BoardEvidence, BoardModel, Weight, moved_again, weigh
+from frontier_assets.docket.board_model import BoardEvidence, BoardModel, Place, Weight, moved_again, weigh
 from frontier_assets.docket.crawl.boards import BoardListing, BoardState
 from frontier_assets.docket.crawl.fetches import FetchResult, NoticeFetch
 from frontier_assets.docket.crawl.notices import fetch_notice
@@ -20,6 +20,7 @@ class _Rereading:
 
     fetch: NoticeFetch
     result: FetchResult
+    places: Sequence[Place]  # before this poll
     in_text: list[Move] = field(default_factory=list)
     in_fields: list[Move] = field(default_factory=list)
 
@@ -39,7 +40,7 @@ def settle_noise(poll: Poll, pool: Executor, listing: BoardListing, fetches: Seq
     pages = list(filter(None, map(_rereading, fetches)))
     evidence = BoardEvidence(model.with_more(shared, ()), [page.moves for page in pages])
     for page in pages:
-        page.result.places = evidence.places_after(page.moves, page.fetch.stored.tracked.places)  # type: ignore[union-attr]
+        page.result.places = evidence.places_after(page.moves, page.places)
     in_doubt = [page for page in pages if any(move.is_replacement and not page.is_noise(move) for move in page.moves)]
     list(pool.map(partial(_look_again, poll), in_doubt))
     moved = [page for page in pages if page.moves]
@@ -53,10 +54,11 @@ def settle_noise(poll: Poll, pool: Executor, listing: BoardListing, fetches: Seq
 
 def _rereading(fetch: NoticeFetch) -> _Rereading | None:
     result, old, new = fetch.result, fetch.previous, fetch.content
-    if not (result and result.last_cache and old and new and old.pages) or result.error:
+    if not (fetch.stored and result and result.last_cache and old and new and old.pages) or result.error:
         return None
     in_fields = field_moves(result.last_cache.site_fields, result.cache.site_fields)
-    return _Rereading(fetch, result, [] if new.digests is old.digests else moves_between(old, new), in_fields)
+    in_text = [] if new is old else moves_between(old, new)
+    return _Rereading(fetch, result, fetch.stored.tracked.places, in_text, in_fields)
 
 
 def _look_again(poll: Poll, page: _Rereading) -> None:

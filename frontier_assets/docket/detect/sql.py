@@ -139,7 +139,8 @@ def save_doubts(
 
 
 def doubts(db: Database, ids: Sequence[str]) -> list[DoubtLine]:
-    select = f"""SELECT min(item_id) AS item_id, source, title, url, was AS "before", now AS "after", count(*) - 1 AS others
+    select = f"""SELECT min(item_id) AS item_id, source, title, url, was AS "before", now AS "after",
+                        count(*) - 1 AS others
                  FROM docket_doubts AS doubt JOIN items ON items.id = item_id
                  WHERE doubt.id {AMONG} GROUP BY source, was, now ORDER BY 1, seen_at"""
     return convert(db.rows(select, as_json(ids)), list[DoubtLine]) if ids else []
