@@ -7,7 +7,18 @@ from typing import NamedTuple
 from frontier_assets.store.migrations import MIGRATIONS
 
 # Users' queries rely on these, so they only ever gain columns.
-DOCUMENTED = ("items", "item_versions", "docket_changes", "source_runs", "feeds", "people", "authorships", "lab_papers")
+DOCUMENTED = (
+    "items",
+    "item_versions",
+    "docket_changes",
+    "source_runs",
+    "feeds",
+    "people",
+    "authorships",
+    "lab_papers",
+    "filings",
+    "filing_history",
+)
 
 _TABLE = re.compile(r"^CREATE (?:TABLE|VIEW) (\w+) \((\n.*?)^\)", re.M | re.S)
 _ADDITION = re.compile(r"^ALTER TABLE (\w+) ADD COLUMN (.*)", re.M)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from frontier_assets.archive.catalogue import Column, catalogue
+from frontier_assets.filings.query import LISTED_AT
 from frontier_assets.store.database import Database, Row, pages
 from frontier_assets.store.filters import Filters
 
@@ -66,6 +67,7 @@ DATASETS: dict[str, TableDataset | ViewDataset] = {
     "items": TableDataset("items", "item_versions", _CURRENT, ("content", "details"), "size + 500"),
     "versions": TableDataset("item_versions", "items", _ITEM, ("source", "url"), "size", "fetched_at"),
     "changes": TableDataset("docket_changes", "items", _ITEM, (), "3 * length(finding) + 500", "detected_at"),
+    "filings": TableDataset("filings", "items", _ITEM, ("url",), "2000", LISTED_AT),
     "people": ViewDataset("people"),
     "authorships": ViewDataset("authorships"),
 }

@@ -7,13 +7,14 @@ order. So the store only finds candidates, and they are scored here.
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from frontier_assets.archive.lookup import items_with_link
 from frontier_assets.archive.snippets import MarkedText, mark, snippet
 from frontier_assets.enrich.embeddings.encoder import NoModelError
 from frontier_assets.enrich.embeddings.stage import has_backlog, nearest
-from frontier_assets.model import Item, Tier
+from frontier_assets.filings.query import matching
+from frontier_assets.model import BEIJING, Item, Tier
 from frontier_assets.store import items
 from frontier_assets.store.filters import Filters
 from frontier_assets.store.run import Run
@@ -21,6 +22,7 @@ from frontier_assets.store.search.index import Finder, Match, body
 from frontier_assets.store.search.query import Query, comparable, parse_query
 from frontier_assets.text.links import web_link
 from frontier_assets.text.markdown import to_plain
+from frontier_assets.text.plain import counted
 
 # How many of the newest matches are ranked, at the least.
 TITLE_CANDIDATES = 1000
@@ -74,9 +76,28 @@ def search_archive(
             on_note(f"Searched by words alone: {run.settings.secrets.redact(str(error))}.")
     found = {item.id: item for item in items.by_id(run.db, ranking[:limit])}
     hits = [_hit(query, found[item_id]) for item_id in ranking[:limit]]
+    hits = _with_filings(run, query, filters, hits)[:limit]
     if history and len(hits) < limit:
         hits += [hit for hit in _in_history(run, finder, query, limit) if hit.item.id not in found]
     return hits[:limit]
+
+
+def _with_filings(run: Run, query: Query, filters: Filters, hits: list[Hit]) -> list[Hit]:
+    """A notice that matches by a row of its lists is shown with that row, and under the date of the row's batch."""
+    rows = matching(run.db, query, filters)
+    known = {hit.item.id for hit in hits}
+    more = [_hit(query, item) for item in items.by_id(run.db, rows.keys() - known)]
+    more.sort(key=lambda hit: rows[hit.item.id][0].listed_on, reverse=True)
+
+    def with_row(hit: Hit) -> Hit:
+        if hit.item.id not in rows or (hit.title.marks and hit.item.id in known):
+            return hit
+        newest, *others = rows[hit.item.id]
+        text = newest.line + (f" (and {counted(len(others), 'more row')})" if others else "")
+        listed = datetime.fromisoformat(newest.listed_on).replace(tzinfo=BEIJING)
+        return replace(hit, item=replace(hit.item, published_at=listed), snippet=mark(query, text))
+
+    return list(map(with_row, [*hits, *more]))
 
 
 def _in_history(run: Run, finder: Finder, query: Query, limit: int) -> Iterator[Hit]:

@@ -22,6 +22,7 @@ from frontier_assets.digest.suggestions import queue_suggestions
 from frontier_assets.docket.stage import detect_changes
 from frontier_assets.enrich.embeddings.stage import embed
 from frontier_assets.enrich.stage import enrich
+from frontier_assets.filings.stage import batch_notes, read_filings
 from frontier_assets.ingest.classify import classify, reclassify
 from frontier_assets.ingest.normalize import normalize
 from frontier_assets.ingest.version import version
@@ -84,10 +85,17 @@ def embedded(context: dg.AssetExecutionContext, store: Store) -> None:
     show_today(context, store, {ROW_COUNT: embed(store)})
 
 
+# It goes first, so that an alert can describe a new batch. As a dependency, its failure would hold alerts back.
+@stage(group_name="store", deps=[versioned], op_tags={"dagster/priority": 1})
+def filings(context: dg.AssetExecutionContext, store: Store) -> None:
+    """CAC's registries of algorithms and AI services: one row for each filing, read from stored notices."""
+    show_today(context, store, {f"rows {event}": count for event, count in read_filings(store).items()})
+
+
 @stage(group_name="reports", deps=[versioned])
 def docket_changes(context: dg.AssetExecutionContext, store: Store) -> None:
     """Real changes to consultations. Their alert waits in the outbox for the `docket_alerts` sensor."""
-    show_today(context, store, {"changes": detect_changes(store)})
+    show_today(context, store, {"changes": detect_changes(store, partial(batch_notes, store))})
     show_rows(context, store, DatedRows("docket_changes", "detected_at"))
 
 
@@ -112,7 +120,7 @@ def enriched(context: dg.AssetExecutionContext, store: Store) -> None:
 
 @stage(
     group_name="reports",
-    deps=[classified, docket_changes, final_rules, source_suggestions, enriched],
+    deps=[classified, docket_changes, final_rules, filings, source_suggestions, enriched],
     kinds={"python", "email"},
 )
 def digest(context: dg.AssetExecutionContext, config: DigestConfig, store: Store) -> None:

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from frontier_assets.defs.assets import classified, docket_changes
+from frontier_assets.defs.assets import classified, docket_changes, filings
 from frontier_assets.defs.metadata import filled
 from frontier_assets.defs.resources import Store
 from frontier_assets.defs.sources import ascii_key, raw_key
 from frontier_assets.digest.heartbeat import source_health
 from frontier_assets.docket.stage import budget
+from frontier_assets.filings.sql import problems
 from frontier_assets.settings import Settings
 
 
@@ -45,3 +46,10 @@ def alert_rate_budget(store: Store) -> dg.AssetCheckResult:
         description=f"{state.sent} of {state.limit} alerts in 28 days",
         metadata={"sent": state.sent, "limit": state.limit},
     )
+
+
+@dg.asset_check(asset=filings)
+def counts_agree(store: Store) -> dg.AssetCheckResult:
+    """Every row of every list was read, and the counts agree with each list's numbering and each notice's totals."""
+    found = problems(store.db)
+    return dg.AssetCheckResult(passed=not found, description="\n".join(found), metadata={"problems": len(found)})

@@ -12,6 +12,7 @@ class Notice:
     title: str
     published: date
     paragraphs: list[str]
+    table: list[list[str]] = field(default_factory=list)
 
 
 @dataclass
@@ -32,6 +33,8 @@ class Regulator:
         rows = ""
         for notice in reversed(self.notices):
             title, body = escape(notice.title), "".join(f"<p>{escape(text)}</p>" for text in notice.paragraphs)
+            if cells := ["".join(f"<td>{escape(cell)}</td>" for cell in row) for row in notice.table]:
+                body += f"<table><tr>{'</tr><tr>'.join(cells)}</tr></table>"
             rows += f'<li><h5><a href={self.path(notice)} title="{title}">{title}</a></h5>'
             rows += f'<div class="times">{notice.published}</div></li>'
             self.server.routes[self.path(notice)] = self._page(

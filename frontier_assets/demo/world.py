@@ -25,6 +25,15 @@ _MIIT_NOTICES = [
     (8, "关于开展工业节能监察工作的通知", "现组织开展本年度工业节能监察工作，请各地按期报送结果。"),
     (12, "关于征集人工智能赋能制造业典型案例的通知", "现面向各地征集人工智能在制造业中的典型应用案例。"),
 ]
+_LANTERN = "北京提灯示例科技有限公司"
+_FILINGS = [
+    ("北京市", "Lantern-3", _LANTERN, "Beijing-Lantern3"),
+    ("北京市", "提灯助手", _LANTERN, "Beijing-TiDengZhuShou"),
+    ("北京市", "问津", "北京问津示例科技有限公司", "Beijing-WenJin"),
+    ("上海市", "潮生", "上海潮生示例智能有限公司", "Shanghai-ChaoSheng"),
+    ("上海市", "小舟", "上海小舟示例网络有限公司", "Shanghai-XiaoZhou"),
+    ("浙江省", "青石", "杭州青石示例数据有限公司", "Zhejiang-QingShi"),
+]
 _SECOND_NEWS = [
     ("Lantern-3开源：百万上下文，推理成本降六成", "三种尺寸同时发布，可免费商用。"),
     ("智能体替你付款之前，该不该先问一声？", "征求意见稿第三条引发开发者讨论。"),
@@ -39,6 +48,13 @@ def _consultation(name: str, published: date, deadline: date, articles: list[str
     )
 
 
+def _batch_of_filings() -> Notice:
+    table = [["序号", "属地", "模型名称", "备案单位", "备案号", "备案时间"]]
+    table += [[str(serial), *row, f"{stem}-20260901", "2026/9/18"] for serial, (*row, stem) in enumerate(_FILINGS, 1)]
+    text = f"截至2026年9月30日，新增{len(_FILINGS)}款生成式人工智能服务完成备案，现予以公告。"
+    return Notice("关于发布生成式人工智能服务已备案信息的公告", date(2026, 10, 13), [text], table)
+
+
 class World:
     def __init__(self, server: Server, folder: Path) -> None:
         self._server, self._capture_file = server, folder / "capture.md"
@@ -49,7 +65,7 @@ class World:
     @property
     def config(self) -> Json:
         mirrors = {f"https://{site}": self._server.origin for site in _SITES}
-        lab = {"authors": ["Lantern Team"], "aliases": ["Lantern"], "orgs": ["lantern-lab"]}
+        lab = {"authors": ["Lantern Team"], "aliases": ["Lantern"], "orgs": ["lantern-lab"], "companies": [_LANTERN]}
         docket = {"url": f"https://cac.example{self._cac.board_path}", "docket": True}
         return {
             "data_dir": "data",
@@ -83,8 +99,7 @@ class World:
     def second_day(self) -> None:
         rules = self._cac.notices[1]
         rules.paragraphs = [text.replace("可以", "应当").replace("100万", "10万") for text in rules.paragraphs]
-        filings = ["截至2026年9月30日，新增42款生成式人工智能服务完成备案，现予以公告。"]
-        self._cac.notices.append(Notice("关于发布生成式人工智能服务已备案信息的公告", date(2026, 10, 13), filings))
+        self._cac.notices.append(_batch_of_filings())
         for number, (title, summary) in enumerate(_SECOND_NEWS, 2):
             self._news.append(Post(title, f"https://news.example/{number}", SECOND_MORNING, summary))
         self._rival.append(Post("Reading the draft rules on agents", "https://rival.example/p/agents", SECOND_MORNING))

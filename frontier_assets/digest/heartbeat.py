@@ -66,7 +66,7 @@ def record_stage_failure(run: Run, stage: str, error: BaseException | None) -> N
     run.db.apply([subscriptions.record_run(_STAGE + stage, run.now, Cause.INTERNAL, failure, [])])
 
 
-def read_heartbeat(run: Run) -> Heartbeat:
+def read_heartbeat(run: Run, warnings: Sequence[str] = ()) -> Heartbeat:
     (counts, runs, aside), sources = _since_last_digest(run), source_health(run)
     lately = {one.source for one in runs if abs(run.now - one.run_at) < _STILL_FAILING}
     # A source that was read is no use while what it brought cannot be processed.
@@ -79,7 +79,7 @@ def read_heartbeat(run: Run) -> Heartbeat:
     if damage := integrity.known_damage(run.db):
         stuck.insert(0, SourceStatus("the store", "damaged"))
         damaged = [f"The store is damaged ({damage}). {integrity.ADVICE}"]
-    problems = Block(WARNING, [*damaged, *_own_failures(runs), *model_warnings(run)])
+    problems = Block(WARNING, [*damaged, *_own_failures(runs), *model_warnings(run), *warnings])
     remarked = [(health.name, one) for health in sources for one in _remarks(health, runs)]
     remarks = Block(Layout("remarks"), [*remarked, *_set_aside(aside)])
     return Heartbeat(stuck[:1] + statuses, stuck[:1] + blind, [problems, remarks])

@@ -12,6 +12,7 @@ from frontier_assets.digest.items import discourse, notices, research, rivals
 from frontier_assets.digest.repeats import without_repeats
 from frontier_assets.digest.suggestions import suggestions
 from frontier_assets.docket.digest import docket_blocks
+from frontier_assets.filings.digest import new_filings
 from frontier_assets.model import Message, Tier
 from frontier_assets.rulebook.digest import final_texts
 from frontier_assets.settings import Settings
@@ -24,7 +25,7 @@ _NO_CHANGE = "No change seen since the last digest."
 
 SECTIONS = (
     Section("⚡ Docket", lambda count: f"⚡ {counted(count, 'docket change')}", [docket_blocks], _NO_CHANGE),
-    Section("Regulation", "{} regulation".format, [final_texts, notices]),
+    Section("Regulation", "{} regulation".format, [final_texts, new_filings, notices]),
     Section("Research", "{} research".format, [research]),
     Section("Discourse", "{} discourse".format, [discourse, suggestions]),
     Section("Rivals published", "{} from rivals".format, [rivals]),
@@ -81,4 +82,5 @@ def _compose(run: Run, refs: reports.Refs) -> Message:
             unlisted = [item for item in unlisted if item.id not in listed]
         sections.append(replace(section, blocks=blocks))
     capture_files = [source.file for source in run.settings.sources.values() if source.kind == "capture"]
-    return compose_digest(run.today, sections, read_heartbeat(run), list(dict.fromkeys(capture_files)))
+    heartbeat = read_heartbeat(run, refs[reports.ReportKind.FILING_PROBLEM])
+    return compose_digest(run.today, sections, heartbeat, list(dict.fromkeys(capture_files)))

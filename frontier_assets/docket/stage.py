@@ -1,6 +1,6 @@
 """The docket stage: judges each sighting, records the changes, and queues one alert for them all."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -17,6 +17,9 @@ from frontier_assets.store import reports
 from frontier_assets.store.database import Statement
 from frontier_assets.store.run import Run
 from frontier_assets.tiers.keywords import Keywords
+
+# What other subjects have to say of some versions, by their ids.
+NotesOn = Callable[[Collection[int]], Mapping[int, Sequence[str]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +44,7 @@ def docket_section(run: Run, change_ids: Iterable[int]) -> DocketSection:
     return DocketSection(docket_sql.changes(run.db, change_ids), still_open, today)
 
 
-def detect_changes(run: Run) -> int:
+def detect_changes(run: Run, notes_on: NotesOn = lambda version_ids: {}) -> int:
     """Returns the number of changes. They, their alert and the end of their sightings are one transaction."""
     if not (sightings := docket_sql.sightings(run.db)):
         return 0
@@ -55,24 +58,26 @@ def detect_changes(run: Run) -> int:
             *crawl_sql.save_tracking([(one.item_id, one.tracked_before, one.tracked) for one in sightings]),
             *docket_sql.save_accepted(judged.accepted),
             *docket_sql.save_doubts(judged.doubts, judged.settled, run.now),
-            *(_record_and_alert(run, found) if found else ()),
+            *(_record_and_alert(run, found, notes_on) if found else ()),
             docket_sql.drop_sightings(sightings[-1].id),
         ]
     )
     return len(found)
 
 
-def _record_and_alert(run: Run, found: list[tuple[Change, list[str]]]) -> list[Statement]:
+def _record_and_alert(run: Run, found: list[tuple[Change, list[str]]], notes_on: NotesOn) -> list[Statement]:
     """A change that another source has told is only recorded. Over budget, one with no keyword waits for the digest."""
     history = docket_sql.history(run.db, run.now - BUDGET_WINDOW)
     allowance, keywords = Budget(history.messages, run.settings.alerts.per_week), Keywords(run.settings.keywords)
     message_id = f"alert-{run.now:%Y%m%d-%H%M%S}-{history.last_id + 1}"
+    notes = notes_on([change.version_id for change, _ in found])
     told, changes, due = dict(history.told), [], []
     for change_id, (change, texts) in enumerate(found, history.last_id + 1):
         if is_due := told.setdefault(change.fingerprint, change.source) == change.source:
             due.append(change_id)
         alerts = is_due and (not allowance.spent or any(map(keywords.find, texts)))
-        changes.append(replace(change, id=change_id, message_id=message_id if alerts else None))
+        finding = replace(change.finding, notes=tuple(notes.get(change.version_id, ())))
+        changes.append(replace(change, id=change_id, finding=finding, message_id=message_id if alerts else None))
     statements = [*docket_sql.record(changes), reports.queue(reports.ReportKind.CHANGE, due)]
     if urgent := [change for change in changes if change.message_id]:
         message = compose_alert(

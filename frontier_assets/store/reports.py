@@ -15,6 +15,8 @@ class ReportKind(StrEnum):
     CHANGE = auto()  # a row of docket_changes
     DOUBT = auto()  # a row of docket_doubts
     FINAL_RULE = auto()  # a row of final_rules
+    FILINGS = auto()  # a row of filing_summaries
+    FILING_PROBLEM = auto()  # a sentence for the heartbeat
     SUGGESTION = auto()  # a publisher, by name
 
 
@@ -24,6 +26,11 @@ Refs = Mapping[ReportKind, list[Any]]
 def queue(kind: ReportKind, refs: Iterable[int | str]) -> Statement:
     """Make things due. One that has been told stays told."""
     return each("INSERT INTO reports (kind, ref) VALUES (?, ?) ON CONFLICT DO NOTHING", ((kind, ref) for ref in refs))
+
+
+def replace_due(kind: ReportKind, refs: Iterable[int | str]) -> list[Statement]:
+    """Make these, and no others of their kind, due."""
+    return [once("DELETE FROM reports WHERE message_id IS NULL AND kind = ?", kind), queue(kind, refs)]
 
 
 def due(db: Database) -> Refs:

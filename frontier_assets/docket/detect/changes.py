@@ -55,6 +55,7 @@ class Finding:
     summary: str
     passages: tuple[Passage, ...] = ()
     passage_count: int = 0  # before they were cut down to a few
+    notes: tuple[str, ...] = ()  # what it means, such as a batch of filings in a few lines
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,0 +1,1 @@
+"""CAC's registries of filed algorithms and generative AI services, as rows."""

@@ -1,0 +1,57 @@
+"""Reads the lists out of a stored version's pages and files."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from frontier_assets.docket.content import Content
+from frontier_assets.filings.lists import FilingList, read_lists
+from frontier_assets.model import Cause, SourceError
+from frontier_assets.readers.blocks import Block
+from frontier_assets.readers.documents.read import format_of, read_document
+from frontier_assets.readers.filing_numbers import ALGORITHM_NUMBER, is_filing_list
+from frontier_assets.readers.html.notice.read import read_notice
+from frontier_assets.readers.html.records import Hints
+from frontier_assets.text.decode import decode_page
+from frontier_assets.workers import bounded
+
+_MANY_NUMBERS = 5  # a notice may cite a few in its prose
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A page or file whose text or name suggests a list."""
+
+    sha256: str
+    name: str
+    url: str
+    surely: bool  # so that finding no table in it is a fault
+
+
+def candidates(content: Content) -> Iterator[Candidate]:
+    if is_filing_list(content.body):
+        surely = len(ALGORITHM_NUMBER.findall(content.body)) > _MANY_NUMBERS and len(content.pages) == 1
+        yield from (Candidate(page.sha256, "", page.url, surely) for page in content.pages)
+    for file in content.files:
+        if file.sha256 and is_filing_list(file.text, file.name if file.text else f"{content.title}\n{file.name}"):
+            surely = is_filing_list("", file.name) or len(ALGORITHM_NUMBER.findall(file.text)) > _MANY_NUMBERS
+            yield Candidate(file.sha256, file.name, file.url, surely and not content.consultation)
+
+
+def read_candidate(candidate: Candidate, data: bytes, title: str) -> tuple[list[FilingList], list[str]]:
+    """Its lists, and what is wrong with them."""
+    lists = read_lists(_blocks(candidate, data, title), candidate.name or title)
+    if candidate.surely and not lists:
+        return [], ["it looks like a list of filings, but no table of them could be read"]
+    return lists, [problem for found in lists for problem in found.problems]
+
+
+def _blocks(candidate: Candidate, data: bytes, title: str) -> Sequence[Block]:
+    if candidate.name and format_of(data) != "html":
+        return read_document(data).blocks
+    try:
+        notice = bounded(read_notice)(decode_page(data), candidate.url, Hints(title=candidate.name or title))
+    except SourceError as error:
+        if error.cause is Cause.OUT_OF_TIME:  # says nothing of the page, so the next run must try again
+            raise
+        return ()
+    return [part.block for part in notice.parts if isinstance(part.block, Block)]
