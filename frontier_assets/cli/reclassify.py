@@ -3,6 +3,7 @@
 import click
 
 from frontier_assets.cli.options import say_waiting, with_settings
+from frontier_assets.filings.stage import credit_labs
 from frontier_assets.ingest.classify import apply_rules
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import reading, writing
@@ -16,6 +17,8 @@ def reclassify(settings: Settings, dry_run: bool) -> None:
     """Apply today's rules to history. Nothing is mailed again."""
     with reading(settings) if dry_run else writing(settings, on_wait=say_waiting) as run:
         change = apply_rules(run, dry_run=dry_run)
+        if not dry_run:
+            credit_labs(run)
 
     click.echo(f"{'Would move' if dry_run else 'Moved'} {change.moves.total():,} of {counted(change.items, 'item')}.")
     for move, count in change.moves.most_common():

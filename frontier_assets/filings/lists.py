@@ -108,7 +108,9 @@ def _tables(blocks: Iterable[Block]) -> list[_Table]:
     headings: list[str] = []
     current: _Table | None = None
     for block in blocks:
-        rows = [(block.text,)] if isinstance(block, Paragraph) else [row for row in block.rows if any(row)]
+        # A table that a reader could not keep whole comes as lines, with bars between the cells.
+        cells = [re.split(r"\s*\|\s*", block.text)] if isinstance(block, Paragraph) else block.rows
+        rows = [row for row in cells if any(row)]
         is_more, starts_page = bool(current and current.continues_in(rows)), True
         for row in rows:
             texts = set(filter(None, row))
@@ -179,9 +181,8 @@ def _algorithm_series(cells: Cells, heading: str) -> Series:
 def _generative_series(heading: str, numbers: Sequence[str]) -> Series:
     """By the heading, since a few numbers have the wrong form. But a notice's title says 备案 for both."""
     marks = [bool(found["registered"]) for found in map(GENERATIVE_NUMBER.fullmatch, numbers) if found]
-    says_registered = re.search("登记|上线编号", heading) and not re.search(
-        "备案[和及与、/]已?登记|已备案.*已登记", heading
-    )
+    names_both = re.search("备案[和及与、/]已?登记|已备案.*已登记", heading)
+    says_registered = re.search("登记|上线编号", heading) and not names_both
     is_registered = says_registered or sum(marks) > len(marks) * (0.9 if "已备案" in heading else 0.5)
     return Series.GENERATIVE_REGISTERED if is_registered else Series.GENERATIVE_FILED
 

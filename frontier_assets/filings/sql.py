@@ -6,7 +6,7 @@ from itertools import count
 
 from msgspec import Struct, convert, json, structs
 
-from frontier_assets.filings.records import Event, Filing, Listing, Series
+from frontier_assets.filings.records import Event, EventKind, Filing, Listing, Series
 from frontier_assets.filings.totals import Held, Total
 from frontier_assets.store.database import AMONG, Database, Row, Statement, Value, as_json, each, once, pages
 
@@ -89,9 +89,8 @@ def known(db: Database, keys: Collection[str]) -> tuple[list[Listing], list[Even
               UNION ALL SELECT id, event, filing FROM filing_history WHERE number {AMONG} ORDER BY 2, 1"""
     rows = list(paged(db, sql, *[as_json(keys)] * 2))
     listings = [json.decode(row["record"], type=Listing) for row in rows if not row["event"]]
-    return listings, [
-        convert({"kind": it["event"], "filing": json.decode(it["record"])}, Event) for it in rows if it["event"]
-    ]
+    history = (row for row in rows if row["event"])
+    return listings, [Event(EventKind(row["event"]), json.decode(row["record"], type=Filing)) for row in history]
 
 
 def paged(db: Database, sql: str, *arguments: Value) -> Iterator[Row]:

@@ -10,6 +10,7 @@ from frontier_assets_tests.readers.documents.files import docx, paragraph
 
 DEEP = ["序号", "算法名称", "角色", "主体名称", "应用产品", "主要用途", "备案编号", "备注"]
 GENERATIVE = ["序号", "属地", "模型名称", "备案单位", "备案号", "备案时间"]
+PURPOSE = "应用于对话生成场景，根据用户输入的文本生成回答。"
 LANTERN = "北京提灯（示例）科技有限公司"
 
 
@@ -19,8 +20,16 @@ def number(filer, district="110108"):
 
 def deep_rows(filers, district="110108"):
     return [
-        [str(at), f"示例{filer}号生成算法", "服务提供者", f"示例{filer}科技有限公司", f"小样{filer}(APP)"]
-        + ["应用于对话生成场景，根据用户输入的文本生成回答。", number(filer, district), ""]
+        [
+            str(at),
+            f"示例{filer}号生成算法",
+            "服务提供者",
+            f"示例{filer}科技有限公司",
+            f"小样{filer}(APP)",
+            PURPOSE,
+            number(filer, district),
+            "",
+        ]
         for at, filer in enumerate(filers, 1)
     ]
 
