@@ -161,10 +161,10 @@ sources:
       - {url: "https://www.tc260.org.cn/tc260/tzgg/list.shtml", docket: true}   # 通知公告: notices and draft guides
       - https://www.tc260.org.cn/tc260/xwdt1/list.shtml   # 新闻动态: news, where major documents also appear
       - https://www.tc260.org.cn/tc260/sjzn/list.shtml    # 实践指南: practice guides
-  miit:   # most of its consultations are not about AI, so keywords pick from them and none alerts
+  miit:   # most of its consultations are not about AI, so only those with a keyword go on the docket
     kind: miit
     boards:
-      - https://www.miit.gov.cn/gzcy/yjzj/index.html            # 意见征集: consultations
+      - {url: "https://www.miit.gov.cn/gzcy/yjzj/index.html", docket: keywords}   # 意见征集: consultations
       - https://www.miit.gov.cn/zwgk/zcwj/wjfb/tz/index.html    # 通知: notices
       - https://www.miit.gov.cn/zwgk/wjgs/index.html            # 文件公示: public display
 

@@ -32,16 +32,18 @@ class Event:
     edit: Callable
     changes: dict[int, str]  # step -> kinds
     failures: dict[int, str]  # step -> cause
-    says: str  # in a summary, a warning or an incident
+    says: str  # in a summary, a doubt, a warning or an incident
     items: int | None
+    doubts: list[int] | None  # the steps that raise one
+    versions: int | None  # of the item that has the most
 
 
 EVENTS = {}
 
 
-def event(changes=None, *, failures=None, says="", items=None):
+def event(changes=None, *, failures=None, says="", items=None, doubts=None, versions=None):
     def register(edit):
-        EVENTS[edit.__name__] = Event(edit, changes or {}, failures or {}, says, items)
+        EVENTS[edit.__name__] = Event(edit, changes or {}, failures or {}, says, items, doubts, versions)
 
     return register
 
@@ -49,7 +51,7 @@ def event(changes=None, *, failures=None, says="", items=None):
 # Noise
 
 
-@event(items=3)
+@event(items=3, doubts=[])
 def counters_charset_and_design(board, step):
     board.views += step
     board.charset = "gb18030" if step % 2 else "utf-8"

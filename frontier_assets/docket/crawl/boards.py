@@ -109,6 +109,8 @@ def _catch_up(found: BoardListing, site: Site, page: ListPage, last: BoardState,
         found.incidents.append("possible gap: paging back did not reach the rows of the last poll")
     if last.rows and not page.rows and not page.rolling:
         found.incidents.append(f"it now says that it has nothing, after listing {len(last.rows)}")
+    if len(page.rows) > MAX_ROWS_A_PAGE:
+        found.warnings.append(f"only the first {MAX_ROWS_A_PAGE} of its {len(page.rows):,} rows are read")
     if page.misfit:
         found.warnings.append("restructured: its selectors no longer fit, so the general reader has taken over")
     floor = last.floor if last.read_on or not page.full else found.rows[-1].published or found.today
@@ -126,11 +128,17 @@ def _catch_up(found: BoardListing, site: Site, page: ListPage, last: BoardState,
 
 
 def _wrong_list_error(page: ListPage, last: BoardState) -> SourceError | None:
-    """A list with no familiar row is only a busy board, unless it also has a new redirect or broke its selector."""
+    """No familiar row means only a busy board, unless the list has a new redirect, a broken selector or old dates."""
     if page.redirected_to and page.redirected_to != last.redirected_to:
         return SourceError(Cause.MOVED, f"it now leads to {page.redirected_to}, whose rows are not the board's")
     if page.misfit and not last.misfit:
         detail = "the rows selector matches nothing, and the rows found without it are not the board's"
+        return SourceError(Cause.RESTRUCTURED, detail)
+    # Had these been the board's, the last poll would have seen them among its rows.
+    days = [row.published for row in last.rows if row.published]
+    between = sum(min(days) < row.published < max(days) for row in page.rows if days and row.published)
+    if 2 * between > len(page.rows) and not page.rolling:
+        detail = "its rows are gone, and those found are another box's; if a script now draws it, set `browser: true`"
         return SourceError(Cause.RESTRUCTURED, detail)
     return None
 

@@ -7,8 +7,10 @@ from datetime import date
 from frontier_assets.docket.content import Content, File
 from frontier_assets.docket.detect.changes import Finding, Kind, Passage, Verdict
 from frontier_assets.docket.identity import pair_files, same_title
-from frontier_assets.readers.diff.comparison import Difference, Span, compare, summarise
+from frontier_assets.readers.diff import comparison
+from frontier_assets.readers.diff.comparison import Difference, Span, summarise
 from frontier_assets.text.plain import shorten
+from frontier_assets.workers import FILE, bounded
 
 _PASSAGES_KEPT = 12
 _CONTEXT_CHARACTERS = 28
@@ -16,6 +18,8 @@ _MARKED_CHARACTERS = 200
 _SPANS_KEPT = 15
 _NOTES_KEPT = 6
 _BACK = "Published again after its withdrawal"
+
+compare = bounded(comparison.compare, FILE)
 
 
 def describe(verdict: Verdict, old: Content, new: Content) -> Finding | None:

@@ -6,16 +6,26 @@ from dataclasses import dataclass, field, replace
 from frontier_assets.docket.content import Content
 from frontier_assets.docket.crawl.profiles import selectors_for
 from frontier_assets.docket.detect import sql
-from frontier_assets.docket.detect.changes import AcceptedVersion, Change, SeenVersion, Verdict, accept, judge
+from frontier_assets.docket.detect.changes import (
+    AcceptedVersion,
+    Change,
+    Finding,
+    Kind,
+    SeenVersion,
+    Verdict,
+    accept,
+    judge,
+)
 from frontier_assets.docket.detect.replay import needed_originals, replay
 from frontier_assets.docket.detect.sql import QueuedSighting
-from frontier_assets.docket.detect.verdicts import compare_readings
+from frontier_assets.docket.detect.verdicts import Outcome, compare_readings
 from frontier_assets.docket.identity import address
 from frontier_assets.docket.tracking import Doubt, Presence
-from frontier_assets.model import sha256
+from frontier_assets.model import Cause, SourceError, sha256
 from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.store import evidence
 from frontier_assets.store.run import Run
+from frontier_assets.workers import reason_for
 
 _REPLAYS_A_BATCH = 200
 
@@ -101,13 +111,18 @@ def _confirm(
     """Parse both versions again, so that a new reader or selector is never taken for the regulator's edit."""
     sighting, verdict, old, new = candidate.sighting, candidate.verdict, candidate.old, candidate.new
     item_id, tracked, before = sighting.item_id, sighting.tracked, candidate.accepted
-    if verdict.is_edit:
-        if isinstance(source := run.settings.sources.get(sighting.source), NoticesSource):
-            old, new = replay(old, new, originals, selectors_for(source, tracked.board), tracked.published)
-        if version := judged.accepted[item_id]:
-            judged.accepted[item_id] = replace(version, earlier=version.earlier | {old.digest, *old.digests})
+    source, places = run.settings.sources.get(sighting.source), latest.tracked.places
     has_held = sighting is not latest or (before is not None and before.pending == sighting.digest)
-    outcome = compare_readings(verdict, old, new, stored=candidate.old, places=latest.tracked.places, has_held=has_held)
+    try:
+        if verdict.is_edit and isinstance(source, NoticesSource):
+            old, new = replay(old, new, originals, selectors_for(source, tracked.board), tracked.published)
+        outcome = compare_readings(verdict, old, new, stored=candidate.old, places=places, has_held=has_held)
+    except Exception as error:  # one notice must neither stop the others' alerts nor lose its own
+        if isinstance(error, OSError) or (isinstance(error, SourceError) and error.cause is Cause.OUT_OF_TIME):
+            raise
+        outcome = Outcome(Finding(kind=Kind.TEXT, summary=f"It differs, but the difference {reason_for(error)}"))
+    if verdict.is_edit and (version := judged.accepted[item_id]):
+        judged.accepted[item_id] = replace(version, earlier=version.earlier | {old.digest, *old.digests})
     judged.doubts += [(item_id, outcome.doubt)] if outcome.doubt else []
     if outcome.unconfirmed and outcome.finding:
         judged.settled.append((item_id, outcome.unconfirmed))

@@ -19,9 +19,9 @@ from frontier_assets.docket.crawl.pages import (
     read_page,
     text_in,
 )
-from frontier_assets.docket.identity import address
+from frontier_assets.docket.identity import address, resembles
 from frontier_assets.docket.tracking import FileLink
-from frontier_assets.model import SourceError
+from frontier_assets.model import Cause, SourceError
 from frontier_assets.readers.html.records import Hints
 from frontier_assets.settings.boards import BoardSelectors
 
@@ -44,15 +44,18 @@ def replay(
     old: Content, new: Content, originals: Mapping[str, bytes], selectors: BoardSelectors, published: date | None
 ) -> tuple[Content, Content]:
     try:
-        old_pages, new_pages = (
-            _read_pages(side, hints_for(side.title, selectors, old), originals) for side in (old, new)
-        )
-    except SourceError:  # today's reader cannot read what an earlier one could; in doubt, what was stored stands
-        return old, new
+        new_pages = _read_pages(new, hints_for(new.title, selectors, old), originals)
+        old_pages = _read_pages(old, hints_for(old.title, selectors, old), originals)
+    except SourceError as error:
+        if error.cause is Cause.OUT_OF_TIME:
+            raise
+        # Today's reader refuses what an earlier one stored. That stands, unless it never was the notice's text.
+        return (old if resembles(old.body, new.body) else replace(old, pages=(), files=())), new
     before = _side(old, old_pages, new, originals)
     after = _side(new, _also_fetched_before(new_pages, old_pages), new, originals)
     in_both = {file.name for file in before.files} & {file.name for file in after.files}
     overlooked, linked = (before.linked & after.linked) - in_both, before.linked | after.linked
+    all_fetched = all(file.sha256 for file in before.files)
 
     def content(side: _Side) -> Content:
         files = tuple(one for one in side.files if not side.pages or one.name in linked - overlooked)
@@ -64,7 +67,7 @@ def replay(
             body=body,
             unsure=unsure,
             files=files,
-            text_deadline=deadline_in(body, files, published),
+            text_deadline=deadline_in(body, files if all_fetched else (), published),
             heading_deadline=(first and first.deadline) or side.stored.heading_deadline,
         )
 

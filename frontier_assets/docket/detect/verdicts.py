@@ -28,11 +28,14 @@ def compare_readings(
     for move in moves_between(old, new) if verdict.is_edit and old.pages and new.pages else ():
         moves[weigh(move, places) if _was_watched(move, old, stored) else Weight.NOISE].append(move)
     noise, doubts, waiting = moves[Weight.NOISE], moves[Weight.DOUBT], moves[Weight.CHANGE_IF_IT_HOLDS]
-    if not describe(verdict, *without([*noise, *doubts, *([] if has_held else waiting)], old, new)):
+    set_aside = [*doubts, *([] if has_held else waiting)]
+    if not (finding := describe(verdict, *without([*noise, *set_aside], old, new))):
         return Outcome(None, Doubt.of(doubts), Doubt.of(waiting))
     # A line that came or went along with a change is likely a part of it.
     apart = [move for move in doubts if move.is_replacement]
-    return Outcome(describe(verdict, *without([*noise, *apart], old, new)), Doubt.of(apart), Doubt.of(waiting))
+    if apart != set_aside:
+        finding = describe(verdict, *without([*noise, *apart], old, new)) or finding
+    return Outcome(finding, Doubt.of(apart), Doubt.of(waiting))
 
 
 def _was_watched(move: Move, old: Content, stored: Content) -> bool:
