@@ -21,9 +21,9 @@ def sha256(data: str | bytes) -> str:
     return hashlib.sha256(data.encode(errors="replace") if isinstance(data, str) else data).hexdigest()
 
 
-def key_digest(source: str, key: str) -> str:
-    """An entry's key as stored. Scoped, so that no source can rewrite another's items."""
-    return sha256(f"{source}\n{key}")
+def key_digest(scope: str, key: str) -> str:
+    """An entry's key as stored. Each source has its own scope (`SourcePast`), so none can rewrite another's items."""
+    return sha256(f"{scope}\n{key}")
 
 
 class Tier(StrEnum):
@@ -196,6 +196,7 @@ class Original:
     name: str
     sha256: str
     packed: bytes | None = None  # None when the store already holds these bytes
+    masked_sha256: str | None = None  # of the stored bytes, if a secret had to be masked in them
 
     @classmethod
     def of(cls, url: str, name: str, data: bytes) -> Self:
@@ -257,6 +258,16 @@ class Batch(Generic[E]):
     baseline: bool = False  # the subscription is being read for the first time
     entries: list[E]
     sightings: list[Sighting]
+    feed_key: str | None = None  # SHA-256 of the address that was polled
+    former_keys: dict[str, list[str]] = field(default_factory=dict)  # for each digest, those in the earlier scopes
+
+
+@dataclass(frozen=True, slots=True)
+class SourcePast:
+    """What a source has inherited with its addresses. One that has inherited nothing has its name as its scope."""
+
+    key_scopes: tuple[str, ...]  # it writes keys in the first, and also finds its items by the others
+    former_names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

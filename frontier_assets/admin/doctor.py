@@ -68,9 +68,7 @@ def try_sources(settings: Settings, names: list[str], save: Path | None) -> Iter
     def keep(folder: Path, url: str, status: int, body: bytes) -> None:
         label = re.sub(r"\W+", "-", settings.secrets.redact(url).partition("://")[2])[:60]
         folder.mkdir(parents=True, exist_ok=True)
-        # Latin-1 maps bytes to characters one to one, so only the secrets change.
-        safe = settings.secrets.scrub(body.decode("latin-1")).encode("latin-1")
-        (folder / f"{next(numbers):03}-{status}-{label}").write_bytes(safe)
+        (folder / f"{next(numbers):03}-{status}-{label}").write_bytes(settings.secrets.scrub_bytes(body))
 
     with Network(settings) as network, empty_store() as db, llm_extractor(Run(settings, db, now)) as extract:
         polls = []

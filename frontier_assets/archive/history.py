@@ -73,9 +73,10 @@ def write_originals(run: Run, chosen: StoredVersion, folder: Path) -> list[Path]
     paths = []
     for position, original in enumerate(chosen.originals):
         data = evidence.original_bytes(run.db, [original.sha256]).get(original.sha256)
-        if data is None or sha256(data) != original.sha256:
+        if data is None or sha256(data) not in {original.sha256, original.masked_sha256}:
             raise StoreError(f"The stored copy of {original.url} is missing or damaged. Restore a backup.")
-        path = folder / f"{chosen.item.id}-v{chosen.version.number}-{position}-{_file_name(original, data)}"
+        masked = "" if sha256(data) == original.sha256 else "masked-"
+        path = folder / f"{chosen.item.id}-v{chosen.version.number}-{position}-{masked}{_file_name(original, data)}"
         if path.exists() and path.read_bytes() != data:
             raise InputError(f"{path} exists and holds something else. Choose another folder.")
         path.write_bytes(data)

@@ -21,7 +21,7 @@ from frontier_assets.text.plain import one_line, printable
     "folder",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Write the page and its files to DIR, byte for byte as the regulator served them.",
+    help="Write the page and its files to DIR, byte for byte as served, but with your secrets masked.",
 )
 @with_settings
 def show(settings: Settings, item: str, folder: Path | None) -> None:
@@ -47,7 +47,8 @@ def show(settings: Settings, item: str, folder: Path | None) -> None:
     if chosen.originals:
         click.secho(f"\nOriginals (write them out with `frontier show {chosen.reference} --originals DIR`)", bold=True)
         for original in chosen.originals:
-            click.echo(f"  {original.sha256}  {one_line(original.name or original.url)}")
+            masked = " (it echoed a secret, which is masked in the stored copy)" if original.masked_sha256 else ""
+            click.echo(f"  {original.sha256}  {one_line(original.name or original.url)}{masked}")
     click.echo(f"\n{printable(chosen.text)}")
 
 

@@ -22,7 +22,6 @@ from frontier_assets.store.run import Run
 _Definition = TypeVar("_Definition", bound=dg.AssetsDefinition)
 _ITEMS = DatedRows("items", "first_seen", group="source")
 _FAILED_POLLS = DatedRows("source_runs", "run_at", group="source", where="NOT ok")
-_HUBS = {"github": "github.com", "huggingface": "huggingface.co", "modelscope": "modelscope.cn/organization"}
 
 
 class RawConfig(dg.Config):
@@ -100,7 +99,7 @@ def _addresses(source: Source, settings: Settings) -> str:
         case NoticesSource():
             places = [board.url for board in (*source.boards, *source.pages)]
         case LabSource():
-            places = [f"https://{_HUBS[source.kind]}/{org}" for org in source.followed]
+            places = [*source.addresses]
         case ArxivSource():
             places = [f"https://arxiv.org/list/{category}" for category in settings.arxiv.categories]
         case CaptureSource():

@@ -10,7 +10,7 @@ from msgspec import json
 from frontier_assets.delivery.channel import OutgoingMessage
 from frontier_assets.model import Cause, Message
 from frontier_assets.settings import Settings
-from frontier_assets.store.database import Database, Statement, each, moment, once, pages, stamp
+from frontier_assets.store.database import CLOCK_ERROR, Database, Statement, each, moment, once, pages, stamp
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import one_line
 
@@ -80,7 +80,8 @@ def waiting(db: Database) -> list[PendingMessage]:
 
 def has_due(run: Run) -> bool:
     """Whether the sensor should ask for a delivery. This is where the backoff applies: a run by hand tries at once."""
-    return bool(run.db.rows(f"SELECT 1 FROM {_OPEN} AND coalesce(retry_at, '') <= ? LIMIT 1", stamp(run.now)))
+    due = f"SELECT 1 FROM {_OPEN} AND (coalesce(retry_at, '') <= ? OR retry_at > ?) LIMIT 1"
+    return bool(run.db.rows(due, stamp(run.now), stamp(run.now + CLOCK_ERROR)))
 
 
 def begin(row_id: int, attempt: Attempt, retry_at: datetime) -> Statement:

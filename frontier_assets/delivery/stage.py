@@ -13,7 +13,7 @@ from frontier_assets.delivery.outbox import Attempt, Medium, PendingMessage
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.settings import Settings
 from frontier_assets.store import reports
-from frontier_assets.store.database import Statement
+from frontier_assets.store.database import CLOCK_ERROR, Statement
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import one_line
 
@@ -102,7 +102,8 @@ class _Sender:
         return self.run.now + timedelta(seconds=int(time.monotonic() - self._began))
 
     def is_stale(self, row: PendingMessage) -> bool:
-        return row.message.kind == "digest" and self._day(row.created_at) < self._day(self.now)
+        of_another_day = self._day(row.created_at) < self._day(self.now) or row.created_at > self.now + CLOCK_ERROR
+        return row.message.kind == "digest" and of_another_day
 
     def handle(self, row: PendingMessage) -> None:
         found = self._trace(row)
@@ -116,7 +117,7 @@ class _Sender:
             self._carry_over(row, certain=found is SendStatus.NOT_SENT)
         elif row.channel is Medium.TELEGRAM and not self.settings.telegram:
             self.run.db.apply([outbox.cancel(row.id, "Telegram was removed from the config")])
-        elif row.not_before and self.now < row.not_before:
+        elif row.not_before and self.now < row.not_before <= self.now + CLOCK_ERROR:
             self._report(row, f"{row.error}; asked to wait until {row.not_before:%H:%M} UTC")
         else:
             self._send(row, repeat=found is SendStatus.REPEATABLE)
@@ -128,6 +129,8 @@ class _Sender:
             # The config no longer says how to reach that provider.
             return SendStatus.CANNOT_TELL if row.in_doubt else SendStatus.NOT_SENT
         found = _open_channel(row.last_attempt.via, self.settings).trace(row.addressed(row.last_attempt), self.now)
+        if found is SendStatus.TOO_SOON and row.last_attempt.at > self.now + CLOCK_ERROR:
+            found = SendStatus.CANNOT_TELL
         # After a refusal it is still worth a look: a provider can accept a message and then answer 500.
         return found if row.in_doubt or isinstance(found, Receipt) else SendStatus.NOT_SENT
 

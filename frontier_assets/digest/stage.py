@@ -31,7 +31,16 @@ SECTIONS = (
     Section("Rivals published", "{} from rivals".format, [rivals]),
 )
 
-_DAY_STATE = """SELECT EXISTS (SELECT 1 FROM digests WHERE day = ?) AS has_digest,
+# A digest that was followed by two for earlier days was made while the clock was ahead, and does not use up its date.
+_MADE_EARLY = """(SELECT count(*) > 1 FROM digests AS later INDEXED BY digests_by_run
+                  WHERE later.last_run_id > digests.last_run_id AND later.day < digests.day)"""
+_FREE_DATE = (
+    "UPDATE outbox SET message_id = message_id || '-early' WHERE message_id = ?",
+    "UPDATE reports SET message_id = message_id || '-early' WHERE message_id = ?",
+    "DELETE FROM digests WHERE message_id = ?",
+)
+_DAY_STATE = f"""SELECT EXISTS (SELECT 1 FROM digests WHERE day = ?1 AND NOT {_MADE_EARLY}) AS has_digest,
+                       (SELECT message_id FROM digests WHERE day = ?1) AS message_id,
                        EXISTS (SELECT 1 FROM outbox WHERE body IS NOT NULL AND kind = 'digest') AS any_unsent"""
 _RECORD = """INSERT INTO digests (day, message_id, last_version_id, last_run_id)
              VALUES (?, ?, coalesce((SELECT max(id) FROM item_versions), 0),
@@ -55,6 +64,8 @@ def queue_digest(run: Run, *, early: bool = False) -> tuple[str, Message | None]
         return "not queued: today has had its digest", None
     if today["any_unsent"]:
         retire_stale_digests(run)
+    if today["message_id"]:
+        run.db.apply([once(sql, today["message_id"]) for sql in _FREE_DATE])
     integrity.check_daily_part(run.db)
     due = reports.due(run.db)
     message = _compose(run, due)

@@ -35,7 +35,7 @@ def stored_notices(run: Run, names: Sequence[str]) -> dict[str, list[StoredNotic
 
 
 def budget(run: Run) -> Budget:
-    return Budget(docket_sql.history(run.db, run.now - BUDGET_WINDOW).messages, run.settings.alerts.per_week)
+    return Budget(docket_sql.history(run.db, run.now - BUDGET_WINDOW, run.now).messages, run.settings.alerts.per_week)
 
 
 def docket_section(run: Run, change_ids: Iterable[int]) -> DocketSection:
@@ -67,7 +67,7 @@ def detect_changes(run: Run, notes_on: NotesOn = lambda version_ids: {}) -> int:
 
 def _record_and_alert(run: Run, found: list[tuple[Change, list[str]]], notes_on: NotesOn) -> list[Statement]:
     """A change that another source has told is only recorded. Over budget, one with no keyword waits for the digest."""
-    history = docket_sql.history(run.db, run.now - BUDGET_WINDOW)
+    history = docket_sql.history(run.db, run.now - BUDGET_WINDOW, run.now)
     allowance, keywords = Budget(history.messages, run.settings.alerts.per_week), Keywords(run.settings.keywords)
     message_id = f"alert-{run.now:%Y%m%d-%H%M%S}-{history.last_id + 1}"
     notes = notes_on([change.version_id for change, _ in found])

@@ -11,6 +11,7 @@ import msgspec
 
 from frontier_assets.docket.stage import stored_notices
 from frontier_assets.enrich.stage import llm_extractor
+from frontier_assets.ingest.addresses import follow_addresses, settings_hash
 from frontier_assets.ingest.health import describe
 from frontier_assets.ingest.polling import poll_all
 from frontier_assets.ingest.sql import staging, subscriptions
@@ -18,15 +19,14 @@ from frontier_assets.model import Batch, Cause, Entry, PollResult, Sighting, Sou
 from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.net.network import Network
 from frontier_assets.settings.secrets import Secrets
-from frontier_assets.sources.poll import Poll, as_source_error
+from frontier_assets.sources.poll import LONGEST_RETRY_AFTER, Poll, as_source_error
 from frontier_assets.store import evidence, set_aside
 from frontier_assets.store.connect import on_turso
-from frontier_assets.store.database import PAGE_BYTES, Database, Statement
+from frontier_assets.store.database import PAGE_BYTES, Database, Row, Statement
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import shorten
 from frontier_assets.workers import reason_for
 
-_LONGEST_RETRY_AFTER = timedelta(hours=24)
 _ROW_BYTES = 1_000_000
 # A value there holds 5 MB, and an entry's search text is larger than the entry.
 _TURSO_ENTRY_BYTES = 2_000_000
@@ -63,6 +63,24 @@ class _BufferedWriter:
         self._statements, self._size = [], 0
 
 
+class _KeyDigests:
+    """Hashes a source's keys in its own scope, and remembers what they were in the scopes that it inherited."""
+
+    def __init__(self, scopes: Sequence[str]) -> None:
+        self._scopes = scopes
+        self._former: dict[str, list[str]] = {}
+
+    def of(self, key: str) -> str:
+        own, *former = (key_digest(scope, key) for scope in self._scopes)
+        if former:
+            self._former[own] = former
+        return own
+
+    def former(self, entries: Sequence[Entry], sightings: Sequence[Sighting]) -> dict[str, list[str]]:
+        keys = [*(key for one in entries for key in (one.key, *one.aliases)), *(one.key for one in sightings)]
+        return {key: self._former[key] for key in keys if key in self._former}
+
+
 def collect(
     run: Run,
     names: Sequence[str],
@@ -71,8 +89,10 @@ def collect(
 ) -> dict[str, PollSummary]:
     """Poll the named sources at once and queue their entries. `on_done` is called as each source ends."""
     sources = run.settings.sources
-    settings_hashes = {name: sha256(sources[name].model_dump_json()) for name in names}
-    stored, notices = subscriptions.stored(run.db, settings_hashes), stored_notices(run, names)
+    settings_hashes = {name: settings_hash(sources[name]) for name in names}
+    feeds = follow_addresses(run.db, run.settings)
+    scopes = _key_scopes(feeds, names)
+    stored, notices = subscriptions.stored(feeds, settings_hashes), stored_notices(run, names)
     summaries: defaultdict[str, PollSummary] = defaultdict(PollSummary)
     writer, refused = _BufferedWriter(run.db), set_aside.retry_after_upgrade(run)
     with Network(run.settings) as network, llm_extractor(run) as extract:
@@ -92,7 +112,7 @@ def collect(
             for poll, result in arrivals:
                 summary = summaries[poll.name]
                 if result:
-                    _add_to(summary, _store(writer, poll, result, settings_hashes[poll.name]))
+                    _add_to(summary, _store(writer, poll, result, settings_hashes[poll.name], scopes[poll.name]))
                 else:
                     writer.add(list(_status_writes(poll, summary)))
                     on_done(poll.name, summary)
@@ -103,42 +123,51 @@ def collect(
 
 def queue_result(db: Database, poll: Poll, result: PollResult, also: Sequence[Statement]) -> None:
     """Queue what was fetched outside a routine poll, and leave the subscription as it is. `also` commits with it."""
-    result, rows = _pack(poll, result)
+    scopes = _key_scopes(follow_addresses(db, poll.settings), [poll.name])
+    result, rows = _pack(poll, result, scopes[poll.name])
     writer = _BufferedWriter(db)
-    _keep_originals(writer, result)
+    _keep_originals(writer, result, poll.settings.secrets)
     writer.add([*(staging.append_raw(staging.encode(row)) for row in rows), *also])
     writer.flush()
 
 
-def _store(writer: _BufferedWriter, poll: Poll, result: PollResult, settings_hash: str) -> PollResult:
+def _key_scopes(feeds: Sequence[Row], names: Sequence[str]) -> dict[str, Sequence[str]]:
+    pasts = subscriptions.pasts(feeds)
+    return {name: pasts[name].key_scopes if name in pasts else [name] for name in names}
+
+
+def _store(writer: _BufferedWriter, poll: Poll, result: PollResult, settings: str, scopes: Sequence[str]) -> PollResult:
     try:
-        result, rows = _pack(poll, result)
+        result, rows = _pack(poll, result, scopes)
         payloads = [staging.encode(row) for row in rows]
-        progress = subscriptions.save_progress(poll.name, result, settings_hash, poll.now)
+        progress = subscriptions.save_progress(poll.name, result, settings, poll.now)
     except (TypeError, ValueError) as error:
-        return _store(writer, poll, PollResult(url=result.url, error=as_source_error(error)), settings_hash)
-    _keep_originals(writer, result)
+        return _store(writer, poll, PollResult(url=result.url, error=as_source_error(error)), settings, scopes)
+    _keep_originals(writer, result, poll.settings.secrets)
     writer.add([_register(poll, [result.url]), progress, *map(staging.append_raw, payloads)], sum(map(len, payloads)))
     return result
 
 
-def _keep_originals(writer: _BufferedWriter, result: PollResult) -> None:
+def _keep_originals(writer: _BufferedWriter, result: PollResult, secrets: Secrets) -> None:
     """Bytes are stored by hash, so they may go ahead of the row that names them."""
     for original in (original for entry in result.entries for original in entry.originals if original.packed):
-        writer.add([evidence.keep([original])], len(original.packed or b""))
+        writer.add(evidence.keep_masked(original, secrets), len(original.packed or b""))
 
 
-def _pack(poll: Poll, result: PollResult) -> tuple[PollResult, list[Batch[Entry]]]:
+def _pack(poll: Poll, result: PollResult, scopes: Sequence[str]) -> tuple[PollResult, list[Batch[Entry]]]:
     """Hash keys, mask secrets and split into batches. An entry too large to store becomes the result's error."""
     secrets = poll.settings.secrets
     result = replace(
         result, **{name: _clean(getattr(result, name), secrets) for name in ("state", "title", "conformance_notes")}
     )
+    if (held := result.validators) and _clean(said := [held.etag, held.last_modified], secrets) != said:
+        result = replace(result, validators=replace(held, etag=None, last_modified=None))
+    digests = _KeyDigests(scopes)
     batches: list[list[Entry]] = [[]]
     size = 0
     for as_read in result.entries:
         try:
-            entry = _storable(poll, as_read)
+            entry = _storable(poll, as_read, digests)
             entry_size = len(msgspec.json.encode(entry))
         except Exception as failure:
             # There is no form in which to keep it, so the address is read in full until it can be stored.
@@ -154,7 +183,7 @@ def _pack(poll: Poll, result: PollResult) -> tuple[PollResult, list[Batch[Entry]
             size = 0
         batches[-1].append(entry)
         size += entry_size
-    sightings = [Sighting(key_digest(poll.name, seen.key), _clean(seen.facts, secrets)) for seen in result.sightings]
+    sightings = [Sighting(digests.of(seen.key), _clean(seen.facts, secrets)) for seen in result.sightings]
     rows = [
         Batch(
             source=poll.name,
@@ -163,18 +192,20 @@ def _pack(poll: Poll, result: PollResult) -> tuple[PollResult, list[Batch[Entry]
             baseline=poll.subscription(result.url).first_read_at is None,
             entries=batch,
             sightings=sightings if batch is batches[-1] else [],
+            feed_key=sha256(result.url),
+            former_keys=digests.former(batch, sightings),
         )
         for batch in batches
     ]
     return result, [row for row in rows if row.entries or row.sightings]
 
 
-def _storable(poll: Poll, entry: Entry) -> Entry:
+def _storable(poll: Poll, entry: Entry, digests: _KeyDigests) -> Entry:
     secrets = poll.settings.secrets
     return replace(
         entry,
-        key=key_digest(poll.name, entry.key),
-        aliases=tuple(key_digest(poll.name, alias) for alias in entry.aliases),
+        key=digests.of(entry.key),
+        aliases=tuple(map(digests.of, entry.aliases)),
         originals=tuple(
             replace(original, url=_clean(original.url, secrets), name=_clean(original.name, secrets), packed=None)
             for original in entry.originals
@@ -218,7 +249,7 @@ def _status_writes(poll: Poll, summary: PollSummary) -> Iterator[Statement]:
         incidents += [safe(f"{url}: {text}" if len(poll.listed) > 1 else text) for text in result.incidents]
         if error := result.error:
             failures[url] = error
-            wait = timedelta(seconds=min(error.retry_after or 0, _LONGEST_RETRY_AFTER.total_seconds()))
+            wait = timedelta(seconds=min(error.retry_after or 0, LONGEST_RETRY_AFTER.total_seconds()))
             # No request was made, so supplying the secret should work at once, whatever the ttl.
             attempt_at = None if error.cause is Cause.NEEDS_SECRET else poll.now
             retry_at = poll.now + wait if wait else None

@@ -60,7 +60,10 @@ def read_history(
     if not sources:
         return []
     with reading(settings, now) as run:
-        stored, earlier = subscriptions.stored(run.db, dict.fromkeys(sources, "")), coverage.stored_progress(run.db)
+        stored, earlier = (
+            subscriptions.stored(subscriptions.rows(run.db), dict.fromkeys(sources, "")),
+            coverage.stored_progress(run.db),
+        )
     store = _Store(settings, now)
     limited = settings.model_copy(update={"http": settings.http.model_copy(update={"run_deadline": seconds})})
 

@@ -64,6 +64,8 @@ def normalize(run: Run) -> int:
                 seen_at=row.seen_at,
                 entries=outcome.entries,
                 sightings=row.sightings,
+                feed_key=row.feed_key,
+                former_keys=row.former_keys,
             )
             count += len(outcome.entries)
             mended = [new.entry.key for new in outcome.entries if new.entry.key in aside]

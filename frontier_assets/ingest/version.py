@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum, auto
+from itertools import chain
 
 from msgspec import json
 
@@ -19,9 +20,9 @@ from frontier_assets.store.search import index
 _NEW_ITEM = """
     INSERT INTO items (id, source, kind, category, url, link_key, title, author, summary, categories, enclosure,
                        published_at, updated_at, current_hash, first_seen, last_seen, version_id, was_news,
-                       unclassified, published_on)
+                       unclassified, published_on, feed_key)
     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?15, ?16, ?17,
-            iif(?17, 'once', 'quiet'), ?18)"""
+            iif(?17, 'once', 'quiet'), ?18, ?19)"""
 _NEW_KEY = "INSERT INTO item_keys (key, item_id) VALUES (?, ?) ON CONFLICT DO UPDATE SET item_id = excluded.item_id"
 _NEW_VERSION = """
     INSERT INTO item_versions (id, item_id, number, content_hash, fetched_at, size, title, details, raw_excerpt,
@@ -36,9 +37,10 @@ _CHANGED = """
                      published_on = iif(published_at IS NULL AND ?6 IS NOT NULL, ?12, published_on)
     WHERE id = ?11"""
 _MOVED = "UPDATE items SET url = ?, link_key = ? WHERE id = ?"
+_CLAIMED = "UPDATE items SET source = ?, feed_key = ? WHERE id = ?"
 _SEEN = "UPDATE items SET last_seen = ? WHERE id = ?"
 _SIGHTING = "INSERT INTO sightings (item_id, version_id, seen_at, facts) VALUES (?, ?, ?, ?)"
-_IN_ORDER = (_NEW_ITEM, _NEW_KEY, _NEW_VERSION, _NEW_ORIGINAL, _CHANGED, _MOVED, _SEEN, _SIGHTING)
+_IN_ORDER = (_NEW_ITEM, _NEW_KEY, _NEW_VERSION, _NEW_ORIGINAL, _CHANGED, _MOVED, _CLAIMED, _SEEN, _SIGHTING)
 
 _Page = dict[int, Batch[NormalizedEntry]]
 
@@ -67,6 +69,12 @@ class _Current:
     number: int
     content_hash: str
     url: str | None
+    source: str
+    feed_key: str | None
+
+    def is_open_to(self, source: str) -> bool:
+        """An item whose address is not known goes to the first source that has its key."""
+        return self.source == source or self.feed_key is None
 
 
 class _ItemWriter:
@@ -75,14 +83,16 @@ class _ItemWriter:
     def __init__(self, run: Run, keys: Iterable[str]) -> None:
         self._zone = run.settings.timezone
         self._rows: defaultdict[str, list[tuple[Value, ...]]] = defaultdict(list)
+        self._held_elsewhere: set[tuple[str, str, str]] = set()  # a source, its key, and another's text for it
         self._texts: list[tuple[int, str, str]] = []
         found = run.db.rows(
-            f"""SELECT key, items.id AS item_id, version_id, number, content_hash, url
+            f"""SELECT key, items.id AS item_id, version_id, number, content_hash, url, source, feed_key
                FROM item_keys JOIN items ON items.id = item_keys.item_id
                               JOIN item_versions ON item_versions.id = version_id
                WHERE key {AMONG}
                UNION ALL
-               SELECT NULL, (SELECT max(id) FROM items), (SELECT max(id) FROM item_versions), NULL, NULL, NULL""",
+               SELECT NULL, (SELECT max(id) FROM items), (SELECT max(id) FROM item_versions), NULL, NULL, NULL,
+                      NULL, NULL""",
             as_json(keys),
         )
         last = found.pop()
@@ -94,6 +104,29 @@ class _ItemWriter:
             key = row.pop("key")
             self.by_key[key] = by_item.setdefault(row["item_id"], _Current(**row))
 
+    def inherit(self, row: Batch[NormalizedEntry]) -> None:
+        """Let the row's keys name the items that its source has taken over with an address."""
+        for key, former_keys in row.former_keys.items():
+            for current in filter(None, map(self.by_key.get, former_keys if key not in self.by_key else ())):
+                if current.is_open_to(row.source):
+                    self._claim(current, row)
+                    self.by_key[key] = current
+                    self._rows[_NEW_KEY].append((key, current.item_id))
+                    break
+                self._held_elsewhere.add((row.source, key, current.content_hash))
+
+    def release(self, row: Batch[NormalizedEntry]) -> None:
+        """Forget the row's keys for items that have gone to another source, so that it cannot rewrite them."""
+        for key in _keys(row):
+            if (current := self.by_key.get(key)) and not current.is_open_to(row.source):
+                self._held_elsewhere.add((row.source, key, current.content_hash))
+                del self.by_key[key]
+
+    def _claim(self, current: _Current, row: Batch[NormalizedEntry]) -> None:
+        if row.feed_key and (current.source, current.feed_key) != (row.source, row.feed_key):
+            current.source, current.feed_key = row.source, row.feed_key
+            self._rows[_CLAIMED].append((row.source, row.feed_key, current.item_id))
+
     def write(self, new: NormalizedEntry, current: _Current | None, row: Batch[NormalizedEntry]) -> None:
         """Add the item, or a version if its meaning has changed, and let the entry's keys name it."""
         entry, seen_at = new.entry, stamp(row.seen_at)
@@ -103,11 +136,13 @@ class _ItemWriter:
         day = published_on(entry.kind, entry.published_at, row.seen_at, self._zone).isoformat()
         if current is None:
             self._last_item_id += 1
-            current = _Current(self._last_item_id, 0, 0, "", entry.url)
+            current = _Current(self._last_item_id, 0, 0, "", entry.url, row.source, row.feed_key)
             self._add_version(current, new, row.seen_at)
+            is_news = new.is_news and (row.source, entry.key, new.content_hash) not in self._held_elsewhere
             identity = (current.item_id, row.source, entry.kind, row.category, entry.url, new.link_key)
-            self._rows[_NEW_ITEM].append((*identity, *fields, seen_at, current.version_id, new.is_news, day))
+            self._rows[_NEW_ITEM].append((*identity, *fields, seen_at, current.version_id, is_news, day, row.feed_key))
         else:
+            self._claim(current, row)
             self._rows[_SEEN].append((seen_at, current.item_id))
             if entry.url and entry.url != current.url:
                 current.url = entry.url
@@ -162,12 +197,14 @@ def version(run: Run) -> Versioned:
 
 def _writes(run: Run, page: _Page) -> tuple[list[Statement], Versioned]:
     totals = Versioned()
-    keys = {key for row in page.values() for new in row.entries for key in (new.entry.key, *new.entry.aliases)}
-    keys |= {sighting.key for row in page.values() for sighting in row.sightings}
-    writer = _ItemWriter(run, keys)
+    writer = _ItemWriter(run, {key for row in page.values() for key in chain(_keys(row), *row.former_keys.values())})
+    for row in page.values():
+        writer.inherit(row)  # before another source's row releases the keys
     counts: Counter[tuple[str, datetime]] = Counter()
     unneeded_originals: set[str] = set()
     for row in page.values():
+        writer.release(row)
+        writer.inherit(row)  # again, for items that earlier rows have just added
         for new, current in _identify(writer, row):
             if current and current.content_hash == new.content_hash:
                 totals.unchanged += 1
@@ -199,6 +236,11 @@ def _writes_without_culprits(run: Run, page: _Page) -> tuple[list[Statement], Ve
         failures += found
     statements, totals = _writes(run, rest)
     return [set_aside.add(run, failures), *statements], totals
+
+
+def _keys(row: Batch[NormalizedEntry]) -> list[str]:
+    of_entries = (key for new in row.entries for key in (new.entry.key, *new.entry.aliases))
+    return [*of_entries, *(sighting.key for sighting in row.sightings)]
 
 
 def _identify(writer: _ItemWriter, row: Batch[NormalizedEntry]) -> list[tuple[NormalizedEntry, _Current | None]]:

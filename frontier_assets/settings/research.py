@@ -30,6 +30,13 @@ def _category_names(categories: tuple[str, ...]) -> tuple[str, ...]:
 
 Orgs = Annotated[Words, AfterValidator(_org_names)]
 
+ARXIV_ADDRESS = "https://oaipmh.arxiv.org/oai"
+_ORGANISATIONS_AT = {
+    "github": "https://github.com",
+    "huggingface": "https://huggingface.co",
+    "modelscope": "https://modelscope.cn/organization",
+}
+
 
 class Lab(Section):
     authors: Words = ()
@@ -67,6 +74,11 @@ class LabSource(BaseSource):
         if self.kind != "github" and "paths" in self.model_fields_set:
             raise ValueError("paths is for the kind github; remove it")
         return self
+
+    @property
+    def addresses(self) -> dict[str, str]:
+        """Each followed organisation, by its page."""
+        return {f"{_ORGANISATIONS_AT[self.kind]}/{org}": org for org in self.followed}
 
     @property
     def followed(self) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from html import escape
 from urllib.parse import quote, quote_plus, unquote
 
 from frontier_assets.model import Cause, SourceError
@@ -47,7 +48,7 @@ class Secrets:
         masks = {
             spelling: mask
             for value, mask in self._find("\n".join(config_values))
-            for spelling in (value, quote(value, safe=""), quote_plus(value), unquote(value))
+            for spelling in (value, quote(value, safe=""), quote_plus(value), unquote(value), escape(value))
             if len(value) >= _SHORTEST_SECRET
         }
         self._masks = sorted(masks.items(), key=lambda pair: -len(pair[0]))
@@ -82,6 +83,11 @@ class Secrets:
         """Replace this config's own secrets, which a server may echo back."""
         for value, mask in self._masks:
             content = content.replace(value, mask)
+        return content
+
+    def scrub_bytes(self, content: bytes) -> bytes:
+        for value, mask in self._masks:
+            content = content.replace(value.encode(errors="replace"), mask.encode())
         return content
 
     def redact(self, message: str) -> str:

@@ -13,6 +13,8 @@ from frontier_assets.net.network import Allowance, allowance
 from frontier_assets.settings import Settings
 from frontier_assets.workers import LimitError
 
+# A later retry time was set by a clock that was ahead.
+LONGEST_RETRY_AFTER = timedelta(hours=24)
 _THREADS_A_SOURCE = 64
 _READ_AHEAD = 256
 # Some servers answer 304 for ever.
@@ -44,7 +46,7 @@ class Poll:
         return [
             subscription
             for subscription in map(self.subscription, dict.fromkeys(urls))
-            if not (subscription.retry_at and self.now < subscription.retry_at)
+            if not (subscription.retry_at and timedelta(0) < subscription.retry_at - self.now <= LONGEST_RETRY_AFTER)
             and not (subscription.last_attempt_at and timedelta(0) <= self.now - subscription.last_attempt_at < ttl)
         ]
 
@@ -78,7 +80,7 @@ class Poll:
 
     def trusted(self, held: Validators | None) -> Validators:
         """The validators to send: those held, or now and then only the hash of the last body."""
-        if held and held.fetched_in_full_at and self.now - held.fetched_in_full_at < self.trust_validators_for:
+        if held and held.fetched_in_full_at and abs(self.now - held.fetched_in_full_at) < self.trust_validators_for:
             return held
         return Validators(body_hash=held.body_hash if held else None, fetched_in_full_at=self.now)
 

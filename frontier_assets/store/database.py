@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple, Protocol, overload
 
 from frontier_assets.model import StoreError
@@ -12,6 +12,8 @@ Row = dict[str, Any]
 
 AMONG = "IN (SELECT value FROM json_each(?))"  # its one argument is a list, from `as_json`
 PAGE_BYTES = 4_000_000
+# A stored time that is further ahead than this was written while the clock was wrong.
+CLOCK_ERROR = timedelta(days=1)
 
 
 class TooLargeError(StoreError):

@@ -3,9 +3,11 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
-from frontier_assets.model import Original
-from frontier_assets.store.database import AMONG, Database, Statement, as_json, each, pages
+from frontier_assets.model import Original, sha256
+from frontier_assets.settings.secrets import Secrets
+from frontier_assets.store.database import AMONG, Database, Statement, as_json, each, once, pages
 
 _PART_BYTES = 1_000_000
 
@@ -22,6 +24,16 @@ def keep(originals: Iterable[Original]) -> Statement:
     )
 
 
+def keep_masked(original: Original, secrets: Secrets) -> list[Statement]:
+    """Keep the bytes, with any echo of the config's secrets masked. They stay filed under their hash as served."""
+    served = zlib.decompress(original.packed or b"")
+    if (masked := secrets.scrub_bytes(served)) == served:
+        return [keep([original])]
+    # Bytes that the store already holds stay as they are.
+    note = "INSERT OR REPLACE INTO masked_blobs SELECT ?1, ?2 WHERE NOT EXISTS (SELECT 1 FROM blobs WHERE sha256 = ?1)"
+    return [once(note, original.sha256, sha256(masked)), keep([replace(original, packed=zlib.compress(masked, 3))])]
+
+
 def drop_unclaimed(hashes: Iterable[str]) -> Statement:
     """Forget bytes that proved no new version, unless a row still waiting to be versioned names them."""
     return each(
@@ -30,12 +42,16 @@ def drop_unclaimed(hashes: Iterable[str]) -> Statement:
            AND NOT EXISTS (SELECT 1 FROM normalized_rows WHERE instr(payload, ?1))
            AND NOT EXISTS (SELECT 1 FROM raw_rows WHERE instr(payload, ?1))
            AND NOT EXISTS (SELECT 1 FROM set_aside WHERE instr(payload, ?1))""",
-        ((sha256,) for sha256 in hashes),
+        ((digest,) for digest in hashes),
     )
 
 
 def originals_of(db: Database, version_id: int) -> list[Original]:
-    rows = db.rows("SELECT url, name, sha256 FROM originals WHERE version_id = ? ORDER BY position", version_id)
+    rows = db.rows(
+        """SELECT url, name, sha256, masked_sha256 FROM originals LEFT JOIN masked_blobs USING (sha256)
+           WHERE version_id = ? ORDER BY position""",
+        version_id,
+    )
     return [Original(**row) for row in rows]
 
 
@@ -49,4 +65,4 @@ def original_bytes(db: Database, hashes: Iterable[str]) -> dict[str, bytes]:
     for page in pages(db, select, sizes, as_json(wanted)):
         for row in page:
             parts[row["sha256"]].append((row["part"], row["data"]))
-    return {sha256: zlib.decompress(b"".join(data for _, data in sorted(found))) for sha256, found in parts.items()}
+    return {digest: zlib.decompress(b"".join(data for _, data in sorted(found))) for digest, found in parts.items()}

@@ -11,7 +11,16 @@ from frontier_assets_tests.enrich.model_service import KEY, ModelService
 from frontier_assets_tests.store.relay import Relay
 
 # Queues that each run empties, and tables that grow with the config and not with time.
-SMALL_TABLES = {"schema_version", "store_state", "feeds", "raw_rows", "normalized_rows", "sightings", "set_aside"}
+SMALL_TABLES = {
+    "schema_version",
+    "store_state",
+    "source_pasts",
+    "feeds",
+    "raw_rows",
+    "normalized_rows",
+    "sightings",
+    "set_aside",
+}
 
 
 def usual_day(project, web):

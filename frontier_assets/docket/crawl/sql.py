@@ -34,13 +34,15 @@ def stored_notices(db: Database, sources: Iterable[str], today: date) -> dict[st
 def notices_at(db: Database, source: str, urls: Sequence[str]) -> list[StoredNotice]:
     """The source's notices that are at these addresses, or were first seen there."""
     unfinished = "json_extract(watch, '$.incomplete')"
+    past = db.rows("SELECT key_scopes FROM source_pasts WHERE name = ?", source)
+    scopes = json.decode(past[0]["key_scopes"]) if past else [source]
     rows = db.rows(
         f"""SELECT watch, version.title, content_hash,
                    iif({unfinished}, content, NULL) AS content, iif({unfinished}, details, NULL) AS details
             FROM {_JOINED} WHERE +notices.source = ? AND notices.item_id IN (
                 SELECT item_id FROM item_keys WHERE key {AMONG} UNION SELECT id FROM items WHERE link_key {AMONG})""",
         source,
-        as_json(key_digest(source, address(url)) for url in urls),
+        as_json(key_digest(scope, address(url)) for scope in scopes for url in urls),
         as_json(map(link_key, urls)),
     )
     return [_stored(row) for row in rows]

@@ -11,7 +11,18 @@ from frontier_assets.docket.detect.changes import AcceptedVersion, Change, Consu
 from frontier_assets.docket.tracking import Doubt, Presence, SightingFacts, TrackedNotice
 from frontier_assets.model import sha256
 from frontier_assets.store import reports
-from frontier_assets.store.database import AMONG, Database, Row, Statement, as_json, each, once, pages, stamp
+from frontier_assets.store.database import (
+    AMONG,
+    CLOCK_ERROR,
+    Database,
+    Row,
+    Statement,
+    as_json,
+    each,
+    once,
+    pages,
+    stamp,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,12 +94,14 @@ def save_accepted(accepted: Mapping[int, AcceptedVersion | None]) -> list[Statem
     ]
 
 
-def history(db: Database, since: datetime) -> AlertHistory:
+def history(db: Database, since: datetime, now: datetime) -> AlertHistory:
     [row] = db.rows(
         """SELECT (SELECT max(id) FROM docket_changes) AS last_id, count(DISTINCT message_id) AS messages,
                   json_group_array(json_array(fingerprint, source)) AS told
-           FROM (SELECT * FROM docket_changes WHERE detected_at > ? ORDER BY detected_at DESC, id DESC)""",
+           FROM (SELECT * FROM docket_changes WHERE detected_at > ? AND detected_at < ?
+                 ORDER BY detected_at DESC, id DESC)""",
         stamp(since),
+        stamp(now + CLOCK_ERROR),
     )
     return AlertHistory(row["last_id"] or 0, row["messages"], dict(json.decode(row["told"])))
 

@@ -57,11 +57,15 @@ def count_new(run: Run) -> Counter[str]:
     """By source, the waiting entries that belong to no stored item."""
     new: dict[str, str] = {}
     for page, _ in raw(run):
-        entries = [(row.source, entry) for row in page.values() for entry in row.entries]
-        keys = as_json(key for _, entry in entries for key in (entry.key, *entry.aliases))
+        entries = [(row.source, _keys(row, entry)) for row in page.values() for entry in row.entries]
+        keys = as_json(key for _, its_keys in entries for key in its_keys)
         stored = {row["key"] for row in run.db.rows(f"SELECT key FROM item_keys WHERE key {AMONG}", keys)}
-        new |= {entry.key: source for source, entry in entries if stored.isdisjoint((entry.key, *entry.aliases))}
+        new |= {its_keys[0]: source for source, its_keys in entries if stored.isdisjoint(its_keys)}
     return Counter(new.values())
+
+
+def _keys(row: Batch[Entry], entry: Entry) -> list[str]:
+    return [one for key in (entry.key, *entry.aliases) for one in (key, *row.former_keys.get(key, ()))]
 
 
 def failure(row: B, failed: Entry | NormalizedEntry, digest: str, error: Exception) -> Failure:

@@ -6,21 +6,39 @@ from datetime import datetime
 
 from msgspec import convert, json
 
-from frontier_assets.model import Cause, PollResult, Subscription, sha256
+from frontier_assets.model import Cause, PollResult, SourcePast, Subscription, sha256
 from frontier_assets.store.database import AMONG, Database, Row, Statement, as_json, each, once, stamp
 
 _STATUS = """name, url, title, active, error, error_kind AS cause, warnings,
              first_read_at, last_attempt_at, last_success_at, retry_at"""
 
 
-def stored(db: Database, settings_hashes: Mapping[str, str]) -> dict[str, dict[str, Subscription]]:
+def rows(db: Database) -> list[Row]:
+    """Every subscription, with its source's past. A source with a past and no subscription has a row of NULLs."""
+    return db.rows(
+        f"""SELECT {_STATUS}, url_key, kind, settings_hash, state, validators, key_scopes, former_names
+            FROM (SELECT name FROM feeds UNION SELECT name FROM source_pasts)
+                 LEFT JOIN feeds USING (name) LEFT JOIN source_pasts USING (name)"""
+    )
+
+
+def stored(feeds: Iterable[Row], settings_hashes: Mapping[str, str]) -> dict[str, dict[str, Subscription]]:
     """Source -> address digest -> subscription. Validators lapse when a source's settings change."""
     found: dict[str, dict[str, Subscription]] = {name: {} for name in settings_hashes}
-    select = f"SELECT {_STATUS}, url_key, settings_hash, state, validators FROM feeds WHERE name {AMONG}"
-    for row in db.rows(select, as_json(found)):
-        lapsed = {} if row["settings_hash"] == settings_hashes[row["name"]] else {"validators": None}
-        found[row["name"]][row["url_key"]] = _subscription(row | lapsed)
+    for row in feeds:
+        if row["name"] in found and row["url_key"]:
+            lapsed = {} if row["settings_hash"] == settings_hashes[row["name"]] else {"validators": None}
+            found[row["name"]][row["url_key"]] = _subscription(row | lapsed)
     return found
+
+
+def pasts(feeds: Iterable[Row]) -> dict[str, SourcePast]:
+    return {
+        row["name"]: SourcePast(tuple(json.decode(row["key_scopes"])), tuple(json.decode(row["former_names"])))
+        if row["key_scopes"]
+        else SourcePast((row["name"],))
+        for row in feeds
+    }
 
 
 def register(name: str, kind: str, masked_urls: Mapping[str, str]) -> Statement:

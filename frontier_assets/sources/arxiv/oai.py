@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 from lxml import etree
 
 from frontier_assets.model import Cause, SourceError
+from frontier_assets.settings.research import ARXIV_ADDRESS
 from frontier_assets.sources.arxiv.tex import readable
 from frontier_assets.workers import FILE, bounded
 
 if TYPE_CHECKING:  # a worker imports this module, and has no use for the network
     from frontier_assets.net.fetcher import Fetcher
 
-URL = "https://oaipmh.arxiv.org/oai"
+URL = ARXIV_ADDRESS
 _FIRST_DATESTAMP = date(2005, 9, 16)
 _OUTSIDE_PHYSICS = {"cs", "econ", "eess", "math", "q-bio", "q-fin", "stat"}
 _OAI = "{http://www.openarchives.org/OAI/2.0/}"

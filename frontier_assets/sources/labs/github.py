@@ -47,7 +47,7 @@ class _State:
 
 def collect(source: LabSource, poll: Poll) -> Iterator[PollResult]:
     api = Api(poll)
-    names = {f"https://github.com/{org}": org for org in source.followed}
+    names = source.addresses
     due = sorted(poll.due(names), key=lambda one: one.last_success_at.timestamp() if one.last_success_at else 0)
     orgs = [_OrgPoll(api, names[subscription.url], subscription, poll.now) for subscription in due]
     for org in orgs:
@@ -126,7 +126,7 @@ class _OrgPoll:
         """The repositories not pushed to, each with its priority: the time since it was read, over its rank."""
         for place, repository in enumerate(self.repositories if self.subscription.state else (), 1):
             if not self.is_waiting(repository):
-                yield (self._now - self.state_of(repository).read_at) / place, repository
+                yield abs(self._now - self.state_of(repository).read_at) / place, repository
 
     def read(self, repository: Repository, paths: tuple[str, ...]) -> None:
         project, seen = self._project(repository), self.state_of(repository)

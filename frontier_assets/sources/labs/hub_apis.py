@@ -31,7 +31,6 @@ class Model:
 @dataclass(frozen=True)
 class Hub:
     name: str
-    orgs_url: str  # an organisation's page is this, a slash and its name
     models: Callable[[Poll, str], Iterator[Model]]  # the most recently changed first
     card: Callable[[Poll, Model], Reply]
     earlier_card: Callable[[Poll, Model, str], Reply] | None = None  # at a revision
@@ -105,6 +104,6 @@ def _modelscope_card(poll: Poll, model: Model) -> Reply:
 
 
 HUBS = {
-    "huggingface": Hub("Hugging Face", _HF_SITE, _hugging_face_models, _hugging_face_card, _hugging_face_card),
-    "modelscope": Hub("ModelScope", f"{_MODELSCOPE}/organization", _modelscope_models, _modelscope_card),
+    "huggingface": Hub("Hugging Face", _hugging_face_models, _hugging_face_card, _hugging_face_card),
+    "modelscope": Hub("ModelScope", _modelscope_models, _modelscope_card),
 }

@@ -22,7 +22,7 @@ class _StoredModel(NamedTuple):
 
 def collect(source: LabSource, poll: Poll) -> Iterator[PollResult]:
     hub = HUBS[source.kind]
-    orgs = {f"{hub.orgs_url}/{org}": org for org in source.followed}
+    orgs = source.addresses
     spare = max(1, _SPARE_CARDS // len(orgs))
     return poll.each(orgs, lambda subscription: _OrgPoll(hub, poll, subscription, spare).read(orgs[subscription.url]))
 

@@ -29,3 +29,8 @@ DROP VIEW lab_papers;
 CREATE VIEW lab_papers (item_id, lab, rule, day, title, url, version_id) AS
 SELECT id, json_extract(words, '$[0]'), rule, substr(coalesce(published_at, first_seen), 1, 10), title, url, version_id
 FROM items WHERE kind = 'paper' AND rule GLOB 'lab_*';
+
+CREATE TABLE masked_blobs (
+    sha256 TEXT PRIMARY KEY, -- SHA-256 of bytes that echoed one of the config's secrets, as they were served.
+    masked_sha256 TEXT NOT NULL -- SHA-256 of what `blobs` holds in their place.
+) WITHOUT ROWID;

@@ -51,9 +51,12 @@ class Finder:
     def _narrow(self, filters: Filters) -> None:
         """Tell the word index which sources and versions can pass. Else a common word looks up a million items."""
         passing = f"FROM items INDEXED BY items_by_source WHERE {self._where} AND source"
-        term = _SOURCE_TERM.format("name")
+        # Rows keep the name that their source had when they were indexed.
+        former = "json_each((SELECT former_names FROM source_pasts AS past WHERE past.name = present.name))"
+        term = f"""{_SOURCE_TERM.format("name")} || coalesce(
+                   (SELECT group_concat(' OR ' || {_SOURCE_TERM.format("value")}, '') FROM {former}), '')"""
         sources = self._db.rows(
-            f"SELECT {term} AS term, EXISTS (SELECT 1 {passing} = name) AS passes FROM ({SOURCES})",
+            f"SELECT {term} AS term, EXISTS (SELECT 1 {passing} = name) AS passes FROM ({SOURCES}) AS present",
             *self._arguments,
         )
         if not all(row["passes"] for row in sources):
