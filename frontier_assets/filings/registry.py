@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from msgspec.structs import replace
 
@@ -13,6 +13,7 @@ from frontier_assets.filings.records import Event, EventKind, Filing, Listing, S
 from frontier_assets.text.meaning import canonical
 
 _RENAMED = re.compile("(?:主体|单位|公司)(?:名称)?[^,;。]*(?:变更|更名|改)为|更新备案主体")
+_SOON = timedelta(days=60)
 
 Identity = tuple[str, Series]
 
@@ -25,27 +26,30 @@ class Origin:
     version_id: int
     title: str
     published: date
-    appeared: date  # for a later version, the day on which it was seen
+    seen: date
+    is_first: bool  # of the notice's versions
 
 
 def listings_of(found: FilingList, sha256: str, origin: Origin) -> list[Listing]:
     """A list is dated by its heading, its notice's title, or else by when it appeared."""
-    latest = max((one.filed_on or "" for one in found.filings), default="")
-    appeared = max(origin.appeared.isoformat(), latest)
-    batch = found.month or month_in(origin.title) or appeared[:7]
+    filed = (one.filed_on for one in found.filings if one.filed_on and one.filed_on <= origin.seen.isoformat())
+    published = max([origin.published.isoformat(), *filed])
+    appeared = published if origin.is_first else origin.seen.isoformat()
+    title_applies = origin.is_first or origin.seen - origin.published < _SOON
+    batch = found.month or (title_applies and month_in(origin.title)) or appeared[:7]
     # A standing page's date says nothing of its files, but a notice follows its batch closely.
-    days = (max(origin.published.isoformat(), latest), appeared)
-    day = next((day for day in days if _months(day) - _months(batch) in {0, 1}), f"{batch}-01")
+    day = next((day for day in (published, appeared) if _months(day) - _months(batch) in {0, 1}), f"{batch}-01")
     where = {"batch": batch, "listed_on": day, "item_id": origin.item_id, "version_id": origin.version_id}
     return [Listing(replace(one, **where), sha256, found.cancels) for one in found.filings]
 
 
 def supersede(
-    gone: Sequence[Listing], fresh: Sequence[Listing], *, complete: bool
+    gone: Sequence[Listing], fresh: Sequence[Listing], seen: date, *, complete: bool
 ) -> tuple[list[Listing], list[Listing]]:
     """What to drop and what to add when a notice's files change. `gone` are the rows of files that it no longer has.
 
-    A row keeps its first batch. It is lost only if its list is still there without it, and was read `complete`.
+    A row keeps its first batch, and one typed into an old list is dated by when it was `seen`. A row is lost only if
+    its list is still there without it, and was read `complete`.
     """
     earlier = {place(one): one.filing for one in gone}
     printed = set(map(place, fresh))
@@ -54,11 +58,13 @@ def supersede(
         survival[one.sha256, one.filing.series].append(place(one) in printed)
     edited = {table for table, kept in survival.items() if complete and 2 * sum(kept) >= len(kept)}
     dropped = [one for one in gone if place(one) in printed or (one.sha256, one.filing.series) in edited]
-    added = []
+    added, old_lists = [], {(one.sha256, one.filing.batch) for one in fresh if place(one) in earlier}
     for one in fresh:
         if old := earlier.get(place(one)):
             filing = replace(one.filing, batch=old.batch, listed_on=old.listed_on, version_id=old.version_id)
             one = replace(one, filing=filing if filing == old else replace(filing, version_id=one.filing.version_id))
+        elif (one.sha256, one.filing.batch) in old_lists:
+            one = replace(one, filing=replace(one.filing, listed_on=seen.isoformat()))
         added.append(one)
     return dropped, added
 

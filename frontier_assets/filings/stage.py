@@ -75,7 +75,9 @@ def _read_version(
     before = sql.files_of(run.db, version.item_id) if version.number > 1 else []
     if not (present or totals or before):
         return [], []
-    origin = registry.Origin(version.item_id, version.id, version.title, version.published_on or day, day)
+    origin = registry.Origin(
+        version.item_id, version.id, version.title, version.published_on or day, version.seen_on, version.number == 1
+    )
     reading = _read_files(run, content, origin, skip={one.sha256 for one in before})
     files = [*(one for one in before if one.sha256 in present), *reading.files]
     statements = [sql.save_notice(version.item_id, max(day, version.published_on or day), files, totals)]
@@ -83,7 +85,7 @@ def _read_version(
         return statements, []
 
     gone = sql.listings_besides(run.db, version.item_id, present) if version.number > 1 else []
-    dropped, added = registry.supersede(gone, reading.listings, complete=reading.complete)
+    dropped, added = registry.supersede(gone, reading.listings, version.seen_on, complete=reading.complete)
     listings, history = sql.known(run.db, {one.filing.key for one in (*dropped, *added)})
     old, new = (
         {identity: replace(one, lab=companies.lab_of(one.company)) for identity, one in registry.merge(side).items()}

@@ -126,6 +126,20 @@ def test_the_alert_gives_the_batch_and_compares_by_rows(project, site, day):
     assert json.loads(project.cli("search", "示例21科技", "--since", "2026-01-01", "--json").output) == []
 
 
+def test_a_row_added_to_an_old_pages_own_table_is_dated_by_its_arrival(project, site, day):
+    def table(rows):
+        cells = ("".join(f"<td>{cell}</td>" for cell in row) for row in [DEEP, *rows])
+        return f"现将备案清单（2024年4月）公布如下：</p><table><tr>{'</tr><tr>'.join(cells)}</tr></table><p>特此公告。"
+
+    page = standing_page(project, site, [])
+    page.files, page.text = {}, table(deep_rows([1, 2, 3]))
+    day(0)
+    page.text = table(deep_rows([1, 2, 3, 4]))
+    assert "1 deep-synthesis filing added" in day(1)[0]
+    assert project.column("SELECT listed_on FROM filings ORDER BY number") == [*["2024-04-02"] * 3, "2026-10-06"]
+    assert number(4) in project.cli("search", "示例4科技", "--since", "2026").output
+
+
 def test_a_file_that_failed_at_the_baseline_is_still_history(project, site, day):
     post = site.add(BATCH("一"), date(2025, 9, 11), {LIST: None})
     day(0)
