@@ -374,4 +374,4 @@ class Message:
     subject: str
     html: str
     text: str
-    attachments: dict[str, str] = field(default_factory=dict)  # file name -> HTML
+    attachments: dict[str, str] = field(default_factory=dict)  # file name -> HTML, or iCalendar for .ics

@@ -16,6 +16,9 @@ DOCUMENTED = (
     "people",
     "authorships",
     "lab_papers",
+    "rules",
+    "rule_events",
+    "uses",
     "filings",
     "filing_history",
 )

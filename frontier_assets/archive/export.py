@@ -42,7 +42,7 @@ def write_dataset(run: Run, name: str, filters: Filters, path: Path, file_format
     with TemporaryDirectory(dir=path.parent, prefix=".export-") as folder:
         partial = Path(folder, "file")
         with partial.open("wb") as file:
-            _WRITERS[file_format](map(frame, dataset.read(run.db, filters)), schema, file)
+            _WRITERS[file_format](map(frame, dataset.read(run, filters)), schema, file)
         partial.replace(path)
     return rows, cut_cells
 

@@ -15,7 +15,7 @@ from frontier_assets.docket.detect.changes import Change
 from frontier_assets.docket.stage import docket_section
 from frontier_assets.enrich.stage import english_label
 from frontier_assets.model import Category, InputError, Item, ItemKind, sha256
-from frontier_assets.rulebook.stage import final_rules
+from frontier_assets.rulebook.changes import final_rules
 from frontier_assets.store import items
 from frontier_assets.store.database import Database
 from frontier_assets.store.filters import SOURCES, Filters

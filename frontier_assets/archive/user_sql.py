@@ -17,10 +17,11 @@ class QueryResult(NamedTuple):
     rows: Sequence[Sequence[Value]]
 
 
-def select(db: Database, sql: str, limit: int | None) -> QueryResult:
+def select(db: Database, sql: str, limit: int | None, views: str = "") -> QueryResult:
+    """`views` is a WITH clause whose names the query may use."""
     prefix, query = _one_query(sql)
     try:
-        rows = db.rows(f"{prefix} SELECT * FROM ({query}) LIMIT {limit or -1}")
+        rows = db.rows(f"{prefix} {views} SELECT * FROM ({query}) LIMIT {limit or -1}")
     except StoreError as error:
         raise InputError(f"The query failed: {str(error.__cause__ or error).rstrip('.')}.") from error
     # An outer join gives an empty result one row, and so its column names.

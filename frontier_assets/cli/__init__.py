@@ -26,6 +26,8 @@ COMMANDS = {
     "reclassify": "Apply today's rules to history.",
     "search": "Search titles, texts, attachments and notes.",
     "show": "Show an item: why it was placed, its versions, and its text.",
+    "rules": "List the rules by status, or show one rule's timeline.",
+    "calendar": "Print deadlines and effective dates as iCalendar.",
     "diff": "Compare two files, items or versions, article by article.",
     "sql": "Run a read-only query, or describe the tables.",
     "export": "Write items, versions, docket changes or filings to a file.",

@@ -6,14 +6,14 @@ from pathlib import Path
 import click
 
 from frontier_assets.cli.options import config_option, console
-from frontier_assets.demo.play import play
+from frontier_assets.demo.play import history, play
 
 
 @click.command()
 @click.option("--open", "in_browser", is_flag=True, help="Also open the digest in a browser.")
 @config_option
 def demo(in_browser: bool, config: Path | None) -> None:
-    """Play two days of a made-up world, and show the digest and an alert.
+    """Play two days of a made-up world, and show the digest, an alert and a rule's timeline.
 
     It runs on loopback in a temporary folder, and reads neither your config nor your secrets.
     """
@@ -24,6 +24,8 @@ def demo(in_browser: bool, config: Path | None) -> None:
         terminal.rule(name)
         click.secho(f"Subject: {mail.subject}\n", bold=True)
         click.echo(mail.text)
+    terminal.rule("A rule's timeline, from `frontier rules`")
+    click.echo("\n".join(history(folder)))
     terminal.rule()
     click.echo("Overnight a draft changed 可以 (may) to 应当 (shall), and miit blocked us.")
     click.echo(f"Digest: {digest.page}\nAlert:  {alert.page}")

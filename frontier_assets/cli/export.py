@@ -31,7 +31,8 @@ def export(
 ) -> None:
     """Write items, versions or docket changes as Parquet, CSV or JSON Lines.
 
-    DATASET is items (the default), versions, changes, people or authorships. FILE is by default named after it.
+    DATASET is items (the default), versions, changes, rules, rule_events, people or authorships.
+    FILE is by default named after it.
 
     \b
     frontier export items.parquet

@@ -9,6 +9,7 @@ import click
 from frontier_assets.archive.history import StoredVersion, find_version, write_originals
 from frontier_assets.cli.options import with_settings
 from frontier_assets.model import BEIJING
+from frontier_assets.rulebook.lookup import rules_of
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import reading
 from frontier_assets.text.plain import one_line, printable
@@ -35,10 +36,14 @@ def show(settings: Settings, item: str, folder: Path | None) -> None:
             for path in write_originals(run, chosen, folder):
                 click.echo(path)
             return
+        rules = rules_of(run, [chosen.item.id]).get(chosen.item.id, [])
     click.secho(one_line(chosen.version.title), bold=True)
     for name, value in _facts(chosen, settings.timezone):
         if value:
             click.echo(f"{name:<11}{one_line(str(value))}")
+    for rule in rules:
+        status = rule.status.replace("_", " ")
+        click.echo(f"{'Rule':<11}{one_line(rule.name)}: {status} ({rule.role}; `frontier rules {rule.id}`)")
     click.secho("\nVersions", bold=True)
     for version in chosen.versions:
         mark = "*" if version is chosen.version else " "

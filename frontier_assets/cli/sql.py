@@ -16,6 +16,7 @@ from frontier_assets.archive.spreadsheet import BYTE_ORDER_MARK, as_cell
 from frontier_assets.archive.user_sql import QueryResult, select
 from frontier_assets.cli.options import config_option, console
 from frontier_assets.model import InputError
+from frontier_assets.rulebook.lookup import with_rules
 from frontier_assets.settings.load import load_settings
 from frontier_assets.store.run import reading
 from frontier_assets.text.plain import counted, printable, shorten
@@ -48,7 +49,7 @@ def sql(query: str | None, output: str | None, limit: int | None, schema: bool, 
 
     with reading(load_settings(config)) as run:
         text = printable(sys.stdin.read() if query == "-" else query)
-        result = select(run.db, text, limit or (None if output else TABLE_ROWS + 1))
+        result = select(run.db, text, limit or (None if output else TABLE_ROWS + 1), with_rules(run))
     if output:
         _print_for_machines(result, output)
     else:

@@ -26,7 +26,7 @@ from frontier_assets.filings.stage import batch_notes, read_filings
 from frontier_assets.ingest.classify import classify, reclassify
 from frontier_assets.ingest.normalize import normalize
 from frontier_assets.ingest.version import version
-from frontier_assets.rulebook.stage import link_final_rules
+from frontier_assets.rulebook.stage import update_rulebook
 from frontier_assets.store.days import DatedRows
 from frontier_assets.store.run import Run
 
@@ -40,6 +40,10 @@ NORMALIZED = dg.AssetKey("normalized")
 
 class ClassifiedConfig(dg.Config):
     reclassify: bool = Field(default=True, description="Apply today's rules to the items of the chosen days too.")
+
+
+class RulebookConfig(dg.Config):
+    rebuild: bool = Field(default=False, description="Read every stored notice again. Rules keep their ids.")
 
 
 class DigestConfig(dg.Config):
@@ -100,9 +104,9 @@ def docket_changes(context: dg.AssetExecutionContext, store: Store) -> None:
 
 
 @stage(group_name="reports", deps=[classified, docket_changes])
-def final_rules(context: dg.AssetExecutionContext, store: Store) -> None:
-    """Final rules, linked to the drafts that the store holds."""
-    show_today(context, store, {ROW_COUNT: link_final_rules(store)})
+def rulebook(context: dg.AssetExecutionContext, config: RulebookConfig, store: Store) -> None:
+    """One record and timeline for each rule, and calendar.ics."""
+    show_today(context, store, {"notices read": update_rulebook(store, rebuild=config.rebuild)})
 
 
 @stage(group_name="reports", deps=[classified])
@@ -120,7 +124,7 @@ def enriched(context: dg.AssetExecutionContext, store: Store) -> None:
 
 @stage(
     group_name="reports",
-    deps=[classified, docket_changes, final_rules, filings, source_suggestions, enriched],
+    deps=[classified, docket_changes, rulebook, filings, source_suggestions, enriched],
     kinds={"python", "email"},
 )
 def digest(context: dg.AssetExecutionContext, config: DigestConfig, store: Store) -> None:

@@ -39,6 +39,10 @@ class Receipt:
     problem: str | None = None  # it went, but not to everyone
 
 
+def media_type(file_name: str) -> str:
+    return "text/calendar" if file_name.endswith(".ics") else "text/html"
+
+
 class SendStatus(Enum):
     """What can be said of a send of unknown outcome, short of a receipt."""
 

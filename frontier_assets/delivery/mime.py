@@ -7,7 +7,7 @@ from email.header import Header
 from email.message import EmailMessage
 from email.utils import format_datetime, formataddr, parseaddr
 
-from frontier_assets.delivery.channel import OutgoingMessage
+from frontier_assets.delivery.channel import OutgoingMessage, media_type
 from frontier_assets.model import Message
 
 # Headers are encoded here: the library's own folding can lose the spaces between Chinese words.
@@ -25,9 +25,9 @@ def body_size(message: Message) -> int:
 
 def as_bytes(outgoing: OutgoingMessage) -> bytes:
     message = outgoing.message
-    mail = _multipart("alternative", outgoing, [_part(message.text, "plain"), _part(message.html, "html")])
+    mail = _multipart("alternative", outgoing, [_part(message.text, "text/plain"), _part(message.html, "text/html")])
     if message.attachments:
-        files = [_part(html, "html", file_name=name) for name, html in message.attachments.items()]
+        files = [_part(text, media_type(name), file_name=name) for name, text in message.attachments.items()]
         mail = _multipart("mixed", outgoing, [mail, *files])
     headers = {
         "From": formataddr(parseaddr(outgoing.sender)),
@@ -50,10 +50,10 @@ def _encode(text: str) -> tuple[str, bytes]:
     return min(((name, body.replace(b"\n", b"\r\n")) for name, body in encodings.items()), key=lambda one: len(one[1]))
 
 
-def _part(text: str, subtype: str, file_name: str | None = None) -> EmailMessage:
+def _part(text: str, content_type: str, file_name: str | None = None) -> EmailMessage:
     encoding, body = _encode(text)
     part = EmailMessage(_POLICY)
-    part.add_header("Content-Type", f"text/{subtype}", charset="utf-8")
+    part.add_header("Content-Type", content_type, charset="utf-8")
     part["Content-Transfer-Encoding"] = encoding
     if file_name:
         part.add_header("Content-Disposition", "attachment", filename=file_name)

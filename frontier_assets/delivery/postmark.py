@@ -10,7 +10,7 @@ from postmarker.core import DEFAULT_API, PostmarkClient
 from urllib3.exceptions import MaxRetryError
 
 from frontier_assets.delivery import api
-from frontier_assets.delivery.channel import Channel, OutgoingMessage, Receipt, SendError, SendStatus
+from frontier_assets.delivery.channel import Channel, OutgoingMessage, Receipt, SendError, SendStatus, media_type
 from frontier_assets.model import Cause, Json
 
 # A message may not be searchable at once.
@@ -29,8 +29,8 @@ class Postmark(Channel):
             "Tag": message.kind,
             "Metadata": {"reference": outgoing.reference},
             "Attachments": [
-                {"Name": name, "Content": base64.b64encode(html.encode()).decode(), "ContentType": "text/html"}
-                for name, html in message.attachments.items()
+                {"Name": name, "Content": base64.b64encode(text.encode()).decode(), "ContentType": media_type(name)}
+                for name, text in message.attachments.items()
             ],
         }
         answer = self._call("POST", "email", data=body)

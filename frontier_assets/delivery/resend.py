@@ -46,8 +46,8 @@ class Resend(Channel):
         }
         if message.attachments:
             body["attachments"] = [
-                {"filename": name, "content": base64.b64encode(html.encode()).decode()}
-                for name, html in message.attachments.items()
+                {"filename": name, "content": base64.b64encode(text.encode()).decode()}
+                for name, text in message.attachments.items()
             ]
         # A try after a refusal is a new series, and so is not answered with the old refusal.
         reply, answer = self._call(

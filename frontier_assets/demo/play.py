@@ -10,9 +10,12 @@ import yaml
 from frontier_assets.defs.one_shot import run_once
 from frontier_assets.delivery.files import digest_path
 from frontier_assets.demo.server import serve
-from frontier_assets.demo.world import FIRST_MORNING, SECOND_MORNING, World
+from frontier_assets.demo.world import ENACTED, FIRST_MORNING, SECOND_MORNING, World
 from frontier_assets.model import FrontierError
+from frontier_assets.rulebook.lookup import find_rules
+from frontier_assets.rulebook.timeline import timeline
 from frontier_assets.settings.load import load_settings
+from frontier_assets.store.run import reading
 
 
 class Mail(NamedTuple):
@@ -38,8 +41,14 @@ def play(folder: Path) -> tuple[Mail, Mail]:
     return _read(mail["alert"], folder / "alert.html"), _read(mail["digest"], digest_path(settings, summary.day))
 
 
+def history(folder: Path) -> list[str]:
+    """The timeline of the rule that the played world has enacted."""
+    with reading(load_settings(folder / "config.yaml", environment={}), SECOND_MORNING) as run:
+        return list(timeline(run, find_rules(run, ENACTED)[0]))
+
+
 def _read(eml: Path, page: Path) -> Mail:
     message = email.message_from_bytes(eml.read_bytes(), policy=email.policy.default)
-    bodies = {part.get_content_subtype(): part.get_content() for part in message.iter_parts()}
+    bodies = {part.get_content_subtype(): part.get_content() for part in message.walk() if not part.is_multipart()}
     page.write_text(bodies["html"], encoding="utf-8")
     return Mail(message["Subject"], bodies["plain"].replace("\r\n", "\n"), page)

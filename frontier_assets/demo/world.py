@@ -13,6 +13,8 @@ from frontier_assets.model import Json
 FIRST_MORNING = datetime(2026, 10, 13, 6, 30, tzinfo=UTC)
 SECOND_MORNING = FIRST_MORNING + timedelta(days=1)
 
+ENACTED = "合成语音服务管理办法"
+
 _SITES = ("cac.example", "miit.example", "news.example", "rival.example", "huggingface.co")
 _AGENT_RULES = [
     "第一条　为了规范智能体服务，保护用户合法权益，制定本办法。",
@@ -20,6 +22,11 @@ _AGENT_RULES = [
     "第三条　提供者可以在智能体代用户付款前取得用户确认。",
     "第四条　注册用户达到100万的提供者，应当办理算法备案。",
     "第五条　本办法自公布之日起施行。",
+]
+_VOICE_RULES = [
+    "第一条　为了规范合成语音服务，防范冒用他人声音，制定本办法。",
+    "第二条　利用人工智能技术向公众提供合成语音服务的，适用本办法。",
+    "第三条　提供者应当在合成语音的开头加入提示音，并保存日志六个月。",
 ]
 _MIIT_NOTICES = [
     (8, "关于开展工业节能监察工作的通知", "现组织开展本年度工业节能监察工作，请各地按期报送结果。"),
@@ -55,10 +62,30 @@ def _batch_of_filings() -> Notice:
     return Notice("关于发布生成式人工智能服务已备案信息的公告", date(2026, 10, 13), [text], table)
 
 
+def _enacted_rule() -> list[Notice]:
+    """A draft, its final text and its Q&A."""
+    articles = [*_VOICE_RULES, "第四条　本办法自2026年 月 日起施行。"]
+    final = [
+        "国家互联网信息办公室令",
+        "第99号",
+        f"《{ENACTED}》已经审议通过，现予公布，自2026年12月1日起施行。",
+        *(text.replace("六个月", "一年") for text in _VOICE_RULES),
+        "第四条　模仿特定个人的声音，应当取得其单独同意。",
+        "第五条　本办法自2026年12月1日起施行。",
+    ]
+    answers = ["问：为什么要制定这部办法？", "答：冒用他人声音的诈骗时有发生，需要明确提供者的责任。"]
+    return [
+        _consultation(ENACTED, date(2026, 3, 2), date(2026, 4, 1), articles),
+        Notice(ENACTED, date(2026, 8, 14), final),
+        Notice(f"《{ENACTED}》答记者问", date(2026, 8, 14), answers),
+    ]
+
+
 class World:
     def __init__(self, server: Server, folder: Path) -> None:
         self._server, self._capture_file = server, folder / "capture.md"
         self._arxiv, self._cac, self._miit = Arxiv(server), Regulator(server), Regulator(server, "/miit/index.html")
+        self._policy = Regulator(server, "/policy/index_1.htm")
         self._news: list[Post] = []
         self._rival: list[Post] = []
 
@@ -74,7 +101,7 @@ class World:
             "arxiv": {"roster": {"Lantern Lab": lab}, "top": 3},
             "affiliations": {"enabled": False},
             "sources": {
-                "cac": {"kind": "cac", "boards": [docket]},
+                "cac": {"kind": "cac", "boards": [docket, f"https://cac.example{self._policy.board_path}"]},
                 "miit": {"kind": "notices", "boards": [f"https://miit.example{self._miit.board_path}"]},
                 "arxiv": {"kind": "arxiv"},
                 "huggingface": {"kind": "huggingface", "orgs": ["lantern-lab"]},
@@ -90,6 +117,7 @@ class World:
             _consultation("大模型训练数据管理规定", date(2026, 9, 18), date(2026, 10, 18), labelling),
             _consultation("智能体服务管理办法", date(2026, 10, 9), date(2026, 11, 8), _AGENT_RULES),
         ]
+        self._policy.notices = _enacted_rule()
         self._miit.notices = [Notice(title, date(2026, 10, day), [text]) for day, title, text in _MIIT_NOTICES]
         self._news.append(Post("开源模型这一年：十个值得记住的时刻", "https://news.example/1", FIRST_MORNING))
         self._rival.append(Post("Who pays for China's compute?", "https://rival.example/p/compute", FIRST_MORNING))
@@ -112,6 +140,7 @@ class World:
 
     def _publish(self, models: dict[str, datetime]) -> None:
         self._cac.publish()
+        self._policy.publish()
         self._miit.publish()
         listed = [
             {"id": f"lantern-lab/{name}", "sha": "1", "createdAt": made.isoformat(), "lastModified": made.isoformat()}

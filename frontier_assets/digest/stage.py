@@ -14,7 +14,7 @@ from frontier_assets.digest.suggestions import suggestions
 from frontier_assets.docket.digest import docket_blocks
 from frontier_assets.filings.digest import new_filings
 from frontier_assets.model import Message, Tier
-from frontier_assets.rulebook.digest import final_texts
+from frontier_assets.rulebook.digest import final_texts, taking_effect
 from frontier_assets.settings import Settings
 from frontier_assets.store import integrity, items, reports
 from frontier_assets.store.database import once
@@ -25,7 +25,7 @@ _NO_CHANGE = "No change seen since the last digest."
 
 SECTIONS = (
     Section("⚡ Docket", lambda count: f"⚡ {counted(count, 'docket change')}", [docket_blocks], _NO_CHANGE),
-    Section("Regulation", "{} regulation".format, [final_texts, new_filings, notices]),
+    Section("Regulation", "{} regulation".format, [final_texts, taking_effect, new_filings, notices]),
     Section("Research", "{} research".format, [research]),
     Section("Discourse", "{} discourse".format, [discourse, suggestions]),
     Section("Rivals published", "{} from rivals".format, [rivals]),

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from functools import partial
 
 from frontier_assets.delivery.render import render
+from frontier_assets.docket.calendar import as_icalendar, events_of
 from frontier_assets.docket.detect.changes import Change, Kind
 from frontier_assets.model import Message
 from frontier_assets.text.plain import shorten
@@ -58,6 +59,8 @@ def compose_alert(
         parts.append(part)
     whole = partial(draw, _HTML, changes=changes, passages=None, total=len(changes), cut=False)
     attachments = {"all-changes.html": whole()} if cut else {}
+    if events := events_of(changes):
+        attachments["deadline.ics"] = as_icalendar(events)
     return Message(id=message_id, kind="alert", subject=subject, html=parts[0], text=parts[1], attachments=attachments)
 
 

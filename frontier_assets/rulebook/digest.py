@@ -1,14 +1,20 @@
-"""The rulebook's part of the digest: drafts that have become final."""
+"""The rulebook's part of the digest: drafts that have become final, and rules that are about to take effect."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta
 
 from frontier_assets.delivery.blocks import FULL, Block, Due, ItemLine
 from frontier_assets.enrich.stage import english_label
-from frontier_assets.rulebook.stage import final_rules
+from frontier_assets.model import BEIJING
+from frontier_assets.rulebook.calendar import Start, starts
+from frontier_assets.rulebook.changes import final_rules
+from frontier_assets.store import reports
 from frontier_assets.store.reports import ReportKind
 from frontier_assets.store.run import Run
-from frontier_assets.text.plain import one_line
+from frontier_assets.text.plain import counted, one_line
+
+NOTICE_PERIOD = timedelta(days=14)
 
 
 def final_texts(run: Run, due: Due) -> Iterator[Block]:
@@ -22,3 +28,34 @@ def final_texts(run: Run, due: Due) -> Iterator[Block]:
         for rule in final_rules(run, due.refs[ReportKind.FINAL_RULE])
     ]
     yield Block(FULL, lines)
+
+
+def queue_starts(run: Run) -> None:
+    today = run.now.astimezone(BEIJING).date()
+    if soon := starts(run, today, today + NOTICE_PERIOD):
+        run.db.apply([reports.queue(ReportKind.TAKES_EFFECT, map(_ref, soon))])
+
+
+def taking_effect(run: Run, due: Due) -> Iterator[Block]:
+    if not (refs := due.refs[ReportKind.TAKES_EFFECT]):
+        return
+    today, lines = run.now.astimezone(BEIJING).date(), []
+    for start in starts(run, today - NOTICE_PERIOD, today + NOTICE_PERIOD):
+        if _ref(start) in refs:
+            days = (start.event.day - today).days
+            when = f"in {counted(days, 'day')}" if days > 0 else f"{counted(-days, 'day')} ago" if days else "today"
+            line = ItemLine(
+                item_id=start.item_id,
+                title=start.name,
+                url=start.event.url,
+                byline=f"{start.event.day}, {when}",
+                tag="Amendment takes effect" if start.is_amendment else "Takes effect",
+                glossary_label=english_label(run.settings, start.name),
+                command=f"frontier rules {start.rule_id}",
+            )
+            lines.append(line)
+    yield Block(FULL, lines)
+
+
+def _ref(start: Start) -> str:
+    return f"{start.event.day} {start.rule_id}"

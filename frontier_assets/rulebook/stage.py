@@ -1,56 +1,151 @@
-"""The final_rules stage: links each final rule to the draft that we hold, for the digest to say what changed."""
+"""The rulebook stage: reads facts from new notices, and assembles again the rules that they bear on."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from itertools import chain
+from pathlib import Path
 
-from frontier_assets.model import Item
+from msgspec import json
+
+from frontier_assets.model import BEIJING, Item, sha256
+from frontier_assets.readers import rule_names
+from frontier_assets.readers.diff import articles
 from frontier_assets.rulebook import sql
-from frontier_assets.rulebook.match import Draft, candidates, draft_names, links
-from frontier_assets.store import items
+from frontier_assets.rulebook.assemble import assemble, reach
+from frontier_assets.rulebook.calendar import keep_calendar
+from frontier_assets.rulebook.changes import describe_changes
+from frontier_assets.rulebook.digest import NOTICE_PERIOD, queue_starts
+from frontier_assets.rulebook.facts import articles_of, facts_of
+from frontier_assets.rulebook.records import Fact, Rule
+from frontier_assets.store import items, set_aside
+from frontier_assets.store.database import Row, Statement
 from frontier_assets.store.run import Run
 
-_NOTICES_A_BATCH = 500
+_DECIDING_MODULES = ("facts", "formulas", "lists", "records", "assemble", "sql")
 
 
-@dataclass(frozen=True, slots=True)
-class FinalRule:
-    """A draft and the final text that it became, as the digest and the review show them."""
-
-    final: Item
-    draft: Item
-    summary: str
-    compared: bool
-
-
-def link_final_rules(run: Run) -> int:
-    """Checks each new or changed notice of any tier: a draft needs no keyword to alert, so its final needs none."""
-    count = 0
-    while waiting := {row["id"]: row["version_id"] for row in sql.unchecked(run.db, _NOTICES_A_BATCH)}:
-        notices = items.by_id(run.db, waiting)
-        names = {notice.id: draft_names(notice) for notice in notices}
-        drafts = [draft for draft in sql.drafts(run.db) if draft.item_id not in waiting]
-        drafts += [Draft(one.id, name, one.published_at or one.first_seen) for one in notices for name in names[one.id]]
-        proposed = [(notice, likely) for notice in notices if (likely := candidates(notice, drafts))]
-        held = _by_id(run, (draft.item_id for _, likely in proposed for draft in likely))
-        found = [link for notice, likely in proposed for link in links(notice, likely, held)]
+def update_rulebook(run: Run, *, rebuild: bool = False) -> int:
+    """Returns the number of notices read. Their facts and the rules are one transaction."""
+    today, reader = run.now.astimezone(BEIJING).date(), reader_hash()
+    soon = today, today + NOTICE_PERIOD
+    read, news, failures = _read(sql.unread(run.db, None if rebuild else reader))
+    facts = [fact for found in read.values() for fact in found]
+    stored = _bearing_on(run, facts, read, soon)
+    state, before = stored.state, list(stored.rules.values())
+    if read:
+        if rebuild or state.reader != reader:
+            news &= sql.never_read(run.db)  # what was read before is history, however it is read now
+        else:
+            facts += [fact for one in stored.facts if (fact := json.decode(one, type=Fact)).item_id not in read]
+        notices = _Notices(run)
+        rules = assemble(facts, notices.articles)
         run.db.apply(
             [
-                sql.mark_checked((item_id, version_id, names[item_id]) for item_id, version_id in waiting.items()),
-                sql.link(found),
-                sql.queue_reports([link for link in found if link.final.was_news]),
+                set_aside.forget(f"rulebook {item_id}" for item_id in read),
+                set_aside.add(run, failures),
+                *sql.save_facts(read, reader),
+                *sql.save_rules(_numbered(rules, before, state.last_rule), before),
+                *_link_finals(rules, list(stored.links.values()), notices, news),
             ]
         )
-        count += len(found)
-        if len(waiting) < _NOTICES_A_BATCH:
-            break
-    return count
+    if state.starting_soon or any(fact.effective_on and soon[0] <= fact.effective_on <= soon[1] for fact in facts):
+        queue_starts(run)
+    keep_calendar(run, f"{reader} {state.last_version} {state.last_change}", force=bool(read))
+    return len(read)
 
 
-def final_rules(run: Run, refs: Iterable[int]) -> list[FinalRule]:
-    rows = sql.by_id(run.db, wanted) if (wanted := list(refs)) else []
-    held = _by_id(run, (row[side] for row in rows for side in ("final_id", "draft_id")))
-    return [FinalRule(held[it["final_id"]], held[it["draft_id"]], it["summary"], bool(it["compared"])) for it in rows]
+def reader_hash() -> str:
+    """Of the code that decides what the rulebook holds, so that no change to it can leave old results behind."""
+    here = [Path(__file__).with_name(f"{name}.py") for name in _DECIDING_MODULES]
+    paths = [*here, Path(rule_names.__file__), Path(articles.__file__)]
+    return sha256(b"".join(path.read_bytes() for path in paths))[:16]
 
 
-def _by_id(run: Run, ids: Iterable[int]) -> dict[int, Item]:
-    return {item.id: item for item in items.by_id(run.db, set(ids))}
+def _read(pages: Iterable[list[Item]]) -> tuple[dict[int, list[Fact]], set[int], list[set_aside.Failure]]:
+    """The facts of each notice, those that came as news, and any that could not be read."""
+    read: dict[int, list[Fact]] = {}
+    news, failures = set(), []
+    for notice in chain.from_iterable(pages):
+        try:
+            read[notice.id] = facts_of(notice)
+        except Exception as error:  # one odd notice must not stop the rest
+            read[notice.id] = []
+            failures.append(_failure(notice, error))
+        if notice.was_news:
+            news.add(notice.id)
+    return read, news, failures
+
+
+def _bearing_on(run: Run, facts: Sequence[Fact], item_ids: Iterable[int], soon: tuple[date, date]) -> sql.Stored:
+    """What the store holds under the names in these notices, and under any that may be the same rule."""
+    asked = {fact.key for fact in facts}
+    stored = sql.stored(run.db, asked, item_ids, soon)
+    asked |= stored.keys
+    keys = reach(
+        asked,
+        stored.with_text | {fact.key for fact in facts if fact.part is not None},
+        stored.renamed | {(fact.key, fact.new_key) for fact in facts if fact.new_key},
+    )
+    return stored if keys == asked else sql.stored(run.db, keys, item_ids, soon)
+
+
+def _failure(notice: Item, error: Exception) -> set_aside.Failure:
+    key, stage = f"rulebook {notice.id}", set_aside.Stage.RULEBOOK
+    return set_aside.Failure(
+        key=key, stage=stage, error=error, source=notice.source, title=notice.title, url=notice.url
+    )
+
+
+class _Notices:
+    """Reads a notice from the store only when its text is to be compared."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self.by_id: dict[int, Item] = {}
+
+    def articles(self, facts: Sequence[Fact]) -> Mapping[Fact, str]:
+        missing = {fact.item_id for fact in facts} - self.by_id.keys()
+        self.by_id |= {item.id: item for item in items.by_id(self._run.db, missing)}
+        return {fact: articles_of(self.by_id[fact.item_id], fact.part) for fact in set(facts)}
+
+
+def _numbered(rules: Sequence[Rule], before: Sequence[sql.StoredRule], last_id: int) -> dict[int, Rule]:
+    """A rule keeps the lowest id that any of its notices had: under the same name, or else under any."""
+    had: dict[tuple[int, str] | int, list[int]] = {}
+    for old in before:
+        for item_id, name in old.notices:
+            had.setdefault((item_id, name), []).append(old.id)
+            had.setdefault(item_id, []).append(old.id)
+    ids: dict[Rule, int] = {}
+    free = {old.id for old in before}
+    for by_name in (True, False):
+        for rule in (rule for rule in rules if rule not in ids):
+            marks = ((fact.item_id, fact.name) if by_name else fact.item_id for fact in rule.own)
+            if earlier := free.intersection(old for mark in marks for old in had.get(mark, ())):
+                ids[rule] = min(earlier)
+                free.remove(ids[rule])
+    new = (rule for rule in rules if rule not in ids)
+    return {rule_id: rule for rule, rule_id in ids.items()} | dict(enumerate(new, last_id + 1))
+
+
+def _link_finals(rules: Sequence[Rule], links: Sequence[Row], notices: _Notices, news: set[int]) -> Iterator[Statement]:
+    """Keep in `final_rules` what changed since each draft. A digest tells a new link, if a notice in it is news."""
+    wanted = []
+    for rule in rules:
+        if not (pair := rule.draft_and_final):
+            continue
+        draft, final = pair
+        ids = {fact.item_id for fact in rule.own}
+        named = (one for one in links if one["draft_id"] in ids and one["final_id"] in ids)
+        own = [one for one in named if not draft.shared or rule_names.name_key(one["name"]) in rule.keys]
+        link = max(own, key=lambda one: one["draft_id"] == draft.item_id, default=None)
+        compared = draft.part is not None and final.part is not None
+        same = link and (link["draft_id"], link["final_id"]) == (draft.item_id, final.item_id)
+        if not (link and same and link["compared"] >= compared):
+            wanted.append((link, draft, final, compared))
+    text = notices.articles([fact for _, draft, final, _ in wanted for fact in (draft, final)])
+    for link, draft, final, compared in wanted:
+        summary = describe_changes(text[draft], text[final])
+        yield sql.save_link(link["id"] if link else None, draft, final, summary, compared=compared)
+        if not link and notices.by_id[final.item_id].was_news and not news.isdisjoint((draft.item_id, final.item_id)):
+            yield sql.queue_link(draft)

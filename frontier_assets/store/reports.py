@@ -15,6 +15,7 @@ class ReportKind(StrEnum):
     CHANGE = auto()  # a row of docket_changes
     DOUBT = auto()  # a row of docket_doubts
     FINAL_RULE = auto()  # a row of final_rules
+    TAKES_EFFECT = auto()  # a day and the id of a rule
     FILINGS = auto()  # a row of filing_summaries
     FILING_PROBLEM = auto()  # a sentence for the heartbeat
     SUGGESTION = auto()  # a publisher, by name

@@ -28,6 +28,7 @@ class Stage(StrEnum):
     VERSIONED = auto()
     CLASSIFIED = auto()
     DOCKET_CHANGES = auto()
+    RULEBOOK = auto()
 
 
 # What gives each stage its item again. The others meet theirs at the next poll.
@@ -39,6 +40,7 @@ _RETRY = {
         f"INSERT INTO normalized_rows SELECT id, size, payload FROM raw_rows WHERE {_NEWEST} AND ? IS NOT NULL",
         f"DELETE FROM raw_rows WHERE {_NEWEST} AND ? IS NOT NULL",
     ],
+    Stage.RULEBOOK: ["UPDATE rule_notices SET reader = NULL WHERE ? IS NOT NULL"],
     Stage.CLASSIFIED: [
         """UPDATE items SET unclassified = coalesce(unclassified, json_extract(payload, '$[1]'))
            FROM set_aside WHERE key = ? AND items.id = json_extract(payload, '$[0]')"""

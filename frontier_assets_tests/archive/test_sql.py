@@ -17,6 +17,9 @@ PROMISED = {
     "feeds": "name url kind title last_status error dialect dialect_declared conformance_notes last_success_at",
     "people": "name lab papers first_seen last_seen",
     "authorships": "name lab item_id day",
+    "rules": "id name issuer number status draft_published_on deadline published_on effective_on",
+    "rule_events": "rule_id item_id kind day",
+    "uses": "item_id issue version_id",
     "lab_papers": "item_id lab rule day title url",
 }
 WRITES = [

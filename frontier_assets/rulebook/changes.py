@@ -1,0 +1,49 @@
+"""What changed from a draft to its final text."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from frontier_assets.model import Item
+from frontier_assets.readers.diff.comparison import Difference, compare, summarise
+from frontier_assets.store import items
+from frontier_assets.store.database import AMONG, as_json
+from frontier_assets.store.run import Run
+
+_LABELS_SHOWN = 6
+
+
+@dataclass(frozen=True, slots=True)
+class FinalRule:
+    """A draft and the final text that it became, as the digest and the review show them."""
+
+    final: Item
+    draft: Item
+    summary: str
+    compared: bool
+
+
+def final_rules(run: Run, refs: Iterable[int]) -> list[FinalRule]:
+    wanted = list(refs)
+    rows = run.db.rows(f"SELECT * FROM final_rules WHERE id {AMONG} ORDER BY id", as_json(wanted)) if wanted else []
+    held = {item.id: item for item in items.by_id(run.db, {row[it] for row in rows for it in ("final_id", "draft_id")})}
+    return [FinalRule(held[it["final_id"]], held[it["draft_id"]], it["summary"], bool(it["compared"])) for it in rows]
+
+
+def describe_changes(draft: str, final: str) -> str:
+    """The counts, and the articles with the largest changes."""
+    if not (draft and final):
+        return f"The {'final text' if draft else 'draft'} could not be read as articles, so nothing was compared."
+    if not (differences := compare(draft, final)):
+        return "The same as the draft."
+    sentences = [f"Against the draft: {summarise(differences)}."]
+    for change in ("added", "removed", "changed"):
+        found = sorted((one for one in differences if one.change == change), key=_size, reverse=True)
+        labels = list(dict.fromkeys(filter(None, (one.new or one.old for one in found))))
+        if labels:
+            more = f" and {len(labels) - _LABELS_SHOWN} more" if len(labels) > _LABELS_SHOWN else ""
+            sentences.append(f"{change.capitalize()}: {', '.join(labels[:_LABELS_SHOWN])}{more}.")
+    return " ".join(sentences)
+
+
+def _size(difference: Difference) -> int:
+    return sum(len(span.text) for span in (*difference.before, *difference.after) if span.changed)
