@@ -31,7 +31,8 @@ MARKUP = {
     "an unclosed font in each paragraph": lambda size: numbered("<p><font id={n}>文字</p>", 1900 * size),
     "attributes on one tag": lambda size: f"<p {numbered('a{n} ', 100_000 * size)}>x</p>",
     "small groups of links": lambda size: numbered(
-        '<ul><li><a href="/a{n}">关于第{n}号事项的通知</a></li><li><a href="/b{n}">另一份文件{n}</a></li></ul>', 5000 * size
+        '<ul><li><a href="/a{n}">关于第{n}号事项的通知</a></li><li><a href="/b{n}">另一份文件{n}</a></li></ul>',
+        5000 * size,
     ),
     "每年 repeated": lambda size: f"<p>请反馈意见，{'每年' * int(45_000 * size)}于2026年11月1日前</p>",
 }

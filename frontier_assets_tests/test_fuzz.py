@@ -44,7 +44,17 @@ ODD = (
     *("<table>", "<tr>", '<td colspan="99999" rowspan="0">', "</div>", "<li>", '<ol start="x">', "<!--", "<![CDATA["),
     *('<a href="http://[">', '<base href="//[x">', "<img src>", "<a href>", "<iframe src>", "<meta content>", "<svg>"),
     *("&#0;", "&#xD800;", "&#99999999999;", "\\ud83d", "http://[v1.\x01]/a", "http://a:b", "//\u2100", "%ff", "null"),
-    *("9999年12月31日", "0000-00-00", "2026年2月30日", "31 Dec 9999 24:00", "+99:99", "9" * 5000, "-1", "1e999", "第零条"),
+    *(
+        "9999年12月31日",
+        "0000-00-00",
+        "2026年2月30日",
+        "31 Dec 9999 24:00",
+        "+99:99",
+        "9" * 5000,
+        "-1",
+        "1e999",
+        "第零条",
+    ),
 )
 ATOM = """<feed xmlns="http://www.w3.org/2005/Atom" xml:base="https://a.example/"><title>T</title><entry><id>1</id>
 <title type="html">A</title><link href="/1"/><updated>2026-10-01T08:00:00+08:00</updated><author><name>N</name></author>
@@ -71,7 +81,11 @@ def readers():
     notices = [skin(skins.Page()) for skin in skins.NOTICE_SKINS]
     boards = [skins.board(skins.rows(skin)) for skin in skins.BOARD_SKINS]
     json_feed = json.dumps({"version": "https://jsonfeed.org/version/1.1", "items": [JSON_ITEM]})
-    deadlines = ["意见反馈截止时间为2026年11月15日。", "请于发布之日起30个工作日内反馈意见。", "公示期为10月8日至14日，延长七天"]
+    deadlines = [
+        "意见反馈截止时间为2026年11月15日。",
+        "请于发布之日起30个工作日内反馈意见。",
+        "公示期为10月8日至14日，延长七天",
+    ]
     return {
         "notice": (notices, lambda data: read_notice(decode_page(data), skins.URL)),
         "list": (boards, lambda data: read_listing(decode_page(data), skins.BOARD_URL)),

@@ -118,7 +118,8 @@ def frame_links(notices: Sequence[Notice]) -> list[FileLink]:
 
 def deadline_in(body: str, files: Sequence[File], published: date | None) -> date | None:
     in_file = files[0].text if files and len(body) < SHORT_BODY else ""
-    return find_deadline(body, published) or (find_deadline(in_file, published) if in_file else None)
+    find = bounded(find_deadline)
+    return find(body, published) or (find(in_file, published) if in_file else None)
 
 
 def went_home(asked: str, reached: str) -> bool:

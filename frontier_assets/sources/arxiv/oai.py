@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import TYPE_CHECKING
 
 from lxml import etree
@@ -13,7 +14,7 @@ from lxml import etree
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.settings.research import ARXIV_ADDRESS
 from frontier_assets.sources.arxiv.tex import readable
-from frontier_assets.workers import FILE, bounded
+from frontier_assets.workers import LimitError, bounded, bounded_each
 
 if TYPE_CHECKING:  # a worker imports this module, and has no use for the network
     from frontier_assets.net.fetcher import Fetcher
@@ -91,7 +92,27 @@ def pages(
 
 
 def read_page(body: bytes, known: Container[str] = ()) -> Page:
-    return bounded(_read_records, FILE)(*_without_known(body, known))
+    body, fingerprints = _without_known(body, known)
+    try:
+        return bounded(_read_records)(body, fingerprints)
+    except LimitError:
+        return _read_one_by_one(body, fingerprints)
+
+
+def _read_one_by_one(body: bytes, fingerprints: list[str]) -> Page:
+    """So that a record that is too costly to read holds up no other."""
+    first, end = body.find(b"<record>"), body.rfind(b"</record>") + len(b"</record>")
+    head, tail = body[:first], body[end:]
+    page = bounded(_read_records)(head + tail, fingerprints)
+    records = [b"<record>" + piece for piece in body[first:end].split(b"<record>")[1:]]
+    alone = bounded_each(partial(_read_records, fingerprints=[]), [head + record + tail for record in records])
+    for record, read in zip(records, alone, strict=True):
+        if isinstance(read, Page):
+            page.papers.extend(read.papers)
+        else:
+            name = record.partition(b"<identifier>")[2].partition(b"<")[0]
+            page.unreadable.append(name[:60].decode(errors="replace"))
+    return page
 
 
 def _read_records(body: bytes, fingerprints: list[str]) -> Page:

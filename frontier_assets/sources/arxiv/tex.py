@@ -7,6 +7,7 @@ import logging
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 from pylatexenc.latex2text import LatexNodes2Text
@@ -26,6 +27,7 @@ _SCRAP = re.compile(
     | (?={{\\|{{[\w-]+}}){_GROUP} )"""
 )
 _SCRIPT = re.compile(r"([_^])(?:\{([\d+-]+)\}|(\d))")
+_DEEPEST = 6  # of braces; the converter's work multiplies with each level
 _SHIFTS = {"^": RAISED, "_": LOWERED}
 _FONT = re.compile(
     r"""(?x) \\(?: text(?:bf|it|tt|sc|sf|rm)? | math[a-z]+ | emph | operatorname | boldsymbol | bm | mbox )(?=\{)
@@ -71,6 +73,8 @@ def _convert(scrap: str) -> str:
     tex = re.sub(r"(?<!\\)[%&#]", r"\\\g<0>", _FONT.sub("", tex))
     if not re.search(r"\\(?![%&#_])", tex):
         return re.sub(r"[\\${}]", "", tex)
+    if max(accumulate((mark == "{") - (mark == "}") for mark in tex)) > _DEEPEST:
+        return scrap
     try:
         text = str(_CONVERTER.latex_to_text(tex))
     except Exception:  # pylatexenc fails in many ways on a macro that lacks its arguments

@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from frontier_assets import workers
 from frontier_assets.sources.arxiv.oai import read_authors, read_page
 from frontier_assets.sources.arxiv.tex import readable
+from frontier_assets_tests.test_fuzz import OAI
 
 
 @pytest.mark.parametrize(
@@ -56,3 +58,22 @@ def test_pages_of_arxivs_own_server_are_read(samples):
     again = read_page(bodies[0], pages[0].fingerprints)
     assert (again.papers, again.token) == ([], pages[0].token)
     assert read_page((folder / "error_noRecordsMatch.xml").read_bytes()).error == "noRecordsMatch"
+
+
+def test_a_record_that_is_too_costly_to_read_holds_up_no_other(monkeypatch):
+    call = workers._Worker.call
+
+    def crashing(worker, request, *more):
+        if b"Costly" in request:
+            raise workers.LimitError("crashed its reader")
+        return call(worker, request, *more)
+
+    monkeypatch.setattr(workers._Worker, "call", crashing)
+    record = OAI[OAI.index("<record>") : OAI.index("</ListRecords>")]
+    records = record.replace("On $", "Costly $") + record + "<resumptionToken>next</resumptionToken>"
+    page = read_page(OAI.replace(record, records).encode())
+    assert ([paper.title for paper in page.papers], page.unreadable, page.token) == (["On x²"], ["x"], "next")
+
+
+def test_deeply_nested_tex_is_left_as_written():
+    assert readable(tex := "$" + r"\frac{" * 45 + "$") == tex
