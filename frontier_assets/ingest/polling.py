@@ -1,5 +1,7 @@
 """Polls sources on threads, and hands their results to the one thread that writes."""
 
+import ctypes
+import sys
 import threading
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +17,7 @@ from frontier_assets.workers import Supervision, supervised
 
 _SOURCES_AT_ONCE = 32
 _WAKE_EVERY_SECONDS = 0.2
+_M_ARENA_MAX = -8  # from malloc.h
 
 # For each kind, the module whose `collect(source, poll)` yields its results. It is imported on use, so that a run
 # pays only for the parsers of the kinds that it polls.
@@ -40,6 +43,7 @@ def poll_all(
     `notices` are those stored for each regulator's source, whose collector takes them as a third argument.
     `refused` holds the inputs that passed a reader's limit before, and gains those that do now.
     """
+    _share_heaps()
     arrivals: SimpleQueue[tuple[Poll, PollResult | None, threading.Event]] = SimpleQueue()
 
     def work(poll: Poll) -> None:
@@ -68,6 +72,13 @@ def poll_all(
         # After an interrupt the threads end by themselves. They write nothing, so the lock need not wait for them.
         network.stop()
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _share_heaps() -> None:
+    """glibc gives threads heaps of their own, each of which stays as large as the largest reply that it has held."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # another C library
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _results(poll: Poll, notices: Sequence[StoredNotice] | None) -> Iterator[PollResult]:

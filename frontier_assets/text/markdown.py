@@ -9,7 +9,7 @@ import nh3
 from html_to_markdown import ConversionError, ConversionOptions, convert
 
 from frontier_assets.text.links import web_link
-from frontier_assets.text.nesting import is_deeper_than
+from frontier_assets.text.nesting import is_tangled
 from frontier_assets.text.plain import printable
 
 _CLEANING: dict[str, Any] = {
@@ -48,7 +48,7 @@ def to_markdown(html: str, base_url: str | None = None) -> str:
     html = printable(html).strip()
     if not _MARKUP.search(html):
         return html
-    if html.count("<") > _DEEPEST and is_deeper_than(_DEEPEST, html):
+    if is_tangled(html, _DEEPEST):
         html = _without_tags(html)
     html = _IMAGE_WITHOUT_ADDRESS.sub("", _clean(html, base_url))
     try:

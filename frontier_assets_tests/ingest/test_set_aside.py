@@ -15,8 +15,8 @@ from frontier_assets.tiers.place import Classifier
 from frontier_assets_tests.project import MONDAY
 from frontier_assets_tests.sources.feeds.made_up import Subscriber, item, posts, rss
 
-# The parser opens every unclosed tag again in each paragraph.
-COSTLY = "<p>" + "".join(f"<b a={n}>" for n in range(900)) + "<p>x</p>" * 10_000
+# The parser opens every unclosed tag again in each paragraph. These differ too late for the check beforehand.
+COSTLY = "<p>" + "".join(f"<b {'a ' * 50}a{n}>" for n in range(900)) + "<p>x</p>" * 10_000
 STEPS = {
     "raw": (collect, "_storable"),
     "normalized": (normalize, "_entry"),

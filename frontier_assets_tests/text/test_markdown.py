@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from frontier_assets.text.markdown import text_as_html, to_markdown, to_plain
+from frontier_assets_tests.costly import MARKUP
 
 PIECES = [
     *(f"<{tag}>" for tag in ("p", "pre", "code", "b", "li", "ul", "h1", "td", "table", "blockquote", "br", "sup")),
@@ -67,3 +68,15 @@ def test_plain_text_has_the_words_alone():
     markdown = "# Title\n\n> **Bold** and *slanted* `code`\n\n- [![logo](https://a.example/l.png)](https://a.example)"
     markdown += "[a link](<https://a.example/a (b)>) <https://b.example>"
     assert to_plain(markdown) == "Title\n\nBold and slanted code\n\na link https://b.example"
+
+
+@pytest.mark.parametrize("name", list(MARKUP)[:4])
+def test_tangled_markup_is_flattened_and_keeps_its_text(name):
+    assert to_markdown(f"<h1>First</h1>{MARKUP[name](1)}last").split()[0] == "First"
+
+
+def test_long_sloppy_markup_keeps_its_formatting():
+    drawing = f'<svg><path d="{"1 2 " * 20_000}"/></svg>'
+    assert to_markdown("<h1>First</h1>" + drawing + "<p><font size=2>text</p><ul><li>a<li>b</ul>" * 900).startswith(
+        "# "
+    )

@@ -25,8 +25,7 @@ def run_capped(project, *options):
     peak = "print(next(line for line in open('/proc/self/status') if 'VmHWM' in line).split()[1])"
     done = subprocess.run(
         [sys.executable, "-c", f"{run}; {peak}", "run", *options, "--config", project.path],
-        # Unlike a cap on address space, this one does not count what threads reserve and never use.
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
         env=os.environ,
         capture_output=True,
         text=True,

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.text.links import web_link
 from frontier_assets.text.meaning import canonical
-from frontier_assets.text.nesting import is_deeper_than
+from frontier_assets.text.nesting import is_tangled
 from frontier_assets.text.numerals import LOWERED, RAISED
 
 _MOST_TAGS = 400_000
@@ -30,11 +30,10 @@ def parse(html: str) -> LexborHTMLParser:
     if not html or html.isspace():
         raise SourceError(Cause.EMPTY, "the reply is empty")
     data = html.encode(errors="replace")
-    if (tags := data.count(b"<")) > _DEEPEST:
-        if tags > _MOST_TAGS:
-            raise SourceError(Cause.TOO_LARGE, f"the page has more than {_MOST_TAGS:,} tags")
-        if is_deeper_than(_DEEPEST, html):
-            raise SourceError(Cause.MALFORMED, f"the page nests more than {_DEEPEST:,} elements deep")
+    if data.count(b"<") > _MOST_TAGS:
+        raise SourceError(Cause.TOO_LARGE, f"the page has more than {_MOST_TAGS:,} tags")
+    if is_tangled(html, _DEEPEST):
+        raise SourceError(Cause.MALFORMED, f"the page nests more than {_DEEPEST:,} elements deep, or is as tangled")
     return LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS)
 
 
