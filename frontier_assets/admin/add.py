@@ -1,4 +1,4 @@
-"""What `frontier add` does: finds the feed behind an address, and makes it a source."""
+"""What `frontier add` does: finds the feed or the board behind an address, and makes it a source."""
 
 import os
 import re
@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from frontier_assets.admin.add_boards import FoundBoard, board_follower, is_described, is_government, read_first_page
+from frontier_assets.docket.crawl.lists import NeedsScriptError
 from frontier_assets.model import BEIJING, Category, Cause, InputError, SourceError
 from frontier_assets.net.fetcher import Fetcher, Reply
 from frontier_assets.net.network import Network
@@ -36,8 +38,8 @@ class Subscription:
     fetched_opml: str | None = None  # the text to save at `opml`
 
 
-def find(settings: Settings, target: str) -> Subscription:
-    """Read an OPML file, or fetch an address and look for its feed."""
+def find(settings: Settings, target: str, *, any_list: bool = False) -> Subscription | FoundBoard:
+    """Read an OPML file, or fetch an address and look for its feed or its board. `any_list` accepts any site's."""
     file = Path(target).expanduser()
     if "://" not in target and (file.is_file() or file.suffix.lower() == ".opml"):
         try:
@@ -47,9 +49,12 @@ def find(settings: Settings, target: str) -> Subscription:
     url = _address(target)
     if followers(settings, [url]):
         return Subscription([url])
+    if board_follower(settings, url):
+        return FoundBoard(url)
     with Network(settings) as network:
         try:
-            return _discover(settings, Fetcher.of(network), url)
+            fetcher = Fetcher.of(network)
+            return read_first_page(fetcher, url) if is_described(url) else _discover(settings, fetcher, url, any_list)
         except SourceError as error:
             raise InputError(settings.secrets.redact(f"Cannot add {url}: {error}.")) from None
 
@@ -62,9 +67,7 @@ def followers(settings: Settings, urls: list[str]) -> dict[str, str]:
 
 def subscribe(settings: Settings, found: Subscription, name: str | None, category: Category) -> str:
     """Write the source into the config, and return its name."""
-    if name and (free_name(settings, name) != name or not re.fullmatch(r"[\w.-]+", name)):
-        raise InputError(f"The name {name!r} is taken, or holds more than letters, digits, '_', '.' and '-'.")
-    name = name or free_name(settings, _name_for(found))
+    name = name_source(settings, name, _name_for(found))
     if found.opml:
         if found.fetched_opml:
             with found.opml.open("x", encoding="utf-8") as file:
@@ -81,8 +84,17 @@ def subscribe(settings: Settings, found: Subscription, name: str | None, categor
     return name
 
 
+def name_source(settings: Settings, given: str | None, default: str) -> str:
+    """The user's name for a new source, or else a free one from `default`, which may be an address."""
+    if given and (free_name(settings, given) != given or not re.fullmatch(r"[\w.-]+", given)):
+        raise InputError(f"The name {given!r} is taken, or holds more than letters, digits, '_', '.' and '-'.")
+    return given or free_name(settings, default if re.fullmatch(r"\w+", default) else _site_name(default))
+
+
 def _address(target: str) -> str:
     url = re.sub(r"^feed:(?://)?", "", target.strip())
+    if re.fullmatch(r"[\w-]+", url) and url != "localhost":
+        raise InputError(f"{target} is neither an address nor a regulator's name. `frontier add --list` shows those.")
     url = url if "://" in url or url.startswith("${") else f"https://{url}"
     if not (url.startswith("${") or web_link(url)):
         raise InputError(f"{target} is neither a web address nor an OPML file.")
@@ -91,7 +103,7 @@ def _address(target: str) -> str:
     return url
 
 
-def _discover(settings: Settings, fetcher: Fetcher, url: str) -> Subscription:
+def _discover(settings: Settings, fetcher: Fetcher, url: str, any_list: bool) -> Subscription | FoundBoard:
     reply = fetcher.get(url, configured=True, headers=ACCEPT)
     text = decode(reply.body)
     if is_opml(text):
@@ -99,14 +111,26 @@ def _discover(settings: Settings, fetcher: Fetcher, url: str) -> Subscription:
     try:
         return _feed_at(settings, url, reply)
     except SourceError as error:
-        # An address found through a page would spell out the secret in this one.
-        if error.cause is not Cause.NOT_A_FEED or PLACEHOLDER.search(url):
-            raise
+        no_feed = error
+    board, no_list = None, None
+    try:
+        board = read_first_page(fetcher, url, reply)
+    except SourceError as error:
+        no_list = error
+    # A regulator's feed is the whole site's, and has neither the texts nor their changes. So its list comes first.
+    if board and (any_list or board.is_official):
+        return board
+    # An address found through a page would spell out the secret in this one.
+    if no_feed.cause is not Cause.NOT_A_FEED or PLACEHOLDER.search(url):
+        raise no_feed
     for candidate in map(without_placeholders, feed_candidates(text, reply.url)):
         if not is_walled(candidate):
             with suppress(SourceError):
                 return _feed_at(settings, candidate, replace(fetcher, retries=0).get(candidate, headers=ACCEPT))
-    raise SourceError(Cause.NOT_A_FEED, "it has no feed that can be read. A `recipe` source can follow the page itself")
+    if no_list and (any_list or is_government(url) or isinstance(no_list, NeedsScriptError)):
+        raise SourceError(no_list.cause, f"it has no feed, and {no_list}. `frontier fetch` stores a single notice")
+    advice = ", or `--category regulation` adds its list as a regulator's" if board else ""
+    raise SourceError(Cause.NOT_A_FEED, f"it has no feed that can be read. A `recipe` can follow the page{advice}")
 
 
 def _feed_at(settings: Settings, url: str, reply: Reply) -> Subscription:

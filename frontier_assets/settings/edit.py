@@ -18,7 +18,7 @@ def free_name(settings: Settings, wanted: str) -> str:
     return next(name for number in count(1) if (name := wanted if number == 1 else f"{wanted}_{number}") not in taken)
 
 
-def add_source(settings: Settings, name: str, source: Mapping[str, str]) -> Settings:
+def add_source(settings: Settings, name: str, source: Mapping[str, Any]) -> Settings:
     """The file is replaced whole, and only if it then says what it did before and this source besides."""
     path = settings.path
     text = read_user_file(path)
@@ -42,7 +42,7 @@ def add_source(settings: Settings, name: str, source: Mapping[str, str]) -> Sett
     return after
 
 
-def _with_source(text: str, name: str, source: Mapping[str, str]) -> str:
+def _with_source(text: str, name: str, source: Mapping[str, Any]) -> str:
     document: Any = yaml.compose(as_yaml(text), yaml.CSafeLoader)
     newline = "\r\n" if "\r\n" in text else "\n"
     sections = {key.value: (key, value) for key, value in document.value} if document else {}
@@ -69,14 +69,19 @@ def _in_braces(text: str, sources: yaml.MappingNode, entry: str, newline: str) -
     return "\n".join(lines)
 
 
-def _in_block(text: str, sources: yaml.MappingNode, name: str, source: Mapping[str, str], newline: str) -> str:
+def _in_block(text: str, sources: yaml.MappingNode, name: str, source: Mapping[str, Any], newline: str) -> str:
     last_name, last_source = sources.value[-1]
     indent = " " * last_name.start_mark.column
-    if last_source.flow_style:
+    if last_source.flow_style and not any(isinstance(value, list) for value in source.values()):
         added = [_line(name, source)]
     else:
-        step = " " * max(1, last_source.start_mark.column - len(indent))
-        added = [f"{_scalar(name)}:", *(f"{step}{key}: {_scalar(value)}" for key, value in source.items())]
+        step = "  " if last_source.flow_style else " " * max(1, last_source.start_mark.column - len(indent))
+        added = [f"{_flow(name)}:"]
+        for key, value in source.items():
+            if isinstance(value, list):
+                added += [f"{step}{key}:", *(f"{step * 2}- {_flow(one)}" for one in value)]
+            else:
+                added.append(f"{step}{key}: {_flow(value)}")
     # The last source's lines are those indented beneath its name, its own comments among them.
     end = last_name.start_mark.line + 1
     for row, line in enumerate(text.split("\n")[end : sources.end_mark.line + 1], end):
@@ -91,11 +96,14 @@ def _with_lines(text: str, row: int, added: list[str], newline: str) -> str:
     return newline.join(("\n".join(lines[:row]).removesuffix("\r"), *added, "\n".join(lines[row:])))
 
 
-def _line(name: str, source: Mapping[str, str]) -> str:
-    fields = ", ".join(f"{key}: {_scalar(value)}" for key, value in source.items())
-    return f"{_scalar(name)}: {{{fields}}}"
+def _line(name: str, source: Mapping[str, Any]) -> str:
+    return f"{_flow(name)}: {_flow(source)}"
 
 
-def _scalar(value: str) -> str:
+def _flow(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return f"{{{', '.join(f'{key}: {_flow(inner)}' for key, inner in value.items())}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_flow, value))}]"
     is_plain = value.isidentifier() and value.lower() != "null"
-    return value if is_plain else json.dumps(value, ensure_ascii=False)
+    return str(value) if is_plain else json.dumps(value, ensure_ascii=False)

@@ -30,6 +30,11 @@ _STATE = r"[【\[（(](?:进行中|征集中|已结束|已截止)[】\]）)]"
 _STATE_LABEL = re.compile(rf"^{_STATE}\s*|\s*{_STATE}$")
 
 
+class NeedsScriptError(SourceError):
+    def __init__(self) -> None:
+        super().__init__(Cause.EMPTY, "a script draws its list, so it needs `browser: true`")
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ListPage:
     rows: tuple[Row, ...]
@@ -84,7 +89,7 @@ class Site:
     def _listing(self, html: str, url: str) -> Listing:
         listing = bounded(read_listing)(html, url, self.selector)
         if listing.needs_script and not listing.rows:
-            raise SourceError(Cause.EMPTY, "a script draws its list, so it needs `browser: true`")
+            raise NeedsScriptError
         rows = (replace(row, title=_STATE_LABEL.sub("", row.title) or row.title) for row in listing.rows)
         return replace(listing, rows=tuple(rows))
 

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from frontier_assets.model import sha256
 from frontier_assets.settings.boards import BoardSelectors, NoticesSource
-from frontier_assets.text.links import canonical_link
+from frontier_assets.text.links import canonical_link, site_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +66,8 @@ _BY_KIND = {
     ),
     "miit": BoardSelectors(title="#con_title", date="#con_time", body="#con_con"),
 }
+
+_KIND_OF_SITE = {"cac.gov.cn": "cac", "tc260.org.cn": "tc260", "miit.gov.cn": "miit"}
 
 _FROM_0 = "index_{before}.html"
 _STATE_COUNCIL = BoardSelectors(body="#UCAP-CONTENT")
@@ -207,6 +209,11 @@ JSON_NOTICES = (
         )
     ),
 )
+
+
+def kind_of(url: str) -> str:
+    """The source kind whose selectors fit this address."""
+    return _KIND_OF_SITE.get(site_of(url).removeprefix("wap."), "notices")
 
 
 def static_list(board_url: str) -> StaticList | None:
