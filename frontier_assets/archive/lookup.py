@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from shlex import quote
 
 from frontier_assets.model import InputError, Item
 from frontier_assets.store import items
 from frontier_assets.store.run import Run
-from frontier_assets.text.links import link_key, web_link
+from frontier_assets.text.links import is_walled, link_key, web_link
 
 _SHORT_ID = re.compile(r"#?([0-9]{1,18})")
 _ARXIV_LINK = re.compile(r"https?://(?:\w+\.)?arxiv\.org/(?:abs|pdf|html)/(.+?)(?:v\d+)?(?:\.pdf)?/?(?:[?#].*)?")
@@ -22,7 +23,8 @@ def find_items(run: Run, reference: str) -> list[Item]:
         raise InputError(f"{reference!r} is neither an item's id, such as 12, nor a link that starts with https://.")
     if found := items_with_link(run, link):
         return found
-    raise InputError(f"No item has the link {link}. Look for it with `frontier search`, or `frontier capture` it.")
+    advice = "Record it with `frontier capture`" if is_walled(link) else f"Store it with `frontier fetch {quote(link)}`"
+    raise InputError(f"No item has the link {link}. {advice}, or look for it with `frontier search`.")
 
 
 def find_item(run: Run, reference: str) -> Item:

@@ -10,7 +10,7 @@ from frontier_assets.defs.one_shot import Summary, run_once
 from frontier_assets.delivery.files import digest_path
 from frontier_assets.ingest.collect import PollSummary
 from frontier_assets.ingest.history import BoardReport
-from frontier_assets.model import Cause, FrontierError
+from frontier_assets.model import FrontierError
 from frontier_assets.settings import Settings
 from frontier_assets.text.plain import counted, one_line
 
@@ -25,6 +25,7 @@ def run(settings: Settings, collectors: str | None, alerts_only: bool, when_due:
     """Collect, alert, and send today's digest unless it has gone."""
     names = (collectors or "").replace(",", " ").replace("，", " ").split()
     waiting = dict.fromkeys(names or settings.sources)
+    pages_logged: set[tuple[str, int]] = set()  # a log has no status line, so it gets a line for each page
     with console(stderr=True).status(f"Polling {counted(len(waiting), 'source')}") as status:
 
         def show_progress(name: str, outcome: PollSummary) -> None:
@@ -33,9 +34,12 @@ def run(settings: Settings, collectors: str | None, alerts_only: bool, when_due:
             status.update(f"Waiting for {', '.join(waiting)}" if waiting else "Storing and classifying")
 
         def show_history(report: BoardReport) -> None:
-            line = _history_line(report)
-            if report.ended or not status.console.is_terminal:
-                status.console.print(line, style="red" if line.startswith("✗") else None)
+            line = one_line(settings.secrets.redact(_history_line(report)))
+            page = (report.url, report.progress.pages)
+            is_logged = not (status.console.is_terminal or report.progress.done or page in pages_logged)
+            pages_logged.add(page)
+            if report.ended or is_logged:
+                status.console.print(line, style="red" if report.failed else None, soft_wrap=True)
             status.update(Text(line.removeprefix("… ")))
 
         summary = run_once(
@@ -70,9 +74,10 @@ def _history_line(report: BoardReport) -> str:
         facts.append(f"page {progress.pages}")
     if progress.unread:
         facts.append(f"{len(progress.unread):,} not read in full")
-    failed = error and error.cause is not Cause.OUT_OF_TIME
-    mark = "✗" if failed else "✓" if report.ended and progress.done else "…"
-    return f"{mark} {report.source} {report.url}: {', '.join(facts)}{f'; stopped: {error}' if failed else ''}"
+    if error:
+        facts.append(f"stopped: {error}" if report.failed else "out of time")
+    mark = "✗" if report.failed else "✓" if report.ended and progress.done else "…"
+    return f"{mark} {report.source} {report.url}: {', '.join(facts)}"
 
 
 def _summarize(settings: Settings, summary: Summary) -> None:

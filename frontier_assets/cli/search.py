@@ -13,6 +13,7 @@ from frontier_assets.archive.search import Hit, search_archive
 from frontier_assets.archive.snippets import MarkedText
 from frontier_assets.cli.filters import with_selection
 from frontier_assets.cli.options import with_settings
+from frontier_assets.docket.crawl.coverage import coverage_note
 from frontier_assets.model import InputError, Json
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import reading
@@ -56,6 +57,7 @@ def search(
     with reading(settings) as run:
         text, filters = printable(" ".join(words)), selection.filters(run)
         hits = search_archive(run, text, filters, limit, words_only=words_only, history=history, on_note=_note)
+        covered = None if as_json else coverage_note(run, filters.sources)
     if as_json:
         click.echo(json.dumps(list(map(_record, hits)), ensure_ascii=False, indent=2))
         return
@@ -67,6 +69,8 @@ def search(
         click.echo(" ".join(["Nothing found.", *advice]))
     elif len(hits) == limit:
         _note(f"These are the best {limit}; --limit shows more.")
+    if covered:
+        _note(covered)
 
 
 def _note(note: str) -> None:

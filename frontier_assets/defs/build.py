@@ -16,10 +16,13 @@ from frontier_assets.store.run import first_day
 
 def build_definitions(settings: Settings) -> dg.Definitions:
     running = dg.Definitions(
-        jobs=[jobs.daily, jobs.poll, jobs.weekly_review, jobs.deliver_outbox, jobs.prune_history],
+        jobs=[jobs.daily, jobs.poll, jobs.weekly_review, jobs.deliver_outbox, jobs.board_history, jobs.prune_history],
         schedules=build_schedules(settings),
         sensors=[build_sensor(settings)],
-        resources=resources(StoreResource(settings=settings)),
+        resources={
+            **resources(StoreResource(settings=settings)),
+            "settings": dg.ResourceDefinition.hardcoded_resource(settings),
+        },
         # One process, so that one lock and one reading of the clock cover the whole run.
         executor=dg.in_process_executor,
     )

@@ -1,5 +1,7 @@
 """The jobs that schedules and the sensor launch."""
 
+import time
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -8,8 +10,13 @@ import dagster as dg
 from frontier_assets.defs.assets import digest, enriched, review
 from frontier_assets.defs.resources import Store
 from frontier_assets.delivery.stage import deliver
+from frontier_assets.ingest.history import queued_walks, read_history
+from frontier_assets.settings import Settings
+from frontier_assets.store.run import reading
 
 _HISTORY = timedelta(days=30)
+# Runs take turns, so a slice of history ends at its first write after this, and at the latest after the second.
+_SLICE_SECONDS, _LONGEST_SLICE_SECONDS = 45, 300
 _FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
 
 DAILY = dg.AssetSelection.all() - dg.AssetSelection.assets(review)
@@ -32,6 +39,27 @@ def send_due_messages(context: dg.OpExecutionContext, store: Store) -> None:
 @dg.job(description="Send what waits in the outbox.")
 def deliver_outbox() -> None:
     send_due_messages()
+
+
+@dg.op
+def read_history_slice(context: dg.OpExecutionContext, settings: dg.ResourceParam[Settings]) -> None:
+    with reading(settings) as run:
+        walks = queued_walks(run)
+    ends_at = time.monotonic() + _SLICE_SECONDS
+    with closing(read_history(settings, walks, seconds=_LONGEST_SLICE_SECONDS, queued=True)) as reports:
+        for report in reports:
+            said = f"{report.source} {report.url}: {report.stored} stored, back to {report.progress.covered_from}"
+            if report.failed:
+                context.log.warning(settings.secrets.redact(f"{said}; stopped: {report.error}"))
+            else:
+                context.log.info(settings.secrets.redact(said))
+            if time.monotonic() >= ends_at:
+                break
+
+
+@dg.job(description="Store a slice of the boards' history that a run with `since` asked for. Nothing is mailed.")
+def board_history() -> None:
+    read_history_slice()
 
 
 @dg.op

@@ -15,11 +15,12 @@ from frontier_assets.defs.resources import OnPolled, ignore_poll, resources
 from frontier_assets.defs.sources import RawConfig, raw_key
 from frontier_assets.delivery.stage import Delivered, deliver
 from frontier_assets.digest.stage import is_due
-from frontier_assets.ingest.history import BoardReport, OnProgress, read_history
+from frontier_assets.ingest.history import BoardReport, read_history, walks_back_to
 from frontier_assets.model import StoreError
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import Run, reading, writing
 
+_NOTICES_A_SLICE = 200  # the later assets hold the lock, so they never get more history than this at once
 _QUIET = {"console": {"config": {"log_level": "CRITICAL"}}}
 
 
@@ -50,7 +51,7 @@ def run_once(
     since: date | None = None,
     on_wait: Callable[[str], None] = lambda holder: None,
     on_polled: OnPolled = ignore_poll,
-    on_history: OnProgress = lambda report: None,
+    on_history: Callable[[BoardReport], None] = lambda report: None,
 ) -> Summary:
     names = settings.source_names(collectors or ())
     left_out = settings.sources.keys() - names
@@ -79,14 +80,40 @@ def run_once(
         if event.asset_key
     }
     failures = [failure for result in results for failure in _failures(result, run)]
-    history = []
+    history: list[BoardReport] = []
     if since and not failures:  # last, and without the lock, so that no mail waits for it
-        seconds = ends_at - time.monotonic()
-        history = read_history(settings, names, since, seconds=seconds, now=now, on_progress=on_history)
-    if any(report.stored for report in history):
-        with writing(settings, now, on_wait) as run:
-            failures += _failures(_execute(run, POLL - dg.AssetSelection.groups("sources"), config), run)
+        history, failures = _read_history(settings, names, since, ends_at - time.monotonic(), now, on_history)
     return Summary(run.today, metadata, _checks(results[0]), delivered, [*failures, *delivered.failures], history)
+
+
+def derive_once(
+    settings: Settings, now: datetime | None = None, on_wait: Callable[[str], None] = lambda holder: None
+) -> list[str]:
+    """Bring the assets after `raw` up to date with notices that were stored outside a poll. Returns their failures."""
+    with writing(settings, now, on_wait) as run:
+        selection = POLL - dg.AssetSelection.groups("sources")
+        return _failures(_execute(run, selection, {"classified": ClassifiedConfig(reclassify=False)}), run)
+
+
+def _read_history(
+    settings: Settings,
+    names: Sequence[str],
+    since: date,
+    seconds: float,
+    now: datetime | None,
+    on_history: Callable[[BoardReport], None],
+) -> tuple[list[BoardReport], list[str]]:
+    with reading(settings, now) as run:
+        walks = walks_back_to(run, names, since)
+    reports, failures, derived = {}, [], 0
+    for report in read_history(settings, walks, seconds=seconds, now=now):
+        on_history(report)
+        reports[report.source, report.url] = report
+        if (stored := sum(one.stored for one in reports.values())) >= derived + _NOTICES_A_SLICE:
+            failures, derived = derive_once(settings, now), stored
+    if sum(one.stored for one in reports.values()) > derived:
+        failures = derive_once(settings, now)
+    return list(reports.values()), failures
 
 
 def check_once(settings: Settings, now: datetime | None = None) -> list[Check]:

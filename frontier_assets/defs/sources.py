@@ -11,6 +11,7 @@ from pydantic import Field
 from frontier_assets.defs.metadata import ROW_COUNT, count_rows, covers_today, is_for_ui, show, verbatim
 from frontier_assets.defs.resources import OnPolled, Store, tell_the_digest
 from frontier_assets.ingest.collect import PollSummary, collect
+from frontier_assets.ingest.history import queue_walks, walks_back_to
 from frontier_assets.ingest.sql.staging import count_new
 from frontier_assets.settings import Settings, Source
 from frontier_assets.settings.boards import NoticesSource
@@ -67,6 +68,8 @@ def build_raw(settings: Settings) -> dg.AssetsDefinition:
         # The past cannot be observed again.
         outcomes = collect(store, names, since, on_polled) if covers_today(context, store) else {}
         if is_for_ui(context):
+            if since:  # `frontier run` reads the boards' history itself, once it has let go of the lock
+                queue_walks(store, walks_back_to(store, names, since))
             _show_days(context, store, names, outcomes)
         # A failed source materializes too, or Dagster would skip all that follows. Its check fails instead.
         for name in names:

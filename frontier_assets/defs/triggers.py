@@ -9,6 +9,7 @@ from frontier_assets.defs import jobs
 from frontier_assets.defs.assets import ClassifiedConfig, digest
 from frontier_assets.delivery.outbox import has_due
 from frontier_assets.digest.stage import is_due, is_missing
+from frontier_assets.ingest.history import queued_walks
 from frontier_assets.settings import Settings
 from frontier_assets.store.connect import NoStoreError
 from frontier_assets.store.run import reading
@@ -42,18 +43,18 @@ def build_schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
 
 def build_sensor(settings: Settings) -> dg.SensorDefinition:
     @dg.sensor(
-        jobs=[jobs.deliver_outbox, jobs.daily],
+        jobs=[jobs.deliver_outbox, jobs.daily, jobs.board_history],
         minimum_interval_seconds=30,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def docket_alerts(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Drains the outbox, and asks for a digest that is due and missing."""
+        """Drains the outbox, asks for a digest that is due and missing, and gives idle time to history."""
         now = datetime.now(UTC)
         try:
             with reading(settings, now) as run:
-                to_send, no_digest = has_due(run), is_missing(run)
+                to_send, no_digest, has_history = has_due(run), is_missing(run), bool(queued_walks(run))
         except NoStoreError:
-            to_send, no_digest = False, True
+            to_send, no_digest, has_history = False, True, False
         # No run keys: a key is used up even by a run that fails, so the store decides what is still to do.
         if to_send and not _runs(context, jobs.deliver_outbox.name, _IN_FLIGHT):
             return dg.RunRequest(job_name=jobs.deliver_outbox.name)
@@ -68,6 +69,9 @@ def build_sensor(settings: Settings) -> dg.SensorDefinition:
                     asset_selection=[digest.key] if failures else None,
                     run_config=None if failures else _ROUTINE,
                 )
+        is_idle = has_history and not context.instance.get_runs_count(dg.RunsFilter(statuses=_IN_FLIGHT))
+        if is_idle and not _runs(context, jobs.board_history.name, [_Status.FAILURE], since=now - _RETRY_FAILED_AFTER):
+            return dg.RunRequest(job_name=jobs.board_history.name)
         return dg.SkipReason("Nothing is waiting.")
 
     return docket_alerts

@@ -1,16 +1,13 @@
 """Stores regulators' older notices. They are fetched without the writer's lock, which is taken only to write a few."""
 
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import partial
 
 from frontier_assets.docket.crawl import coverage
 from frontier_assets.docket.crawl.coverage import Progress
-from frontier_assets.docket.crawl.history import BoardHistory
 from frontier_assets.docket.crawl.sql import notices_at
 from frontier_assets.docket.stage import detect_changes
 from frontier_assets.docket.tracking import StoredNotice
@@ -27,8 +24,12 @@ from frontier_assets.settings.boards import Board, NoticesSource
 from frontier_assets.sources.poll import Poll, as_source_error
 from frontier_assets.store.database import Statement
 from frontier_assets.store.run import Run, reading, writing
+from frontier_assets.workers import Supervision, supervised
 
 _SOURCES_AT_ONCE = 8
+_WAKE_EVERY_SECONDS = 0.5  # on Windows, Ctrl-C does not end a wait
+
+Walks = Mapping[str, Sequence[tuple[Board, Progress]]]  # by source
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,48 +37,87 @@ class BoardReport:
     """Where one board's walk stands."""
 
     source: str
-    url: str  # with secrets masked
+    url: str
     progress: Progress
     stored: int = 0  # notices, in this run
     error: SourceError | None = None
     ended: bool = False  # nothing more will be done in this run
 
+    @property
+    def failed(self) -> bool:
+        return self.error is not None and self.error.cause is not Cause.OUT_OF_TIME
 
-OnProgress = Callable[[BoardReport], None]
+
+def walks_back_to(run: Run, names: Sequence[str], since: date) -> Walks:
+    """Where to start on each board of the named sources: at the top, or where an earlier walk stopped."""
+    earlier = coverage.stored_progress(run.db)
+    return {
+        name: [(one, coverage.resumed(earlier.get((name, sha256(one.url))), since, run.today)) for one in boards]
+        for name in names
+        if (boards := _boards(run.settings, name))
+    }
+
+
+def queue_walks(run: Run, walks: Walks) -> None:
+    """Leave them for the daemon, which reads a slice whenever it has nothing else to do."""
+    if walks:
+        run.db.apply(
+            coverage.save_progress(name, board.url, progress, run.settings.secrets, queued=True)
+            for name, boards in walks.items()
+            for board, progress in boards
+        )
+
+
+def queued_walks(run: Run) -> Walks:
+    queued = coverage.stored_progress(run.db, only_queued=True)
+    walks = {
+        name: [
+            (board, queued[key])
+            for board in _boards(run.settings, name)
+            if (key := (name, sha256(board.url))) in queued
+        ]
+        for name in run.settings.sources
+    }
+    return {name: boards for name, boards in walks.items() if boards}
 
 
 def read_history(
-    settings: Settings,
-    names: Sequence[str],
-    since: date,
-    *,
-    seconds: float,
-    now: datetime | None = None,
-    on_progress: OnProgress = lambda report: None,
-) -> list[BoardReport]:
-    """Page the named sources' boards back to `since`, for at most `seconds`. Call it after a routine poll of them."""
-    sources = {name: one for name in names if isinstance(one := settings.sources[name], NoticesSource) and one.boards}
-    if not sources:
-        return []
+    settings: Settings, walks: Walks, *, seconds: float, queued: bool = False, now: datetime | None = None
+) -> Generator[BoardReport, None, None]:
+    """Walk the boards for at most `seconds`, yielding after each write. The caller may stop at any of them.
+
+    Sources are read side by side, and a source's boards in turn. With `queued`, a board stays queued until it ends.
+    """
+    if not walks:
+        return
     with reading(settings, now) as run:
-        stored, earlier = (
-            subscriptions.stored(subscriptions.rows(run.db), dict.fromkeys(sources, "")),
-            coverage.stored_progress(run.db),
-        )
-    store = _Store(settings, now)
+        stored = subscriptions.stored(subscriptions.rows(run.db), dict.fromkeys(walks, ""))
     limited = settings.model_copy(update={"http": settings.http.model_copy(update={"run_deadline": seconds})})
-
-    def read_source(name: str) -> list[BoardReport]:
-        source = sources[name]
-        poll = Poll(name=name, settings=settings, fetcher=Fetcher.of(network, source), now=run.now, stored=stored[name])
-        # Docket boards go first, so that a notice on two boards is fetched once, as one that may be on the docket.
-        boards = sorted(source.boards, key=lambda board: not board.docket)
-        starts = [_resumed(earlier.get((name, sha256(board.url))), since) for board in boards]
-        return [_read_board(store, poll, source, *pair, on_progress) for pair in zip(boards, starts, strict=True)]
-
-    # The network closes first, which ends the threads after an interrupt.
-    with ThreadPoolExecutor(_SOURCES_AT_ONCE, thread_name_prefix="history") as pool, Network(limited) as network:
-        return [report for reports in pool.map(read_source, sources) for report in reports]
+    pool = ThreadPoolExecutor(_SOURCES_AT_ONCE, thread_name_prefix="history")
+    try:
+        with Network(limited) as network, supervised(Supervision(network.seconds_left)):
+            waiting = {}
+            for name, boards in walks.items():
+                fetcher = Fetcher.of(network, settings.sources[name])
+                poll = Poll(name=name, settings=settings, fetcher=fetcher, now=run.now, stored=stored[name])
+                steps = _steps(poll, boards)
+                waiting[pool.submit(next, steps, None)] = poll, steps
+            while waiting:
+                for future in wait(waiting, _WAKE_EVERY_SECONDS, FIRST_COMPLETED).done:
+                    poll, steps = waiting.pop(future)
+                    if step := future.result():
+                        result, report = step
+                        stays = queued and (not report.ended or (report.error is not None and not report.failed))
+                        saved = coverage.save_progress(
+                            poll.name, report.url, report.progress, settings.secrets, queued=stays
+                        )
+                        with writing(settings, now) as writer:
+                            store_now(writer, poll, result, [saved])
+                        # Only now, so that the next step finds these notices in the store.
+                        waiting[pool.submit(next, steps, None)] = poll, steps
+                        yield report
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def store_now(run: Run, poll: Poll, result: PollResult, also: Sequence[Statement] = ()) -> None:
@@ -90,56 +130,33 @@ def store_now(run: Run, poll: Poll, result: PollResult, also: Sequence[Statement
         classify(run)
 
 
-class _Store:
-    """The store, opened for one thread at a time and only for as long as that thread uses it."""
-
-    def __init__(self, settings: Settings, now: datetime | None) -> None:
-        self._settings, self._now, self._turn = settings, now, threading.Lock()
-
-    @contextmanager
-    def writing(self) -> Iterator[Run]:
-        with self._turn, writing(self._settings, self._now) as run:
-            yield run
-
-    def lookup(self, source: str, urls: Sequence[str]) -> Sequence[StoredNotice]:
-        with reading(self._settings, self._now) as run:
-            return notices_at(run.db, source, urls)
+def _boards(settings: Settings, name: str) -> list[Board]:
+    """Docket boards go first, so that a notice on two boards is fetched once, as one that may be on the docket."""
+    source = settings.sources[name]
+    return sorted(source.boards, key=lambda board: not board.docket) if isinstance(source, NoticesSource) else []
 
 
-def _resumed(earlier: Progress | None, since: date) -> Progress:
-    """A walk to an earlier day starts again at the top, for the rows that the last one passed over."""
-    if earlier and (earlier.has_all or earlier.since == since or (earlier.done and earlier.since < since)):
-        return earlier
-    return Progress(since=since, unread=earlier.unread if earlier else ())
+def _steps(poll: Poll, boards: Sequence[tuple[Board, Progress]]) -> Iterator[tuple[PollResult, BoardReport]]:
+    # Imported here because it loads the page reader, which a run that has no history to read may not need.
+    from frontier_assets.docket.crawl.history import BoardHistory
+
+    source = poll.settings.sources[poll.name]
+    assert isinstance(source, NoticesSource)
+    refused: SourceError | None = None
+    for board, start in boards:
+        report = BoardReport(poll.name, board.url, start, error=refused)
+        try:
+            with ThreadPoolExecutor(poll.settings.http.per_host, thread_name_prefix=poll.name) as pool:
+                walk = BoardHistory(source, board, poll, pool, partial(_lookup, poll), start)
+                for result, progress in () if refused else walk.steps():
+                    report = replace(report, progress=progress, stored=report.stored + len(result.entries))
+                    yield result, report
+        except Exception as error:
+            report = replace(report, error=(failure := as_source_error(error)))
+            refused = failure if failure.cause is Cause.RATE_LIMITED else None
+        yield PollResult(url=board.url), replace(report, ended=True)
 
 
-def _read_board(
-    store: _Store, poll: Poll, source: NoticesSource, board: Board, start: Progress, on_progress: OnProgress
-) -> BoardReport:
-    report = BoardReport(poll.name, poll.settings.secrets.redact(board.url), start)
-    for step in _steps(store, poll, source, board, start):
-        if isinstance(step, SourceError):
-            report = replace(report, error=step)
-            break
-        result, progress = step
-        with store.writing() as run:
-            store_now(run, poll, result, [coverage.save_progress(poll.name, board.url, progress)])
-        report = replace(report, progress=progress, stored=report.stored + len(result.entries))
-        on_progress(report)
-    on_progress(report := replace(report, ended=True))
-    return report
-
-
-def _steps(
-    store: _Store, poll: Poll, source: NoticesSource, board: Board, start: Progress
-) -> Iterator[tuple[PollResult, Progress] | SourceError]:
-    subscription = poll.subscription(board.url)
-    if not (start.done and not start.unread) and (subscription.cause or not subscription.last_success_at):
-        # Until a routine poll has caught up, the rows on its later pages may be news.
-        yield SourceError(subscription.cause or Cause.EMPTY, subscription.error or "it has not been polled yet")
-        return
-    try:
-        with ThreadPoolExecutor(poll.settings.http.per_host, thread_name_prefix=poll.name) as pool:
-            yield from BoardHistory(source, board, poll, pool, partial(store.lookup, poll.name), start).steps()
-    except Exception as error:
-        yield as_source_error(error)
+def _lookup(poll: Poll, urls: Sequence[str]) -> Sequence[StoredNotice]:
+    with reading(poll.settings) as run:
+        return notices_at(run.db, poll.name, urls)

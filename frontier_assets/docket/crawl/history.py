@@ -7,13 +7,15 @@ from datetime import date
 
 from msgspec import structs
 
-from frontier_assets.docket.crawl.boards import MAX_ROWS_A_PAGE, BoardListing
+from frontier_assets.docket.crawl.boards import MAX_ROWS_A_PAGE, BoardListing, BoardState
 from frontier_assets.docket.crawl.coverage import PageRef, Progress
 from frontier_assets.docket.crawl.fetches import NoticeFetch
 from frontier_assets.docket.crawl.lists import ListPage, Site
+from frontier_assets.docket.crawl.notices import fetch_notice
 from frontier_assets.docket.crawl.plan import FetchPlan
 from frontier_assets.docket.crawl.profiles import selectors_for
 from frontier_assets.docket.crawl.report import board_result
+from frontier_assets.docket.crawl.sql import NO_BOARD
 from frontier_assets.docket.identity import address, same_site
 from frontier_assets.docket.tracking import StoredNotice
 from frontier_assets.model import BEIJING, Cause, Novelty, PollResult, SourceError
@@ -42,9 +44,21 @@ class BoardHistory:
 
     def steps(self) -> Iterator[Step]:
         """Raises SourceError if the board cannot be read further just now; the last step says where to resume."""
+        if not self.progress.done:
+            self._check_is_caught_up()
+            yield from self._walk()
         yield from self._store(self.progress.unread, {})
-        if self.progress.done:
-            return
+
+    def _check_is_caught_up(self) -> None:
+        """Until a routine poll has met the rows that it knew, those on later pages may be news."""
+        subscription = self.poll.subscription(self.board.url)
+        state = BoardState.of(subscription)
+        held_back = subscription.retry_at and self.poll.now < subscription.retry_at
+        is_behind = not state.read_on or (subscription.cause and state.read_on < self.poll.now.date())
+        if held_back or is_behind or state.failed_pagings:
+            raise SourceError(subscription.cause or Cause.EMPTY, subscription.error or "it has not been polled yet")
+
+    def _walk(self) -> Iterator[Step]:
         selector = selectors_for(self.source, self.board.url).rows
         site, seen = Site(self.poll.fetcher, self.source.kind, self.board.url, selector), set[str]()
         ref = (yield from self._resume(site, seen)) if self.progress.resume else self._begin(site, seen)
@@ -52,11 +66,12 @@ class BoardHistory:
             days: dict[Row, date | None] = {}
             yield from self._store([row for row in rows if self._is_wanted(row)], days)
             self.progress = self.progress.after_page(ref, _days(rows, days))
+            if self.progress.is_past_the_day:
+                break
             yield PollResult(url=self.board.url), self.progress
-            if self.progress.done:
-                return
             ref = page.next
-        self.progress = structs.replace(self.progress, done=True, list_ends=True)
+        ends = not self.progress.is_past_the_day
+        self.progress = structs.replace(self.progress, done_on=self.poll.now.date(), list_ends=ends)
         yield PollResult(url=self.board.url), self.progress
 
     def _begin(self, site: Site, seen: set[str]) -> PageRef | None:
@@ -88,7 +103,7 @@ class BoardHistory:
 
     def _is_wanted(self, row: Row) -> bool:
         """A row dated after the last routine poll is left for the next, to which it is news."""
-        polled = self.poll.subscription(self.board.url).last_success_at or self.poll.now
+        polled = self.poll.subscription(self.board.url).last_attempt_at or self.poll.now
         today = self.poll.now.astimezone(BEIJING).date()
         if row.published and polled.astimezone(BEIJING).date() < row.published <= today:
             return False
@@ -147,6 +162,21 @@ class BoardHistory:
 
 def _days(rows: Sequence[Row], on_pages: dict[Row, date | None]) -> list[date]:
     return [day for row in rows if (day := row.published or on_pages.get(row))]
+
+
+def fetch_alone(source: NoticesSource, poll: Poll, url: str, board: str, stored: StoredNotice | None) -> PollResult:
+    """One notice that no row led to, read with `board`'s selectors. It has no board until one lists it."""
+    known = next((one for one in (*source.boards, *source.pages) if stored and one.url == board), None)
+    listing = BoardListing(known or Board.model_construct(url=NO_BOARD), poll.now.astimezone(BEIJING).date())
+    fetch = NoticeFetch(listing=listing, url=url, selectors=selectors_for(source, board), stored=stored)
+    if stored:
+        tracked = stored.tracked
+        fetch.on_docket_board, fetch.on_first_page = tracked.on_docket_board, tracked.listed
+        fetch.has_keyword = tracked.has_keyword
+    fetch.result = fetch_notice(poll, fetch)
+    if fetch.error:
+        raise fetch.error
+    return unmailed(listing, [fetch])
 
 
 def unmailed(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> PollResult:

@@ -1,31 +1,47 @@
 """Loads and saves the crawler's state: how each notice is followed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from datetime import date
+from collections.abc import Sequence
+from datetime import date, timedelta
 
 from msgspec import json
 
 from frontier_assets.docket.content import Content
 from frontier_assets.docket.identity import address
 from frontier_assets.docket.tracking import StoredNotice, TrackedNotice
-from frontier_assets.model import key_digest
+from frontier_assets.model import Entry, ItemKind
 from frontier_assets.store.database import AMONG, Database, Row, Statement, as_json, each, pages
 from frontier_assets.text.links import link_key
 
+NO_BOARD = ""  # of a notice that `frontier fetch` stored
+
+# A notice is news for at most 90 days from its date, or until its deadline.
+_RECENT = timedelta(days=90)
+# Each of these has an index, which serves only the same expression.
+_KEY, _URL = "json_extract(watch, '$.key')", "json_extract(watch, '$.url')"
+_LAST_ACTIVE = """max(coalesce(read_until, ''), coalesce(json_extract(watch, '$.published'), 'undated'),
+                      coalesce(json_extract(watch, '$.recheck_on'), ''))"""
 _JOINED = """notices JOIN items ON items.id = notices.item_id
                      JOIN item_versions AS version ON version.id = items.version_id"""
 
 
-def stored_notices(db: Database, sources: Iterable[str], today: date) -> dict[str, list[StoredNotice]]:
+def stored_notices(db: Database, sources: Sequence[str], today: date) -> dict[str, list[StoredNotice]]:
+    """Those that are followed, recent or on a first page, so that a poll costs the same however long the history.
+
+    An older one that a board lists again is fetched once more. It is still the same item, and too old to be news.
+    """
     in_use = f"(read_until >= '{today}' OR json_extract(watch, '$.recheck_on') <= '{today}')"
     select = f"""SELECT notices.item_id AS id, notices.source, watch, version.title, content_hash,
                         iif({in_use}, content, NULL) AS content, iif({in_use}, details, NULL) AS details
                  FROM {_JOINED} WHERE notices.item_id"""
     sizes = f"""SELECT notices.item_id AS id, length(watch) + iif({in_use}, size, 0) AS size
-                FROM {_JOINED} WHERE notices.source {AMONG}"""
+                FROM {_JOINED} WHERE notices.item_id IN (
+                    SELECT item_id FROM notices WHERE source {AMONG} AND {_LAST_ACTIVE} >= '{today - _RECENT}'
+                    UNION
+                    SELECT item_id FROM feeds CROSS JOIN json_each(state, '$.rows') AS listed CROSS JOIN notices
+                    WHERE name {AMONG} AND source = name AND {_URL} = json_extract(listed.value, '$.url'))"""
     found = defaultdict(list)
-    for page in pages(db, select, sizes, as_json(sources), limit=10_000):
+    for page in pages(db, select, sizes, *[as_json(sources)] * 2, limit=10_000):
         for row in page:
             found[row["source"]].append(_stored(row))
     return found
@@ -34,18 +50,29 @@ def stored_notices(db: Database, sources: Iterable[str], today: date) -> dict[st
 def notices_at(db: Database, source: str, urls: Sequence[str]) -> list[StoredNotice]:
     """The source's notices that are at these addresses, or were first seen there."""
     unfinished = "json_extract(watch, '$.incomplete')"
-    past = db.rows("SELECT key_scopes FROM source_pasts WHERE name = ?", source)
-    scopes = json.decode(past[0]["key_scopes"]) if past else [source]
     rows = db.rows(
         f"""SELECT watch, version.title, content_hash,
                    iif({unfinished}, content, NULL) AS content, iif({unfinished}, details, NULL) AS details
             FROM {_JOINED} WHERE +notices.source = ? AND notices.item_id IN (
-                SELECT item_id FROM item_keys WHERE key {AMONG} UNION SELECT id FROM items WHERE link_key {AMONG})""",
+                SELECT item_id FROM notices WHERE {_KEY} {AMONG}
+                UNION SELECT item_id FROM notices WHERE {_URL} {AMONG})""",
         source,
-        as_json(key_digest(scope, address(url)) for scope in scopes for url in urls),
-        as_json(map(link_key, urls)),
+        as_json(map(address, urls)),
+        as_json(urls),
     )
     return [_stored(row) for row in rows]
+
+
+def adopt_fetched(source: str, entries: Sequence[Entry]) -> list[Statement]:
+    """Give the source any of these that `frontier fetch` stored under another. Their keys are already digests."""
+    fetched = f"""(SELECT item_id FROM notices WHERE {_KEY} = ?1 AND json_extract(watch, '$.board') = '{NO_BOARD}'
+                   AND source != ?3 AND item_id = coalesce((SELECT item_id FROM item_keys WHERE key = ?2), item_id))"""
+    rows = [(address(one.url), one.key, source) for one in entries if one.url and one.kind is ItemKind.NOTICE]
+    return [
+        each(f"UPDATE item_keys SET key = ?2 WHERE {fetched} IS NOT NULL AND item_id = {fetched}", rows),
+        each(f"UPDATE items SET source = ?3 WHERE id = {fetched}", rows),
+        each(f"UPDATE notices SET source = ?3 WHERE item_id = {fetched}", rows),
+    ]
 
 
 def _stored(row: Row) -> StoredNotice:

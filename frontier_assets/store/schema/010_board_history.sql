@@ -7,3 +7,12 @@ CREATE TABLE board_history (
     progress TEXT NOT NULL, -- JSON: the day asked for, the page to resume at, and the rows that could not be read.
     PRIMARY KEY (source, url_key)
 ) WITHOUT ROWID;
+
+CREATE INDEX notices_by_key ON notices (json_extract(watch, '$.key'));
+CREATE INDEX notices_by_url ON notices (json_extract(watch, '$.url'));
+DROP INDEX notices_by_source;
+CREATE INDEX notices_by_last_activity ON notices (
+    source,
+    max(coalesce(read_until, ''), coalesce(json_extract(watch, '$.published'), 'undated'),
+        coalesce(json_extract(watch, '$.recheck_on'), ''))
+);

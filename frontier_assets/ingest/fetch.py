@@ -1,0 +1,74 @@
+"""What `frontier fetch` does: stores one notice with its attachments, unmailed."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from rapidfuzz.distance import Prefix
+
+from frontier_assets.docket.crawl.history import fetch_alone
+from frontier_assets.docket.crawl.profiles import kind_of
+from frontier_assets.docket.crawl.sql import notices_at
+from frontier_assets.docket.identity import address, same_site
+from frontier_assets.docket.tracking import StoredNotice
+from frontier_assets.ingest.history import store_now
+from frontier_assets.model import Cause, InputError, SourceError
+from frontier_assets.net.fetcher import Fetcher
+from frontier_assets.net.network import Network
+from frontier_assets.settings import Settings
+from frontier_assets.settings.boards import NoticesSource
+from frontier_assets.sources.poll import Poll
+from frontier_assets.store.connect import NoStoreError
+from frontier_assets.store.lock import OnWait
+from frontier_assets.store.run import reading, writing
+from frontier_assets.text.links import is_walled, web_link
+
+NO_SOURCE = "fetched"  # the source of a notice from a site that the config does not follow
+_NO_NOTICE = {Cause.EMPTY, Cause.RESTRUCTURED}
+
+
+def store_notice(settings: Settings, link: str, on_wait: OnWait) -> tuple[str, bool]:
+    """The notice's link as stored, and whether it was fetched now. One that the store holds whole is left alone."""
+    if not (url := web_link(link if "://" in link else f"https://{link}")) or "." not in url:
+        raise InputError(f"{link!r} is not a web address.")
+    if is_walled(url):
+        raise InputError("WeChat and Zhihu are never fetched. Record the link with `frontier capture`.")
+    holder, stored = _holder(settings, url)
+    if stored and not stored.tracked.incomplete:
+        return stored.tracked.url, False
+    name, board = (holder, stored.tracked.board) if stored else _nearest_board(settings, url)
+    if not isinstance(source := settings.sources.get(name), NoticesSource):
+        source = NoticesSource.model_validate({"kind": kind_of(url), "pages": [url]})
+    with Network(settings) as network:
+        own = settings.model_copy(update={"sources": {name: source} | settings.sources})
+        poll = Poll(name=name, settings=own, fetcher=Fetcher.of(network, source), now=datetime.now(UTC))
+        try:
+            result = fetch_alone(source, poll, url, board, stored)
+        except SourceError as error:
+            advice = " If it is a list of notices, `frontier add` follows it." * (error.cause in _NO_NOTICE)
+            raise SourceError(error.cause, settings.secrets.redact(f"Cannot fetch {url}: {error}.{advice}")) from None
+    with writing(settings, on_wait=on_wait) as run:
+        if stored or not _holder(settings, url)[1]:  # a poll may have stored it meanwhile
+            store_now(run, replace(poll, now=run.now), result)
+    return settings.secrets.scrub(url), True
+
+
+def _holder(settings: Settings, url: str) -> tuple[str, StoredNotice | None]:
+    names = (name for name, source in settings.sources.items() if isinstance(source, NoticesSource))
+    try:
+        with reading(settings) as run:
+            found = ((name, one) for name in (*names, NO_SOURCE) for one in notices_at(run.db, name, [url]))
+            return next(found, (NO_SOURCE, None))
+    except NoStoreError:
+        return NO_SOURCE, None
+
+
+def _nearest_board(settings: Settings, url: str) -> tuple[str, str]:
+    """The source and board on the same site whose address shares most with this one. Its selectors read the notice."""
+    boards = [
+        (name, board.url)
+        for name, source in settings.sources.items()
+        if isinstance(source, NoticesSource)
+        for board in source.boards
+        if same_site(board.url, url)
+    ]
+    return max(boards, key=lambda one: Prefix.similarity(address(one[1]), address(url)), default=(NO_SOURCE, url))
