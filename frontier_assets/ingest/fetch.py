@@ -10,6 +10,7 @@ from frontier_assets.docket.crawl.profiles import kind_of
 from frontier_assets.docket.crawl.sql import notices_at
 from frontier_assets.docket.identity import address, same_site
 from frontier_assets.docket.tracking import StoredNotice
+from frontier_assets.ingest.addresses import follow_addresses
 from frontier_assets.ingest.history import store_now
 from frontier_assets.model import Cause, InputError, SourceError
 from frontier_assets.net.fetcher import Fetcher
@@ -17,9 +18,8 @@ from frontier_assets.net.network import Network
 from frontier_assets.settings import Settings
 from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.sources.poll import Poll
-from frontier_assets.store.connect import NoStoreError
 from frontier_assets.store.lock import OnWait
-from frontier_assets.store.run import reading, writing
+from frontier_assets.store.run import Run, writing
 from frontier_assets.text.links import is_walled, web_link
 
 NO_SOURCE = "fetched"  # the source of a notice from a site that the config does not follow
@@ -32,10 +32,14 @@ def store_notice(settings: Settings, link: str, on_wait: OnWait) -> tuple[str, b
         raise InputError(f"{link!r} is not a web address.")
     if is_walled(url):
         raise InputError("WeChat and Zhihu are never fetched. Record the link with `frontier capture`.")
-    holder, stored = _holder(settings, url)
+    with writing(settings, on_wait=on_wait) as run:
+        follow_addresses(run.db, settings)
+        holder, stored = _holder(run, url)
     if stored and not stored.tracked.incomplete:
         return stored.tracked.url, False
-    name, board = (holder, stored.tracked.board) if stored else _nearest_board(settings, url)
+    name, board = _nearest_board(settings, url)
+    if stored:
+        name, board = holder, stored.tracked.board or board
     if not isinstance(source := settings.sources.get(name), NoticesSource):
         source = NoticesSource.model_validate({"kind": kind_of(url), "pages": [url]})
     with Network(settings) as network:
@@ -47,19 +51,15 @@ def store_notice(settings: Settings, link: str, on_wait: OnWait) -> tuple[str, b
             advice = " If it is a list of notices, `frontier add` follows it." * (error.cause in _NO_NOTICE)
             raise SourceError(error.cause, settings.secrets.redact(f"Cannot fetch {url}: {error}.{advice}")) from None
     with writing(settings, on_wait=on_wait) as run:
-        if stored or not _holder(settings, url)[1]:  # a poll may have stored it meanwhile
+        if stored or not _holder(run, url)[1]:  # a poll may have stored it meanwhile
             store_now(run, replace(poll, now=run.now), result)
     return settings.secrets.scrub(url), True
 
 
-def _holder(settings: Settings, url: str) -> tuple[str, StoredNotice | None]:
-    names = (name for name, source in settings.sources.items() if isinstance(source, NoticesSource))
-    try:
-        with reading(settings) as run:
-            found = ((name, one) for name in (*names, NO_SOURCE) for one in notices_at(run.db, name, [url]))
-            return next(found, (NO_SOURCE, None))
-    except NoStoreError:
-        return NO_SOURCE, None
+def _holder(run: Run, url: str) -> tuple[str, StoredNotice | None]:
+    names = (name for name, source in run.settings.sources.items() if isinstance(source, NoticesSource))
+    found = ((name, one) for name in (*names, NO_SOURCE) for one in notices_at(run.db, name, [url]))
+    return next(found, (NO_SOURCE, None))
 
 
 def _nearest_board(settings: Settings, url: str) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import partial
 
+from frontier_assets.docket.crawl.sql import adopt_fetched
 from frontier_assets.ingest.sql import staging
 from frontier_assets.model import Batch, Entry, NormalizedEntry, Novelty, sha256
 from frontier_assets.settings.recipes import RecipeSource
@@ -68,6 +69,7 @@ def normalize(run: Run) -> int:
                 former_keys=row.former_keys,
             )
             count += len(outcome.entries)
+            statements += adopt_fetched(row.source, row.entries)
             mended = [new.entry.key for new in outcome.entries if new.entry.key in aside]
             statements += [set_aside.forget(mended), set_aside.add(run, outcome.failures)]
             aside |= {failure.key: failure.digest or "" for failure in outcome.failures}

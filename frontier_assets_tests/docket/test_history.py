@@ -114,6 +114,7 @@ def test_a_notice_that_failed_is_tried_again_by_the_next_walk(project, web):
     assert not any("第7批" in mail.text for mail in project.new_mail())
 
 
+@pytest.mark.slow
 def test_the_deadline_stops_it_without_storing_half_read_notices(project, web):
     board = PagedBoard(web)
     whole, web.routes["/notice/12.html"] = web.routes["/notice/12.html"], lambda request: time.sleep(4) or ""
@@ -174,6 +175,7 @@ def test_a_routine_poll_loads_no_old_history_and_an_old_row_that_returns_is_not_
     assert ["号人工智能办法" in mail.text for mail in project.new_mail()] == [False]
 
 
+@pytest.mark.slow
 def test_a_killed_backfill_resumes(project, web):
     board = PagedBoard(web)
     command = [sys.executable, "-c", "from frontier_assets.cli import main; main()"]
@@ -193,6 +195,7 @@ def test_a_killed_backfill_resumes(project, web):
     assert not project.new_mail()
 
 
+@pytest.mark.slow
 def test_the_daemon_reads_history_in_slices_when_it_is_idle(project, web, monkeypatch):
     monkeypatch.setattr(jobs, "_SLICE_SECONDS", 0)
     board = PagedBoard(web, 15)

@@ -113,7 +113,8 @@ class BoardHistory:
         """Fetch those of `rows` that the store lacks, and fill in `days` for rows that show no date."""
         if not rows:
             return
-        stored = {address(one.tracked.url): one for one in self.lookup([row.url for row in rows])}
+        found = self.lookup([row.url for row in rows])
+        stored = {address(one.tracked.url): one for one in found if one.tracked.board != NO_BOARD}
         stored |= {one.tracked.key: one for one in stored.values()}
         known = {row: one for row in rows if (one := stored.get(address(row.url)))}
         days |= {row: one.tracked.published for row, one in known.items()}
@@ -166,8 +167,9 @@ def _days(rows: Sequence[Row], on_pages: dict[Row, date | None]) -> list[date]:
 
 def fetch_alone(source: NoticesSource, poll: Poll, url: str, board: str, stored: StoredNotice | None) -> PollResult:
     """One notice that no row led to, read with `board`'s selectors. It has no board until one lists it."""
-    known = next((one for one in (*source.boards, *source.pages) if stored and one.url == board), None)
-    listing = BoardListing(known or Board.model_construct(url=NO_BOARD), poll.now.astimezone(BEIJING).date())
+    known = stored.tracked.board if stored else NO_BOARD
+    own = next((one for one in (*source.boards, *source.pages) if one.url == known), None)
+    listing = BoardListing(own or Board.model_construct(url=known), poll.now.astimezone(BEIJING).date())
     fetch = NoticeFetch(listing=listing, url=url, selectors=selectors_for(source, board), stored=stored)
     if stored:
         tracked = stored.tracked
@@ -176,7 +178,13 @@ def fetch_alone(source: NoticesSource, poll: Poll, url: str, board: str, stored:
     fetch.result = fetch_notice(poll, fetch)
     if fetch.error:
         raise fetch.error
-    return unmailed(listing, [fetch])
+    result = unmailed(listing, [fetch])
+    if known != NO_BOARD:
+        return result
+    # Its key is one that no poll makes, so that only the source that adopts it can ever change it.
+    entries = [replace(entry, key=f"fetched {entry.key}") for entry in result.entries]
+    sightings = [replace(sighting, key=f"fetched {sighting.key}") for sighting in result.sightings]
+    return replace(result, entries=entries, sightings=sightings)
 
 
 def unmailed(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> PollResult:

@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from frontier_assets.docket.crawl import json_fields, profiles
 from frontier_assets.docket.crawl.coverage import PageRef, Via
-from frontier_assets.docket.crawl.pages import went_home
+from frontier_assets.docket.crawl.pages import follow, went_home
 from frontier_assets.docket.identity import address
 from frontier_assets.model import Cause, SourceError, Validators
 from frontier_assets.net.fetcher import Fetcher, Reply
@@ -96,7 +96,8 @@ class Site:
     def _static(self, reply: Reply, number: int) -> ListPage:
         if went_home(self.url, reply.url):
             raise SourceError(Cause.MOVED, "it now leads to the site's home page")
-        listing = self._listing(decode_page(reply.body), reply.url)
+        own = reply
+        reply, listing = follow(self.fetcher.get, own, lambda one: self._listing(decode_page(one.body), one.url))
         following, full = None, bool(listing.next_url) or len(listing.rows) >= _FULL_PAGE
         known = profiles.static_list(self.url)
         if listing.rows and profiles.json_list(self.url) and (listing.by_selector or not listing.next_url):
@@ -110,7 +111,7 @@ class Site:
             rows=listing.rows,
             next=following,
             full=full and following is not None,
-            validators=reply.validators,
+            validators=own.validators if reply is own else Validators(),
             redirected_to=None if address(reply.url) == address(self.url) else reply.url,
             misfit=bool(self.selector and listing.rows) and not listing.by_selector,
         )

@@ -13,7 +13,8 @@ from frontier_assets.model import Entry, ItemKind
 from frontier_assets.store.database import AMONG, Database, Row, Statement, as_json, each, pages
 from frontier_assets.text.links import link_key
 
-NO_BOARD = ""  # of a notice that `frontier fetch` stored
+NO_BOARD = ""  # of a notice that `frontier fetch` stored. Polls do not know it until one lists and adopts it
+_BOARD = "json_extract(watch, '$.board')"
 
 # A notice is news for at most 90 days from its date, or until its deadline.
 _RECENT = timedelta(days=90)
@@ -37,9 +38,11 @@ def stored_notices(db: Database, sources: Sequence[str], today: date) -> dict[st
     sizes = f"""SELECT notices.item_id AS id, length(watch) + iif({in_use}, size, 0) AS size
                 FROM {_JOINED} WHERE notices.item_id IN (
                     SELECT item_id FROM notices WHERE source {AMONG} AND {_LAST_ACTIVE} >= '{today - _RECENT}'
+                                                  AND {_BOARD} != '{NO_BOARD}'
                     UNION
                     SELECT item_id FROM feeds CROSS JOIN json_each(state, '$.rows') AS listed CROSS JOIN notices
-                    WHERE name {AMONG} AND source = name AND {_URL} = json_extract(listed.value, '$.url'))"""
+                    WHERE name {AMONG} AND source = name AND {_URL} = json_extract(listed.value, '$.url')
+                          AND {_BOARD} != '{NO_BOARD}')"""
     found = defaultdict(list)
     for page in pages(db, select, sizes, *[as_json(sources)] * 2, limit=10_000):
         for row in page:
@@ -64,12 +67,13 @@ def notices_at(db: Database, source: str, urls: Sequence[str]) -> list[StoredNot
 
 
 def adopt_fetched(source: str, entries: Sequence[Entry]) -> list[Statement]:
-    """Give the source any of these that `frontier fetch` stored under another. Their keys are already digests."""
-    fetched = f"""(SELECT item_id FROM notices WHERE {_KEY} = ?1 AND json_extract(watch, '$.board') = '{NO_BOARD}'
-                   AND source != ?3 AND item_id = coalesce((SELECT item_id FROM item_keys WHERE key = ?2), item_id))"""
+    """Make each entry the item that `frontier fetch` stored for its address, if any. Their keys are already digests."""
+    fetched = f"""(SELECT item_id FROM notices WHERE {_KEY} = ?1 AND {_BOARD} = '{NO_BOARD}'
+                   AND item_id = coalesce((SELECT item_id FROM item_keys WHERE key = ?2), item_id))"""
     rows = [(address(one.url), one.key, source) for one in entries if one.url and one.kind is ItemKind.NOTICE]
+    keys = [row[:2] for row in rows]
     return [
-        each(f"UPDATE item_keys SET key = ?2 WHERE {fetched} IS NOT NULL AND item_id = {fetched}", rows),
+        each(f"INSERT OR IGNORE INTO item_keys (key, item_id) SELECT ?2, item_id FROM {fetched}", keys),
         each(f"UPDATE items SET source = ?3 WHERE id = {fetched}", rows),
         each(f"UPDATE notices SET source = ?3 WHERE item_id = {fetched}", rows),
     ]
