@@ -167,6 +167,7 @@ sources:
       - {url: "https://www.miit.gov.cn/gzcy/yjzj/index.html", docket: keywords}   # 意见征集: consultations
       - https://www.miit.gov.cn/zwgk/zcwj/wjfb/tz/index.html    # 通知: notices
       - https://www.miit.gov.cn/zwgk/wjgs/index.html            # 文件公示: public display
+      - https://www.miit.gov.cn/jgsj/kjs/wjfb/index.html        # 科技司: the science department, which handles AI
 
   # Research
   arxiv: {kind: arxiv, timeout: 90}   # a page of records is several megabytes
