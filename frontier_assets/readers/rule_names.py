@@ -16,7 +16,7 @@ _STAGE_WORDS = (
 _STAGE = re.compile(f"[，,、 ]*(?:{_STAGE_WORDS})")
 _AROUND = re.compile(
     r"^[\w、 ]+令\s*\(?第\s*\d+\s*号\)?[\s:：]*|"
-    r"^(?:附件?\s*\d*[\s:：.．、-]*|\d{1,3}[.．、]\s*)|(?:\.(?:pdf|docx?|wps|ofd|zip))+$|\(\s*\)|\([^()]*号\)|-?标准文本$",
+    r"^(?:附件?\s*\d*[\s:：.．、-]*|\d{1,3}[.．、]\s*)|(?:\.(?:pdf|docx?|wps|ofd|zip))+$|\(\s*\)|\([^()]*号\)|-?标准文本(?=\.|$)",
     re.I,
 )
 _INCIDENTAL = re.compile(

@@ -151,7 +151,10 @@ class _Notice:
         listed = [one for text in (self.title, *self.parts) for one in lists.standards(text)]
         listed.sort(key=lambda one: one.effective_on is None)
         if re.search("批准|获批|正式发布", self.title + self.body[:500]):
-            listed += [lists.Standard(name, None, None) for name in self._names()]
+            names, found = self._names(), formulas.STANDARD_NUMBER.finditer(self.body)
+            numbers = {formulas.standard_number(one) for one in found}
+            only = numbers.pop() if len(names) == len(numbers) == 1 and not listed and "代替" not in self.body else None
+            listed += [lists.Standard(name, only, None) for name in names]
         stated = set(re.findall(f"({formulas.DAY})起?(?:正式|开始)?(?:实施|施行)", canonical(self.body)))
         for_all = formulas.read_day(stated.pop()) if len(stated) == 1 else None
         for name, number, day in listed:

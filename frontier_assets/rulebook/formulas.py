@@ -105,7 +105,7 @@ def effective_on(body: str, text: str, published: date | None) -> date | None:
 
 def _uncited(title: str, body: str) -> str:
     """The title and head, without the numbers that follow the name of a cited document."""
-    return canonical(title) + "\n" + re.sub(r"》\([^()]*\)", "》", lines_of(head_of(body)))
+    return canonical(title) + "\n" + re.sub(r"》\([^()]*\)(?!已经|,?现予)", "》", lines_of(head_of(body)))
 
 
 def _order(title: str, body: str) -> tuple[tuple[str, ...], str | None]:

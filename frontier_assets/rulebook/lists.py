@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import takewhile
 from typing import NamedTuple
 
 from frontier_assets.readers.rule_names import QUOTED, official_name
 from frontier_assets.rulebook.formulas import DAY, STANDARD_NUMBER, days_in, standard_number
 from frontier_assets.rulebook.records import Role
 from frontier_assets.text.meaning import canonical
+from frontier_assets.text.plain import has_chinese
 
 _NAME_CELL = re.compile(r"(?=(?:.*?[\u4e00-\u9fff]){4})[^。；，]{4,120}")
 _NOT_A_NAME = re.compile(r"(?:公司|研究[院所]|大学|中心|委员会|日期|名称|标准号|编号|[局部])$|^(?:部分)?代替|实施$")
@@ -40,13 +42,13 @@ def standards(text: str) -> Iterator[Standard]:
     # A table that lost its rows, as in a PDF: a number that a name follows starts the next.
     starts = [at for at, cell in enumerate(unquoted[:-1]) if STANDARD_NUMBER.match(cell) and _is_name(unquoted[at + 1])]
     for start, end in zip(starts, [*starts[1:], len(unquoted)], strict=False):
-        row = unquoted[start:end]
-        last = next((at for at, cell in enumerate(row) if at > 1 and re.fullmatch(DAY, cell)), 1)
-        wrapped = [cell for cell in row[1 : last + 1] if re.search("[\u4e00-\u9fff]", cell) and not days_in(cell)]
-        if len(wrapped) <= 3 and not any(_NOT_A_NAME.search(cell) for cell in wrapped):
-            yield from _in_row([row[0], "".join(wrapped), *row[2 : last + 2]])
-        else:
-            yield from _in_row(row[:2])
+        number, name, *rest = unquoted[start:end]
+        rest = [cell for cell in rest if not STANDARD_NUMBER.match(cell) and not re.match("实施日期|[自于]$", cell)]
+        # Only in a table, whose dates are in figures, does a name run on over the next lines.
+        wrapped = next((at for at, cell in enumerate(rest[:3]) if re.fullmatch(r"\d{4}[-/.][\d/.-]+", cell)), 0)
+        if not any(_NOT_A_NAME.search(cell) for cell in rest[:wrapped]):
+            name += "".join(cell for cell in rest[:wrapped] if has_chinese(cell))
+        yield from _in_row([number, name, *takewhile(re.compile(DAY).fullmatch, rest[wrapped:])])
 
 
 def repealed_by_clause(text: str) -> Iterator[str]:
@@ -113,7 +115,7 @@ def _in_sentence(sentence: str) -> Iterator[Standard]:
 
 def _cells(line: str) -> list[str]:
     marked = re.sub(DAY, r"|\g<0>|", STANDARD_NUMBER.sub(r"|\g<0>|", line))
-    return [cell.strip() for cell in re.split(r"[|\t]", marked) if cell.strip()]
+    return [cell.strip() for cell in re.split(r"[|\t，；。]|[（(](?=实施|代替)", marked) if cell.strip()]
 
 
 def _is_name(cell: str) -> bool:

@@ -285,6 +285,17 @@ def test_attachments_are_sent_and_kept(project, web, kind, path):
     assert (project.data / "digests/rest.html").read_text(encoding="utf-8") == "其余"
 
 
+@pytest.mark.parametrize(
+    ("kind", "files", "field", "value"),
+    [(Postmark, "Attachments", "ContentType", "text/calendar"), (Resend, "attachments", "filename", "deadline.ics")],
+)
+def test_an_event_is_sent_as_a_calendar_file(project, web, kind, files, field, value):
+    provider = kind(web)
+    queue(provider.serve(project), attachments={"deadline.ics": "BEGIN:VCALENDAR"})
+    send(project)
+    assert provider.arrived[0].request[files][0][field] == value
+
+
 @only("smtp")
 def test_one_refused_recipient_is_reported_and_the_others_get_one_copy(project, provider):
     queue(provider.serve(project, to="Analyst <analyst@example.org>, nobody@example.org"))
