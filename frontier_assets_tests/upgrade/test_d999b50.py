@@ -203,6 +203,10 @@ def test_it_opens_and_carries_on(project, old, pages):
     assert project.column("SELECT count(*) FROM docket_changes") == [len(old["docket_changes"]) + len(PENDING_EDITS)]
     assert project.column("SELECT count(*) FROM items WHERE kind != 'notice'") == [len(TOLD) + len(DUE) + 1]
     assert project.rows("SELECT id FROM items WHERE unclassified IS NOT NULL") == []
+    used = {(item["id"], item["used_in_issue"]) for item in old["items"] if item["used_in_issue"]}
+    assert {(use["item_id"], use["issue"]) for use in project.rows("SELECT * FROM uses")} == used
+    assert project.rows("SELECT * FROM final_rules") == old["final_rules"]
+    assert project.column("SELECT count(*) FROM rules WHERE draft_published_on <= published_on") == [1]
     assert project.rows("SELECT id FROM outbox WHERE state != 'sent'") == []
     assert_kept(project, old, carried_on=True)
     # The capture file is known by its path, which is another here than where the fixture was made.
