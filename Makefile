@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install run demo dev test test-slow test-turso test-old-sqlite test-meaning lint bench lock
+.PHONY: install run demo dev test test-slow test-turso test-old-sqlite test-meaning test-ocr lint bench lock
 
 install: $(INSTALLED)
 	@$(BIN)/frontier init
@@ -43,6 +43,11 @@ test-meaning:
 	$(PYTHON) -m venv .tools/meaning
 	.tools/meaning/bin/python -m pip install --quiet -r requirements.txt -r requirements-dev.txt torch==2.13.0 -e '.[meaning]'
 	.tools/meaning/bin/pytest -q -m slow frontier_assets_tests/archive/test_meaning.py
+
+test-ocr:
+	$(PYTHON) -m venv .tools/ocr
+	.tools/ocr/bin/python -m pip install --quiet -r requirements.txt -r requirements-dev.txt -e '.[ocr]'
+	.tools/ocr/bin/pytest -q -m slow frontier_assets_tests/ingest/test_recognise.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -62,11 +62,15 @@ class Rule(StrEnum):
     LAB_TITLE = auto()
     LAB_LINK = auto()
     LAB_AFFILIATION = auto()
+    LAB_DEPLOYMENT = auto()
+    LAB_SIGNS = auto()
     ROSTER_AUTHOR = auto()
     MENTION = auto()
 
 
-OWN_PAPER_RULES = frozenset({Rule.LAB_AUTHOR, Rule.LAB_TITLE, Rule.LAB_LINK, Rule.LAB_AFFILIATION})
+OWN_PAPER_RULES = frozenset(
+    {Rule.LAB_AUTHOR, Rule.LAB_TITLE, Rule.LAB_LINK, Rule.LAB_AFFILIATION, Rule.LAB_DEPLOYMENT, Rule.LAB_SIGNS}
+)
 
 
 class ReleaseEvent(StrEnum):
@@ -358,6 +362,7 @@ class Item:
     summary_en: str | None = None
     used_in_issue: int | None = None
     was_news: bool = True
+    recognised: str = ""  # what OCR made of its scans; say so wherever it is shown
 
     @property
     def is_update(self) -> bool:

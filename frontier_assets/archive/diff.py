@@ -5,7 +5,10 @@ from pathlib import Path
 
 from frontier_assets.archive.history import StoredVersion
 from frontier_assets.model import InputError, SourceError
+from frontier_assets.readers.documents.ocr import recognise_all
 from frontier_assets.readers.documents.read import read_document
+from frontier_assets.readers.documents.unreadable import OCR_ADVICE, OCR_MARK, Unreadable, has_ocr
+from frontier_assets.readers.documents.web import is_office_html
 from frontier_assets.text.decode import decode
 from frontier_assets.text.markdown import to_markdown, to_plain
 
@@ -26,13 +29,19 @@ def file_side(path: Path) -> Side:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     document, suffix = read_document(data), path.suffix.lower()
-    if not document.unreadable:
-        return Side(path.name, document.text)
-    if document.format not in {"html", "other"} or suffix in {".pdf", ".docx"} or "\x00" in (text := decode(data)):
-        raise InputError(f"Cannot compare {path}: it is {document.unreadable}.")
-    if suffix in _MARKDOWN:
-        return Side(path.name, to_plain(text))
-    return Side(path.name, _main_text(text) if suffix in _HTML or document.format == "html" else text)
+    is_page = document.format == "html" and not is_office_html(data)
+    if suffix in {".pdf", ".docx"} and (is_page or document.format == "text"):
+        raise InputError(f"Cannot compare {path}: it is {Unreadable.WEB_PAGE if is_page else Unreadable.DAMAGED}.")
+    if suffix in _MARKDOWN and document.format in {"html", "text"}:
+        return Side(path.name, to_plain(decode(data)))
+    if is_page or (suffix in _HTML and document.format == "text"):
+        return Side(path.name, _main_text(decode(data)))
+    if document.has_scans and (text := recognise_all(data)):
+        return Side(f"{path.name} {OCR_MARK}", f"{document.text}\n{text}")
+    if document.unreadable and data.strip():
+        advice = f" {OCR_ADVICE}" if document.has_scans and not has_ocr() else ""
+        raise InputError(f"Cannot compare {path}: it is {document.unreadable}.{advice}")
+    return Side(path.name, document.text, frozenset((part.name, part.digest) for part in document.unread))
 
 
 def _main_text(html: str) -> str:
@@ -49,7 +58,8 @@ def _main_text(html: str) -> str:
 def stored_side(chosen: StoredVersion) -> Side:
     version, files = chosen.version, chosen.notice.files if chosen.notice else ()
     return Side(
-        f"{chosen.reference} {version.title} (fetched {version.fetched_at:%Y-%m-%d %H:%M} UTC)",
+        f"{chosen.reference} {version.title} (fetched {version.fetched_at:%Y-%m-%d %H:%M} UTC)"
+        + f" {OCR_MARK}" * (OCR_MARK in chosen.text),
         f"{version.title}\n{chosen.text}",
         frozenset((file.name, file.sha256 or "") for file in files if file.unreadable),
     )

@@ -12,6 +12,7 @@ from frontier_assets.archive.lookup import find_item
 from frontier_assets.docket.content import Content
 from frontier_assets.docket.crawl.sql import last_unread
 from frontier_assets.model import InputError, Item, ItemKind, Original, StoreError, sha256
+from frontier_assets.readers.documents.formats import format_of
 from frontier_assets.store import evidence
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import counted, one_line
@@ -41,6 +42,7 @@ class StoredVersion:
     notice: Content | None  # its parts, if the item is a notice
     originals: list[Original]
     unread: list[str]  # remarks on what was not read of a notice
+    recognised_deadline: str | None = None  # found by OCR, whose text ends `text` under its own headings
 
     @property
     def reference(self) -> str:
@@ -56,13 +58,18 @@ def find_version(run: Run, reference: str) -> StoredVersion:
     versions = msgspec.convert(run.db.rows(select, item.id), list[Version])
     if not (version := next((one for one in versions if one.number == number), None)):
         raise InputError(f"Item {item.id} has {counted(len(versions), 'version')}, and none is number {number}.")
-    [row] = run.db.rows("SELECT content, details FROM item_versions WHERE id = ?", version.id)
+    [row] = run.db.rows(
+        """SELECT content, details, text AS recognised, deadline
+           FROM item_versions LEFT JOIN recognised_versions ON version_id = id WHERE id = ?""",
+        version.id,
+    )
+    text = "\n\n".join(filter(None, (row["content"], row["recognised"])))
     notice = Content.of(version.title, row["content"], row["details"]) if item.kind is ItemKind.NOTICE else None
     unread = list(notice.remarks()) if notice else []
     if notice and number == item.version:
         unread[:0] = last_unread(run.db, item.id)
     originals = evidence.originals_of(run.db, version.id)
-    return StoredVersion(item, versions, version, row["content"], notice, originals, unread)
+    return StoredVersion(item, versions, version, text, notice, originals, unread, row["deadline"])
 
 
 def write_originals(run: Run, chosen: StoredVersion, folder: Path) -> list[Path]:
@@ -86,12 +93,10 @@ def write_originals(run: Run, chosen: StoredVersion, folder: Path) -> list[Path]
 
 def _file_name(original: Original, data: bytes) -> str:
     """The publisher's name for it, made safe, with an extension that opens it."""
-    from frontier_assets.readers.documents.read import format_of  # slow to load, and seldom needed
-
     given = original.name or unquote(urlsplit(original.url).path.rpartition("/")[2])
     name = _UNSAFE_IN_A_NAME.sub("_", one_line(given)).strip(". ") or "original"
     extension = found[0] if (found := re.search(r"\.[A-Za-z][A-Za-z0-9]{1,4}$", name)) else ""
     stem = name.removesuffix(extension).encode()[:_NAME_BYTES].decode(errors="ignore")
-    if (kind := format_of(data)) in {"pdf", "docx", "html"} and extension.lower() != ".htm":
+    if (kind := format_of(data)) in {"pdf", "docx", "xlsx", "ofd", "html"} and extension.lower() != ".htm":
         extension = f".{kind}"
     return stem + extension

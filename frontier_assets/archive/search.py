@@ -15,6 +15,7 @@ from frontier_assets.enrich.embeddings.encoder import NoModelError
 from frontier_assets.enrich.embeddings.stage import has_backlog, nearest
 from frontier_assets.filings.query import matching
 from frontier_assets.model import BEIJING, Item, Tier
+from frontier_assets.readers.documents.unreadable import OCR_MARK
 from frontier_assets.store import items
 from frontier_assets.store.filters import Filters
 from frontier_assets.store.run import Run
@@ -104,7 +105,7 @@ def _in_history(run: Run, finder: Finder, query: Query, limit: int) -> Iterator[
     versions = finder.in_earlier_versions(query, limit)
     current = {item.id: item for item in items.by_id(run.db, (version.item_id for version in versions))}
     for item_id, number, title, content in versions:
-        then = replace(current[item_id], version=number, title=title, content=content)
+        then = replace(current[item_id], version=number, title=title, content=content, recognised="")
         yield replace(_hit(query, then), is_earlier=True)
 
 
@@ -125,7 +126,10 @@ def _by_words(run: Run, finder: Finder, query: Query, limit: int) -> list[int]:
     if len(ranking) < limit:
         matches = finder.in_texts(query, limit + TEXT_CANDIDATES)
         others = {match.item_id: match for match in matches if match.item_id not in titled}
-        scores = {item.id: score(others[item.id], _text(item)[:SCORED_LENGTH]) for item in items.by_id(run.db, others)}
+        scores = {
+            item.id: score(others[item.id], (_text(item) + item.recognised)[:SCORED_LENGTH])
+            for item in items.by_id(run.db, others)
+        }
         ranking += sorted(others, key=scores.__getitem__, reverse=True)
     return ranking[:limit]
 
@@ -133,6 +137,8 @@ def _by_words(run: Run, finder: Finder, query: Query, limit: int) -> list[int]:
 def _hit(query: Query, item: Item) -> Hit:
     texts = (to_plain(_text(item)), item.summary_en, item.title_en, item.title)
     snippets = [snippet(query, text) for text in texts if text]
+    if item.recognised and (scanned := snippet(query, to_plain(item.recognised))).marks:
+        snippets.insert(bool(_text(item)), MarkedText(f"{scanned.text} {OCR_MARK}", scanned.marks))
     best = next((one for one in snippets if one.marks), snippets[0] if snippets else MarkedText("", []))
     return Hit(item, mark(query, item.title), best)
 

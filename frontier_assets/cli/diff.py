@@ -34,7 +34,7 @@ _STORED = re.compile(r"[#＃]?\d+(?:[@＠]v?\d+)?|https?://.+")
 def diff(old: str, new: str | None, as_json: bool, html: Path | None, config: Path | None) -> None:
     """Compare two files, items or versions, article by article.
 
-    Each of OLD and NEW is a file (text, Markdown, HTML, PDF or DOCX), an item's id or link, or a version such as 12@1.
+    Each of OLD and NEW is a file (a document, a web page or Markdown), an item's id or link, or a version such as 12@1.
     An item given alone is compared with its previous version.
     """
     before, after = _sides([old] if new is None else [old, new], config)

@@ -9,6 +9,7 @@ from frontier_assets.cli.options import console, mark, with_settings
 from frontier_assets.delivery.stage import check_channels
 from frontier_assets.ingest.health import describe
 from frontier_assets.model import BEIJING, FrontierError, StoreError
+from frontier_assets.readers.documents.unreadable import OCR_ADVICE, has_ocr
 from frontier_assets.settings import Settings
 from frontier_assets.store.connect import check_store
 from frontier_assets.text.plain import counted, shorten
@@ -65,4 +66,5 @@ def _check_mail_and_store(settings: Settings) -> bool:
         checks.append((False, f"store: {error}"))
     for ok, text in checks:
         click.echo(f"{mark(ok)} {text}")
+    click.echo(f"{mark(True)} scans: read by OCR" if has_ocr() else f"- scans: their text is not read. {OCR_ADVICE}")
     return all(ok for ok, _ in checks)

@@ -9,6 +9,7 @@ import click
 from frontier_assets.archive.history import StoredVersion, find_version, write_originals
 from frontier_assets.cli.options import with_settings
 from frontier_assets.model import BEIJING
+from frontier_assets.readers.documents.unreadable import OCR_MARK
 from frontier_assets.rulebook.lookup import rules_of
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import reading
@@ -65,7 +66,10 @@ def _facts(chosen: StoredVersion, zone: ZoneInfo) -> Iterator[tuple[str, object]
     yield "Source", item.source
     yield "Author", item.author
     yield "Published", item.published_at and item.published_at.astimezone(BEIJING if notice else zone).date()
-    yield "Deadline", notice and notice.deadline
+    yield (
+        "Deadline",
+        (notice and notice.deadline) or (chosen.recognised_deadline and f"{chosen.recognised_deadline} {OCR_MARK}"),
+    )
     yield "Placed", f"{placement.tier}, {placement.category}: {placement.rule or 'not yet classified'}{words}"
     yield "Used in", item.used_in_issue and f"issue {item.used_in_issue}"
     yield from (("Unread", remark) for remark in chosen.unread)

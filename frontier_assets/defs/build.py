@@ -6,7 +6,7 @@ from functools import partial
 
 import dagster as dg
 
-from frontier_assets.defs import assets, checks, jobs
+from frontier_assets.defs import assets, checks, jobs, scans
 from frontier_assets.defs.resources import StoreResource, resources
 from frontier_assets.defs.sources import build_raw, with_source_names
 from frontier_assets.defs.triggers import build_schedules, build_sensor
@@ -16,8 +16,16 @@ from frontier_assets.store.run import first_day
 
 def build_definitions(settings: Settings) -> dg.Definitions:
     running = dg.Definitions(
-        jobs=[jobs.daily, jobs.poll, jobs.weekly_review, jobs.deliver_outbox, jobs.board_history, jobs.prune_history],
-        schedules=build_schedules(settings),
+        jobs=[
+            jobs.daily,
+            jobs.poll,
+            jobs.weekly_review,
+            jobs.deliver_outbox,
+            jobs.board_history,
+            jobs.prune_history,
+            scans.read_scans,
+        ],
+        schedules=[*build_schedules(settings), scans.build_scan_schedule(settings)],
         sensors=[build_sensor(settings)],
         resources={
             **resources(StoreResource(settings=settings)),
@@ -34,7 +42,7 @@ def build_assets(settings: Settings, first_day: date) -> dg.Definitions:
     days = dg.DailyPartitionsDefinition(start_date=first_day.isoformat(), timezone=settings.timezone.key, end_offset=1)
     warnings.filterwarnings("ignore", "Parameter `(backfill_policy|owners|execution_type)`", dg.BetaWarning)
     raw = build_raw(settings)
-    stages = [raw, assets.build_normalized(raw)]
+    stages = [raw, assets.build_normalized(raw), scans.build_recognised(settings)]
     stages += [one for one in dg.load_assets_from_modules([assets]) if isinstance(one, dg.AssetsDefinition)]
     partitioned = dg.map_asset_specs(partial(dg.AssetSpec.replace_attributes, partitions_def=days), stages)
     asset_checks = [checks.build_fetched(settings), *dg.load_asset_checks_from_modules([checks])]

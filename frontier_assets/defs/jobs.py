@@ -9,6 +9,7 @@ import dagster as dg
 
 from frontier_assets.defs.assets import digest, enriched, review
 from frontier_assets.defs.resources import Store
+from frontier_assets.defs.scans import RECOGNISED
 from frontier_assets.delivery.stage import deliver
 from frontier_assets.ingest.history import queued_walks, read_history
 from frontier_assets.settings import Settings
@@ -19,7 +20,7 @@ _HISTORY = timedelta(days=30)
 _SLICE_SECONDS, _LONGEST_SLICE_SECONDS = 45, 300
 _FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
 
-DAILY = dg.AssetSelection.all() - dg.AssetSelection.assets(review)
+DAILY = dg.AssetSelection.all() - dg.AssetSelection.assets(review, RECOGNISED)
 POLL = DAILY - dg.AssetSelection.assets(enriched, digest)
 
 daily = dg.define_asset_job("daily", DAILY, description="Collect, and queue today's digest.")

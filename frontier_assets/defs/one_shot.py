@@ -16,6 +16,7 @@ from frontier_assets.defs.sources import RawConfig, raw_key
 from frontier_assets.delivery.stage import Delivered, deliver
 from frontier_assets.digest.stage import is_due
 from frontier_assets.ingest.history import BoardReport, read_history, walks_back_to
+from frontier_assets.ingest.recognise import recognise_scans
 from frontier_assets.model import StoreError
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import Run, reading, writing
@@ -83,6 +84,10 @@ def run_once(
     history: list[BoardReport] = []
     if since and not failures:  # last, and without the lock, so that no mail waits for it
         history, failures = _read_history(settings, names, since, ends_at - time.monotonic(), now, on_history)
+    try:
+        recognise_scans(settings, now)  # the `recognised` asset's work, after the mail and outside the lock
+    except ImportError as error:
+        failures.append(f"recognised: the extra `ocr` is installed but does not load: {error}")
     return Summary(run.today, metadata, _checks(results[0]), delivered, [*failures, *delivered.failures], history)
 
 

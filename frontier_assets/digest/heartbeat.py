@@ -11,11 +11,13 @@ from msgspec import json
 from frontier_assets.delivery.blocks import WARNING, Block, Layout
 from frontier_assets.enrich.stage import model_warnings
 from frontier_assets.ingest.health import SourceHealth, judge
+from frontier_assets.ingest.recognise import STILL_NEWS, scan_remarks
 from frontier_assets.ingest.sql import subscriptions
 from frontier_assets.model import Category, Cause
 from frontier_assets.settings import DELIVERY_SOURCES
 from frontier_assets.store import integrity
 from frontier_assets.store.database import stamp
+from frontier_assets.store.recognised import COUNT_WAITING
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import counted, shorten
 
@@ -67,7 +69,7 @@ def record_stage_failure(run: Run, stage: str, error: BaseException | None) -> N
 
 
 def read_heartbeat(run: Run, warnings: Sequence[str] = ()) -> Heartbeat:
-    (counts, runs, aside), sources = _since_last_digest(run), source_health(run)
+    (counts, runs, aside, waiting), sources = _since_last_digest(run), source_health(run)
     lately = {one.source for one in runs if abs(run.now - one.run_at) < _STILL_FAILING}
     # A source that was read is no use while what it brought cannot be processed.
     stuck = [
@@ -82,7 +84,10 @@ def read_heartbeat(run: Run, warnings: Sequence[str] = ()) -> Heartbeat:
     problems = Block(WARNING, [*damaged, *_own_failures(runs), *model_warnings(run), *warnings])
     remarked = [(health.name, one) for health in sources for one in _remarks(health, runs)]
     remarks = Block(Layout("remarks"), [*remarked, *_set_aside(aside)])
-    return Heartbeat(stuck[:1] + statuses, stuck[:1] + blind, [problems, remarks])
+    scans = Block(
+        Layout("remarks"), [("scans", remark) for remark in scan_remarks(run.settings, waiting)], is_news=False
+    )
+    return Heartbeat(stuck[:1] + statuses, stuck[:1] + blind, [problems, remarks, scans])
 
 
 def _own_failures(runs: Sequence[_SourceRun]) -> Iterator[str]:
@@ -111,10 +116,10 @@ def _remarks(health: SourceHealth, runs: Sequence[_SourceRun]) -> Iterator[str]:
         yield f"recovered after {counted(len(causes), 'failed poll')} ({', '.join(dict.fromkeys(causes))})"
 
 
-def _since_last_digest(run: Run) -> tuple[dict[str, int], list[_SourceRun], list[_SetAside]]:
+def _since_last_digest(run: Run) -> tuple[dict[str, int], list[_SourceRun], list[_SetAside], int]:
     """Each source's number of new or changed items, and the runs worth a word, since the last digest that arrived.
 
-    With them, in the same round trip, the items that were set aside lately.
+    With them, in the same round trip, the items that were set aside lately, and the number with unread scans.
     """
     counts = f"""SELECT source, count(DISTINCT item_id) AS count
                  FROM item_versions AS version NOT INDEXED CROSS JOIN items ON items.id = item_id
@@ -127,7 +132,14 @@ def _since_last_digest(run: Run) -> tuple[dict[str, int], list[_SourceRun], list
     [row] = run.db.rows(
         f"""SELECT (SELECT json_group_object(source, count) FROM ({counts})) AS counts,
                    (SELECT json_group_array(json(run)) FROM ({runs})) AS runs,
-                   (SELECT json_group_array(json_array(source, label, reason)) FROM ({aside})) AS aside""",
+                   (SELECT json_group_array(json_array(source, label, reason)) FROM ({aside})) AS aside,
+                   ({COUNT_WAITING}) AS scans""",
         stamp(run.now - _SET_ASIDE_NAMED_FOR),
+        stamp(run.now - STILL_NEWS),
     )
-    return json.decode(row["counts"]), json.decode(row["runs"], type=list[_SourceRun]), json.decode(row["aside"])
+    return (
+        json.decode(row["counts"]),
+        json.decode(row["runs"], type=list[_SourceRun]),
+        json.decode(row["aside"]),
+        row["scans"],
+    )

@@ -17,6 +17,16 @@ class Table:
 Block = Paragraph | Table
 
 
+def paragraphs_of(text: str) -> list[Paragraph]:
+    return [Paragraph(line) for line in map(str.strip, text.splitlines()) if line]
+
+
+def table_of(rows: Iterable[Iterable[str]]) -> list[Table]:
+    """The table, or nothing if all its cells are empty."""
+    cells = tuple(map(tuple, rows))
+    return [Table(cells)] if any(map(any, cells)) else []
+
+
 def text_of(blocks: Iterable[Block]) -> str:
     """The text that is stored, searched and compared: one paragraph or row to a line, with ` | ` between cells."""
     return "\n".join(line for block in blocks for line in _lines(block))

@@ -5,11 +5,17 @@ import unicodedata
 from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date, timedelta
+from functools import cache
+from typing import TYPE_CHECKING
 
+from frontier_assets.text.meaning import simplified
 from frontier_assets.text.numerals import NUMERAL, read_number
 
+if TYPE_CHECKING:
+    from holidays import HolidayBase
+
 _N = rf"{NUMERAL}{{1,3}}"
-_ARTICLE = rf"^第{NUMERAL}+条.*"  # the draft's own, which never set its deadline
+_ARTICLE = rf"^第{NUMERAL}+[条條].*(?:\n[(（]{NUMERAL}+[)）].*)*"  # with its items: they never set a deadline
 # Applied in order, they leave one way to write a date and a range.
 _RESPELLINGS = [
     (re.compile(pattern, re.M), plain)
@@ -39,7 +45,9 @@ _OTHER_MATTERS = "报名|申报|申请|投稿|征文|回执|登记表|投标|报
 _OTHER_CALL = re.compile(f"{_OTHER_MATTERS}|征集(?!时间|日期)")
 _SOMETHING_ELSE = re.compile(f"{_OTHER_MATTERS}|备案|整改|有效期|过渡期|试行期|统计(?!局)")
 # A rule's own duties, unless one is to comment.
-_DUTY = re.compile(r"每(?:年|月|季度)[^,]*[日号]|应当(?![于在]\d{4}年[^,]*意见)|^(?!.*意见).*(?<![响对相])应[在于]")
+_DUTY = re.compile(
+    r"每(?:年|月|季度)[^,]{0,60}[日号]|应当(?![于在]\d{4}年[^,]{0,100}意见)|^(?!.*意见).*(?<![响对相])应[在于]"
+)
 _ASKS_FOR_COMMENTS = re.compile("(?:^|,)(?:(?:现|特此).{0,100}征[求集]|欢迎).{0,30}意见")
 _LINK = r"(?:[为是至到于在:]|定于)*"
 _CLOSES = re.compile(rf"(?:截[止至](?:时间|日期|期限|日)|截止|(?<=意见|反馈|时间)截至|结束(?:时间|日期)){_LINK}$")
@@ -55,15 +63,19 @@ _LENGTH = rf"(?P<count>{_N})个?(?P<unit>工作日|自然日|日|天|周|月(?!{
 _FROM_PUBLICATION = re.compile(
     rf"(?:(?:发布|公布|公告|公示|印发|发出|刊登)(?:之?日起?|后)|即日起|{_PERIOD}共?|为期)的?{_LENGTH}(?!后|起)"
 )
+# What follows a first day: the period's length, or words that lead to it.
+_FROM_THAT_DAY = re.compile(rf"(?:起|开始)(?:[^,]{{0,12}},)?[^,\d]{{0,12}}?{_LENGTH}(?!后|起)")
+_TAKES_EFFECT = re.compile("本(?:办法|规定|条例|细则|规则|法|指引|规范)[^,]{0,30}(?:施行|实施|执行)")
 _LENGTHENED = re.compile(rf"(?:延长|顺延|延期){_LENGTH}")
 
 
 def find_deadline(text: str, published: date | None) -> date | None:
     """The first deadline stated, unless a later sentence moves it. `published` completes a date with no year."""
+    is_rule = bool(_TAKES_EFFECT.search(text))
+    text = simplified(re.sub(_ARTICLE, "", text, flags=re.M))  # articles are most of a notice, so they go first
     if _OTHER_CALL.search(packed := "".join(text.split())) and not re.search("意见|异议|公示|建议", packed):
         return None
     stated: date | None = None
-    counted: date | None = None
     sentences = _sentences(text)
     asked = any(map(_ASKS_FOR_COMMENTS.search, sentences))
     for sentence in sentences:
@@ -76,15 +88,30 @@ def find_deadline(text: str, published: date | None) -> date | None:
         if stated and (longer := _LENGTHENED.search(sentence)) and _is_about_comments(sentence[: longer.start()]):
             restated = [day for day, _, _ in _dates(sentence[longer.end() :], stated)]
             stated = restated[-1] if restated else _after(stated, longer)
-        if published and (length := _FROM_PUBLICATION.search(sentence)) and _is_about_comments(sentence):
-            counted = counted or _after(published, length)
-    return stated or counted
+    # A period in a rule that asks for no comments is part of the rule's own procedure.
+    return stated or (
+        None if is_rule and not asked and not re.search("征求.{0,4}意见", packed) else _counted(sentences, published)
+    )
+
+
+def _counted(sentences: list[str], published: date | None) -> date | None:
+    """The end of a period given by its length. It runs from the first day named, or else from publication."""
+    first_day: date | None = None
+    for sentence in filter(_is_about_comments, sentences):
+        for day, before, after in _dates(sentence, published):
+            opens = re.match("起|开始", after) and not _ANOTHER_ACT.match(after)
+            if opens and (length := _FROM_THAT_DAY.match(after)):
+                return _after(day, length, counts_start=True)
+            if opens or re.search("(?:开始|起始)(?:时间|日期)[为是:]*$", before):
+                first_day = day
+        if (length := _FROM_PUBLICATION.search(sentence)) and (start := first_day or published):
+            return _after(start, length, counts_start=bool(first_day))
+    return None
 
 
 def _sentences(text: str) -> list[str]:
     """The sentences that may be about the consultation, without spaces, asides or the names of documents."""
-    # Articles are most of a notice, so those that are plainly written go before the costly steps.
-    text = unicodedata.normalize("NFKC", re.sub(_ARTICLE, "", text, flags=re.M))
+    text = unicodedata.normalize("NFKC", text)
     for pattern, plain in _RESPELLINGS:
         text = pattern.sub(plain, text)
     return [sentence.replace("\n", "") for sentence in _SENTENCE_END.split(text) if not _DUTY.search(sentence)]
@@ -151,16 +178,21 @@ def _is_about_comments(words: str, *, otherwise: bool = False) -> bool:
     return otherwise
 
 
-def _after(start: date, length: re.Match[str]) -> date:
-    """As in Chinese law, the first day is not counted. Working days skip weekends, but not public holidays."""
-    count = read_number(length["count"])
+def _after(start: date, length: re.Match[str], *, counts_start: bool = False) -> date:
+    """As in Chinese law, the day of publication is not counted. A day named as the period's first is."""
+    count, start = read_number(length["count"]), start - timedelta(days=counts_start)
     if length["unit"] == "月":
         years, month = divmod(start.month - 1 + count, 12)
         year = start.year + years
         return date(year, month + 1, min(start.day, monthrange(year, month + 1)[1]))
     if length["unit"] != "工作日":
         return start + timedelta(days=count * (7 if length["unit"] == "周" else 1))
-    while count:
-        start += timedelta(days=1)
-        count -= start.weekday() < 5
-    return start
+    return _working_days().get_nth_working_day(start, count)
+
+
+@cache
+def _working_days() -> "HolidayBase":
+    """The State Council moves rest days each year. For a year that the library lacks, only statutory holidays count."""
+    from holidays import country_holidays  # slow to load, and seldom needed
+
+    return country_holidays("CN")

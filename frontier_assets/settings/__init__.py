@@ -12,7 +12,7 @@ from frontier_assets.model import InputError
 from frontier_assets.settings.base import ConfigPath, Http, Section, Words, with_folded_kind
 from frontier_assets.settings.boards import Alerts, NoticesSource
 from frontier_assets.settings.channels import Digest, Email, Telegram
-from frontier_assets.settings.enrich import Affiliations, Glossary, Llm, Search
+from frontier_assets.settings.enrich import Affiliations, Glossary, Llm, Ocr, Search
 from frontier_assets.settings.feeds import CaptureSource, FeedSource
 from frontier_assets.settings.recipes import RecipeSource
 from frontier_assets.settings.research import Arxiv, ArxivSource, LabSource
@@ -38,6 +38,7 @@ class Settings(Section):
     llm: Llm | None = None
     glossary: Glossary = Glossary()
     affiliations: Affiliations = Affiliations()
+    ocr: Ocr = Ocr()
     search: Search = Search()
     sources: dict[SourceName, Annotated[Source, Field(discriminator="kind"), BeforeValidator(with_folded_kind)]] = {}
 

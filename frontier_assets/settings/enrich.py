@@ -33,6 +33,12 @@ class Affiliations(Section):
     grobid_url: Url | None = None
 
 
+class Ocr(Section):
+    """Reading scans, which happens whenever the extra is installed."""
+
+    seconds_per_run: float = Field(default=120, ge=0, le=3600)
+
+
 class Search(Section):
     """Search by meaning. Search by words needs no settings."""
 

@@ -24,7 +24,8 @@ _WITH_VERSION = "items JOIN item_versions AS version ON version.id = items.versi
 _SELECT = f"""
     SELECT items.id, source, kind, items.title, url, link_key, author, affiliations, summary, content, details,
            content_hash, number AS version, published_at, first_seen, tier, category, rule, words, score,
-           title_en, summary_en, used_in_issue, was_news
+           title_en, summary_en, used_in_issue, was_news,
+           coalesce((SELECT text FROM recognised_versions WHERE version_id = version.id), '') AS recognised
     FROM {_WITH_VERSION} WHERE items.id"""
 
 

@@ -21,7 +21,7 @@ class Classifier:
         category = self._categories.get(item.source, item.placement.category)
         if item.kind is not ItemKind.NOTICE:
             return Placement(Tier.DIGEST, category, Rule.CAPTURE if item.kind is ItemKind.CAPTURE else Rule.SOURCE)
-        words = self._keywords.find(f"{item.title}\n{item.content}")
+        words = self._keywords.find(f"{item.title}\n{item.content}\n{item.recognised}")
         # The docket stage gives an item this tier in the transaction that records its first change.
         if item.placement.tier is Tier.ALERT:
             return Placement(Tier.ALERT, Category.REGULATION, Rule.DOCKET, words)

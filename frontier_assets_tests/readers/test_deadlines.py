@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from frontier_assets.readers.deadlines import find_deadline
 from frontier_assets.text.numerals import in_chinese, read_number
+from frontier_assets.workers import bounded
 
 PUBLISHED = date(2026, 9, 17)
 
@@ -107,8 +108,53 @@ def test_a_missing_year_comes_from_the_publication():
     assert find_deadline("请于1月15日前反馈意见。", None) is None
 
 
-def test_working_days_skip_weekends():
-    assert find_deadline("公示期为5个工作日。", PUBLISHED) == date(2026, 9, 24)
+@pytest.mark.parametrize(
+    ("days", "published", "deadline"),
+    [
+        (5, date(2026, 7, 16), date(2026, 7, 23)),
+        (30, date(2025, 9, 15), date(2025, 10, 31)),  # eight days off, and two weekend days worked
+        (5, date(2025, 12, 30), date(2026, 1, 7)),
+        (3, date(2040, 9, 28), date(2040, 10, 8)),  # no schedule yet: 1 to 3 October are off by law
+    ],
+)
+def test_working_days_are_chinas(days, published, deadline):
+    assert find_deadline(f"公示期为{days}个工作日。", published) == deadline
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["現公開徵求意見。意見反饋截止時間為2026年10月17日。", "請於2026年10月17日前將意見反饋至本局。", "公示期為30天。"],
+)
+def test_traditional_characters(text):
+    assert find_deadline(text, PUBLISHED) == date(2026, 10, 17)
+
+
+@pytest.mark.parametrize(
+    "article", ["第五条 名单应予公示，公示期为45日。", "第五条 名单按下列程序确定：\n（一）公示期为45日。"]
+)
+def test_a_period_in_a_rule_in_force_is_no_deadline(article):
+    assert find_deadline(f"{article}\n第六条 本办法自2026年1月1日起施行。", PUBLISHED) is None
+    assert find_deadline(f"{article}\n第六条 其他事项另行规定。", PUBLISHED) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "公示期自2026年10月11日起7天。",
+        "公示期为7天，自10月11日起。",
+        "自2026年10月11日起公示，公示期为7日。",
+        "公示从10月11日开始，为期一周。",
+        "公示开始时间：2026年10月11日。公示期为7天。",
+        "公示时间：2026年10月12日起5个工作日，至10月17日止。",
+    ],
+)
+def test_a_period_runs_from_the_first_day_that_it_names(text):
+    assert find_deadline(text, PUBLISHED) == date(2026, 10, 17)
+
+
+@pytest.mark.parametrize("words", ["每年", "应当于2026年", "本办法", "公示10月1日起", "现"])
+def test_repeated_words_do_not_pass_a_workers_limit(words):
+    assert bounded(find_deadline)("意见" + words * (100_000 // len(words)), PUBLISHED) is None
 
 
 @given(

@@ -13,7 +13,8 @@ from frontier_assets.docket.identity import pair_files
 from frontier_assets.docket.tracking import FileLink
 from frontier_assets.model import Cause, SourceError, sha256
 from frontier_assets.net.fetcher import Reply
-from frontier_assets.readers.documents.read import format_of, read_document
+from frontier_assets.readers.documents.formats import format_of
+from frontier_assets.readers.documents.read import read_document
 from frontier_assets.readers.documents.unreadable import Unreadable
 from frontier_assets.readers.html.error_pages import ElsewhereError
 from frontier_assets.readers.html.records import Hints

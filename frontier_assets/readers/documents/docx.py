@@ -1,48 +1,77 @@
 """A DOCX file's text as Word shows it with all changes accepted. Headers, footers and comments are left out."""
 
+import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from io import BytesIO
 from typing import NamedTuple
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+from zipfile import ZipFile
 
 from lxml import etree
 from lxml.etree import _Element as Element
 from roman import toRoman
 
-from frontier_assets.readers.blocks import Block, Paragraph, Table, text_of
-from frontier_assets.readers.documents.unreadable import Unreadable, UnreadableError
+from frontier_assets.model import sha256
+from frontier_assets.readers.blocks import Block, paragraphs_of, table_of, text_of
+from frontier_assets.readers.documents.archive import Allowance, ReadInner, unpack, unread_pictures
+from frontier_assets.readers.documents.unreadable import Part, Unreadable, UnreadableError, UnreadPart
 from frontier_assets.text.numerals import LOWERED, RAISED, in_chinese
 
-_MAX_PART_BYTES = 30_000_000
+_MAX_PARAGRAPHS = 200_000
+_MAX_TAGS = 2_000_000
 # Fallback repeats a drawing's text for old versions of Word, and rt is a phonetic guide.
-_NOT_SHOWN = {"del", "moveFrom", "Fallback", "rt", "pPr", "rPr", "tblPr", "trPr", "tcPr", "sdtPr"}
+_NOT_SHOWN = {"del", "moveFrom", "Fallback", "rt", "pPr", "rPr", "tblPr", "trPr", "tcPr", "sdtPr", "hdr", "ftr"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _ENDS_WITH_PAGE = re.compile(r"\t\s*[-\dIVXⅠ-Ⅻ ]+$")
 
 
-def read_docx(data: bytes) -> list[Block]:
+def read_docx(data: bytes, read_inner: ReadInner, allowance: Allowance) -> list[Part]:
     archive = ZipFile(BytesIO(data))
-    main = next((name for name in archive.namelist() if re.fullmatch(r"word/document\d*\.xml", name)), None)
-    if main is None:
-        raise UnreadableError(Unreadable.ARCHIVE)
-    reader = _Reader(_Numbering(_part(archive, "word/numbering.xml"), _part(archive, "word/styles.xml")))
-    parts = (_part(archive, name) for name in (main, "word/footnotes.xml", "word/endnotes.xml"))
-    if not (blocks := [block for part in parts for block in reader.blocks(part)]):
-        raise UnreadableError(Unreadable.EMPTY)
-    return blocks
+    names = set(archive.namelist())
+    main = min(name for name in names if re.fullmatch(r"word/document\d*\.xml", name))
+    relations = _part(archive, main.replace("/", "/_rels/") + ".rels")
+    paths = {one.get("Id"): posixpath.normpath(posixpath.join("/word", one.get("Target", "")))[1:] for one in relations}
+    unread: list[UnreadPart] = []
+
+    def target(element: Element) -> str | None:
+        """The part that the element's `r:id` or `r:embed` names."""
+        ids = (value for key, value in element.items() if key.endswith(("}id", "}embed")))
+        return next((path for value in ids if (path := paths.get(value)) in names), None)
+
+    def read_chunk(chunk: Element) -> list[Block]:
+        entry = archive.getinfo(target(chunk) or "")
+        try:
+            parts = read_inner(allowance.unpack(archive, entry))
+        except UnreadableError as error:
+            parts = [UnreadPart("an inserted file", error.reason, sha256(f"{entry.file_size} {entry.CRC}"))]
+        unread.extend(part for part in parts if isinstance(part, UnreadPart))
+        return [part for part in parts if not isinstance(part, UnreadPart)]
+
+    reader = _Reader(_Numbering(_part(archive, "word/numbering.xml"), _part(archive, "word/styles.xml")), read_chunk)
+    body, *notes = (_part(archive, name) for name in (main, "word/footnotes.xml", "word/endnotes.xml"))
+    blocks = [block for part in (body, *notes) for block in reader.blocks(part)]
+    pictures = filter(None, map(target, body.iter("{*}blip", "{*}imagedata", "{*}chart")))
+    return [*blocks, *unread, *unread_pictures(archive, list(pictures))]
+
+
+def read_word_xml(data: bytes) -> Iterator[Part]:
+    """A document saved as one XML file, as many export buttons do under the name .doc."""
+    root = _parsed(data)
+    reader = _Reader(_Numbering(root, root), read_chunk=lambda _: [])
+    yield from (block for body in root.iter("{*}body") for block in reader.blocks(body))
+    for number, picture in enumerate(root.iter("{*}binData", "{*}binaryData"), 1):
+        yield UnreadPart(f"picture {number}", Unreadable.IMAGE, sha256(picture.text or ""))
 
 
 def _part(archive: ZipFile, name: str) -> Element:
-    if name not in archive.namelist():
-        return etree.Element("absent")
-    entry = archive.getinfo(name)
-    # Only these two methods inflate a little at a time.
-    if entry.file_size > _MAX_PART_BYTES or entry.compress_type not in {ZIP_STORED, ZIP_DEFLATED}:
+    return _parsed(unpack(archive, archive.getinfo(name))) if name in archive.namelist() else etree.Element("absent")
+
+
+def _parsed(xml: bytes) -> Element:
+    if xml.count(b"<") > _MAX_TAGS or sum(map(xml.count, (b"<w:p>", b"<w:p ", b"<w:p/"))) > _MAX_PARAGRAPHS:
         raise UnreadableError(Unreadable.TOO_MUCH_TEXT)
-    with archive.open(entry) as part:
-        root = etree.fromstring(part.read(_MAX_PART_BYTES), etree.XMLParser(resolve_entities=False))
+    root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False))
     if root.getroottree().docinfo.doctype:
         raise UnreadableError(Unreadable.DAMAGED)
     return root
@@ -66,13 +95,16 @@ def _is_on(run: Element, name: str) -> bool:
 
 
 class _Reader:
-    def __init__(self, numbering: "_Numbering"):
+    def __init__(self, numbering: "_Numbering", read_chunk: Callable[[Element], list[Block]]):
         self._numbering = numbering
+        self._read_chunk = read_chunk
 
     def blocks(self, parent: Element) -> Iterator[Block]:
         for name, child in _children(parent):
             if name == "p":
-                yield from map(Paragraph, filter(None, map(str.strip, self._paragraph(child).splitlines())))
+                yield from paragraphs_of(self._paragraph(child)) if len(child) else ()
+            elif name == "altChunk":  # a file that Word merges in when it opens the document
+                yield from self._read_chunk(child)
             elif name == "tbl":
                 yield from self._table(child)
             else:
@@ -82,8 +114,8 @@ class _Reader:
         cells = [list(_find(row, "tc")) for row in _find(table, "tr")]
         if all(len(row) < 2 for row in cells):  # one column is a frame around ordinary text
             yield from self.blocks(table)
-        elif any(map(any, rows := tuple(tuple(text_of(self.blocks(cell)) for cell in row) for row in cells))):
-            yield Table(rows)
+        else:
+            yield from table_of([text_of(self.blocks(cell)) for cell in row] for row in cells)
 
     def _paragraph(self, paragraph: Element) -> str:
         text = self._inline(paragraph)

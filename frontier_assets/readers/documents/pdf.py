@@ -53,9 +53,10 @@ def read_pdf(data: bytes) -> Iterator[Part]:
     yield from unread.values()
 
 
-def count_pages(data: bytes) -> int:
+def scanned_pages(data: bytes) -> list[int]:
     with _opened(data) as document:
-        return len(document)
+        parts = (part for number, source in enumerate(document, 1) for part in _read_page(source, number)[1])
+        return [part.page for part in parts if part.page]
 
 
 def draw_page(data: bytes, number: int, longest_side: int) -> Any:

@@ -1,34 +1,41 @@
-"""Reads an attached file. Its format is told from its bytes, because links and headers do not say."""
+"""Reads an attached file, of whatever format."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from frontier_assets.readers.blocks import Block, text_of
-from frontier_assets.readers.documents.docx import read_docx
+from frontier_assets.readers.documents.archive import MAX_DEPTH, Allowance, read_zip
+from frontier_assets.readers.documents.docx import read_docx, read_word_xml
+from frontier_assets.readers.documents.formats import format_of
+from frontier_assets.readers.documents.ofd import read_ofd
+from frontier_assets.readers.documents.office import read_doc, read_rtf, read_workbook
 from frontier_assets.readers.documents.pdf import read_pdf
-from frontier_assets.readers.documents.unreadable import Part, Unreadable, UnreadableError, UnreadPart
+from frontier_assets.readers.documents.unreadable import SCANNED, Part, Unreadable, UnreadableError, UnreadPart
+from frontier_assets.readers.documents.web import read_html, read_mht, read_text
 from frontier_assets.workers import FILE, LimitError, bounded
 
-_HTML_TAG = rb"<(?:!--|(?:!doctype\s+html|html|head|body|meta|title|script|div|h\d|p)\b)"
-
-# For each format: how its bytes begin, and its reader or why it has none. The first that matches is taken.
-FORMATS: dict[str, tuple[bytes, Callable[[bytes], Iterable[Part]] | Unreadable]] = {
-    "docx": (rb"PK.*word/document", read_docx),
-    "zip": (rb"PK\x03\x04|PK\x05\x06|Rar!|7z\xbc\xaf", Unreadable.ARCHIVE_OR_WORKBOOK),
-    "doc": (rb"\xd0\xcf\x11\xe0|\{\\rtf", Unreadable.OLD_OFFICE),
-    "image": (rb"\x89PNG|\xff\xd8\xff|GIF8|II\*\x00|MM\x00\*|RIFF....WEBP", Unreadable.IMAGE),
-    "html": (rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?" + _HTML_TAG, Unreadable.WEB_PAGE),
-    "pdf": (rb".{0,1024}%PDF-", read_pdf),
-    "other": (rb"", Unreadable.UNKNOWN_FORMAT),
+_MAX_CHARACTERS = 5_000_000
+_READERS: dict[str, Callable[[bytes], Iterable[Part]]] = {
+    "pdf": read_pdf,
+    "ofd": read_ofd,
+    "doc": read_doc,
+    "rtf": read_rtf,
+    "xml": read_word_xml,
+    "xls": read_workbook,
+    "xlsx": read_workbook,
+    "html": read_html,
+    "mht": read_mht,
+    "text": read_text,
 }
+_NO_READER = {"image": Unreadable.IMAGE, "rar": Unreadable.ARCHIVE, "7z": Unreadable.ARCHIVE}
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
     """A file's contents, or the reason why they could not be read."""
 
-    format: str  # a key of FORMATS
+    format: str  # as `format_of` names it
     blocks: Sequence[Block] = ()
     unreadable: Unreadable | None = None
     unread: tuple[UnreadPart, ...] = ()  # what `blocks` leaves out of a file that was read
@@ -37,9 +44,10 @@ class Document:
     def text(self) -> str:
         return text_of(self.blocks)
 
-
-def format_of(data: bytes) -> str:
-    return next(name for name, (signature, _) in FORMATS.items() if re.match(signature, data, re.S))
+    @property
+    def has_scans(self) -> bool:
+        """Whether OCR may find more."""
+        return not SCANNED.isdisjoint([self.unreadable, *(part.reason for part in self.unread)])
 
 
 def read_document(data: bytes) -> Document:
@@ -52,16 +60,32 @@ def read_document(data: bytes) -> Document:
 
 def _read(data: bytes) -> Document:
     name = format_of(data)
-    _, reader = FORMATS[name]
     try:
-        if isinstance(reader, Unreadable):
-            return Document(name, unreadable=reader)
-        parts = list(reader(data))
-        blocks = [part for part in parts if not isinstance(part, UnreadPart)]
-        return Document(name, blocks, unread=tuple(part for part in parts if isinstance(part, UnreadPart)))
+        parts = _parts(data, Allowance(), depth=0)
     except UnreadableError as error:
         return Document(name, unreadable=error.reason)
-    except MemoryError:
+    blocks = [part for part in parts if not isinstance(part, UnreadPart)]
+    if len(text_of(blocks)) > _MAX_CHARACTERS:
+        return Document(name, unreadable=Unreadable.TOO_MUCH_TEXT)
+    return Document(name, blocks, unread=tuple(part for part in parts if isinstance(part, UnreadPart)))
+
+
+def _parts(data: bytes, allowance: Allowance, depth: int) -> list[Part]:
+    name, inner = format_of(data), partial(_parts, allowance=allowance, depth=depth + 1)
+    containers: dict[str, Callable[[bytes], Iterable[Part]]] = {
+        "zip": partial(read_zip, read_inner=inner, allowance=allowance),
+        "docx": partial(read_docx, read_inner=inner, allowance=allowance),
+    }
+    if depth > MAX_DEPTH:
+        raise UnreadableError(Unreadable.BEYOND_ARCHIVE_LIMITS)
+    if not (reader := (_READERS | containers).get(name)):
+        raise UnreadableError(_NO_READER.get(name, Unreadable.UNSUPPORTED))
+    try:
+        parts = list(reader(data))
+    except (UnreadableError, MemoryError):
         raise
-    except Exception:  # zipfile, zlib and lxml each have many ways to say so
-        return Document(name, unreadable=Unreadable.DAMAGED)
+    except Exception:  # each library has many ways to say so
+        raise UnreadableError(Unreadable.DAMAGED) from None
+    if all(isinstance(part, UnreadPart) for part in parts):
+        raise UnreadableError(Unreadable.EMPTY)
+    return parts

@@ -1,7 +1,8 @@
-"""Why an attached file has no text."""
+"""Why an attached file has no text, and whether OCR is there to read it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
+from importlib.util import find_spec
 
 from frontier_assets.readers.blocks import Block
 
@@ -12,9 +13,9 @@ class Unreadable(StrEnum):
     WEB_PAGE = "a web page, not a file"
     OLD_OFFICE = "a .doc, .wps or encrypted Office file"
     ARCHIVE = "an archive"
-    ARCHIVE_OR_WORKBOOK = "an archive or workbook"
     IMAGE = "an image"
-    UNKNOWN_FORMAT = "neither PDF nor DOCX"
+    UNSUPPORTED = "in a format that is not read"
+    BEYOND_ARCHIVE_LIMITS = "beyond the 200 files, 100 MB or 3 levels that are read of a zip"
     EMPTY = "empty, or only pictures"
     SCAN = "a scan, with no text"
     UNMAPPED_FONTS = "set in fonts that hide its text"
@@ -27,10 +28,22 @@ class Unreadable(StrEnum):
     TOO_MANY_FILES = "beyond the first 60 files"
     TOO_LARGE_TO_FETCH = "larger than 30 MB"
     NOT_AVAILABLE = "not available"
+    # Only stored versions say these.
+    ARCHIVE_OR_WORKBOOK = "an archive or workbook"
+    UNKNOWN_FORMAT = "neither PDF nor DOCX"
 
     @property
     def may_be_bad_download(self) -> bool:
         return self in {Unreadable.DAMAGED, Unreadable.READER_STOPPED}
+
+
+SCANNED = frozenset({Unreadable.SCAN, Unreadable.IMAGE, Unreadable.EMPTY})  # the reasons that OCR can remove
+OCR_MARK = "(recognised by OCR; may hold errors)"
+OCR_ADVICE = "To read scans, run `.venv/bin/pip install -e '.[ocr]'`."
+
+
+def has_ocr() -> bool:
+    return all(map(find_spec, ("rapidocr", "onnxruntime")))
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,7 @@ _WEIGHED = 20_000  # matches; bm25() takes a few microseconds for each
 _STRONGEST = 100
 # bm25() first reads each term's whole list. Beyond this many terms times items, that takes over a tenth of a second.
 _AFFORDABLE = {"search_titles": 8_000_000, "search_english": 4_000_000, "search_texts": 2_500_000}
+_AFFORDABLE["search_recognised"] = _AFFORDABLE["search_texts"]
 
 
 class Match(NamedTuple):
@@ -71,7 +72,7 @@ class Finder:
         return self._by_version("search_titles", query, limit)
 
     def in_texts(self, query: Query, limit: int) -> list[Match]:
-        return self._by_version("search_texts", query, limit)
+        return self._by_version("search_texts", query, limit) + self._by_version("search_recognised", query, limit)
 
     def in_english(self, query: Query, limit: int) -> list[Match]:
         return self._find("search_english", "CROSS JOIN items ON items.id = found.rowid", query, limit)
@@ -118,9 +119,19 @@ def index(versions: Iterable[tuple[int, str, str]]) -> list[Statement]:
     ]
 
 
+def index_recognised(db: Database, version_id: int, text: str) -> Statement:
+    """With the version's own words, so that one query can ask for both."""
+    [row] = db.rows("SELECT item_id, title, content FROM item_versions WHERE id = ?", version_id)
+    terms = f" {BREAK} ".join(map(searchable, (row["title"], row["content"], text)))
+    insert = f"INSERT INTO search_recognised (rowid, terms) SELECT ?, ? || ' ' || {_SOURCE_TERM.format('source')}"
+    return once(f"{insert} FROM items WHERE id = ?", version_id, terms, row["item_id"])
+
+
 def rebuild(db: Database) -> None:
     """Fill the indexes again from the stored text, as a copy of the store needs."""
-    emptied = [f"INSERT INTO {table} ({table}) VALUES ('delete-all')" for table in ("search_titles", "search_texts")]
+    emptied = [
+        f"INSERT INTO {table} ({table}) VALUES ('delete-all')" for table in _AFFORDABLE.keys() - {"search_english"}
+    ]
     english = """INSERT INTO search_english (rowid, terms)
                  SELECT id, coalesce(title_en, '') || ' ' || coalesce(summary_en, '') FROM items
                  WHERE coalesce(title_en, summary_en) IS NOT NULL"""
@@ -129,6 +140,8 @@ def rebuild(db: Database) -> None:
                 FROM item_versions AS version JOIN items ON items.id = item_id WHERE version.id"""
     for page in pages(db, select, "SELECT id, size FROM item_versions"):
         db.apply(index((row["id"], row["title"], body(row["content"], row["summary"], row["author"])) for row in page))
+    for row in db.rows("SELECT version_id, text FROM recognised_versions WHERE text != ''"):
+        db.apply([index_recognised(db, row["version_id"], row["text"])])
 
 
 def body(content: str, summary: str, author: str | None) -> str:

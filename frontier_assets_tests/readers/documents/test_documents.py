@@ -129,13 +129,14 @@ LOCK = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U<{
 @pytest.mark.parametrize(
     ("make", "found", "reason"),
     [
-        (lambda: b"\n<!DOCTYPE html><html>%PDF-", "html", "web page"),
+        (lambda: b"\n<!DOCTYPE html><html><!--%PDF- -->", "html", "empty"),
         (lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "doc", ".wps"),
-        (lambda: zipped({"a.txt": "text"}), "zip", "archive"),
-        (lambda: b"", "other", "neither"),
+        (lambda: b"Rar!\x1a\x07", "rar", "archive"),
+        (lambda: b"", "other", "not read"),
         (lambda: docx(*RULE)[:200], "docx", "damaged"),
         (lambda: zipped({"word/document.xml": ENTITY}), "docx", "damaged"),
         (lambda: zipped({"word/document.xml": " " * 31_000_000}), "docx", "too large"),
+        (lambda: docx("<w:p/>" * 1_000_000), "docx", "too large"),
         (lambda: b"%PDF-1.7\nnothing", "pdf", "damaged"),
         (lambda: pdf([[]]), "pdf", "scan"),
         (lambda: pdf([[]], LOCK), "pdf", "encrypted"),
