@@ -59,3 +59,11 @@ def test_what_is_no_notice_is_refused_and_not_stored(project, web, board, link, 
     result = project.cli("fetch", web.origin + link)
     assert result.exit_code and said in result.stderr
     assert project.column("SELECT count(*) FROM items") == [3]
+
+
+def test_a_real_board_is_refused_and_a_real_notice_has_its_day(project, web, board, samples):
+    folder = samples / "regulators" / "cac"
+    web.routes["/l.htm"] = (folder / "list_full_department_rules_2026-09.html").read_bytes()
+    web.routes["/n.htm"] = (folder / "detail_full_content_ecosystem_2019.html").read_bytes()
+    assert "frontier add" in project.cli("fetch", f"{web.origin}/l.htm").stderr
+    assert "published 2019-12-20" in project.cli("fetch", f"{web.origin}/n.htm").stdout

@@ -1,5 +1,7 @@
 """Pages one board back to a day, a few notices at a time. What it finds is stored, and is never news."""
 
+import re
+import zlib
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
@@ -9,7 +11,7 @@ from msgspec import structs
 
 from frontier_assets.docket.crawl.boards import MAX_ROWS_A_PAGE, BoardListing, BoardState
 from frontier_assets.docket.crawl.coverage import PageRef, Progress
-from frontier_assets.docket.crawl.fetches import NoticeFetch
+from frontier_assets.docket.crawl.fetches import FetchResult, NoticeFetch
 from frontier_assets.docket.crawl.lists import ListPage, Site
 from frontier_assets.docket.crawl.notices import fetch_notice
 from frontier_assets.docket.crawl.plan import FetchPlan
@@ -19,11 +21,15 @@ from frontier_assets.docket.crawl.sql import NO_BOARD
 from frontier_assets.docket.identity import address, same_site
 from frontier_assets.docket.tracking import StoredNotice
 from frontier_assets.model import BEIJING, Cause, Novelty, PollResult, SourceError
-from frontier_assets.readers.html.board.read import Row
+from frontier_assets.readers.html.board.read import read_listing
+from frontier_assets.readers.html.records import Row
 from frontier_assets.settings.boards import Board, NoticesSource
 from frontier_assets.sources.poll import Poll
+from frontier_assets.text.decode import decode_page
+from frontier_assets.workers import bounded
 
 _NOTICES_A_STEP = 10
+_SENTENCE_OR_TABLE = re.compile(r"[。；]|\w\.(?:\s|$)|^\|", re.M)
 _STOP_AT_ONCE = {Cause.OUT_OF_TIME, Cause.RATE_LIMITED}
 _SITE_IS_DOWN = {Cause.TIMEOUT, Cause.UNREACHABLE, Cause.BLOCKED, Cause.HTTP_ERROR}
 
@@ -178,6 +184,8 @@ def fetch_alone(source: NoticesSource, poll: Poll, url: str, board: str, stored:
     fetch.result = fetch_notice(poll, fetch)
     if fetch.error:
         raise fetch.error
+    if _is_a_list(fetch.result):
+        raise SourceError(Cause.RESTRUCTURED, "the page is a list of links")
     result = unmailed(listing, [fetch])
     if known != NO_BOARD:
         return result
@@ -185,6 +193,18 @@ def fetch_alone(source: NoticesSource, poll: Poll, url: str, board: str, stored:
     entries = [replace(entry, key=f"fetched {entry.key}") for entry in result.entries]
     sightings = [replace(sighting, key=f"fetched {sighting.key}") for sighting in result.sightings]
     return replace(result, entries=entries, sightings=sightings)
+
+
+def _is_a_list(result: FetchResult) -> bool:
+    """With no row to say what the page should hold, a board reads as a notice: one with no sentence, table or file."""
+    content = result.content
+    if not content or content.files or _SENTENCE_OR_TABLE.search(content.body):
+        return False
+    try:
+        html = decode_page(zlib.decompress(result.originals[0].packed or b""))
+        return len(bounded(read_listing)(html, result.originals[0].url).rows) > 2
+    except (SourceError, zlib.error):
+        return False
 
 
 def unmailed(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> PollResult:
