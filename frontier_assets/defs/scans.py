@@ -33,7 +33,7 @@ def build_recognised(settings: Settings) -> dg.AssetsDefinition:
             if time.monotonic() < asked_at + 1:
                 return False
             asked_at = time.monotonic()
-            return context.instance.get_runs_count(_QUEUED) > 0
+            return bool(context.instance.get_runs_count(_QUEUED))
 
         context.add_asset_metadata({"pages": recognise_scans(settings, must_yield=another_run_waits)})
 
