@@ -7,7 +7,8 @@ from frontier_assets.docket.content import Content
 from frontier_assets.filings.lists import FilingList, read_lists
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.readers.blocks import Block
-from frontier_assets.readers.documents.read import format_of, read_document
+from frontier_assets.readers.documents.formats import format_of
+from frontier_assets.readers.documents.read import read_document
 from frontier_assets.readers.filing_numbers import ALGORITHM_NUMBER, is_filing_list
 from frontier_assets.readers.html.notice.read import read_notice
 from frontier_assets.readers.html.records import Hints
