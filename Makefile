@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install run demo dev test test-slow test-turso test-old-sqlite test-meaning test-ocr lint bench lock
+.PHONY: install run demo dev test test-slow test-turso test-old-sqlite test-meaning test-ocr fuzz lint bench lock
 
 install: $(INSTALLED)
 	@$(BIN)/frontier init
@@ -29,6 +29,9 @@ test: $(INSTALLED)
 
 test-slow: $(INSTALLED)
 	$(BIN)/pytest -q -m slow
+
+fuzz: $(INSTALLED)
+	FRONTIER_FUZZ_ROUNDS=20000 $(BIN)/pytest -q -n auto frontier_assets_tests/test_fuzz.py
 
 # The same tests, with every project on a libSQL server.
 test-turso: $(INSTALLED)

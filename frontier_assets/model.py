@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 BEIJING = ZoneInfo("Asia/Shanghai")
+ARXIV_ADDRESS = "https://oaipmh.arxiv.org/oai"
 
 Json = dict[str, Any]
 

@@ -42,8 +42,8 @@ FILE = Limit(60)
 
 WORKERS = 2
 _WATCH_EVERY = 0.05
-# A worker costs its imports, so the second starts only once calls have queued for this long in all.
-_SECONDS_BEFORE_SECOND_WORKER = 1.0
+# A worker costs its imports and 50 MB, so the second starts only once calls have queued for this long in all.
+_SECONDS_BEFORE_SECOND_WORKER = 3.0
 # What a large input leaves allocated must not count against the next.
 _RETIRE_AT_MEGABYTES = 300
 # A call that waits without computing, or outlives a killed parent, ends after this many times its limit.

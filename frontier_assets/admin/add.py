@@ -24,6 +24,7 @@ from frontier_assets.sources.feeds.opml import is_opml, read_opml, without_place
 from frontier_assets.sources.feeds.parse import Feed, is_chinese
 from frontier_assets.text.decode import decode
 from frontier_assets.text.links import canonical_link, is_walled, site_of, web_link
+from frontier_assets.workers import bounded
 
 _GENERIC_LABELS = {"blog", "blogs", "feed", "feeds", "rss", "news", "api"}
 
@@ -123,7 +124,7 @@ def _discover(settings: Settings, fetcher: Fetcher, url: str, any_list: bool) ->
     # An address found through a page would spell out the secret in this one.
     if no_feed.cause is not Cause.NOT_A_FEED or PLACEHOLDER.search(url):
         raise no_feed
-    for candidate in map(without_placeholders, feed_candidates(text, reply.url)):
+    for candidate in map(without_placeholders, bounded(feed_candidates)(text, reply.url)):
         if not is_walled(candidate):
             with suppress(SourceError):
                 return _feed_at(settings, candidate, replace(fetcher, retries=0).get(candidate, headers=ACCEPT))

@@ -2,11 +2,11 @@
 
 from frontier_assets.ingest.moves import ListedAddress, StoredAddress, plan_moves
 from frontier_assets.ingest.sql import moves, subscriptions
-from frontier_assets.model import SourceError, sha256
+from frontier_assets.model import ARXIV_ADDRESS, SourceError, sha256
 from frontier_assets.settings import Settings, Source
 from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.settings.feeds import CaptureSource, FeedSource
-from frontier_assets.settings.research import ARXIV_ADDRESS, ArxivSource, LabSource
+from frontier_assets.settings.research import ArxivSource, LabSource
 from frontier_assets.store.database import Database, Row
 
 

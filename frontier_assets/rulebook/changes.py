@@ -8,6 +8,7 @@ from frontier_assets.readers.diff.comparison import Difference, compare, summari
 from frontier_assets.store import items
 from frontier_assets.store.database import AMONG, as_json
 from frontier_assets.store.run import Run
+from frontier_assets.workers import FILE, LimitError, bounded
 
 _LABELS_SHOWN = 6
 
@@ -33,7 +34,11 @@ def describe_changes(draft: str, final: str) -> str:
     """The counts, and the articles with the largest changes."""
     if not (draft and final):
         return f"The {'final text' if draft else 'draft'} could not be read as articles, so nothing was compared."
-    if not (differences := compare(draft, final)):
+    try:
+        differences = bounded(compare, FILE)(draft, final)
+    except LimitError as error:
+        return f"Nothing was compared: the text {error}."
+    if not differences:
         return "The same as the draft."
     sentences = [f"Against the draft: {summarise(differences)}."]
     for change in ("added", "removed", "changed"):

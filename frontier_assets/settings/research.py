@@ -30,7 +30,6 @@ def _category_names(categories: tuple[str, ...]) -> tuple[str, ...]:
 
 Orgs = Annotated[Words, AfterValidator(_org_names)]
 
-ARXIV_ADDRESS = "https://oaipmh.arxiv.org/oai"
 _ORGANISATIONS_AT = {
     "github": "https://github.com",
     "huggingface": "https://huggingface.co",

@@ -9,7 +9,6 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 
 from msgspec import DecodeError, json
-from selectolax.lexbor import LexborHTMLParser
 
 from frontier_assets.docket.crawl import json_fields, profiles
 from frontier_assets.docket.crawl.coverage import PageRef, Via
@@ -17,6 +16,7 @@ from frontier_assets.docket.crawl.pages import follow, went_home
 from frontier_assets.docket.identity import address
 from frontier_assets.model import Cause, SourceError, Validators
 from frontier_assets.net.fetcher import Fetcher, Reply
+from frontier_assets.readers.html.attributes import attributes_of
 from frontier_assets.readers.html.board.read import read_listing
 from frontier_assets.readers.html.records import Listing, Row
 from frontier_assets.text.decode import decode_page
@@ -196,8 +196,8 @@ class Site:
 
 def _platform_calls(shell: str) -> Iterator[tuple[str, dict[str, str]]]:
     """The address and the query of each list that the page would draw."""
-    for script in LexborHTMLParser(shell).css("script[querydata]"):
+    for script in bounded(attributes_of)(shell, "script[querydata]") if shell else ():
         with suppress(DecodeError):
-            query = json.decode((script.attrs["querydata"] or "").replace("'", '"'), type=dict[str, Any])
+            query = json.decode((script["querydata"] or "").replace("'", '"'), type=dict[str, Any])
             values = {name: "null" if value is None else str(value) for name, value in query.items()}
-            yield script.attrs.get("url") or profiles.PLATFORM_CALL, values
+            yield script.get("url") or profiles.PLATFORM_CALL, values

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 
 from lxml import etree
 
-from frontier_assets.model import Cause, SourceError
-from frontier_assets.settings.research import ARXIV_ADDRESS
+from frontier_assets.model import ARXIV_ADDRESS, Cause, SourceError
 from frontier_assets.sources.arxiv.tex import readable
 from frontier_assets.workers import LimitError, bounded, bounded_each
 

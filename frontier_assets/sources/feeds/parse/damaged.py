@@ -3,8 +3,6 @@
 import io
 from typing import Any
 
-import feedparser
-
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.sources.feeds.parse.records import Feed, FeedEntry, check_count, without_html
 from frontier_assets.text.links import web_link
@@ -25,6 +23,8 @@ _DIALECTS = {
 
 
 def read_damaged(text: str) -> Feed[str]:
+    import feedparser  # slow to import, and few feeds need it
+
     if len(text) > _MOST_CHARACTERS:
         raise SourceError(Cause.TOO_LARGE, f"the feed is ill-formed and over {_MOST_CHARACTERS:,} characters long")
     try:
