@@ -22,8 +22,8 @@ from frontier_assets.store.filters import SOURCES, Filters
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import one_line
 from frontier_assets.tiers.keywords import Keywords
-from frontier_assets.tiers.papers import arrange
 from frontier_assets.tiers.releases import group_releases
+from frontier_assets.tiers.selection import select_papers
 
 FORTNIGHT = 14
 MOST_PAPERS = 20  # of those that only mention a lab, and again of those that only hit a keyword
@@ -66,7 +66,7 @@ def compose_review(run: Run, days: int = FORTNIGHT, until: date | None = None) -
     found = items.by_id(run.db, set(item_ids) - on_docket)
     releases = group_releases(item for item in found if item.kind is ItemKind.RELEASE)
     unused = _one_for_each_link(item for item in found if item.id not in used and item.kind is not ItemKind.RELEASE)
-    papers = arrange((item for item in unused if item.kind is ItemKind.PAPER), MOST_PAPERS)
+    papers = select_papers(unused, run.settings.arxiv.model_copy(update={"top": 0}))
     posts = [item for item in unused if item.kind is not ItemKind.PAPER]
     keywords = Keywords(run.settings.keywords)
     return render(

@@ -8,9 +8,9 @@ from frontier_assets.enrich.stage import english_label
 from frontier_assets.model import Category, Item, ItemKind, PaperDetails
 from frontier_assets.store.run import Run
 from frontier_assets.text.markdown import to_plain
-from frontier_assets.text.plain import one_line, shorten
-from frontier_assets.tiers.papers import PaperLine, arrange
+from frontier_assets.text.plain import counted, one_line, shorten
 from frontier_assets.tiers.releases import group_releases
+from frontier_assets.tiers.selection import PaperLine, select_papers
 
 
 def notices(run: Run, due: Due) -> Iterator[Block]:
@@ -19,7 +19,7 @@ def notices(run: Run, due: Due) -> Iterator[Block]:
 
 
 def research(run: Run, due: Due) -> Iterator[Block]:
-    papers = arrange((item for item in due.items if item.kind is ItemKind.PAPER), run.settings.arxiv.top)
+    papers = select_papers(due.items, run.settings.arxiv)
     releases = [
         ItemLine(
             item_id=first.id, title=one.title, url=one.url, byline=one_line(one.note), text=_prose(first.summary, 160)
@@ -27,13 +27,17 @@ def research(run: Run, due: Due) -> Iterator[Block]:
         for one in group_releases(item for item in due.items if item.kind is ItemKind.RELEASE)
         for first in one.items[:1]
     ]
-    left_over = f"+{papers.left_over} more in net → archive" if papers.left_over else ""
     yield Block(FULL, [_lab_paper(paper) for paper in papers.own], "Papers by the labs")
     yield Block(
         FULL, releases + [_post(run, item) for item in _posts(due, Category.RESEARCH)], "Releases and lab posts"
     )
-    yield Block(BRIEF, [_other_paper(paper) for paper in papers.mentions], "Papers that name a lab")
-    yield Block(BRIEF, [_other_paper(paper) for paper in papers.ranked], "Best keyword hits", footnote=left_over)
+    rest = f"{counted(len(papers.rest), 'other paper')} ranked lower." if papers.rest else ""
+    yield Block(BRIEF, [_other_paper(paper) for paper in papers.best], "Best of the other papers", footnote=rest)
+    if run.settings.arxiv.mentions == "all":
+        yield Block(BRIEF, [_other_paper(paper) for paper in papers.mentioning], "Papers that use a lab's model")
+    elif papers.mentions:
+        by_lab = ", ".join(f"{lab} {len(lines)}" for lab, lines in papers.mentions.items())
+        yield Block(BRIEF, [], footnote=f"{len(papers.mentioning)} more only use a lab's model: {by_lab}.")
 
 
 def discourse(run: Run, due: Due) -> Iterator[Block]:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 
 from frontier_assets.model import Item, ItemKind, Placement, Tier
+from frontier_assets.settings.research import Arxiv
 from frontier_assets.store import items, set_aside
 from frontier_assets.store.database import AMONG, Statement, as_json, once
 from frontier_assets.store.run import Run
-from frontier_assets.tiers.papers import arrange
 from frontier_assets.tiers.place import Classifier
 from frontier_assets.tiers.releases import group_releases
+from frontier_assets.tiers.selection import select_papers
 
 Placements = list[tuple[Item, Placement]]
 RECENT_DAYS = 14
@@ -103,8 +104,10 @@ def apply_rules(run: Run, *, dry_run: bool) -> RuleChange:
                 day = item.first_seen.astimezone(run.settings.timezone).date()
                 before[day].append(replace(item, content=""))
                 after[day].append(replace(item, content="", placement=placement))
-    top = run.settings.arxiv.top
-    change.digest_lines = {day: (_line_count(before[day], top), _line_count(after[day], top)) for day in sorted(before)}
+    arxiv = run.settings.arxiv
+    change.digest_lines = {
+        day: (_line_count(before[day], arxiv), _line_count(after[day], arxiv)) for day in sorted(before)
+    }
     return change
 
 
@@ -112,9 +115,11 @@ def _label(placement: Placement) -> str:
     return "archive" if placement.tier is Tier.ARCHIVE else f"{placement.tier}: {placement.category} ({placement.rule})"
 
 
-def _line_count(day: list[Item], top: int) -> int:
+def _line_count(day: list[Item], arxiv: Arxiv) -> int:
     mailed = [item for item in day if item.placement.tier is not Tier.ARCHIVE]
-    papers = arrange((item for item in mailed if item.kind is ItemKind.PAPER), top)
+    papers = select_papers(mailed, arxiv)
     releases = group_releases(item for item in mailed if item.kind is ItemKind.RELEASE)
     others = sum(item.kind not in {ItemKind.PAPER, ItemKind.RELEASE} for item in mailed)
-    return len(papers.own) + len(papers.mentions) + len(papers.ranked) + len(releases) + others
+    return (
+        len(papers.own) + len(papers.best) + len(papers.mentioning) * (arxiv.mentions == "all") + len(releases) + others
+    )

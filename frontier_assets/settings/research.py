@@ -43,6 +43,7 @@ class Lab(Section):
     families: Words = ()  # model names that are also ordinary words, and so count only with a version
     orgs: Orgs = ()
     affiliations: Words = ()  # by default, the lab's name
+    products: Words = ()  # its services, as in "deployed on Taobao"
     companies: Words = ()  # the legal names under which it files with CAC, in full
 
 
@@ -50,7 +51,8 @@ class Arxiv(Section):
     categories: Annotated[Words, AfterValidator(_category_names)] = ("cs.AI", "cs.CL", "cs.LG", "cs.CV", "stat.ML")
     keywords: Words = ("LLM", "agent", "RL", "MoE", "long-context")
     interests: dict[str, float] = {}  # word -> weight in the ranking, over the built-in ones
-    top: NonNegativeInt = 30
+    top: NonNegativeInt = 20
+    mentions: Literal["count", "all"] = "count"  # of the papers that only use a lab's model
     roster: dict[str, Lab] = {}
 
 

@@ -4,6 +4,7 @@ import re
 import string
 import unicodedata
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Generic, TypeVar
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
@@ -18,6 +19,7 @@ _STRAY_SPACE = r"[^\S\n]*(?:\n[^\S\n]*)?"
 _WORDS_ONLY = bytes(
     ord(chr(byte).lower() if chr(byte) in string.ascii_letters + string.digits else " ") for byte in range(256)
 )
+_compiled = cache(re.compile)  # on first use: most of a roster's names never occur in one run
 
 
 def fold(text: str) -> str:
@@ -88,11 +90,11 @@ class Scanner(Generic[T]):
     """
 
     def __init__(self, terms: Iterable[tuple[T, str, str]]) -> None:
-        by_opening: dict[bytes, list[tuple[T, re.Pattern[str]]]] = {}
+        by_opening: dict[bytes, list[tuple[T, str]]] = {}
         self._others: list[tuple[T, str, re.Pattern[str]]] = []
         for label, word, pattern in terms:
             for opening in (openings := _openings(word)):
-                by_opening.setdefault(f" {opening}".encode(), []).append((label, re.compile(pattern)))
+                by_opening.setdefault(f" {opening}".encode(), []).append((label, pattern))
             if not openings:
                 self._others.append((label, word[0] if word[0].lower() == word[0].upper() else "", re.compile(pattern)))
         self._latin = list(by_opening.values())
@@ -105,7 +107,7 @@ class Scanner(Generic[T]):
             (label, match)
             for index, start, _ in self._openings.find_matches_as_indexes(words, True)
             for label, pattern in self._latin[index]
-            if (match := pattern.match(folded, start))
+            if (match := _compiled(pattern).match(folded, start))
         ]
         for label, first, pattern in self._others:
             if first in folded:

@@ -1,10 +1,9 @@
-"""The labs that the analyst follows, and the evidence that a paper is a lab's own."""
+"""The labs that the analyst follows, and the names by which each is known."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from frontier_assets.model import Item, PaperDetails
 from frontier_assets.settings.research import Lab
 from frontier_assets.tiers.keywords import LETTER, Keywords, phrase, searchable
 
@@ -13,29 +12,13 @@ _VERSION = r"(?=(?:-[A-Za-z]+)?-?[A-Z]?\d|-[a-z]\d| [A-Z]?\d\.\d)"
 _LINK = r"""(?ix) (?:github\.com | huggingface\.co | hf\.co | modelscope\.(?:cn|ai))
     /(?:(?:collections|datasets|models|spaces|organization|studios)/)?
     (?P<org>[\w-]+(?:\.[\w-]+)*) (?:/(?P<repo>[\w-]+(?:\.[\w-]+)*))?"""
+_PROJECT_PAGE = r"""(?ix) https?:// (?:www\.)? (?!github\.com|huggingface\.co|modelscope\.)
+    (?P<org>[\w.-]+?) \.(?:github\.io|com|cn|ai|chat|net|tech) \b (?:/(?P<repo>[\w-]+))?"""
+_ORG_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_ORG_SUFFIX = re.compile(r"(?:ai|labs?|research|team|official|opensource|llm|ml)+$")
+_OUTSIDER = re.compile(r"fans?\b|unofficial|community|awesome")
+_SHORTEST_STEM, _SHORTEST_PREFIX = 4, 6
 _COLLECTIVE = re.compile(r"(?i)^\S+$|\b(?:team|labs?|laboratory|group|research|inc|(?-i:AI))\b")
-_BORROWED = re.compile(
-    r"""(?ix) \b(?: we\s(?:\w+\s)?(?:use|used|fine-?tune|evaluate|build|adopt|employ|start|train\son|test|compare)
-    | using | (?:based|built|builds?|building)\s(?:on|upon) | on\stop\sof | baselines? | backbones?
-    | (?:base|teacher|original|official|underlying)\s(?:model|checkpoint|weights|implementation)s?
-    | (?:tuned|initiali[sz]ed|distilled|adapted|derived|obtained|taken|downloaded|forked)\sfrom
-    | (?:model|weights|checkpoint)s?\sused )\b"""
-)
-_OFFERED = re.compile(
-    r"(?i)\b(?:our (?:code|models?|data|datasets?|weights|project)|we (?:\w+ )?(?:release|open-source|publish))\b"
-)
-_HEADLINE = re.compile(
-    r"(?i)(?P<name>[^\s:]+(?: [^\s:]+){0,3}?)(?:(?P<report>:? (?:technical report|system card))|:|$)"
-)
-_STUDY = re.compile(
-    r"""(?ix) \b(?: vs | versus | survey | review | study | evaluat\w+ | assess\w+ | compar\w+ | analy[sz]\w+
-    | audit\w* | replicat\w+ | reproduc\w+ | jailbreak\w* | censor\w+ | bias(?:es)? )\b | \?"""
-)
-_NO_NAME = re.compile(r"(?i) (?:in|on|for|and|as|at|with|is|meets|vs)\b|-(?:based|driven|powered|assisted)|['’]s")
-_ACADEMIC = re.compile(r"(?i)\b(?:universi|college|school|institute of technology)")
-_FINE_TUNED = r"(?i)\bfine-?tun\w+ (?:\w+ ){0,2}"
-_SMALLEST_LAB_TEAM = 8
-_INTRODUCES = r"(?i)\b(?:introduc|present|releas|propos|report|develop|unveil)\w*\W+(?:\w+\W+){0,2}?"
 
 
 class Name(NamedTuple):
@@ -45,14 +28,21 @@ class Name(NamedTuple):
     word: str
 
 
+class Company(NamedTuple):
+    """A lab's own name or that of its product, as a scanner's label."""
+
+    lab: str
+    word: str
+
+
 class Link(NamedTuple):
-    """The label of a link into a code or model hub."""
+    """The label of a link into a code or model hub, or to a project's page."""
 
 
 class Roster:
     def __init__(self, labs: Mapping[str, Lab]) -> None:
         self._labs = labs
-        self._orgs = {org.lower(): name for name, lab in labs.items() for org in lab.orgs}
+        self._orgs = {stem: name for name, lab in labs.items() for org in lab.orgs if (stem := _stem(org))}
         self._teams = {word.lower(): name for name, lab in labs.items() for word in (name, *lab.aliases, *lab.families)}
         self._authors: dict[str, list[str]] = {}
         for name, lab in labs.items():
@@ -60,8 +50,13 @@ class Roster:
                 self._authors.setdefault(author, []).append(name)
         self._places = {place: name for name, lab in labs.items() for place in lab.affiliations or (name,)}
         self._place_finder = Keywords(self._places)
+        # A name that is also a model's is borrowed by outsiders, so it says nothing about who deployed or linked.
+        models = {alias.lower() for lab in labs.values() for alias in lab.aliases}
+        named = self._places | {product: name for name, lab in labs.items() for product in lab.products}
+        self._companies = {word: lab for word, lab in named.items() if word.lower() not in models}
+        self._company_stems = {_squeezed(word): lab for word, lab in self._companies.items()}
 
-    def terms(self) -> Iterator[tuple[Name | Link, str, str]]:
+    def terms(self) -> Iterator[tuple[Name | Company | Link, str, str]]:
         """What to scan a paper's text for."""
         for name, lab in self._labs.items():
             for word, folded in searchable(lab.aliases).items():
@@ -70,11 +65,26 @@ class Roster:
                 yield Name(name, word), folded, phrase(folded, by_case=bool) + _VERSION
         for host in ("github", "huggingface", "hf", "modelscope"):
             yield Link(), host, _LINK
-        for org in self._orgs:
-            yield Link(), org, rf"(?i)(?<=//)(?P<org>{re.escape(org)})\.github\.io(?:/(?P<repo>[\w-]+))?"
+        yield Link(), "http", _PROJECT_PAGE
+        for word, folded in searchable(self._companies).items():
+            yield Company(self._companies[word], word), folded, phrase(folded, by_case=bool) + f"(?![{LETTER}])"
 
     def lab_of_org(self, org: str) -> str | None:
-        return self._orgs.get(org.lower())
+        """The lab behind an account or a host: one that is listed, or one named after it, as TencentARC is."""
+        if lab := self._orgs.get(_stem(org)):
+            return lab
+        if _OUTSIDER.search(org.lower()):
+            return None
+        whole, words = _squeezed(org), set(map(str.lower, _ORG_WORD.findall(org)))
+        for stem, lab in self._company_stems.items():
+            if len(stem) >= _SHORTEST_STEM and (
+                stem in words or (len(stem) >= _SHORTEST_PREFIX and whole.startswith(stem))
+            ):
+                return lab
+        return None
+
+    def has_orgs(self, lab: str) -> bool:
+        return bool(self._labs[lab].orgs)
 
     def lab_at(self, affiliations: Iterable[str]) -> tuple[str, str] | None:
         """The first lab among a paper's institutions, and the institution that names it."""
@@ -82,16 +92,6 @@ class Roster:
             if found := self._place_finder.find(affiliation):
                 return self._places[found[0]], affiliation
         return None
-
-    def is_borrowed_name(self, name: Name, paper: Item, linked_orgs: Collection[str]) -> bool:
-        """Whether a model named after a lab's, as in "Qwen-Foo: …", shows signs of being an outsider's."""
-        if len(PaperDetails.of(paper).authors) >= _SMALLEST_LAB_TEAM:
-            return False
-        return bool(
-            (paper.affiliations and all(map(_ACADEMIC.search, paper.affiliations)))
-            or (linked_orgs and self._labs[name.lab].orgs and name.lab not in map(self.lab_of_org, linked_orgs))
-            or re.search(_FINE_TUNED + re.escape(name.word), paper.content)
-        )
 
     def members(self, authors: Sequence[str]) -> dict[str, list[str]]:
         """The roster's authors on a paper, by lab. "Kimi Team" needs no entry of its own."""
@@ -116,6 +116,8 @@ def is_collective(author: str, lab: str = "") -> bool:
 
 def _alias_pattern(alias: str) -> str:
     """In any case before a version. Without one, inner capitals tell MiniMax from minimax and MiMo from MIMO."""
+    if alias.endswith("*"):
+        return rf"(?<![\w-]){re.escape(alias[:-1])}[A-Z]\w*"
     exact = phrase(alias, by_case=lambda part: part[1:] != part[1:].lower())
     if not alias[-1].isascii():
         return exact
@@ -126,27 +128,11 @@ def _alias_pattern(alias: str) -> str:
     return f"{exact}(?:{ending}|(?<=[a-z])(?=[A-Z]))|{phrase(alias, by_case=lambda _: False)}{_VERSION}"
 
 
-def is_own_link(link: re.Match[str], title: str) -> bool:
-    """Whether a paper offers what it links to, rather than borrowing it."""
-    before = re.split(r"[.;!?]\s|\n", link.string[: link.start()])[-1]
-    after = re.split(r"[.;!?]\s|\n", link.string[link.end() :])[0]
-    repo = (link["repo"] or "").lower()
-    if repo and title.lower().startswith(f"{repo}:"):
-        return True
-    if borrowed := list(_BORROWED.finditer(before)):
-        return bool(_OFFERED.search(before, borrowed[-1].end()))
-    is_aside = re.search(r"\w\s*\((?:https?://)?(?:www\.)?$", before) or _BORROWED.search(after)
-    return bool(_OFFERED.search(before)) or not is_aside
+def _squeezed(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
 
 
-def introduced_model(title: str, abstract: str) -> str | None:
-    """The model that a title opening with a lab's alias announces: "Kimi K2: …", but not "Kimi in Law: …"."""
-    if not (headline := _HEADLINE.match(title)):
-        return None
-    name = headline["name"]
-    if _NO_NAME.search(name):
-        return None
-    if headline["report"] or re.search(_INTRODUCES + re.escape(name), abstract):
-        return name
-    is_model_name = all(re.search(r"\d|^[A-Z]+$", word) for word in name.split()[1:])
-    return name if is_model_name and not _STUDY.search(title) else None
+def _stem(org: str) -> str:
+    """Equal for zai-org and ZaiOrg, and for stepfun-ai and StepFun-Research."""
+    stem = _ORG_SUFFIX.sub("", whole := _squeezed(org))
+    return stem if len(stem) >= _SHORTEST_PREFIX else whole

@@ -91,6 +91,6 @@ def arxiv(project, web):
     project.configure(
         sources={"arxiv": {"kind": "arxiv"}},
         arxiv={"categories": ["cs.AI"], "keywords": ["LLM"], "roster": roster},
-        http={"mirrors": arxiv.mirrors | {"https://arxiv.org": web.origin}},
+        http={"mirrors": arxiv.mirrors},
     )
     return arxiv

@@ -79,8 +79,8 @@ def test_real_input_lands_in_the_right_sections(project, samples):
         assert "智能体系统开发安全指南" in text
     assert "人工智能应用安全指引" in section["Regulation"]
     assert "座舱数据处理" not in digest.text
-    assert section["Research"].count("https://arxiv.org/abs/2606.") > 30
-    assert "more in net → archive" in section["Research"]
+    assert section["Research"].count("https://arxiv.org/abs/2606.") == 20
+    assert "other papers ranked lower" in section["Research"]
     assert section["Discourse"].count("https://www.qbitai.com/") == 2
     assert section["Rivals published"].count("* ") == 1
     assert "jiqizhixin ✗ needs JIQIZHIXIN_TOKEN" in section["Heartbeat"]

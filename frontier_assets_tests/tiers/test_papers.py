@@ -5,7 +5,8 @@ import pytest
 
 from frontier_assets.model import Category, Item, ItemKind, Placement, Rule, Tier
 from frontier_assets.settings.research import Arxiv
-from frontier_assets.tiers.papers import PaperClassifier, arrange
+from frontier_assets.tiers.papers import PaperClassifier
+from frontier_assets.tiers.selection import select_papers
 from frontier_assets_tests.project import MONDAY
 
 ROSTER = {
@@ -14,10 +15,17 @@ ROSTER = {
         "aliases": ["DeepSeek"],
         "orgs": ["deepseek-ai"],
     },
-    "Alibaba": {"authors": ["Author Three"], "aliases": ["Qwen"], "orgs": ["Qwen", "QwenLM"]},
-    "Others": {"aliases": ["MiniMax", "MiMo", "Kimi", "Youtu", "Step-Video"], "families": ["Step", "GLM", "Ring"]},
+    "Alibaba": {"authors": ["Author Three"], "aliases": ["Qwen"], "orgs": ["Qwen", "QwenLM"], "products": ["Taobao"]},
+    "Others": {
+        "aliases": ["MiniMax", "MiMo", "Kimi", "Youtu", "Step-Video", "Intern-*"],
+        "families": ["Step", "GLM", "Ring"],
+    },
 }
 RULES = PaperClassifier(Arxiv(roster=ROSTER))
+
+
+def arrange(papers, **settings):
+    return select_papers(papers, Arxiv(roster=ROSTER, **settings))
 
 
 def paper(title="A title", abstract="", authors=("Author One",), comments="", rules=RULES, **fields):
@@ -62,6 +70,22 @@ def paper(title="A title", abstract="", authors=("Author One",), comments="", ru
         ({"abstract": "Using RL, we release it at https://hf.co/Qwen/X"}, "Alibaba", "links to hf.co/Qwen/X"),
         ({"comments": "https://qwenlm.github.io/foo"}, "Alibaba", "links to qwenlm.github.io/foo"),
         ({"affiliations": ("A School", "Alibaba Group")}, "Alibaba", "written at Alibaba Group"),
+        ({"comments": "https://github.com/AlibabaResearch/foo"}, "Alibaba", "links to github.com/AlibabaResearch/foo"),
+        ({"comments": "https://github.com/DeepSeek-Lab/foo"}, "DeepSeek", "links to github.com/DeepSeek-Lab/foo"),
+        ({"comments": "Demo: https://damo.alibaba.com/foo"}, "Alibaba", "links to damo.alibaba.com/foo"),
+        ({"abstract": "Foo has been deployed on Taobao since May."}, "Alibaba", "done or deployed at Taobao"),
+        ({"abstract": "Online A/B tests at Alibaba show gains."}, "Alibaba", "done or deployed at Alibaba"),
+        ({"comments": "Work done during an internship at Alibaba"}, "Alibaba", "done or deployed at Alibaba"),
+        (
+            {"title": "Fast Agents with Ring 3.1", "authors": [f"A {n}" for n in range(90)], "comments": "Tech report"},
+            "Others",
+            "Ring in the title, a technical report, 90 authors",
+        ),
+        (
+            {"abstract": "We present Intern-Foo, a model.", "authors": [f"A {n}" for n in range(20)]},
+            "Others",
+            "introduces Intern-Foo, 20 authors",
+        ),
     ],
 )
 def test_a_labs_own_paper_says_why(fields, lab, reason):
@@ -98,7 +122,7 @@ def test_a_labs_own_paper_says_why(fields, lab, reason):
 )
 def test_a_mention_is_shown_but_is_not_the_labs_own(fields):
     arranged = arrange([paper(**fields)])
-    assert (len(arranged.own), len(arranged.mentions)) == (0, 1)
+    assert (len(arranged.own), len(arranged.best)) == (0, 1)
 
 
 @pytest.mark.parametrize(
@@ -114,26 +138,51 @@ def test_ordinary_words_name_no_lab(abstract):
     assert paper(abstract=abstract).placement.tier is Tier.ARCHIVE
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"abstract": "We study reviews on Taobao."},
+        {"abstract": "Our method is deployed on Alibaba Cloud servers."},
+        {"abstract": "It is deployed in production and tested on the Alibaba cluster trace."},
+        {"abstract": "It has been deployed on DeepSeek and Qwen."},
+        {"comments": "https://github.com/alibaba-fans/foo"},
+        {"title": "A Survey of DeepSeek in Hospitals", "authors": [f"A {n}" for n in range(60)]},
+        {"abstract": "We present a benchmark of Qwen3.", "authors": ["Author Three", *map(str, range(60))]},
+        {"abstract": "We present Qwen-based agents.", "authors": [f"A {n}" for n in range(20)]},
+    ],
+)
+def test_an_outsider_who_names_a_company_is_not_credited(fields):
+    assert paper(**fields).placement.lab is None
+
+
+def test_the_labs_papers_count_against_the_lines_and_mere_users_are_counted_by_lab():
+    users = [paper(abstract=f"We use {model}.") for model in ("Qwen3", "DeepSeek-R1", "Qwen2.5")]
+    about_china = paper("Censorship in Chinese models")
+    arranged = arrange([*users, about_china, paper(authors=["Qwen Team"])], top=2)
+    assert (len(arranged.own), [line.item for line in arranged.best]) == (1, [about_china])
+    assert {lab: len(lines) for lab, lines in arranged.mentions.items()} == {"Alibaba": 2, "DeepSeek": 1}
+
+
 def test_the_best_keyword_hits_are_shown_and_the_rest_counted():
     plain = [paper(f"Paper {number}", "An LLM agent.") for number in range(40)]
     narrow = paper("LLM agents for clinical notes")
     telling = paper("LLMs under export controls", "We study China.")
     arranged = arrange([narrow, *plain, telling])
-    assert (len(arranged.ranked), arranged.left_over) == (30, 12)
-    assert (arranged.ranked[0].item, arranged.ranked[0].reason) == (telling, "LLM, export control, China")
-    assert narrow not in [line.item for line in arranged.ranked]
+    assert (len(arranged.best), len(arranged.rest)) == (20, 22)
+    assert (arranged.best[0].item, arranged.best[0].reason) == (telling, "LLM, export control, China")
+    assert narrow not in [line.item for line in arranged.best]
 
 
 def test_a_reason_says_each_thing_once():
     rules = PaperClassifier(Arxiv(keywords=["LLM", "large language model", "model"]))
-    [line] = arrange([paper("Large language models (LLMs)", "A frontier model.", rules=rules)]).ranked
+    [line] = arrange([paper("Large language models (LLMs)", "A frontier model.", rules=rules)]).best
     assert line.reason == "LLM, frontier model"
 
 
 def test_the_analysts_own_interests_outweigh_the_built_in_ones():
     rules = PaperClassifier(Arxiv(interests={"clinical": 9}))
     papers = [paper(title, rules=rules) for title in ("LLMs in China", "Clinical LLMs")]
-    assert arrange(papers).ranked[0].item.title == "Clinical LLMs"
+    assert arrange(papers).best[0].item.title == "Clinical LLMs"
 
 
 @pytest.mark.parametrize(("lab", "author", "is_own"), [("ByteDance", "ByteDance Seed", True), ("Yi", "Yi One", False)])

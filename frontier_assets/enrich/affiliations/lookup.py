@@ -14,24 +14,27 @@ from frontier_assets.settings import Settings
 from frontier_assets.store import items
 from frontier_assets.store.database import as_json, each
 from frontier_assets.store.run import Run
-from frontier_assets.tiers.papers import PaperClassifier, arrange
+from frontier_assets.tiers.papers import PaperClassifier
 from frontier_assets.workers import LimitError, bounded
 
 _SECONDS_BETWEEN_REQUESTS = 3.0
+_MOST_PAPERS = 30  # a day, where a mirror needs no pause
+_HOST = "https://export.arxiv.org"  # where arXiv sends programs
 # Any other failure would meet the next paper too.
 _THIS_PAPER_ONLY = {Cause.MOVED, Cause.TOO_LARGE}
+_MOST_SERVER_ERRORS = 3  # in a row; arXiv answers 500 for a single paper that it cannot serve
+# Institutions can take a paper from a lab that only its title suggests, or give it to one.
+_LIKELIEST_TO_CHANGE = (Rule.LAB_TITLE, Rule.LAB_SIGNS, Rule.ROSTER_AUTHOR)
 
 log = logging.getLogger(__name__)
 
 
 def look_up_affiliations(run: Run, due: Sequence[Item], untried: Container[int]) -> tuple[dict[str, int], list[Item]]:
-    """Look up the papers that the digest will show, and give a lab those written there. Returns counts and `due`."""
-    shown = arrange((item for item in due if item.kind is ItemKind.PAPER), run.settings.arxiv.top)
-    others = sorted(
-        (line.item for line in (*shown.mentions, *shown.ranked)),
-        key=lambda paper: (paper.placement.rule != Rule.ROSTER_AUTHOR, -paper.placement.score),
-    )
-    likeliest_first = [paper for paper in (*(line.item for line in shown.own), *others) if paper.id in untried]
+    """Look up the papers that their institutions could move, and move them. Returns counts and `due`."""
+    likeliest_first = sorted(
+        (paper for paper in due if paper.id in untried and _could_move(paper)),
+        key=lambda paper: (paper.placement.rule not in _LIKELIEST_TO_CHANGE, -paper.placement.score),
+    )[:_MOST_PAPERS]
     papers = [replace(paper, affiliations=found) for paper, found in _look_up(run.settings, likeliest_first)]
     rules = PaperClassifier(run.settings.arxiv)
     # Only what the institutions change: an edit of the rules waits for `reclassify`.
@@ -41,6 +44,10 @@ def look_up_affiliations(run: Run, due: Sequence[Item], untried: Container[int])
     at_a_lab = sum(to.rule is Rule.LAB_AFFILIATION for to in moved.values())
     after = {paper.id: replace(paper, placement=moved.get(paper.id, paper.placement)) for paper in papers}
     return {"papers_looked_up": len(papers), "papers_at_a_lab": at_a_lab}, [after.get(item.id, item) for item in due]
+
+
+def _could_move(item: Item) -> bool:
+    return item.kind is ItemKind.PAPER and (not item.placement.lab or item.placement.rule in _LIKELIEST_TO_CHANGE)
 
 
 def _look_up(settings: Settings, papers: Iterable[Item]) -> Iterator[tuple[Item, tuple[str, ...]]]:
@@ -53,7 +60,7 @@ def _look_up(settings: Settings, papers: Iterable[Item]) -> Iterator[tuple[Item,
                 yield paper, finder.institutions(paper)
         except SourceError as error:
             if error.cause is not Cause.OUT_OF_TIME:
-                log.warning("Affiliations were left out, because of arxiv.org: %s", settings.secrets.redact(str(error)))
+                log.warning("Affiliations were left out, because of arXiv: %s", settings.secrets.redact(str(error)))
 
 
 class _Finder:
@@ -61,6 +68,7 @@ class _Finder:
         self._network = network
         self._settings = network.settings
         self._grobid_url = network.settings.affiliations.grobid_url
+        self._server_errors = 0
 
     def institutions(self, paper: Item) -> tuple[str, ...]:
         try:
@@ -77,11 +85,14 @@ class _Finder:
         fetcher = replace(fetcher, retries=0, delay=fetcher.delay and max(fetcher.delay, _SECONDS_BETWEEN_REQUESTS))
         details = PaperDetails.of(paper)
         try:
-            return fetcher.get(f"https://arxiv.org/{form}/{details.arxiv_id}v{details.version}").body
+            reply = fetcher.get(f"{_HOST}/{form}/{details.arxiv_id}v{details.version}")
         except SourceError as error:
-            if error.cause in _THIS_PAPER_ONLY:
+            self._server_errors += error.status == 500
+            if error.cause in _THIS_PAPER_ONLY or (error.status == 500 and self._server_errors < _MOST_SERVER_ERRORS):
                 return b""
             raise
+        self._server_errors = 0
+        return reply.body
 
     def _ask_grobid(self, url: str, pdf: bytes) -> tuple[str, ...]:
         """The server is the user's own and usually private, so this request does not go through the fetcher."""

@@ -15,7 +15,6 @@ from frontier_assets.store import items
 from frontier_assets.store.database import Row, Statement, each, once
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import has_chinese
-from frontier_assets.tiers.papers import arrange
 
 _MOST_FOR_A_DIGEST = 150
 _MOST_IN_A_BATCH = 500
@@ -31,7 +30,7 @@ Asked = Sequence[tuple[Item, Question]]
 
 def gloss_due(run: Run, llm: Llm, due: Sequence[Item]) -> tuple[int, str | None]:
     """Gloss what the digest will show, regulation first. Returns how many, and any problem."""
-    own_papers = [line.item for line in arrange(item for item in due if item.kind is ItemKind.PAPER).own]
+    own_papers = sorted((item for item in due if item.placement.lab), key=lambda item: -item.placement.score)
     wanted = [item for item in (*own_papers, *filter(_needs_english, due)) if not item.summary_en]
     wanted.sort(key=lambda item: (list(Category).index(item.placement.category), item.placement.tier != Tier.ALERT))
     if not (asked := _questions(run, wanted[:_MOST_FOR_A_DIGEST])):

@@ -104,12 +104,12 @@ def fetched(web):
     return [request.path for request in web.requests if request.path.startswith(("/html", "/pdf"))]
 
 
-def test_only_shown_papers_are_looked_up_once_and_one_becomes_its_labs_own(listing, desk, web, project):
+def test_only_papers_that_could_move_are_looked_up_once_and_one_becomes_its_labs_own(listing, desk, web, project):
     web.routes["/html/2610.00001v1"] = page(beside=contact("Northlab, Beijing"))
     web.routes["/html/2610.00003v1"] = page(beside=contact("East University"))
 
     assert desk.enrich() == {"papers_looked_up": 3, "papers_at_a_lab": 1}
-    assert fetched(web) == ["/html/2610.00005v1", "/html/2610.00003v1", "/html/2610.00001v1"]
+    assert fetched(web) == ["/html/2610.00003v1", "/html/2610.00001v1", "/html/2610.00002v1"]
     assert project.column("SELECT rule FROM items WHERE tier = 'digest' ORDER BY url") == [
         *("lab_affiliation", "keyword", "mention", "lab_author")
     ]
@@ -130,10 +130,17 @@ def test_the_first_sign_of_trouble_ends_the_look_up(listing, desk, web, project,
     assert len(fetched(web)) == 1
 
 
+def test_a_paper_that_arxiv_cannot_serve_costs_only_itself(listing, desk, web):
+    web.routes["/html/2610.00003v1"] = Response("", 500)
+    web.routes["/html/2610.00001v1"] = page(beside=contact("Northlab, Beijing"))
+
+    assert desk.enrich() == {"papers_looked_up": 3, "papers_at_a_lab": 1}
+
+
 def test_what_was_found_within_the_budget_is_kept(listing, desk, web, project):
     released = threading.Event()
     project.configure(affiliations={"budget": 3})
-    web.routes["/html/2610.00005v1"] = page(beside=contact("Southlab"))
+    web.routes["/html/2610.00003v1"] = page(beside=contact("Southlab"))
     web.routes["*"] = lambda _: str(released.wait(30))
 
     desk.enrich()
@@ -170,9 +177,9 @@ def test_grobid_reads_the_pdf_of_a_paper_with_no_page(listing, desk, web, projec
 
 
 def test_no_more_pdfs_are_fetched_once_grobid_is_found_down(listing, desk, web, project):
-    web.routes["/pdf/2610.00005v1"] = b"%PDF-1.7"
+    web.routes["/pdf/2610.00003v1"] = b"%PDF-1.7"
     with serve() as gone:
         project.configure(affiliations={"grobid_url": gone.origin})
 
     assert desk.enrich()["papers_looked_up"] == 3
-    assert [path for path in fetched(web) if path.startswith("/pdf")] == ["/pdf/2610.00005v1"]
+    assert [path for path in fetched(web) if path.startswith("/pdf")] == ["/pdf/2610.00003v1"]

@@ -1,0 +1,156 @@
+"""Whether a paper is a lab's own: by one strong sign, or by several weak ones that agree."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from frontier_assets.model import Item, PaperDetails, Rule
+from frontier_assets.tiers.roster import Company, Name, Roster, is_collective
+
+_BORROWED = re.compile(
+    r"""(?ix) \b(?: we\s(?:\w+\s)?(?:use|used|fine-?tune|evaluate|build|adopt|employ|start|train\son|test|compare)
+    | using | (?:based|built|builds?|building)\s(?:on|upon) | on\stop\sof | baselines? | backbones?
+    | (?:base|teacher|original|official|underlying)\s(?:model|checkpoint|weights|implementation)s?
+    | (?:tuned|initiali[sz]ed|distilled|adapted|derived|obtained|taken|downloaded|forked)\sfrom
+    | (?:model|weights|checkpoint)s?\sused )\b"""
+)
+_OFFERED = re.compile(
+    r"(?i)\b(?:our (?:code|models?|data|datasets?|weights|project)|we (?:\w+ )?(?:release|open-source|publish))\b"
+)
+_HEADLINE = re.compile(
+    r"(?i)(?P<name>[^\s:]+(?: [^\s:]+){0,3}?)(?:(?P<report>:? (?:technical report|system card))|:|$)"
+)
+_STUDY = re.compile(
+    r"""(?ix) \b(?: vs | versus | survey | review | study | evaluat\w+ | assess\w+ | compar\w+ | analy[sz]\w+
+    | audit\w* | replicat\w+ | reproduc\w+ | jailbreak\w* | censor\w+ | bias(?:es)? )\b | \?"""
+)
+_NO_NAME = re.compile(r"(?i) (?:in|on|for|and|as|at|with|is|meets|vs)\b|-(?:based|driven|powered|assisted)|['’]s")
+_ACADEMIC = re.compile(r"(?i)\b(?:universi|college|school|institute of technology)")
+_FINE_TUNED = r"(?i)\bfine-?tun\w+ (?:\w+ ){0,2}"
+_SMALLEST_LAB_TEAM = 8
+_INTRODUCES = r"(?i)\b(?:introduc|present|releas|propos|report|develop|unveil)\w*\W+(?:\w+\W+){0,2}?"
+_PRESENTS = r"(?i)\b(?:we|report|paper|work) (?:\w+ )?(?:introduce|present|release|unveil)s? (?:the )?"
+_SENTENCE_END = re.compile(r"[.;!?]\s|\n")
+_REPORT = re.compile(r"(?i)\b(?:tech(?:nical)?\.? report|system card|model card)\b")
+_IN_SERVICE = re.compile(
+    r"""(?ix) \b(?: (?:been|is|are|was|were|now|fully|successfully|we)\s(?:\w+\s)?(?:deployed|launched|adopted)
+    | (?:^|(?<=[,.]\s))deployed | rolled\sout | (?:production|online|industrial|large-scale|real-world)\sdeployments?
+    | in\sproduction | online\s(?:A/B|experiments?|evaluations?|tests?) | A/B\s(?:test|experiment)\w*
+    | (?:live|production|main)\straffic | (?:now|currently)\sserv\w+ | internship | interning | work\s(?:was\s)?done )\b"""
+)
+_AT = re.compile(r"(?i)\b(?:at|on|in|into|across|within|to|of|with)\s(?:the\s)?(?:\w+(?:,|\sand)\s){0,3}$")
+# Anyone can deploy on a company's chips, phones or cloud, or test on its public data.
+_ITS_WARES = re.compile(
+    r"""(?ix) (?:['’]s)? (?:[\s-]\w+){0,2}? [\s-](?: Ascend | Atlas | NPUs? | Kirin | (?:smart)?phones?
+    | devices? | robots? | traces? | datasets? | benchmarks? | mini[\s-]?programs? | APIs? | servers? | models? | \d+ )\b"""
+)
+_LARGE_TEAM, _HUGE_TEAM = 15, 40
+
+
+class Credit(NamedTuple):
+    rule: Rule
+    lab: str
+    words: tuple[str, ...]  # the evidence
+
+
+@dataclass(slots=True)
+class LabSigns:
+    """What a paper's text says of the labs."""
+
+    members: dict[str, list[str]]  # the roster's authors, by lab
+    names: dict[Name, bool] = field(default_factory=dict)  # whether each is in the title
+    opening: Name | None = None  # the name that the title starts with
+    links: list[tuple[str, re.Match[str]]] = field(default_factory=list)  # each with its lab
+    links_elsewhere: bool = False  # to an account or a project page of someone else
+    companies: list[tuple[Company, re.Match[str]]] = field(default_factory=list)
+
+
+def credits(paper: Item, details: PaperDetails, signs: LabSigns, roster: Roster) -> Iterator[Credit]:
+    """Each way in which the paper is a lab's own, the surest first."""
+    for lab, found in signs.members.items():
+        teams = [author for author in found if is_collective(author, lab)]
+        if teams or len(found) > 1:
+            yield Credit(Rule.LAB_AUTHOR, lab, tuple(teams or found))
+    own_names = [name for name in signs.names if not _is_borrowed(name, paper, details, signs, roster)]
+    if signs.opening and signs.opening in own_names and (model := _introduced_model(paper.title, paper.content)):
+        yield Credit(Rule.LAB_TITLE, signs.opening.lab, (model,))
+    for lab, link in (one for one in signs.links if _is_own_link(one[1], paper.title)):
+        yield Credit(Rule.LAB_LINK, lab, (re.sub("^https?://", "", link[0]),))
+    if employer := roster.lab_at(paper.affiliations or details.affiliations):
+        yield Credit(Rule.LAB_AFFILIATION, employer[0], (employer[1],))
+    for company, match in signs.companies:
+        if _is_in_service_at(match):
+            yield Credit(Rule.LAB_DEPLOYMENT, company.lab, (company.word,))
+    for name in own_names:
+        weak = dict(_weak_signs(name, paper, details, signs))
+        if sum(weak.values()) >= 1:
+            yield Credit(Rule.LAB_SIGNS, name.lab, tuple(weak))
+
+
+def _weak_signs(name: Name, paper: Item, details: PaperDetails, signs: LabSigns) -> Iterator[tuple[str, float]]:
+    """Each with its weight. None counts unless the paper puts the lab's model forward as its subject."""
+    in_title = signs.names[name] and not _STUDY.search(paper.title)
+    introduced = re.search(
+        _PRESENTS + rf"((?-i:{re.escape(name.word)})[\w.-]*\w|{re.escape(name.word)}\b)", paper.content
+    )
+    if introduced and not _NO_NAME.search(introduced[1]):
+        yield f"introduces {introduced[1]}", 0.6
+    elif not in_title:
+        return
+    if in_title:
+        yield f"{name.word} in the title", 0.3
+    if _REPORT.search(f"{paper.title}\n{details.comments}"):
+        yield "a technical report", 0.3
+    if members := signs.members.get(name.lab):
+        yield f"by {members[0]}", 0.5
+    if (team := len(details.authors)) >= _SMALLEST_LAB_TEAM:
+        yield f"{team} authors", 0.6 if team >= _HUGE_TEAM else 0.4 if team >= _LARGE_TEAM else 0.2
+
+
+def _is_borrowed(name: Name, paper: Item, details: PaperDetails, signs: LabSigns, roster: Roster) -> bool:
+    """Whether a model named after a lab's, as in "Qwen-Foo: …", shows signs of being an outsider's."""
+    if len(details.authors) >= _SMALLEST_LAB_TEAM or name.lab in signs.members:
+        return False
+    links_home = any(lab == name.lab for lab, _ in signs.links)
+    return bool(
+        (paper.affiliations and all(map(_ACADEMIC.search, paper.affiliations)))
+        or ((signs.links_elsewhere or signs.links) and roster.has_orgs(name.lab) and not links_home)
+        or re.search(_FINE_TUNED + re.escape(name.word), paper.content)
+    )
+
+
+def _is_in_service_at(company: re.Match[str]) -> bool:
+    """As in "It has been deployed on Taobao", or "Work done during an internship at Tencent"."""
+    before, after = _rest_of_sentence(company)
+    return bool(_AT.search(before) and _IN_SERVICE.search(f"{before} {after}") and not _ITS_WARES.match(after))
+
+
+def _rest_of_sentence(match: re.Match[str]) -> tuple[str, str]:
+    text = match.string
+    return _SENTENCE_END.split(text[: match.start()])[-1], _SENTENCE_END.split(text[match.end() :])[0]
+
+
+def _is_own_link(link: re.Match[str], title: str) -> bool:
+    """Whether a paper offers what it links to, rather than borrowing it."""
+    before, after = _rest_of_sentence(link)
+    repo = (link["repo"] or "").lower()
+    if repo and title.lower().startswith(f"{repo}:"):
+        return True
+    if borrowed := list(_BORROWED.finditer(before)):
+        return bool(_OFFERED.search(before, borrowed[-1].end()))
+    is_aside = re.search(r"\w\s*\((?:https?://)?(?:www\.)?$", before) or _BORROWED.search(after)
+    return bool(_OFFERED.search(before)) or not is_aside
+
+
+def _introduced_model(title: str, abstract: str) -> str | None:
+    """The model that a title opening with a lab's alias announces: "Kimi K2: …", but not "Kimi in Law: …"."""
+    if not (headline := _HEADLINE.match(title)):
+        return None
+    name = headline["name"]
+    if _NO_NAME.search(name):
+        return None
+    if headline["report"] or re.search(_INTRODUCES + re.escape(name), abstract):
+        return name
+    is_model_name = all(re.search(r"\d|^[A-Z]+$", word) for word in name.split()[1:])
+    return name if is_model_name and not _STUDY.search(title) else None
