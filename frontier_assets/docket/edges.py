@@ -33,7 +33,9 @@ _LOOSE_LINES = 3  # at each end, the sure lines that evidence can still show to 
 _MOST_MOVES = 30  # more is a redesign or a rewrite, whose lines cannot be paired
 _NUMBER = re.compile(r"\d+(?:[,.]\d+)*[万千kw]?")
 _BARE_DATE = re.compile(r"0[-/年]0[-/月]0日?")
-_FIELD = re.compile(r"([^\s:：]{1,8})[:：]\s*([^\s:：]+)(?!\S)")
+_LABEL = r"[^\s:：\d]{1,8}"
+_FIELD = re.compile(rf"(?<!\S)({_LABEL})[:：]\s*(.*?)(?=\s+{_LABEL}[:：]|$)")
+_NAMES_ANOTHER_PAGE = re.compile("[上下前后]一[篇条则页]|位置|相关|解读")
 
 Text = TypeVar("Text", Content, File)
 
@@ -118,7 +120,7 @@ def without(moves: Sequence[Move], old: Content, new: Content) -> tuple[Content,
 
 
 def _fields(lines: Sequence[str]) -> list[tuple[str, str]]:
-    return [field for line in lines for field in _FIELD.findall(line)]
+    return [field for line in lines for field in _FIELD.findall(line) if not _NAMES_ANOTHER_PAGE.search(field[0])]
 
 
 def _split(part: Content | File) -> list[tuple[str, bool]]:
