@@ -95,6 +95,7 @@ def test_a_tc260_row_is_a_docket_item_without_its_page(project, poll, board, wat
     poll(routes={TC260_API: json.dumps({"data": {"rows": rows}})})
     rows.insert(0, standard(73, 0))
     assert kinds() == kinds(readable) == kinds() == ["new"]
+    assert "and 2 others: its page is not read" in project.column("SELECT warnings FROM feeds")[0]
     rows[0]["etime"] = rows[1]["etime"] = "2026-12-31"
     assert kinds() == ["new", "deadline", "deadline"]
     del rows[:2]
