@@ -1,13 +1,16 @@
 """Reads a board's list, paging back after an outage until it meets the rows it showed last time."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import partial
+from urllib.parse import urlsplit
 
 import msgspec
 
 from frontier_assets.docket.board_model import BoardModel
+from frontier_assets.docket.content import asks_for_comments
 from frontier_assets.docket.crawl.lists import ListPage, Site
 from frontier_assets.docket.crawl.profiles import selectors_for
 from frontier_assets.docket.identity import address
@@ -128,19 +131,31 @@ def _catch_up(found: BoardListing, site: Site, page: ListPage, last: BoardState,
 
 
 def _wrong_list_error(page: ListPage, last: BoardState) -> SourceError | None:
-    """No familiar row means only a busy board, unless the list has a new redirect, a broken selector or old dates."""
+    """No familiar row means only a busy board, unless the list has a new redirect, a broken selector or odd rows."""
     if page.redirected_to and page.redirected_to != last.redirected_to:
         return SourceError(Cause.MOVED, f"it now leads to {page.redirected_to}, whose rows are not the board's")
     if page.misfit and not last.misfit:
         detail = "the rows selector matches nothing, and the rows found without it are not the board's"
         return SourceError(Cause.RESTRUCTURED, detail)
-    # Had these been the board's, the last poll would have seen them among its rows.
+    # Another box shows as rows that the last poll would have seen among its own, or that all lie in another folder.
     days = [row.published for row in last.rows if row.published]
     between = sum(min(days) < row.published < max(days) for row in page.rows if days and row.published)
-    if 2 * between > len(page.rows) and not page.rolling:
+    folders = {_folder(row) for row in last.rows}
+    is_elsewhere = not page.next and not any(
+        _folder(row) in folders or asks_for_comments(row.title) for row in page.rows
+    )
+    if (
+        page.rows
+        and not page.rolling
+        and (2 * between > len(page.rows) or (is_elsewhere and len(folders) < len(last.rows)))
+    ):
         detail = "its rows are gone, and those found are another box's; if a script now draws it, set `browser: true`"
         return SourceError(Cause.RESTRUCTURED, detail)
     return None
+
+
+def _folder(row: Row) -> str:
+    return re.sub(r"\d+", "0", urlsplit(row.url).path.rpartition("/")[0])
 
 
 def _page_back(found: BoardListing, site: Site, page: ListPage, familiar: set[object], back_to: date | None) -> bool:

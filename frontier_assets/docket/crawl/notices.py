@@ -169,12 +169,23 @@ def _read_first_page(fetch: NoticeFetch, reply: Reply, hints: Hints) -> Notice:
         led_away = error.cause in {Cause.RESTRUCTURED, Cause.EMPTY} and address(reply.url) != address(fetch.url)
         if is_other or led_away:
             raise WrongPageError from None
-        raise
+        if error.cause is not Cause.RESTRUCTURED:
+            raise
+        # Under another title, it is still the notice if its text names the rule that its row does.
+        notice = read_page(reply.url, reply.body, replace(hints, title=""))
+        if _subject(fetch.title) not in canonical(notice.body) or "。" not in notice.body:
+            raise
+        return notice
 
 
 def _mentions_title(fetch: NoticeFetch, reply: Reply) -> bool:
-    quoted = re.search("《(.+?)》", fetch.title)
-    return canonical(quoted[1] if quoted else fetch.title) in canonical(decode_page(reply.body))
+    return _subject(fetch.title) in canonical(decode_page(reply.body))
+
+
+def _subject(title: str) -> str:
+    """The name of the rule that a title quotes, without any bracketed status, or else the title."""
+    quoted = re.search("《([^《》(]+)", canonical(title))
+    return quoted[1] if quoted else canonical(title)
 
 
 def _check_same_notice(fetch: NoticeFetch, result: FetchResult, cache: FetchCache) -> None:
