@@ -103,6 +103,9 @@ def test_an_interrupt_at_a_random_moment(project, sites, command, interrupt):
             finally:
                 process.kill()
         assert all(map(has_ended, workers))
+        if not sites.answers.is_set():  # so the run cannot have finished
+            assert process.returncode
+            assert not project.rows("SELECT * FROM digests") or issue
         with writing(project.settings, on_wait=pytest.fail):
             pass
         sites.answers.set()
