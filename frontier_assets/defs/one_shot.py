@@ -22,6 +22,7 @@ from frontier_assets.settings import Settings
 from frontier_assets.store.run import Run, reading, writing
 
 _NOTICES_A_SLICE = 200  # the later assets hold the lock, so they never get more history than this at once
+_INTERRUPTS = {"DagsterExecutionInterruptedError", "KeyboardInterrupt"}
 _QUIET = {"console": {"config": {"log_level": "CRITICAL"}}}
 
 
@@ -141,7 +142,12 @@ def _execute(
     with dg.DagsterInstance.ephemeral() as instance, dg.partition_loading_context(effective_dt=run.now):
         # Nobody can read this instance's history, and writing it costs 15 ms a source. No setting turns it off.
         instance.event_log_storage.store_event = lambda event: None  # type: ignore[method-assign]
-        return job.execute_in_process(run_config, instance, partition_key=day, raise_on_error=False)
+        result = job.execute_in_process(run_config, instance, partition_key=day, raise_on_error=False)
+    # Dagster reports Ctrl-C and SIGTERM as a failure, after which we would go on to spend the day's digest.
+    errors = (getattr(event.event_specific_data, "error", None) for event in result.all_events)
+    if any(error and error.cls_name in _INTERRUPTS for error in errors):
+        raise KeyboardInterrupt
+    return result
 
 
 def _checks(result: dg.ExecuteInProcessResult) -> list[Check]:
