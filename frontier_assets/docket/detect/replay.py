@@ -32,6 +32,7 @@ class _Side:
     pages: Sequence[ReadPage]
     files: Sequence[File]  # under the names that today's reader gives them
     linked: set[str]  # the names of all that it links
+    astray: set[str]  # of the files that were fetched from where today's reader would not look
 
 
 def needed_originals(old: Content, new: Content) -> Iterator[str]:
@@ -54,6 +55,7 @@ def replay(
     before = _side(old, old_pages, new, originals)
     after = _side(new, _also_fetched_before(new_pages, old_pages), new, originals)
     in_both = {file.name for file in before.files} & {file.name for file in after.files}
+    in_both -= before.astray - after.astray
     overlooked, linked = (before.linked & after.linked) - in_both, before.linked | after.linked
     all_fetched = all(file.sha256 for file in before.files)
 
@@ -105,7 +107,9 @@ def _side(stored: Content, pages: Sequence[ReadPage], newest: Content, originals
         file, offered = _read_again(replace(stored_file, name=name), newest, originals)
         files.append(file)
         links += offered
-    return _Side(stored, pages, files, {link.name for link in links})
+    addresses = {address(link.url) for link in links}
+    astray = {file.name for file in files if address(file.url) not in addresses}
+    return _Side(stored, pages, files, {link.name for link in links}, astray)
 
 
 def _read_again(file: File, newest: Content, originals: Mapping[str, bytes]) -> tuple[File, list[FileLink]]:
