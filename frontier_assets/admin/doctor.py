@@ -1,4 +1,4 @@
-"""Tries sources for real, as at first contact, and stores nothing."""
+"""Tries sources for real, as at first contact. It stores nothing, and leaves their quotas to the next run."""
 
 import re
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from frontier_assets.model import Cause, Entry, PollResult, SourceError
 from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.net.network import Network
 from frontier_assets.settings import Settings
+from frontier_assets.sources.labs.github_api import Api
 from frontier_assets.sources.poll import Poll
 from frontier_assets.store.connect import empty_store
 from frontier_assets.store.run import Run
@@ -24,6 +25,10 @@ _REPORT = "Run `frontier doctor {name} --save DIR` and attach the saved replies 
 _ADVICE = {
     Cause.BLOCKED: f"The site refuses this machine. {_PROXY}",
     Cause.UNREACHABLE: f"Check the address and this machine's network. {_PROXY}",
+    Cause.CERTIFICATE: "If a browser accepts the site, save the issuer's certificate from there and name the file in "
+    "sources.{name}.ca_file. A certificate that has expired, or is for another name, only the site can mend.",
+    Cause.CIPHERS: "Set sources.{name}.older_ciphers: true. It still needs TLS 1.2 and a good certificate.",
+    Cause.BAD_TOKEN: "Put a new token under that name in .env, or remove it: public data needs none.",
     Cause.TIMEOUT: f"Raise sources.{{name}}.timeout. {_PROXY}",
     Cause.MOVED: "Find the new address in a browser, and change it under sources.{name}. The gap is caught up.",
     Cause.RESTRUCTURED: "The page is not as expected. If it has moved, change the address; if not, set `selectors`.",
@@ -49,6 +54,7 @@ class AddressResult:
     first: list[Entry] = field(default_factory=list)
     error: SourceError | None = None
     remarks: list[str] = field(default_factory=list)
+    spared: str | None = None  # why it was not read
 
     def add(self, reading: PollResult) -> None:
         self.count += len(reading.entries)
@@ -60,7 +66,9 @@ class AddressResult:
 Results = dict[str, AddressResult]  # by address
 
 
-def try_sources(settings: Settings, names: list[str], save: Path | None) -> Iterator[tuple[str, Results]]:
+def try_sources(
+    settings: Settings, names: list[str], save: Path | None, *, spare_quotas: bool
+) -> Iterator[tuple[str, Results]]:
     """Each source's name and results, as it finishes. Replies are written under `save`, if given."""
     now, numbers = datetime.now(UTC), count(1)
     results: dict[str, Results] = {name: {} for name in names}
@@ -75,12 +83,30 @@ def try_sources(settings: Settings, names: list[str], save: Path | None) -> Iter
         for name in names:
             on_reply = partial(keep, save / name) if save else None
             fetcher = replace(Fetcher.of(network, settings.sources[name]), retries=0, on_reply=on_reply)
-            polls.append(Poll(name=name, settings=settings, fetcher=fetcher, now=now, extract=extract))
+            poll = Poll(name=name, settings=settings, fetcher=fetcher, now=now, extract=extract)
+            if spare_quotas and (result := _without_reading(poll)):
+                yield name, {name: result}
+            else:
+                polls.append(poll)
         for poll, reading in poll_all(network, polls):
             if reading:
                 results[poll.name].setdefault(reading.url, AddressResult()).add(reading)
             else:
                 yield poll.name, results[poll.name]
+
+
+def _without_reading(poll: Poll) -> AddressResult | None:
+    """What can be learned for nothing of a source with a quota. None if reading it costs the next run nothing."""
+    source = poll.settings.sources[poll.name]
+    try:
+        if source.kind == "github" and not Api(poll).has_requests_to_spare():
+            return AddressResult(spared="GitHub answers, but its hourly limit is left for the next run")
+        if source.ttl:
+            poll.settings.secrets.expand(source.model_dump_json())
+            return AddressResult(spared="it has a ttl, so its request is left for the next run")
+    except SourceError as error:
+        return AddressResult(error=error)
+    return None
 
 
 def advice(cause: Cause, source: str) -> str:

@@ -7,6 +7,7 @@ import click
 from frontier_assets.admin.doctor import Results, advice, try_sources
 from frontier_assets.cli.options import console, mark, with_settings
 from frontier_assets.delivery.stage import check_channels
+from frontier_assets.enrich.stage import try_model
 from frontier_assets.ingest.health import describe
 from frontier_assets.model import BEIJING, FrontierError, StoreError
 from frontier_assets.readers.documents.unreadable import OCR_ADVICE, has_ocr
@@ -22,21 +23,30 @@ from frontier_assets.text.plain import counted, shorten
 )
 @with_settings
 def doctor(settings: Settings, sources: tuple[str, ...], save: Path | None) -> None:
-    """Try each source, channel and the store. Nothing is stored or sent."""
+    """Try each source and channel, the model and the store. Nothing is stored or sent."""
     names = settings.source_names(sources)
-    failing, waiting, terminal = 0, dict.fromkeys(names), console()
+    failing, spared, waiting, terminal = 0, 0, dict.fromkeys(names), console()
     with terminal.status(f"Reading {counted(len(names), 'source')}; a board takes a second for each notice") as status:
-        for name, results in try_sources(settings, names, save):
+        for name, results in try_sources(settings, names, save, spare_quotas=not sources):
             del waiting[name]
             status.update(f"Waiting for {', '.join(waiting)}")
+            if reason := next((result.spared for result in results.values() if result.spared), None):
+                spared += 1
+                terminal.print(f"- {name}", style="bold")
+                terminal.print(f"  Not read: {reason}. `frontier doctor {name}` reads it now.", soft_wrap=True)
+                continue
             ok = not any(result.error for result in results.values())
             failing += not ok
             terminal.print(f"{'✓' if ok else '✗'} {name}", style="bold green" if ok else "bold red")
             for line in _report(settings, name, results):
                 terminal.print(line, soft_wrap=True)
-    click.echo(f"\n{len(names) - failing} of {counted(len(names), 'source')} can be read.")
+    tried, untried = len(names) - spared, f"; {spared} not tried" if spared else ""
+    click.echo(f"\n{tried - failing} of {counted(tried, 'source')} can be read{untried}.")
     if save:
         click.echo(f"The replies are in {save}")
+    if not sources and settings.llm:
+        problem = try_model(settings)
+        click.echo(f"{mark(not problem)} language model: {problem or f'{settings.llm.model} answers'}")
     if not sources and not _check_mail_and_store(settings):
         raise FrontierError("Mail or the store needs mending before a run can succeed.")
 
@@ -44,7 +54,7 @@ def doctor(settings: Settings, sources: tuple[str, ...], save: Path | None) -> N
 def _report(settings: Settings, name: str, results: Results) -> list[str]:
     lines = []
     for url, found in results.items():
-        lines.append(f"  {url}")
+        lines += [f"  {url}"] if url != name else []
         if found.count or not found.error:
             lines.append(f"    read {counted(found.count, 'entry', 'entries')}")
         for entry in found.first:

@@ -7,6 +7,7 @@ import httpx
 
 from frontier_assets.delivery.channel import SendError
 from frontier_assets.model import Cause, Json
+from frontier_assets.net import tls
 from frontier_assets.net.network import USER_AGENT
 from frontier_assets.text.plain import shorten
 
@@ -19,9 +20,11 @@ def call(
 ) -> tuple[httpx.Response, Json]:
     """The reply, whatever its status, and the JSON object in it if there is one."""
     try:
-        reply = httpx.request(method, url, headers={"User-Agent": USER_AGENT, **headers}, json=body, timeout=timeout)
+        sent = {"User-Agent": USER_AGENT, **headers}
+        reply = httpx.request(method, url, headers=sent, json=body, timeout=timeout, verify=tls.context())
     except (*_NEVER_CONNECTED, httpx.InvalidURL) as error:
-        raise SendError(Cause.UNREACHABLE, f"could not connect: {error}") from None
+        why = tls.handshake_error(error, None) or error
+        raise SendError(Cause.UNREACHABLE, f"could not connect: {why}") from None
     except httpx.HTTPError as error:
         raise no_answer(timed_out=isinstance(error, httpx.TimeoutException)) from None
     return reply, json_object(reply)

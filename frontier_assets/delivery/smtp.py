@@ -7,7 +7,8 @@ from contextlib import closing, contextmanager, suppress
 
 from frontier_assets.delivery.channel import Channel, OutgoingMessage, Receipt, SendError
 from frontier_assets.delivery.mime import as_bytes, mailbox
-from frontier_assets.model import Cause
+from frontier_assets.model import Cause, SourceError
+from frontier_assets.net import tls
 
 
 class Smtp(Channel):
@@ -41,7 +42,7 @@ class Smtp(Channel):
         try:
             with closing(self._connect()) as server:
                 if email.encryption == "starttls":
-                    server.starttls(context=ssl.create_default_context())
+                    server.starttls(context=self._trust())
                 server.ehlo_or_helo_if_needed()
                 if password:
                     server.login(self.expand(email.username or mailbox(email.sender)), password)
@@ -51,13 +52,20 @@ class Smtp(Channel):
         except smtplib.SMTPResponseException as error:
             raise SendError(Cause.BLOCKED, f"the server said {_said(error.smtp_code, error.smtp_error)}") from None
         except (OSError, UnicodeError) as error:
-            raise SendError(Cause.UNREACHABLE, f"{email.host}, port {email.port}: {error}") from None
+            why = tls.handshake_error(error, "email") or SourceError(Cause.UNREACHABLE, str(error))
+            raise SendError(why.cause, f"{email.host}, port {email.port}: {why}") from None
+
+    def _trust(self) -> ssl.SSLContext:
+        try:
+            return tls.context(self.settings.email)
+        except SourceError as error:
+            raise SendError(error.cause, str(error)) from None
 
     def _connect(self) -> smtplib.SMTP:
         email = self.settings.email
         host = self.expand(email.host or "")
         if email.encryption == "implicit":
-            return smtplib.SMTP_SSL(host, email.port, timeout=self.timeout, context=ssl.create_default_context())
+            return smtplib.SMTP_SSL(host, email.port, timeout=self.timeout, context=self._trust())
         return smtplib.SMTP(host, email.port, timeout=self.timeout)
 
 

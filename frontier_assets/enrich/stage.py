@@ -8,7 +8,13 @@ from frontier_assets.enrich.glossary import vocabulary
 from frontier_assets.enrich.llm import metering
 from frontier_assets.enrich.llm.glosses import gloss_due, gloss_history
 from frontier_assets.enrich.llm.metering import Purpose, has_model
-from frontier_assets.enrich.llm.questions import LONGEST_CLAUSE, MOST_PAGE_TOKENS, clause_question, records_question
+from frontier_assets.enrich.llm.questions import (
+    LONGEST_CLAUSE,
+    MOST_PAGE_TOKENS,
+    Tally,
+    clause_question,
+    records_question,
+)
 from frontier_assets.model import Cause, Json, SourceError
 from frontier_assets.settings import Settings
 from frontier_assets.store import items
@@ -77,6 +83,17 @@ def model_warnings(run: Run) -> list[str]:
         for purpose, work in _WORK.items()
         if purpose in problems
     ]
+
+
+def try_model(settings: Settings) -> str | None:
+    """Ask one short question, as a run would. Returns what went wrong, if anything did."""
+    assert settings.llm
+    if not has_model(settings):
+        return "needs ANTHROPIC_API_KEY"
+    question = clause_question("本办法自公布之日起施行。", vocabulary(settings.glossary))
+    tally = Tally({}, allowance=settings.llm.daily_tokens)
+    metering.ask_within(settings, [question], tally, settings.llm.deadline)
+    return tally.problem or tally.answer(question).problem
 
 
 @contextmanager

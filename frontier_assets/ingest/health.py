@@ -14,6 +14,8 @@ _WORDING = {
     Cause.TRUNCATED: "cut off",
     Cause.EXTRACTION: "extraction failed",
     Cause.TIMEOUT: "timed out",
+    Cause.CERTIFICATE: "bad certificate",
+    Cause.CIPHERS: "older ciphers",
     Cause.HTTP_ERROR: "HTTP error",
     Cause.REFUSED_ADDRESS: "address refused",
     Cause.INTERNAL: "internal error",
@@ -33,7 +35,7 @@ class SourceHealth:
 
 
 def describe(cause: Cause, error: str) -> str:
-    return error if cause is Cause.NEEDS_SECRET else _WORDING.get(cause, cause.replace("_", " "))
+    return error if cause in {Cause.NEEDS_SECRET, Cause.BAD_TOKEN} else _WORDING.get(cause, cause.replace("_", " "))
 
 
 def ago(then: datetime, now: datetime) -> str:

@@ -15,10 +15,10 @@ import msgspec
 import tenacity
 
 from frontier_assets.model import Cause, SourceError, Validators, sha256
-from frontier_assets.net import guard
+from frontier_assets.net import guard, tls
 from frontier_assets.net.network import Network, origin
 from frontier_assets.net.replies import LARGE_BYTES, read_body, status_error, transport_error
-from frontier_assets.settings.base import BaseSource
+from frontier_assets.settings.base import BaseSource, Tls
 from frontier_assets.settings.secrets import PLACEHOLDER, SERVICE_SECRETS
 from frontier_assets.text.decode import decode
 
@@ -80,13 +80,17 @@ class Fetcher:
     retries: int
     delay: float
     proxy: str | None
+    trust: Tls
+    section: str | None  # where the config sets `trust`
     on_reply: Callable[[str, int, bytes], None] | None = None  # address, status and body of every reply
 
     @classmethod
     def of(cls, network: Network, source: BaseSource | None = None) -> "Fetcher":
         own = source.model_dump(include={"timeout", "retries", "delay", "proxy"}, exclude_none=True) if source else {}
         http = network.settings.http
-        return replace(cls(network, http.timeout, http.retries, http.delay, http.proxy), **own)
+        trust = Tls(ca_file=source.ca_file, older_ciphers=source.older_ciphers) if source else Tls()
+        section = next((f"sources.{name}" for name, one in network.settings.sources.items() if one is source), None)
+        return replace(cls(network, http.timeout, http.retries, http.delay, http.proxy, trust, section), **own)
 
     def get(
         self,
@@ -123,9 +127,16 @@ class Fetcher:
         try:
             return retrying(self._attempt, request, held, accept)
         except SourceError as error:
+            if error.status == 401 and (name := self._service_secret(token)):
+                problem = "is wanted, but never sent to a mirror" if self.network.mirrored(url) else "is refused"
+                raise SourceError(Cause.BAD_TOKEN, f"{name} {problem}", status=401) from None
             if error.cause in _NO_ANSWER:
                 self.network.host(url).is_silent = True
             raise error.without_traceback() from None
+
+    def _service_secret(self, token: str | None) -> str | None:
+        secrets = self.network.settings.secrets
+        return next((name for name in SERVICE_SECRETS if token and secrets.get(name) == token), None)
 
     def _is_worth_retrying(self, url: str, error: BaseException) -> bool:
         if not isinstance(error, SourceError):
@@ -157,7 +168,8 @@ class Fetcher:
             raise SourceError(Cause.REFUSED_ADDRESS, f"not a usable address: {error}") from None
         except httpx.HTTPError as error:
             self.network.seconds_left()
-            raise transport_error(error, self.timeout) from None
+            in_handshake = tls.handshake_error(error, self.section) if isinstance(error, httpx.ConnectError) else None
+            raise in_handshake or transport_error(error, self.timeout) from None
         status, headers = response.status_code, response.headers
         if self.on_reply:
             self.on_reply(url, status, body)
@@ -199,7 +211,7 @@ class Fetcher:
         headers = {name: value.encode() for name, value in request.headers.items()}
         if request.token and not mirror:
             headers["Authorization"] = f"Bearer {request.token}".encode()
-        client = self.network.client(url, proxy, is_mirror=bool(mirror))
+        client = self.network.client(url, proxy, self.trust, is_mirror=bool(mirror))
         method = "GET" if request.form is None else "POST"
         with client.stream(method, url, headers=httpx.Headers(headers), data=request.form) as response:  # type: ignore[arg-type]
             read_body(response, request.max_bytes, body)

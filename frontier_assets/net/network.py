@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
 from ipaddress import ip_address
 from typing import Self
 from urllib.parse import urlsplit
@@ -16,8 +15,10 @@ from urllib.parse import urlsplit
 import httpx
 
 from frontier_assets.model import Cause, SourceError
+from frontier_assets.net import tls
 from frontier_assets.net.guard import GuardedBackend, Resolver, refuse_private, system_resolver
 from frontier_assets.settings import Settings
+from frontier_assets.settings.base import Tls
 
 USER_AGENT = "ParallelFrontier/0.1 (a newsletter's feed and notice reader)"
 _HEADERS = {"User-Agent": USER_AGENT, "Accept": "*/*", "Accept-Encoding": "gzip"}
@@ -32,11 +33,6 @@ class Allowance:
 
 
 allowance: ContextVar[Allowance | None] = ContextVar("allowance", default=None)
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
 
 
 def origin(url: str) -> str:
@@ -58,7 +54,7 @@ class Network:
         self._ends_at = time.monotonic() + settings.http.run_deadline
         self._mirrors = {origin(real): mirror.rstrip("/") for real, mirror in settings.http.mirrors.items()}
         self._allowed = {host.lower().strip("[]") for host in settings.http.allow_hosts}
-        self._clients: dict[tuple[str, str | None, bool], httpx.Client] = {}
+        self._clients: dict[tuple[str, str | None, bool, Tls], httpx.Client] = {}
         self._hosts: dict[str, Host] = defaultdict(lambda: Host(threading.Semaphore(settings.http.per_host)))
         self._backends: list[GuardedBackend] = []
         self._large_replies = threading.Semaphore(_LARGE_REPLIES_AT_ONCE)
@@ -138,20 +134,19 @@ class Network:
                 raise
             host.is_silent = False
 
-    def client(self, url: httpx.URL, proxy: str | None, *, is_mirror: bool) -> httpx.Client:
+    def client(self, url: httpx.URL, proxy: str | None, trust: Tls, *, is_mirror: bool) -> httpx.Client:
         """One client per origin, so that cookies and connections stay with their site."""
         host, netloc = url.raw_host.decode(), url.netloc.decode()
         exempt = is_mirror or not self._allowed.isdisjoint((host, netloc))
         if proxy and not exempt:
             self._check_ahead_of_proxy(host, url.port or 443)
-        key = (f"{url.scheme}://{netloc}", proxy, exempt)
+        key = (f"{url.scheme}://{netloc}", proxy, exempt, trust)
         with self._lock:
             if key not in self._clients:
                 # Loading certificates is slow, and plain HTTP needs none.
                 secure = url.scheme == "https" or proxy
-                transport = httpx.HTTPTransport(
-                    verify=_tls() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), proxy=proxy
-                )
+                verify = tls.context(trust) if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+                transport = httpx.HTTPTransport(verify=verify, proxy=proxy)
                 dialled = [httpx.URL(proxy).raw_host.decode()] if proxy else [host] if exempt else []
                 # httpx has no public way to choose the backend; a test holds this one in place.
                 transport._pool._network_backend = backend = GuardedBackend(dialled, self._resolve)

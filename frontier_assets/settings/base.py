@@ -104,7 +104,14 @@ class Http(Section):
     run_deadline: PositiveFloat = 1200
 
 
-class BaseSource(Section):
+class Tls(Section):
+    """For a server that the usual authorities or ciphers do not suit. Its certificate is verified all the same."""
+
+    ca_file: ConfigPath | None = None
+    older_ciphers: bool = False
+
+
+class BaseSource(Tls):
     """What every source may set. A limit that it leaves out comes from `http`."""
 
     category: CategoryName

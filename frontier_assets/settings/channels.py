@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, model_validator
 
-from frontier_assets.settings.base import AnyCase, Many, Section, Url, as_list
+from frontier_assets.settings.base import AnyCase, Many, Section, Tls, Url, as_list
 
 _MAILBOX = r"[A-Za-z0-9.!#$%&'*+/=?^_`{|}~-]+@[\w-]+(?:\.[\w-]+)*"
 _ADDRESS = re.compile(rf'(?:"(?P<quoted>[^"\\]*)"|(?P<name>[^"<>@\\]*?)) *<(?P<inner>{_MAILBOX})>|(?P<bare>{_MAILBOX})')
@@ -50,7 +50,7 @@ class Digest(Section):
     ping_url: Url | None = None
 
 
-class Email(Section):
+class Email(Tls):
     via: Annotated[Literal["file", "postmark", "resend", "smtp"], AnyCase] = "file"
     sender: Address = Field(default="frontier@example.org", alias="from")
     to: Annotated[Many[Address], BeforeValidator(_split_addresses)] = ("analyst@example.org",)

@@ -12,6 +12,7 @@ Name = Annotated[str, StringConstraints(min_length=1)]
 class Llm(Section):
     model: Name = "claude-haiku-5-5"
     api_url: Url | None = None
+    workspace_id: Name | None = None
     daily_tokens: NonNegativeInt = 500_000
     deadline: PositiveFloat = 30
     history: Annotated[Literal["none", "relevant", "all"], AnyCase] = "relevant"

@@ -2,6 +2,7 @@
 
 import base64
 import re
+import ssl
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -11,6 +12,7 @@ import httpx
 from msgspec import DecodeError, json
 
 from frontier_assets.model import InputError, Json, StoreError
+from frontier_assets.net import tls
 from frontier_assets.settings.secrets import Secrets
 from frontier_assets.store.database import Row, Statement, TooLargeError, Value
 from frontier_assets.text.plain import shorten
@@ -40,7 +42,8 @@ class TursoDatabase:
         headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
         self._secrets = secrets
         # Loading certificates is slow, and plain HTTP needs none.
-        self._client = httpx.Client(headers=headers, timeout=TIMEOUT_SECONDS, verify=self._url.scheme == "https")
+        verify = tls.context() if self._url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self._client = httpx.Client(headers=headers, timeout=TIMEOUT_SECONDS, verify=verify)
 
     def rows(self, sql: str, *arguments: Value) -> list[Row]:
         return _rows(self._request({"type": "execute", "stmt": _statement(sql, arguments)}))

@@ -174,7 +174,7 @@ class Smtp(Provider):
 
 
 @contextmanager
-def smtp_server(certificate=None, tls="none"):
+def smtp_server(certificate=None, tls="none", ciphers=None):
     def authenticate(server, session, envelope, mechanism, data):
         return AuthResult(success=data.password == TOKEN.encode(), handled=False)
 
@@ -187,6 +187,9 @@ def smtp_server(certificate=None, tls="none"):
     provider.config = {"via": "smtp", "host": "127.0.0.1", "port": port, "tls": tls}
     controller = Controller(provider, "127.0.0.1", port, server_hostname="test", authenticator=authenticate, **options)
     controller.start()
+    if ciphers:  # only now, since the controller starts by connecting with the usual ones
+        context.maximum_version = ssl.TLSVersion.TLSv1_2
+        context.set_ciphers(ciphers)
     try:
         yield provider
     finally:

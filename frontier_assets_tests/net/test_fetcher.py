@@ -13,7 +13,6 @@ import trustme
 
 from frontier_assets.demo.server import Response, serve
 from frontier_assets.model import Cause, SourceError
-from frontier_assets.net import network
 from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.net.guard import is_public, system_resolver
 from frontier_assets.net.network import Network
@@ -234,12 +233,12 @@ def test_a_name_that_changes_its_answer_gets_only_the_address_that_was_checked(f
     assert len(web.requests) == 1
 
 
-def test_tls_checks_the_name_although_the_address_is_pinned(fetcher, web, monkeypatch):
-    authority, client_side = trustme.CA(), ssl.create_default_context()
+def test_tls_checks_the_name_although_the_address_is_pinned(fetcher, web, monkeypatch, tmp_path):
+    authority = trustme.CA()
     server_side = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.configure_trust(client_side)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     authority.issue_cert("right.example").configure_cert(server_side)
-    monkeypatch.setattr(network, "_tls", lambda: client_side)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     web.socket = server_side.wrap_socket(web.socket, server_side=True)
     web.routes["/"] = "secure"
     client = fetcher(lambda name, port: ["127.0.0.1"], allow_hosts=["right.example", "wrong.example"])

@@ -31,7 +31,7 @@ from frontier_assets.workers import bounded
 _NOTICES_A_STEP = 10
 _SENTENCE_OR_TABLE = re.compile(r"[。；]|\w\.(?:\s|$)|^\|", re.M)
 _STOP_AT_ONCE = {Cause.OUT_OF_TIME, Cause.RATE_LIMITED}
-_SITE_IS_DOWN = {Cause.TIMEOUT, Cause.UNREACHABLE, Cause.BLOCKED, Cause.HTTP_ERROR}
+_SITE_IS_DOWN = {Cause.TIMEOUT, Cause.UNREACHABLE, Cause.CERTIFICATE, Cause.CIPHERS, Cause.BLOCKED, Cause.HTTP_ERROR}
 
 Lookup = Callable[[Sequence[str]], Sequence[StoredNotice]]  # the stored notices at these addresses
 Step = tuple[PollResult, Progress]  # to be committed together

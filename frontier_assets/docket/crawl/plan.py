@@ -20,7 +20,15 @@ from frontier_assets.sources.poll import Poll
 from frontier_assets.tiers.keywords import Keywords
 
 # After these, asking the same site for every notice would only waste the run's time.
-_SITE_IS_DOWN = {Cause.TIMEOUT, Cause.UNREACHABLE, Cause.RATE_LIMITED, Cause.OUT_OF_TIME, Cause.NEEDS_SECRET}
+_SITE_IS_DOWN = {
+    Cause.TIMEOUT,
+    Cause.UNREACHABLE,
+    Cause.CERTIFICATE,
+    Cause.CIPHERS,
+    Cause.RATE_LIMITED,
+    Cause.OUT_OF_TIME,
+    Cause.NEEDS_SECRET,
+}
 _REFUSALS = {401, 403}
 
 

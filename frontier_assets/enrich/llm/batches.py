@@ -71,6 +71,7 @@ async def _read_if_ours(client: service.Client, batch_id: str, tally: Tally) -> 
         if line.custom_id not in tally.stored:
             return False
         tally.fresh[line.custom_id] = _read(line.result, tally.stored[line.custom_id], tally)
+    tally.note_failures()
     return True
 
 

@@ -112,9 +112,7 @@ def ask(
         return tally
     with metered(run, purpose, tally, sum(map(tally.most_tokens, unanswered))) as results:
         ask_within(run.settings, unanswered, tally, seconds)
-        faults = [answer.problem for answer in tally.fresh.values()]
-        if faults and all(faults):  # a model that answers and is never of use must not go unnoticed
-            tally.problem = tally.problem or faults[0]
+        tally.note_failures()
         results += to_store(tally)
     return tally
 

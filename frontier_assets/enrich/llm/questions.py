@@ -1,6 +1,7 @@
 """What the language model is asked, what is accepted as an answer, and the count of answers and tokens."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -22,6 +23,9 @@ _PAGE_BYTES = 60_000
 _RECORDS_TOKENS = 6000
 # Allows for what the service adds around a prompt and its schema.
 _FRAMING_TOKENS = 400
+# Newer models think before they answer, even at low effort, and that counts against `max_tokens`.
+_THINKING_TOKENS = 1500
+_MANY_FAILURES, _MANY_FAILURES_SHARE = 3, 0.2
 MOST_PAGE_TOKENS = 100_000  # a whole page escaped as JSON, its schema and a second try's answer
 
 _DATA = (
@@ -72,7 +76,7 @@ class Question:
 
     def answer_tokens(self, tries: int) -> int:
         """A second try has more room, since the first may have been cut off."""
-        return self.max_tokens * (1 + tries)
+        return (_THINKING_TOKENS + self.max_tokens) * (1 + tries)
 
     def most_tokens(self, tries: int) -> int:
         """The most that asking can cost: no token is shorter than a byte."""
@@ -124,6 +128,13 @@ class Tally:
             for question in {question.key: question for question in questions}.values()
             if (answer := self.answer(question)).value is None and not answer.given_up and not answer.in_batch
         ]
+
+    def note_failures(self) -> None:
+        """Make it a problem if all or many of the fresh answers were of no use, since they are paid for."""
+        faults = Counter(answer.problem for answer in self.fresh.values() if answer.problem)
+        failed, asked = faults.total(), len(self.fresh)
+        if failed and failed >= min(asked, max(_MANY_FAILURES, asked * _MANY_FAILURES_SHARE)):
+            self.problem = self.problem or f"{failed} of {asked} failed, as {faults.most_common(1)[0][0]}"
 
     def most_tokens(self, question: Question) -> int:
         return question.most_tokens(self.answer(question).tries)

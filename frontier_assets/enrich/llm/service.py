@@ -4,18 +4,20 @@ Importing the SDK takes about a second, so this module and those that use it are
 """
 
 import asyncio
+import re
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
 from typing import TypeVar
 
 import anthropic
 import tenacity
-from anthropic.types import Message
+from anthropic.types import Message, OutputConfigParam
 from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
 
 from frontier_assets.enrich.llm.questions import OVER_CAP, Answer, ModelError, Question, Tally
 from frontier_assets.enrich.unlinked import unlinked
 from frontier_assets.model import Json
+from frontier_assets.net import tls
 from frontier_assets.settings import Settings
 
 T = TypeVar("T")
@@ -23,23 +25,29 @@ Client = anthropic.AsyncAnthropic
 Request = MessageCreateParamsNonStreaming
 
 _AT_ONCE = 6
+# Claude 4.6 and later, and Opus 4.5. Other models refuse a request that sets an effort.
+_TAKES_EFFORT = re.compile(r"claude-(?:[a-z]+-(?:[5-9]|[1-9]\d|4[-.][6-9])|opus-4[-.]5)(?!\d)")
 _BACKOFF = tenacity.wait_random_exponential(1, 4)
 
 
 def call(settings: Settings, seconds: float, work: Callable[[Client], Awaitable[T]]) -> T:
     """Do `work` under one deadline. Every failure is a ModelError."""
     assert settings.llm
-    secrets, api_url = settings.secrets, settings.llm.api_url
+    secrets, api_url, workspace = settings.secrets, settings.llm.api_url, settings.llm.workspace_id
     key = secrets.get("ANTHROPIC_API_KEY")
     assert key, "without one, the SDK would look for credentials of its own"
 
     async def bounded() -> T:
+        headers = {"Authorization": f"Bearer {key}"}  # outranks ANTHROPIC_CUSTOM_HEADERS
+        if workspace:
+            headers["anthropic-workspace-id"] = secrets.expand(workspace)
         async with (
             asyncio.timeout(seconds),
             Client(
                 api_key=key,
                 base_url=secrets.expand(api_url or secrets.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com"),
-                default_headers={"Authorization": f"Bearer {key}"},  # outranks ANTHROPIC_CUSTOM_HEADERS
+                default_headers=headers,
+                http_client=anthropic.DefaultAsyncHttpxClient(verify=tls.context()),
                 # The SDK would repeat requests that may have been accepted, and each copy is paid for.
                 max_retries=0,
                 timeout=None,
@@ -59,12 +67,16 @@ def call(settings: Settings, seconds: float, work: Callable[[Client], Awaitable[
 def describe(error: Exception, settings: Settings) -> str:
     if isinstance(error, anthropic.APIStatusError):
         match error.body:
+            case {"error": {"message": str(message)}} if "anthropic-workspace-id" in message:
+                return "the key needs the right workspace_id under llm in the config"
+            case _ if error.status_code == 401:
+                said = "HTTP 401: ANTHROPIC_API_KEY is refused"
             case {"error": {"message": str(message)}}:
                 said = f"HTTP {error.status_code}: {message}"
             case _:
                 said = f"HTTP {error.status_code}"
     elif isinstance(error, anthropic.APIConnectionError):
-        said = "the service cannot be reached"
+        said = str(tls.handshake_error(error, None) or "the service cannot be reached")
     else:
         said = f"{type(error).__name__}: {error}"
     return unlinked(settings.secrets.redact(said), 200)
@@ -79,12 +91,15 @@ def was_turned_away(error: BaseException) -> bool:
 
 def request(question: Question, model: str, tries: int) -> Request:
     schema = {"type": "object", "properties": question.fields, "required": list(question.fields)}
+    output: OutputConfigParam = {"format": {"type": "json_schema", "schema": anthropic.transform_schema(schema)}}
+    if _TAKES_EFFORT.search(model):
+        output["effort"] = "low"
     return {
         "model": model,
         "max_tokens": question.answer_tokens(tries),
         "system": question.instructions,
         "messages": [{"role": "user", "content": question.text}],
-        "output_config": {"format": {"type": "json_schema", "schema": anthropic.transform_schema(schema)}},
+        "output_config": output,
     }
 
 

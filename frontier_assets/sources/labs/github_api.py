@@ -80,6 +80,18 @@ class Api:
             url = next_page(self._fetcher, reply)
             yield read_as(shape, reply), url is not None
 
+    def has_requests_to_spare(self) -> bool:
+        """Whether the hour's limit covers two whole polls. Asking is free."""
+        most = self.allowance
+        try:
+            reply = self._get("https://api.github.com/rate_limit")
+        except SourceError as error:
+            if error.status == 404:  # a mirror may not relay it
+                return False
+            raise
+        remaining = reply.headers.get("X-RateLimit-Remaining", "")
+        return remaining.isdecimal() and int(remaining) >= 2 * most
+
     def _get(self, url: str) -> Reply:
         if self.refusal:
             raise self.refusal
@@ -87,7 +99,12 @@ class Api:
             raise AllowanceSpentError(Cause.RATE_LIMITED, f"GitHub's hourly limit is used up{self.advice}")
         self.allowance -= 1
         # A limit is taken as an answer, so that the fetcher does not try again: pressing on risks a ban.
-        reply = self._fetcher.get(url, headers=_HEADERS, token=self._token, accept=_LIMITED)
+        try:
+            reply = self._fetcher.get(url, headers=_HEADERS, token=self._token, accept=_LIMITED)
+        except SourceError as error:
+            if error.cause is Cause.BAD_TOKEN:  # GitHub bans an address that keeps trying one
+                self.refusal = error
+            raise
         if (remaining := reply.headers.get("X-RateLimit-Remaining", "")).isdecimal():
             self.allowance = min(self.allowance, int(remaining))
         if reply.status not in _LIMITED:
@@ -96,4 +113,6 @@ class Api:
         if error.cause is Cause.RATE_LIMITED or b"rate limit" in reply.body.lower():
             wait = error.retry_after or _LEAST_WAIT_SECONDS
             error = self.refusal = SourceError(Cause.RATE_LIMITED, f"{error}{self.advice}", retry_after=wait)
+        elif self._token and b"token" in reply.body.lower():  # an organisation may forbid some kinds of token
+            error = SourceError(Cause.BAD_TOKEN, "GITHUB_TOKEN is not accepted by the organisation", status=403)
         raise error

@@ -133,10 +133,10 @@ def test_a_batch_that_has_vanished_does_not_block_history(desk, model, web):
 
 
 def test_history_leaves_part_of_the_cap_and_goes_on_the_next_day(desk, model):
-    desk.use_model(daily_tokens=5500)
+    desk.use_model(daily_tokens=9500)
 
     assert desk.enrich()["history_submitted"] == 2
-    assert desk.spent <= 5500 * 0.75
+    assert desk.spent <= 9500 * 0.75
     model.end_batches()
     assert desk.enrich(MONDAY + timedelta(days=1))["history_submitted"] == 1
 

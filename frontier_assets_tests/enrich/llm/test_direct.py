@@ -200,7 +200,7 @@ def test_a_bad_answer_is_discarded_and_soon_given_up(desk, model, reply, tries):
 
     assert desk.glosses == {"难的": None, "容易的": "English of 容易的"}
     room = [call["max_tokens"] for call in model.calls if material(call)["title"] == "难的"]
-    assert room == [500, 1000][:tries]
+    assert room == [2000, 4000][:tries]
     assert desk.spent == (1 + tries) * TOKENS_A_CALL
 
 
@@ -213,6 +213,31 @@ def test_a_model_whose_every_answer_is_useless_is_reported(desk, model):
     assert "the answer was cut off" in desk.warnings()[0]
 
 
+@pytest.mark.parametrize(("failing", "remarks"), [(2, 0), (4, 1)])
+def test_many_useless_answers_are_reported_and_a_few_are_not(desk, model, failing, remarks):
+    model.answer = lambda asked: message("", "max_tokens") if int(asked["title"][2]) < failing else faithful(asked)
+    desk.publish(*(f"消息{number}" for number in range(10)))
+
+    desk.enrich()
+
+    assert ["4 of 10 failed, as the answer was cut off" in warning for warning in desk.warnings()] == [True] * remarks
+
+
+@pytest.mark.parametrize(
+    ("names", "effort"),
+    [
+        ("claude-haiku-5-5 claude-opus-5 claude-sonnet-4-6 claude-opus-4-8 claude-fable-5-2", "low"),
+        ("claude-haiku-4-5 claude-sonnet-4-5-20250929 claude-opus-4-20250514 claude-3-5-haiku-latest alias", None),
+    ],
+)
+def test_effort_is_low_where_the_model_takes_one(desk, model, names, effort):
+    for name in names.split():
+        desk.use_model(model=name)
+        desk.publish(f"消息 {name}")
+        desk.enrich()
+    assert [call["output_config"].get("effort") for call in model.calls] == [effort] * 5
+
+
 def test_the_cap_holds_with_calls_in_flight_and_regulation_goes_first(desk, model):
     def as_dear_as_can_be(asked):
         call = next(call for call in model.calls if material(call) == asked)
@@ -221,21 +246,21 @@ def test_the_cap_holds_with_calls_in_flight_and_regulation_goes_first(desk, mode
         return faithful(asked) | {"usage": {"input_tokens": billed[-1], "output_tokens": 0}}
 
     billed, model.answer = [], as_dear_as_can_be
-    desk.use_model(daily_tokens=5000)
+    desk.use_model(daily_tokens=9500)
     desk.publish(*(f"消息{number}" for number in range(10)))
     desk.publish("新的办法", feed="rules")
 
     desk.enrich()
     desk.enrich()
 
-    assert 2500 < sum(billed) == desk.spent <= 5000
+    assert 5000 < sum(billed) == desk.spent <= 9500
     assert desk.glosses["新的办法"]
     assert "llm.daily_tokens is used up" in desk.warnings()[0]
     assert desk.enrich(TUESDAY)["glossed"] > 0
 
 
 def test_tokens_that_a_call_did_not_use_go_to_the_next(desk, model):
-    desk.use_model(daily_tokens=4000)
+    desk.use_model(daily_tokens=5500)
     desk.publish(*(f"消息{number}" for number in range(10)))
 
     assert desk.enrich()["glossed"] == 10
