@@ -4,16 +4,22 @@ FTS5's bm25() over every match takes seconds for a common word in a large store,
 order. So the store only finds candidates, and they are scored here.
 """
 
+import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
+from itertools import chain
 
+from frontier_assets.archive.filters import cited_day
 from frontier_assets.archive.lookup import items_with_link
 from frontier_assets.archive.snippets import MarkedText, mark, snippet
 from frontier_assets.enrich.embeddings.encoder import NoModelError
 from frontier_assets.enrich.embeddings.stage import has_backlog, nearest
+from frontier_assets.enrich.glossary import translations
 from frontier_assets.filings.query import matching
+from frontier_assets.filings.records import Filing
 from frontier_assets.model import BEIJING, Item, Tier
 from frontier_assets.readers.documents.unreadable import OCR_MARK
 from frontier_assets.store import items
@@ -24,6 +30,7 @@ from frontier_assets.store.search.query import Query, comparable, parse_query
 from frontier_assets.text.links import web_link
 from frontier_assets.text.markdown import to_plain
 from frontier_assets.text.plain import counted
+from frontier_assets.tiers.roster import Roster
 
 # How many of the newest matches are ranked, at the least.
 TITLE_CANDIDATES = 1000
@@ -52,40 +59,64 @@ def search_archive(
     *,
     words_only: bool = False,
     history: bool = False,
+    lab: str | None = None,
+    by_date: bool = False,
     on_note: Callable[[str], None] = lambda note: None,
 ) -> list[Hit]:
-    """The best items first. `on_note` hears when the search was not quite the one asked for."""
-    query = parse_query(text)
-    if not query.wanted:
+    """The best items first, or the newest with `by_date` or no words.
+
+    `on_note` hears when the search was not quite the one asked for.
+    """
+    typed, glossary = parse_query(text), translations(run.settings.glossary)
+    if text.strip() and not typed.wanted:
         return []
-    if not filters and (link := web_link(text)) and (linked := items_with_link(run, link)):
+    query, by_date = typed.translated(glossary), by_date or not typed.wanted
+    if not (filters or lab) and (link := web_link(text)) and (linked := items_with_link(run, link)):
         return [_hit(query, item) for item in linked[:limit]]
 
-    finder = Finder(run.db, filters)
-    by_meaning = run.settings.search.by_meaning and not words_only and not query.exact
+    narrowed = replace(filters, item_ids=_own_items(run, lab)) if lab else filters
+    finder = Finder(run.db, narrowed)
+    by_meaning = run.settings.search.by_meaning and not (words_only or by_date or query.exact)
     depth = max(limit, FUSED_CANDIDATES) if by_meaning else limit
-    ranking = _by_words(run, finder, query, depth)
-    if not ranking and (looser := query.loosened()) and (ranking := _by_words(run, finder, looser, depth)):
-        query = looser
+    rank = finder.newest if by_date else partial(_by_words, run, finder)
+    ranking = rank(query, depth)
+    if not ranking and (looser := typed.loosened()) and (ranking := rank(looser.translated(glossary), depth)):
+        query = looser.translated(glossary)
         on_note("No item has those characters together; these have them in two parts.")
     if by_meaning:
         try:
-            ranking = fuse(ranking, nearest(run, text, filters, depth))
+            ranking = fuse(ranking, nearest(run, text, narrowed, depth))
             if has_backlog(run):
                 on_note("Some items can be found only by their words so far. Each `frontier run` embeds more.")
         except NoModelError as error:
             on_note(f"Searched by words alone: {run.settings.secrets.redact(str(error))}.")
     found = {item.id: item for item in items.by_id(run.db, ranking[:limit])}
     hits = [_hit(query, found[item_id]) for item_id in ranking[:limit]]
-    hits = _with_filings(run, query, filters, hits)[:limit]
-    if history and len(hits) < limit:
+    if typed.wanted or lab:
+        hits = _with_filings(run, query, matching(run.db, typed, filters, lab), hits)
+    if by_date:
+        hits.sort(key=lambda hit: cited_day(hit.item, run.settings.timezone), reverse=True)
+    if history and typed.wanted and len(hits) < limit:
         hits += [hit for hit in _in_history(run, finder, query, limit) if hit.item.id not in found]
     return hits[:limit]
 
 
-def _with_filings(run: Run, query: Query, filters: Filters, hits: list[Hit]) -> list[Hit]:
+def _own_items(run: Run, lab: str) -> tuple[int, ...]:
+    """The ids of a lab's own papers, and of what its accounts released."""
+    papers = run.db.rows("SELECT item_id FROM lab_papers WHERE lab = ?", lab)
+    releases = run.db.rows(
+        """SELECT json_extract(details, '$.org') AS org, json_group_array(items.id) AS ids
+           FROM items JOIN item_versions ON item_versions.id = version_id
+           WHERE source IN (SELECT name FROM feeds WHERE kind IN ('github', 'huggingface', 'modelscope'))
+           GROUP BY org"""
+    )
+    roster = Roster(run.settings.arxiv.roster)
+    released = (json.loads(row["ids"]) for row in releases if roster.lab_of_org(row["org"] or "") == lab)
+    return (*(row["item_id"] for row in papers), *chain.from_iterable(released))
+
+
+def _with_filings(run: Run, query: Query, rows: Mapping[int, list[Filing]], hits: list[Hit]) -> list[Hit]:
     """A notice that matches by a row of its lists is shown with that row, and under the date of the row's batch."""
-    rows = matching(run.db, query, filters)
     known = {hit.item.id for hit in hits}
     more = [_hit(query, item) for item in items.by_id(run.db, rows.keys() - known)]
     more.sort(key=lambda hit: rows[hit.item.id][0].listed_on, reverse=True)

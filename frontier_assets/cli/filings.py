@@ -13,7 +13,6 @@ from frontier_assets.cli.options import console, say_waiting, with_settings
 from frontier_assets.filings.meaning import ENGLISH
 from frontier_assets.filings.query import GROUPINGS, Wanted, count_by, find, history
 from frontier_assets.filings.records import Filing, Series, Status
-from frontier_assets.model import InputError
 from frontier_assets.settings import Settings
 from frontier_assets.store.database import Row
 from frontier_assets.store.run import Run, reading, writing
@@ -75,10 +74,8 @@ def filings(
 
 
 def _roster_name(settings: Settings, typed: str) -> str:
-    roster = settings.arxiv.roster
-    if not (name := next((name for name in roster if name.lower() == typed.lower()), None)):
-        raise InputError(f"There is no lab {typed!r} in arxiv.roster. It has: {', '.join(roster) or 'none'}.")
-    if not roster[name].companies:
+    name = settings.arxiv.lab_named(typed)
+    if not settings.arxiv.roster[name].companies:
         click.echo(f"arxiv.roster.{name}.companies is empty, so no filing is credited to it.", err=True)
     return name
 

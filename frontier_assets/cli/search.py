@@ -24,11 +24,13 @@ _RED = partial(click.style, fg="red", bold=True)
 
 # With no short options, a word such as -hallucination reaches the query whole.
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
-@click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@click.argument("words", metavar="[QUERY]", nargs=-1)
 @click.option("--limit", type=click.IntRange(1, 100_000), default=20, metavar="N", help="Show this many. Default: 20.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list, for scripts.")
 @click.option("--words", "words_only", is_flag=True, help="Skip search by meaning, and the wait for its model.")
 @click.option("--history", is_flag=True, help="Also find text that has since been changed or removed.")
+@click.option("--lab", metavar="LAB", help="Only this lab's own papers, releases and filings.")
+@click.option("--sort", type=click.Choice(["relevance", "date"]), help="Default: relevance, or date with no query.")
 @with_selection
 @with_settings
 def search(
@@ -39,6 +41,8 @@ def search(
     as_json: bool,
     words_only: bool,
     history: bool,
+    lab: str | None,
+    sort: str | None,
 ) -> None:
     """Search titles, texts, attachments and notes, in Chinese or English.
 
@@ -54,9 +58,22 @@ def search(
         return
     if len(words) > 1 and (mistyped := [word for word in words if word.startswith("--") and word[2:3].isalpha()]):
         raise InputError(f"There is no option {mistyped[0]}. To search for it, put the whole query in quotes.")
+    lab = settings.arxiv.lab_named(lab) if lab else None
     with reading(settings) as run:
         text, filters = printable(" ".join(words)), selection.filters(run)
-        hits = search_archive(run, text, filters, limit, words_only=words_only, history=history, on_note=_note)
+        if not (words or filters or lab or sort):
+            raise click.UsageError("Give a query, or a filter such as --lab or --since.")
+        hits = search_archive(
+            run,
+            text,
+            filters,
+            limit,
+            words_only=words_only,
+            history=history,
+            lab=lab,
+            by_date=sort == "date",
+            on_note=_note,
+        )
         covered = None if as_json else coverage_note(run, filters.sources)
     if as_json:
         click.echo(json.dumps(list(map(_record, hits)), ensure_ascii=False, indent=2))
@@ -65,10 +82,12 @@ def search(
     for hit in hits:
         click.echo(_entry(hit, settings, colour=colour), color=colour)
     if not hits:
-        advice = ["Try it without the filters."] * bool(filters) + ["--history adds earlier versions."] * (not history)
+        advice = ["Try it without the filters."] * bool(filters or lab) + ["--history adds earlier versions."] * (
+            not history
+        )
         click.echo(" ".join(["Nothing found.", *advice]))
     elif len(hits) == limit:
-        _note(f"These are the best {limit}; --limit shows more.")
+        _note(f"These are the first {limit}; --limit shows more.")
     if covered:
         _note(covered)
 

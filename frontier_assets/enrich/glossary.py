@@ -82,7 +82,19 @@ def vocabulary(own: Glossary) -> Vocabulary:
     return _load(own.model_dump_json())
 
 
+def translations(own: Glossary) -> list[tuple[str, str]]:
+    """Each Chinese word with its English, for search."""
+    words = dict(pair for one in (_packaged(), own.model_dump()) for part in one.values() for pair in part.items())
+    return [(chinese, english) for chinese, english in words.items() if english]
+
+
 @lru_cache(maxsize=1)
 def _load(own: str) -> Vocabulary:
-    packaged = Path(__file__).with_name("glossary.yaml").read_bytes()
-    return Vocabulary(json.loads(own), yaml.load(packaged, yaml.CBaseLoader))
+    return Vocabulary(json.loads(own), _packaged())
+
+
+def _packaged() -> dict[str, dict[str, str]]:
+    words: dict[str, dict[str, str]] = yaml.load(
+        Path(__file__).with_name("glossary.yaml").read_bytes(), yaml.CBaseLoader
+    )
+    return words

@@ -56,13 +56,15 @@ def find(db: Database, wanted: Wanted, limit: int | None = None) -> list[Filing]
     return [convert(row, Filing) for row in rows]
 
 
-def matching(db: Database, query: Query, filters: Filters) -> dict[int, list[Filing]]:
+def matching(db: Database, query: Query, filters: Filters, lab: str | None = None) -> dict[int, list[Filing]]:
     """The filings that a search finds, by their notice, the newest first."""
     sure = (choice[0].terms[:-1] or choice[0].terms for choice in query.wanted if len(choice) == 1)
     # Search also takes plurals, so the store is asked only for how each word begins.
     words = [term if term.isdigit() else term[:3] for terms in sure for term in terms if term.isalnum()]
     found = defaultdict(list)
-    for filing in find(db, Wanted(words=words[:_MOST_WORDS], filters=filters), _MOST_CANDIDATES if words else None):
+    for filing in find(
+        db, Wanted(words=words[:_MOST_WORDS], lab=lab, filters=filters), _MOST_CANDIDATES if words else None
+    ):
         text = comparable(filing.line)
         has_all = all(any(phrase.spans(text) for phrase in choice) for choice in query.wanted)
         if has_all and not any(phrase.spans(text) for phrase in query.unwanted):

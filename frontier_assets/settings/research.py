@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, NonNegativeInt, model_validator
 
-from frontier_assets.model import Category
+from frontier_assets.model import Category, InputError
 from frontier_assets.settings.base import BaseSource, CategoryName, Section, Words
 
 _HUB_PAGE = re.compile(r"^https?://(?:www\.)?(?:github\.com|huggingface\.co|modelscope\.cn)/(?:organization/|orgs/)?")
@@ -54,6 +54,13 @@ class Arxiv(Section):
     top: NonNegativeInt = 20
     mentions: Literal["count", "all"] = "count"  # of the papers that only use a lab's model
     roster: dict[str, Lab] = {}
+
+    def lab_named(self, typed: str) -> str:
+        """The roster's name for a lab that the user named, in any case, by its name or one of its models'."""
+        by_model = {word.lower(): name for name, lab in self.roster.items() for word in (*lab.aliases, *lab.families)}
+        if name := (by_model | {name.lower(): name for name in self.roster}).get(typed.strip().lower()):
+            return name
+        raise InputError(f"There is no lab {typed!r} in arxiv.roster. It has: {', '.join(self.roster) or 'none'}.")
 
 
 class ArxivSource(BaseSource):

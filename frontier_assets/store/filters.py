@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from frontier_assets.model import Category, Tier
-from frontier_assets.store.database import Database, Value, stamp
+from frontier_assets.store.database import Database, Value, as_json, stamp
 
 # Every source that has items, found by stepping from one name to the next in an index.
 SOURCES = """
@@ -21,9 +21,10 @@ class Filters:
     tiers: tuple[Tier, ...] = ()
     since: datetime | None = None  # both are midnights in the user's time zone
     before: datetime | None = None
+    item_ids: tuple[int, ...] | None = None
 
     def __bool__(self) -> bool:
-        return any((self.sources, self.categories, self.tiers, self.since, self.before))
+        return any((self.sources, self.categories, self.tiers, self.since, self.before, self.item_ids is not None))
 
     def where(self, dated: str | None = None) -> tuple[str, list[Value]]:
         """The condition and its numbered arguments. The dates bound the time `dated`, or else `published_on`."""
@@ -43,6 +44,8 @@ class Filters:
             return f"?{len(arguments)}"
 
         terms = [f"items.{column} IN ({', '.join(map(bind, values))})" for column, values in choices.items() if values]
+        if self.item_ids is not None:
+            terms.append(f"+items.id IN (SELECT value FROM json_each({bind(as_json(self.item_ids))}))")
         for sign, bound in bounds.items():
             if bound:
                 terms.append(

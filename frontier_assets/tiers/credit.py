@@ -37,13 +37,15 @@ _IN_SERVICE = re.compile(
     r"""(?ix) \b(?: (?:been|is|are|was|were|now|fully|successfully|we)\s(?:\w+\s)?(?:deployed|launched|adopted)
     | (?:^|(?<=[,.]\s))deployed | rolled\sout | (?:production|online|industrial|large-scale|real-world)\sdeployments?
     | in\sproduction | online\s(?:A/B|experiments?|evaluations?|tests?) | A/B\s(?:test|experiment)\w*
-    | (?:live|production|main)\straffic | (?:now|currently)\sserv\w+ | internship | interning | work\s(?:was\s)?done )\b"""
+    | (?:live|production|main)\straffic | (?:now|currently)\sserv\w+
+    | internship | interning | work\s(?:was\s)?done )\b"""
 )
 _AT = re.compile(r"(?i)\b(?:at|on|in|into|across|within|to|of|with)\s(?:the\s)?(?:\w+(?:,|\sand)\s){0,3}$")
 # Anyone can deploy on a company's chips, phones or cloud, or test on its public data.
 _ITS_WARES = re.compile(
     r"""(?ix) (?:['’]s)? (?:[\s-]\w+){0,2}? [\s-](?: Ascend | Atlas | NPUs? | Kirin | (?:smart)?phones?
-    | devices? | robots? | traces? | datasets? | benchmarks? | mini[\s-]?programs? | APIs? | servers? | models? | \d+ )\b"""
+    | devices? | robots? | traces? | datasets? | benchmarks? | mini[\s-]?programs? | APIs? | servers?
+    | models? | \d+ )\b"""
 )
 _LARGE_TEAM, _HUGE_TEAM = 15, 40
 

@@ -12,7 +12,7 @@ from frontier_assets.store.filters import Filters
 from frontier_assets.store.run import reading, writing
 from frontier_assets.store.search import index as indexes
 from frontier_assets.store.search.query import parse_query
-from frontier_assets_tests.archive.shelf import entry, found, printed_json, shelve, write
+from frontier_assets_tests.archive.shelf import SOURCES, entry, found, printed_json, shelve, write
 from frontier_assets_tests.project import MONDAY, Project
 
 TEXTS = {
@@ -211,3 +211,47 @@ def test_filters(any_store):
 def test_a_wrong_call_is_named(project, options, says):
     result = shelve(project, entry("AI")).cli("search", "AI", *options)
     assert result.exit_code == 2 and says in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("labelling measures", ["内容标识办法"]),
+        ("labeling", ["内容标识办法"]),
+        ('"generative AI"', ["生成式人工智能服务规定"]),
+        ("generative measures", []),
+        ("sandbox", ["监管沙盒通知"]),
+    ],
+)
+def test_english_words_of_the_glossary_find_chinese_notices(project, query, expected):
+    project.configure(sources=SOURCES, glossary={"topics": {"沙盒": "sandbox"}})
+    shelve(project, *map(entry, ("内容标识办法", "生成式人工智能服务规定", "监管沙盒通知")))
+    assert found(project, query) == expected
+
+
+def test_sorting_by_date_goes_by_publication_and_not_by_arrival(any_store):
+    dated = [entry(f"agent {days}", published_at=MONDAY - timedelta(days=days)) for days in (30, 2, 400)]
+    shelve(any_store, *dated, entry("other", published_at=MONDAY - timedelta(days=1)))
+    assert found(any_store, "agent", "--sort", "date", "--limit", 2) == ["agent 2", "agent 30"]
+    assert found(any_store, "--source", "news") == ["other", "agent 2", "agent 30", "agent 400"]
+
+
+def test_a_labs_own_papers_and_releases_need_no_query(any_store):
+    def paper(title, author, days):
+        day = MONDAY - timedelta(days=days)
+        return entry(title, kind=ItemKind.PAPER, details={"authors": [author]}, published_at=day)
+
+    def release(org):
+        details = {"event": "model", "name": "M", "ref": "M", "hub": "Hugging Face", "org": org}
+        return entry(f"{org}/M", kind=ItemKind.RELEASE, details=details, published_at=MONDAY - timedelta(days=2))
+
+    roster = {"North": {"authors": ["North Team"], "aliases": ["Polar"], "orgs": ["north-ai"]}}
+    any_store.configure(sources=SOURCES, arxiv={"roster": roster})
+    papers = [paper("Old report", "North Team", 9), paper("New report", "North Team", 1), paper("On Polar", "A B", 1)]
+    shelve(any_store, *papers, source="arxiv")
+    shelve(any_store, release("north-ai"), release("south-ai"), source="labs")
+    write(any_store, once("INSERT INTO feeds (name, url_key, url, kind) VALUES ('labs', '', '', 'huggingface')"))
+
+    assert found(any_store, "--lab", "north") == ["New report", "north-ai/M", "Old report"]
+    assert found(any_store, "old", "--lab", "Polar") == ["Old report"]
+    assert "It has: North." in any_store.cli("search", "--lab", "South").stderr

@@ -77,6 +77,23 @@ class Finder:
     def in_english(self, query: Query, limit: int) -> list[Match]:
         return self._find("search_english", "CROSS JOIN items ON items.id = found.rowid", query, limit)
 
+    def newest(self, query: Query, limit: int) -> list[int]:
+        """The ids of the matches with the latest dates. With no words, every item matches."""
+        order = f"ORDER BY published_on DESC, items.id DESC LIMIT {limit}"
+        if not query.wanted:
+            every = f"FROM items INDEXED BY items_by_source WHERE {self._where} AND source IN ({SOURCES})"
+            return [row["id"] for row in self._db.rows(f"SELECT id {every} {order}", *self._arguments)]
+        texts = f"search_texts AS found {self._current} WHERE {self._matching}"
+        english = f"search_english AS found CROSS JOIN items ON items.id = found.rowid WHERE {self._matching}"
+        rows = [
+            row
+            for found, match in ((texts, f"({query.match}){self._sources}"), (english, query.match))
+            for row in self._db.rows(f"SELECT published_on, items.id FROM {found} {order}", *self._arguments, match)
+        ]
+        return [item_id for _, item_id in sorted({(row["published_on"], row["id"]) for row in rows}, reverse=True)][
+            :limit
+        ]
+
     def in_earlier_versions(self, query: Query, limit: int) -> list[Earlier]:
         """The last replaced version of each item that matches."""
         rows = self._db.rows(
@@ -89,9 +106,12 @@ class Finder:
         )
         return [Earlier(row["item_id"], row["number"], row["title"], row["content"]) for row in rows]
 
+    @property
+    def _current(self) -> str:
+        return f"CROSS JOIN items INDEXED BY items_by_version ON version_id = found.rowid {self._version_bounds}"
+
     def _by_version(self, table: str, query: Query, limit: int) -> list[Match]:
-        join = f"CROSS JOIN items INDEXED BY items_by_version ON version_id = found.rowid {self._version_bounds}"
-        return self._find(table, join, query, limit, self._sources)
+        return self._find(table, self._current, query, limit, self._sources)
 
     def _find(self, table: str, join: str, query: Query, limit: int, sources: str = "") -> list[Match]:
         match = f"({query.match}){sources}"

@@ -1,9 +1,10 @@
 """Reads what the user typed as a query. Anything that is not one of the few operators is a word, so nothing fails."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 from frontier_assets.store.search.terms import BREAK, HAN, STOPS, SYMBOLS, fold, searchable
 
@@ -99,13 +100,28 @@ class Query:
         """Chinese is typed without spaces, so 人工智能标识 may mean 人工智能 and 标识."""
         return replace(self, split=True) if not self.exact and any(map(_splits, self.phrases)) else None
 
+    def translated(self, glossary: Iterable[tuple[str, str]]) -> "Query":
+        """An English word or phrase also stands for each Chinese word whose English holds it."""
+        english = [(chinese, _one_spelling(comparable(text))) for chinese, text in glossary]
+
+        def translations(phrase: Phrase) -> Iterator[Phrase]:
+            spelled = replace(phrase, terms=tuple(map(_one_spelling, phrase.terms)))
+            found = [chinese for chinese, text in english if not phrase.prefix and spelled.spans(text)]
+            shortest = (word for word in found if not any(other != word and other in word for other in found))
+            return filter(None, (_phrase_of(word) for word in shortest))
+
+        wanted = (dict.fromkeys((*choice, *chain.from_iterable(map(translations, choice)))) for choice in self.wanted)
+        return replace(self, wanted=tuple(map(tuple, wanted)))
+
     def _match(self, phrase: Phrase) -> str:
         splits = _splits(phrase) if self.split else []
         return _either([phrase.match, *(f"({left.match} AND {right.match})" for left, right in splits)])
 
 
 def parse_query(text: str) -> Query:
-    pieces = [(piece, phrase) for piece in _PIECE.finditer(fold(text)) if (phrase := _phrase(piece))]
+    pieces = [
+        (piece, phrase) for piece in _PIECE.finditer(fold(text)) if (phrase := _phrase_of(piece[2] or piece[3] or ""))
+    ]
     only_unwanted = all(piece[1] for piece, _ in pieces)
     wanted: list[Choice] = []
     unwanted: list[Phrase] = []
@@ -128,8 +144,12 @@ def comparable(text: str) -> str:
     return fold(text).replace("İ", "i").lower()  # the one capital whose lower case is longer
 
 
-def _phrase(piece: re.Match[str]) -> Phrase | None:
-    typed = piece[2] or piece[3] or ""
+def _one_spelling(english: str) -> str:
+    """Equal for labelling and labeling, and for organisation and organization."""
+    return english.replace("ll", "l").replace("iz", "is")
+
+
+def _phrase_of(typed: str) -> Phrase | None:
     terms = _TERM.findall(comparable(searchable(typed)).strip(f" \n{BREAK}"))[:MAX_TERMS]
     while terms and terms[-1] == BREAK:
         terms.pop()
