@@ -5,6 +5,7 @@ import os
 import resource
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import pytest
 
@@ -48,15 +49,25 @@ def test_each_costly_entry_arrives_or_is_named_and_all_else_arrives(project, web
 
 def test_costly_pages_files_and_changes_hold_back_no_alert(project, web):
     board = Board(web, project)
-    asks = "现向社会公开征求意见。"
-    board.publish(1, CONSULTATION.format("长文"), [asks, prose(1, 300_000)], "2026-10-01")
+    asks, today = "现向社会公开征求意见。", datetime.now(UTC).date()
+    board.publish(
+        1,
+        CONSULTATION.format("长文"),
+        [asks, f"第一条 {prose(1, 300_000)}。", "第二条 本办法自发布之日起施行。"],
+        today,
+    )
     run_capped(project, "--alerts-only")
     project.new_mail()
-    board.publish(1, CONSULTATION.format("长文"), [asks, prose(2, 300_000)], "2026-10-01")
-    board.publish(2, CONSULTATION.format("空白"), [asks], "2026-10-02", {"草案.docx": empty_paragraphs(1)})
+    board.publish(
+        1,
+        CONSULTATION.format("长文"),
+        [asks, f"第一条 {prose(2, 300_000)}。", "第二条 本办法自发布之日起施行。"],
+        today,
+    )
+    board.publish(2, CONSULTATION.format("空白"), [asks], today, {"草案.docx": empty_paragraphs(1)})
     for number, make in enumerate(MARKUP.values(), 10):
-        board.publish(number, f"关于第{number}项工作的通告", [make(1)], "2026-10-02")
-    board.publish(3, CONSULTATION.format("算法"), [asks], "2026-10-03")
+        board.publish(number, f"关于第{number}项工作的通告", [make(1)], today)
+    board.publish(3, CONSULTATION.format("算法"), [asks], today)
     assert run_capped(project, "--alerts-only") < 400
     [alert] = project.new_mail()
     assert [name for name in ("长文", "空白", "算法") if f"{name}管理办法" not in alert.text] == []
