@@ -188,7 +188,8 @@ def _likeness(pair: tuple[Line, Line]) -> tuple[bool, bool, float, int]:
     """Among lines that are nothing alike, the outermost belong together."""
     before, after = pair
     outwards = (before.at + after.at) * (-1 if after.is_above else 1)
-    similarity = Indel.normalized_similarity(before.shape, after.shape, score_cutoff=0.4)
+    starts = before.shape[:1000], after.shape[:1000]  # the cost grows with the square of the length
+    similarity = Indel.normalized_similarity(*starts, score_cutoff=0.4)
     return before.shape == after.shape, before.sure == after.sure, similarity, outwards
 
 

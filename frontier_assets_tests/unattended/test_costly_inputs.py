@@ -56,8 +56,10 @@ def test_costly_pages_files_and_changes_hold_back_no_alert(project, web):
         [asks, f"第一条 {prose(1, 300_000)}。", "第二条 本办法自发布之日起施行。"],
         today,
     )
+    board.publish(4, CONSULTATION.format("末行"), [asks, prose(1, 300_000)], today)
     run_capped(project, "--alerts-only")
     project.new_mail()
+    board.publish(4, CONSULTATION.format("末行"), [asks, prose(2, 300_000)], today)
     board.publish(
         1,
         CONSULTATION.format("长文"),
@@ -71,6 +73,7 @@ def test_costly_pages_files_and_changes_hold_back_no_alert(project, web):
     assert run_capped(project, "--alerts-only") < 400
     [alert] = project.new_mail()
     assert [name for name in ("长文", "空白", "算法") if f"{name}管理办法" not in alert.text] == []
+    assert "末行" in alert.text or project.rows("SELECT * FROM docket_doubts")
 
 
 def test_forty_feeds_of_30_mb_are_all_read(project, web):
