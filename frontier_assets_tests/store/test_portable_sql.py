@@ -10,6 +10,7 @@ import pytest
 
 import frontier_assets
 from frontier_assets.store import migrations
+from frontier_assets.store.connect import empty_store
 
 NEWER = re.compile(
     r"""->> | ->\s*(?:'|\d|\?) | \b(?:RIGHT|FULL)(?:\ OUTER)?\ JOIN\b | \bDISTINCT\ FROM\b
@@ -43,3 +44,11 @@ def test_newer_syntax_is_recognised(sql):
 @pytest.mark.skipif("FRONTIER_TEST_SQLITE" not in os.environ, reason="no version of SQLite was asked for")
 def test_the_sqlite_that_was_asked_for_is_in_use():
     assert sqlite3.sqlite_version == os.environ["FRONTIER_TEST_SQLITE"]
+
+
+def test_a_table_without_rowid_begins_with_its_key():
+    """Otherwise the integrity check of SQLite 3.40 finds NULLs that are not there."""
+    with empty_store() as db:
+        for table in db.rows("SELECT name FROM pragma_table_list WHERE wr"):
+            key = [column["pk"] for column in db.rows("SELECT pk FROM pragma_table_info(?)", table["name"])]
+            assert key[: max(key)] == list(range(1, max(key) + 1)), table["name"]

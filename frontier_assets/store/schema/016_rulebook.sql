@@ -49,7 +49,7 @@ CREATE TABLE rule_events (
     shared INTEGER NOT NULL, -- 1 if it does the same to other rules.
     position INTEGER NOT NULL, -- Its place in the rule's timeline.
     PRIMARY KEY (rule_id, position)
-) WITHOUT ROWID;
+);
 CREATE INDEX rule_events_by_item ON rule_events (item_id);
 CREATE INDEX rule_events_by_deadline ON rule_events (deadline) WHERE deadline IS NOT NULL;
 CREATE INDEX rule_events_by_effect ON rule_events (effective_on) WHERE effective_on IS NOT NULL;
