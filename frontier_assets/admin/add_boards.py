@@ -13,8 +13,8 @@ from frontier_assets.docket.identity import address
 from frontier_assets.model import Category, Json, SourceError
 from frontier_assets.net.fetcher import Fetcher, Reply
 from frontier_assets.net.network import Network
-from frontier_assets.readers.html.notice.headline import names_document
 from frontier_assets.readers.html.records import Row
+from frontier_assets.readers.html.words import DOCUMENT
 from frontier_assets.settings import Settings
 from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.text.links import site_of
@@ -33,7 +33,7 @@ class FoundBoard:
         if not self.rows:
             return True  # it says so in the words of a government's site
         dated = sum(bool(row.published or row.deadline) for row in self.rows)
-        named = sum(names_document(row.title) or asks_for_comments(row.title) for row in self.rows)
+        named = sum(bool(DOCUMENT.search(row.title)) or asks_for_comments(row.title) for row in self.rows)
         return 2 * named >= len(self.rows) or (is_government(self.url) and 2 * dated >= len(self.rows))
 
 

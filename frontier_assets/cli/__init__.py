@@ -23,6 +23,7 @@ COMMANDS = {
     "doctor": "Try each source, channel and the store.",
     "add": "Follow a regulator, a board, a site, a feed or an OPML file.",
     "fetch": "Store one notice with its attachments, unmailed.",
+    "read": "Show what the reader makes of a page or document, and store nothing.",
     "capture": "Record a link found by hand, with a note.",
     "reclassify": "Apply today's rules to history.",
     "search": "Search titles, texts, attachments and notes.",

@@ -29,8 +29,8 @@ from frontier_assets.docket.tracking import FetchCache
 from frontier_assets.model import Cause, Original, SourceError, Validators, sha256
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.readers.html.error_pages import ElsewhereError, refusal
-from frontier_assets.readers.html.page_regions import is_surely_notice_text
 from frontier_assets.readers.html.records import Hints, Notice
+from frontier_assets.readers.html.words import is_operative
 from frontier_assets.sources.poll import Poll, as_source_error
 from frontier_assets.text.decode import decode_page
 from frontier_assets.text.links import is_walled
@@ -207,7 +207,7 @@ def _check_same_notice(fetch: NoticeFetch, result: FetchResult, cache: FetchCach
         raise error
     if words and not (fetch.standing_page or fetch.row):
         raise WrongPageError
-    if len(words) < _ONE_PHRASE and "附件" not in words and not is_surely_notice_text(words):
+    if len(words) < _ONE_PHRASE and "附件" not in words and not is_operative(words):
         says = f"says only “{shorten(new.body, 60)}”" if words else "has lost its text"
         raise SourceError(Cause.EMPTY, f"the page {says}")
 

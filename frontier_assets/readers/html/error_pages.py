@@ -2,8 +2,11 @@
 
 import re
 
+from selectolax.lexbor import LexborNode
+
 from frontier_assets.model import Cause, SourceError
-from frontier_assets.readers.html import page_regions
+from frontier_assets.readers.html import markup, words
+from frontier_assets.readers.html.links import Links
 from frontier_assets.text.plain import shorten
 
 _BLOCKED = re.compile(
@@ -39,7 +42,6 @@ _MISSING = re.compile(
 _CLOSED = re.compile(r"</(?:body|html)\s*>", re.I)
 _CONTAINER = re.compile(r"<(/?)(?:div|table|article|section|main|ul|script)[\s>]", re.I)
 _OPEN_PARAGRAPH = re.compile(r"<(?:p|h\d|li|a|span)(?:\s[^<>]*)?>[^<>]*$", re.I)
-_TAG = re.compile(r"<[^<>]*>")
 
 
 class GoneError(SourceError):
@@ -61,12 +63,12 @@ class ElsewhereError(SourceError):
 def refusal(*texts: str) -> SourceError | None:
     """The error that a short page reports in place of its content, such as a captcha or "not found"."""
     for text in texts:
-        words, says = page_regions.without_spaces(text[:2000]), f"the page says “{shorten(text, 60)}”"
-        if _MISSING.search(words) or _WITHDRAWN.search(words):
-            return GoneError(says, withdrawn=not _MISSING.search(words))
-        if _BLOCKED.search(words):
+        line, says = words.squeezed(text[:2000]), f"the page says “{shorten(text, 60)}”"
+        if _MISSING.search(line) or _WITHDRAWN.search(line):
+            return GoneError(says, withdrawn=not _MISSING.search(line))
+        if _BLOCKED.search(line):
             return SourceError(Cause.BLOCKED, says)
-        if _DOWN.search(words):
+        if _DOWN.search(line):
             return SourceError(Cause.HTTP_ERROR, says)
     return None
 
@@ -80,6 +82,15 @@ def scripted_refusal(html: str) -> SourceError | None:
     return refusal(*re.findall(r"""alert\(["']([^"']{1,200})""", html)[:5])
 
 
+def elsewhere(root: LexborNode, links: Links, *, by_frames: bool = True, by_script: bool = True) -> SourceError | None:
+    """For a page with next to no text: where it sends a browser, or why it is refused."""
+    if by_script and (url := links.redirect()):
+        return scripted_refusal(links.html) or ElsewhereError((url,))
+    frames = sorted(root.css("frame,iframe") if by_frames else (), key=lambda node: "main" not in str(node.attributes))
+    urls = tuple(dict.fromkeys(filter(None, map(links.frame, frames))))
+    return ElsewhereError(urls) if urls else None
+
+
 def is_closed(html: str) -> bool:
     return bool(_CLOSED.search(html, max(len(html) - 500, 0)))
 
@@ -90,7 +101,7 @@ def ends_like_a_page(html: str) -> bool:
 
 
 def _ends_in_footer(tail: str) -> bool:
-    return any(map(page_regions.is_footer, _TAG.sub(" ", tail).split()[-8:]))
+    return any(map(words.is_footer, markup.TAG.sub(" ", tail).split()[-8:]))
 
 
 def is_cut_off(html: str) -> bool:
@@ -102,6 +113,8 @@ def is_cut_off(html: str) -> bool:
         return True
     if _ends_in_footer(tail):
         return False
+    if tail.rfind("<table") > tail.rfind("</table") and "</p>" in html:
+        return True
     marks = _CONTAINER.findall(html)
     closed = marks.count("/")
     if closed and len(marks) > 2 * closed:

@@ -2,28 +2,32 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Literal
+from contextlib import suppress
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
 from frontier_assets.model import Cause, SourceError
+from frontier_assets.readers.html import dates, words
 from frontier_assets.text.links import web_link
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.nesting import is_tangled
 from frontier_assets.text.numerals import LOWERED, RAISED
 
+TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+FILE_NAME = re.compile(r"\.(?:pdf|docx?|wps|ofd|rtf|txt|xlsx?|et|csv|pptx?|zip|rar|7z)(?![\w/])", re.I | re.ASCII)
+_MOST_RULES = 100
+_LONGEST_HIDDEN = 200  # characters: a style sheet that hides more than this leaves it to a script to show
 _MOST_TAGS = 400_000
 _DEEPEST = 3_000
 _FARTHEST_ANCESTOR = 100
 _MENU = re.compile(r"<li(?:[^>]{0,200}+>\s*+<a[^>]{0,400}+>[^<]{0,12}+</a>\s*+</li>\s*+<li){3,}+")
 _MAYBE_HIDDEN = "[style]:is([style*=none i],[style*=hidden i]),[class]:is([class*=hid],.sr-only,.d-none),[hidden]"
-_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[-:](?:block|flex|grid|inline|table)")
-_CLAUSE = re.compile("第[一二三四五六七八九十百零\\d]+条\\s")
-_SCRIPT = re.compile(r"<script\b[^<>]*+>((?:[^<]++|<(?!/?script))*+)</script>", re.I)
+_SHOWN_WHEN_WIDE = ("-block", ":block", "-flex", ":flex", "-grid", ":grid", "-inline", ":inline", "-table")
+_RULE = re.compile(r"@[^{};]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}|([^{};/]*+)\{([^{}]*+)\}|[^{};/@]++")
 _STRING = re.compile(r"""(?<!\\)(['"])((?:\\.|(?!\1).)*+)\1""")
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden|width: ?0; ?height: ?0;)", re.I)
 _HIDING_CLASSES = frozenset({"hide", "hidden", "sr-only", "visually-hidden", "d-none"})
-_SET_APART = "sup,sub,del,s,strike,span[style]:is([style*='align:su' i],[style*='align: su' i])"
+_SET_APART = "[data-cfemail],sup,sub,del,s,strike,span[style]:is([style*='align:su' i],[style*='align: su' i])"
 
 
 def parse(html: str) -> LexborHTMLParser:
@@ -44,29 +48,70 @@ def without_menus_above(title: str, html: str) -> str:
     return html[:start] + _MENU.sub("<li", html[start:end]) + html[end:] if end > start else html
 
 
-def with_written_links(html: str, wanted: re.Pattern[str]) -> str:
-    """Replaces each script that writes out links with those links, if they match the given pattern."""
+def visible_body(tree: LexborHTMLParser, html: str = "") -> LexborNode:
+    """Removes what is not shown, and spells out what is masked, raised, lowered or struck through.
 
-    def written(script: re.Match[str]) -> str:
-        strings = _STRING.findall(script[1]) if "document.write" in script[1] else []
-        links = (text.replace("\\", "") for _, text in strings if "<a " in text and "a>" in text)
-        return "".join(filter(wanted.search, links)) or script[0]
-
-    return _SCRIPT.sub(written, html) if "document.write" in html else html
-
-
-def visible_body(tree: LexborHTMLParser) -> LexborNode:
-    """Removes what is not shown, and spells out what is raised, lowered or struck through."""
-    if (body := tree.body) is None:
-        raise SourceError(Cause.RESTRUCTURED, "the page is a set of frames")
+    Given the page's source, it also puts in what simple scripts would write.
+    """
+    if (body := tree.body) is None:  # a set of frames
+        return tree.css_first("frameset") or tree.create_node("body")
+    sheets = " ".join(node.text() for node in tree.tags("style"))
+    for script in tree.tags("script") if html else ():
+        if written := _written(script.text()):
+            holder = tree.create_node("span")
+            holder.inner_html = written
+            script.insert_before(holder)
     tree.strip_tags(["script", "style"], recursive=True)
+    for node in _hidden_by_sheets(body, sheets) if sheets else ():
+        node.attrs["hidden"] = ""
     for node in _innermost_first(body, _MAYBE_HIDDEN):
         if node.tag != "body" and _is_hidden(node) and not _is_folded_text(node):
             node.decompose()
     for node in _innermost_first(body, _SET_APART):
-        if text := canonical(node.text()):
+        if "data-cfemail" in node.attrs:
+            node.replace_with(_unmasked(node.attrs.sget("data-cfemail")) or node.text())
+        elif text := canonical(node.text()):
             node.replace_with(_spelled_out(node, text))
     return body
+
+
+def _written(script: str) -> str:
+    """The rows, file links, PDF player or pager that a script draws from plain strings."""
+    if "createPage" in script and "function" not in script:
+        return "<p>下一页</p>"
+    if "document.write" not in script and ".pdf" not in script:
+        return ""
+    strings = [text.replace("\\", "") for _, text in _STRING.findall(script[:200_000])]
+    links = [text for text in strings if "<a " in text and "a>" in text and text.count("<") < _DEEPEST]
+    if written := [text for text in links if FILE_NAME.search(text) or dates.DAY.search(text)]:
+        return "".join(written)
+    shown = [text for text in strings if text.endswith(".pdf") and "/" in text and not set(text) & set('<>" ')]
+    return f'<embed src="{shown[0]}">' if shown else ""
+
+
+def _hidden_by_sheets(body: LexborNode, sheets: str) -> list[LexborNode]:
+    """What the page's own style sheets hide at every width, and no other rule shows."""
+    hidden: dict[int, LexborNode] = {}
+    shown: set[int] = set()
+    rules = [(name, style) for name, style in _RULE.findall(sheets) if "display" in style or "visibility" in style]
+    for name, style in rules[:_MOST_RULES] if _HIDING_STYLE.search(sheets) else ():
+        with suppress(SelectolaxError):
+            nodes = {node.mem_id: node for node in body.css(name.strip())}
+            if _HIDING_STYLE.search(style):
+                hidden |= nodes
+            else:
+                shown |= nodes.keys()
+    kept = (node for key, node in hidden.items() if key not in shown and "display" not in node.attrs.sget("style"))
+    return [node for node in kept if len(node.text(strip=True)) < _LONGEST_HIDDEN and not node.css_first("h1")]
+
+
+def _unmasked(code: str) -> str:
+    """Cloudflare hides a mail address from robots: its first byte is the key to the others."""
+    try:
+        key, *masked = bytes.fromhex(code)
+    except ValueError:
+        return ""
+    return bytes(byte ^ key for byte in masked).decode(errors="replace")
 
 
 def _innermost_first(body: LexborNode, selector: str) -> Iterable[LexborNode]:
@@ -90,13 +135,14 @@ def _is_hidden(node: LexborNode) -> bool:
     return (
         "hidden" in attributes
         or bool(_HIDING_STYLE.search(attributes.sget("style")))
-        or not (_HIDING_CLASSES.isdisjoint(classes.split()) or _SHOWN_WHEN_WIDE.search(classes))
+        or not (_HIDING_CLASSES.isdisjoint(classes.split()) or any(mark in classes for mark in _SHOWN_WHEN_WIDE))
     )
 
 
 def _is_folded_text(node: LexborNode) -> bool:
     """Clauses behind a tab or a "read more" button are hidden only until a script runs."""
-    return len(_CLAUSE.findall(node.text())) > 1
+    lines = node.text(separator="\n", strip=True).split("\n")
+    return sum(line.startswith("第") and bool(words.NUMBERED.match(line)) for line in lines) > 1
 
 
 def select(root: LexborHTMLParser | LexborNode, selector: str | None) -> list[LexborNode]:
@@ -123,14 +169,6 @@ def ancestors(node: LexborNode) -> Iterator[LexborNode]:
         if node.tag == "body" or (parent := node.parent) is None:
             return
         yield (node := parent)
-
-
-def beside(node: LexborNode, direction: Literal["prev", "next"]) -> LexborNode | None:
-    """The nearest sibling that has text."""
-    sibling: LexborNode | None = getattr(node, direction)
-    while sibling is not None and not sibling.text().strip():
-        sibling = getattr(sibling, direction)
-    return sibling
 
 
 def names(node: LexborNode) -> str:

@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from frontier_assets.readers.html import page_regions
-from frontier_assets.text.links import web_link
+from frontier_assets.readers.html import words
+from frontier_assets.readers.html.links import Links
 
 _SAYS_NEXT = re.compile("下一?页")
 _NEXT = re.compile(r"\W*(?:[下后]一?[页頁]|next(?:page)?)\W*|[>›]", re.I)
@@ -23,18 +23,22 @@ _SPELLED_OUT = re.compile(
 )
 _NUMBERED_PAGE = re.compile(r"(.*?)(?:[_-](\d{1,3}))?(\.\w+)?", re.S)
 _PAGE_PARAMETER = re.compile(r"(?<=[?&])(?:page(?:no|num|index)?|p)=(\d{1,6})&?", re.I)
-_QUOTED_PAGE = re.compile(r"""["']([^"'\s]+\.(?:s?html?|jsp|aspx?|php)[^"'\s]*)["']""")
 
 
-def next_page(html: str, body: LexborNode, url: str, base: str) -> str | None:
+def next_page(body: LexborNode, links: Links) -> str | None:
+    html, url = links.html, links.url
     if drawn := _DRAWN.search(html) or _SPELLED_OUT.search(html):
         following, end = int(drawn["current"]) + 1, int(drawn["count"]) + bool(drawn.groupdict().get("div"))
-        return web_link(f"{drawn['stem']}_{following}.{drawn['extension']}", base) if following < end else None
+        return links.resolve(f"{drawn['stem']}_{following}.{drawn['extension']}") if following < end else None
     by_number, number = None, _split(url)[1]
     for link in body.css("a"):
-        text = page_regions.without_spaces(link.text()) or link.attrs.sget("title")
+        text = words.squeezed(link.text()) or link.attrs.sget("title")
         is_next = _NEXT.fullmatch(text[:20]) or link.attrs.sget("rel") == "next"
-        if (is_next or text.strip("[]").isdecimal()) and (target := _target(link, base)) and target != url:
+        if (
+            (is_next or text.strip("[]").isdecimal())
+            and (target := links.resolve(link.attrs.sget("tagname")) or links.target(link))
+            and target != url
+        ):
             if is_next:
                 return target
             if not by_number and continues(target, url) and _split(target)[1] <= max(number, 1) + 1:
@@ -42,12 +46,13 @@ def next_page(html: str, body: LexborNode, url: str, base: str) -> str | None:
     return by_number
 
 
-def next_part(html: str, body: LexborNode, url: str, base: str) -> str | None:
+def next_part(body: LexborNode, links: Links) -> str | None:
     """The next page of the same notice; some sites say 下一页 for the next notice."""
-    stem = re.sub(r"[_-]\d{1,3}$", "", url.rpartition("/")[2].partition(".")[0])
+    html, url = links.html, links.url
+    stem = _split(url)[0].partition("?")[0].rpartition("/")[2]
     if not (_SAYS_NEXT.search(html) or "createPageHTML" in html or (len(stem) > 2 and f"{stem}_" in html)):
         return None
-    target = next_page(html, body, url, base)
+    target = next_page(body, links)
     return target if target and continues(target, url) else None
 
 
@@ -65,11 +70,3 @@ def _split(url: str) -> tuple[str, int]:
     query = f"?{parts.query}"
     number = parameter[1] if (parameter := _PAGE_PARAMETER.search(query)) else numbered[2]
     return numbered[1] + _PAGE_PARAMETER.sub("", query).rstrip("?&"), int(number or 0)
-
-
-def _target(link: LexborNode, base: str) -> str | None:
-    href = link.attrs.sget("href").strip()
-    if not href.startswith("#") and (target := web_link(href, base)):
-        return target
-    quoted = _QUOTED_PAGE.search((href + link.attrs.sget("onclick"))[:500])
-    return web_link(link.attrs.sget("tagname") or (quoted[1] if quoted else None), base)

@@ -44,7 +44,7 @@ def failure(html, hints=KNOWN):
         ("<html><body><noscript>请启用JavaScript后访问</noscript></body></html>", Cause.BLOCKED),
         ("<h1>系统维护中</h1><p>给您带来不便，敬请谅解。</p>", Cause.HTTP_ERROR),
         (" \n", Cause.EMPTY),
-        ('<html><body><div id="app"></div><script src="app.js"></script></body></html>', Cause.EMPTY),
+        ('<html><body><div id="app"></div></body></html>', Cause.EMPTY),
         ('<html><frameset><frame src="a.html"></frameset></html>', Cause.RESTRUCTURED),
     ],
 )
@@ -152,7 +152,10 @@ def test_any_input_gives_a_result_or_a_named_failure(read, html):
     except SourceError as error:
         assert error.cause != Cause.INTERNAL
     else:
-        assert result.rows if read is read_listing else result.body or result.attachments or result.images
+        if read is read_listing:
+            assert result.rows or result.needs_script or result.says_empty
+        else:
+            assert result.body or result.attachments or result.images or result.frames or result.unread
 
 
 @both_readers

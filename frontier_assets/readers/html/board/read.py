@@ -7,55 +7,63 @@ from selectolax.lexbor import LexborNode
 
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.readers.html import error_pages, markup
-from frontier_assets.readers.html.board.choose_list import SAYS_NOTHING_LISTED, find_rows
-from frontier_assets.readers.html.board.row_links import Links, stated_deadlines
-from frontier_assets.readers.html.board.rows import LINKS, candidates
-from frontier_assets.readers.html.page_regions import ANY_DAY
+from frontier_assets.readers.html.board.choose_list import Gap, Page
+from frontier_assets.readers.html.board.rows import LINKS, find_lists, stated_deadlines
+from frontier_assets.readers.html.links import Links
 from frontier_assets.readers.html.paging import next_page
 from frontier_assets.readers.html.records import Listing, Row
 
 __all__ = ["Listing", "Row", "read_listing"]
 
-# One widespread content system ships its rows inside a script element.
-_RECORDS = re.compile(r"<script[^<>]{0,80}text/xml[^<>]{0,80}>(?=\s*<datastore>)", re.I)
-_RECORD_MARKUP = re.compile(r"<!\[CDATA\[|\]\]>|</?record(?:set)?>|(?<=</datastore>)\s*</script>")
+# One widespread content system ships its rows as records, inside a script element or alone.
+_RECORD_MARKUP = re.compile(
+    r"<script[^<>]{0,80}>(?=\s*<datastore>)|<nextgroup>.{0,1000}?</nextgroup>|<!\[CDATA\[|\]\]>|</?record(?:set)?>"
+    r"|(?<=</datastore>)\s*</script>",
+    re.S,
+)
 _SHORT_PAGE = 300  # characters
 
 
 def read_listing(html: str, url: str, selector: str | None = None) -> Listing:
-    """`selector` names the rows or their links. Raises SourceError: blocked, empty, truncated or restructured."""
+    """`selector` names the rows or their links. Raises SourceError for a page that is not a board."""
     if "<datastore>" in html:
-        html = _RECORD_MARKUP.sub("", _RECORDS.sub("", html))
+        html = _RECORD_MARKUP.sub("", html)
     tree = markup.parse(html)
-    window_title, base = markup.page_title(tree), markup.base_url(tree, url)
-    links = Links(html, base)
+    window_title, links = markup.page_title(tree), Links(html, tree, url)
     deadlines = stated_deadlines(tree.body, links) if tree.body else {}
-    page = markup.visible_body(tree)
+    scripts = [node.text() for node in tree.tags("script")]
+    root = markup.visible_body(tree, html)
     if error_pages.is_cut_off(html):
         raise SourceError(Cause.TRUNCATED, "the page is cut off")
 
-    chosen = {link.mem_id: link for node in markup.select(page, selector) for link in node.css(LINKS)}
-    selected = list(candidates(list(chosen.values()), links))
-    found = selected or find_rows(page, links, window_title)
+    chosen = {link.mem_id: link for node in markup.select(root, selector) for link in node.css(LINKS)}
+    selected = [found for group in find_lists(list(chosen.values()), links) for found in group]
+    page = Page(root, url, window_title, " ".join(scripts) if scripts else None)
+    found = selected or page.rows(find_lists(list({link.mem_id: link for link in root.css(LINKS)}.values()), links))
     if not found:
-        if (written := markup.with_written_links(html, ANY_DAY)) != html:
-            return read_listing(written, url, selector)
-        raise _why_no_rows(html, page, window_title)
+        return _without_rows(root, links, window_title, page.gap(), has_scripts=bool(scripts))
     rows: dict[str, Row] = {}
     for row in (candidate.row for candidate in found):
         rows.setdefault(row.url, replace(row, deadline=row.deadline or deadlines.get(row.url)))
-    return Listing(tuple(rows.values()), next_page(html, page, url, base), by_selector=bool(selected))
+    return Listing(tuple(rows.values()), next_page(root, links), by_selector=bool(selected))
 
 
-def _why_no_rows(html: str, page: LexborNode, window_title: str) -> SourceError:
-    text = " ".join(page.text(separator=" ").split())
-    for link in reversed(page.css("a")):
+def _without_rows(root: LexborNode, links: Links, window_title: str, gap: Gap | None, *, has_scripts: bool) -> Listing:
+    is_blank = not root.text(strip=True)
+    for link in reversed(root.css("a")):
         link.decompose()
-    prose = " ".join(page.text(separator=" ").split())
-    if len(prose) < _SHORT_PAGE and (refusal := error_pages.refusal(window_title, prose)):
-        return refusal
-    if not text:
-        return error_pages.scripted_refusal(html) or SourceError(Cause.EMPTY, "the page has no text")
-    if SAYS_NOTHING_LISTED.search(text) or len(prose) < _SHORT_PAGE:
-        return SourceError(Cause.EMPTY, "the page lists no notices")
-    return SourceError(Cause.RESTRUCTURED, "no list of notices was found on the page")
+    prose = " ".join(root.text(separator=" ").split())
+    is_short = len(prose) < _SHORT_PAGE
+    if gap is Gap.SAYS_EMPTY:
+        return Listing((), says_empty=True)
+    if is_short and (refusal := error_pages.refusal(window_title, prose)):
+        raise refusal
+    if is_blank and (refusal := error_pages.scripted_refusal(links.html)):
+        raise refusal
+    if is_short and not gap and (elsewhere := error_pages.elsewhere(root, links, by_script=len(prose) < 50)):
+        raise elsewhere
+    if has_scripts and prose.count("。") < 4 and (gap or is_short):
+        return Listing((), needs_script=True)
+    if is_short:
+        raise SourceError(Cause.EMPTY, "the page lists no notices")
+    raise SourceError(Cause.RESTRUCTURED, "no list of notices was found on the page")

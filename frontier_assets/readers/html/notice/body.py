@@ -1,186 +1,381 @@
-"""The text, files and pictures of boxes that belong to a notice, less the boilerplate that sites put among them."""
+"""Which lines of a page are the notice, and how sure that is of each.
+
+The box with the most prose after the title is the notice's home. Boxes beside it join if they read like a notice.
+Everything from the first sure line to the last is kept, and only the lines outside them are judged by their words.
+"""
 
 import re
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from functools import cached_property
+from itertools import groupby
 
-from selectolax.lexbor import LexborNode
+from frontier_assets.readers.html import words
+from frontier_assets.readers.html.notice.headline import Title, is_byline
+from frontier_assets.readers.html.notice.lines import Box, Line, Outline
+from frontier_assets.readers.html.records import Attachment, Role
+from frontier_assets.text.meaning import canonical
 
-from frontier_assets.readers.html import boilerplate, page_regions
-from frontier_assets.readers.html.notice.file_links import Attachment, only_names_files, without_figures
-from frontier_assets.readers.html.notice.headline import names_document
-from frontier_assets.readers.html.notice.outline import Box, Line, LinkedLine, line_text
-
-_ICON = re.compile(r"icon|logo|qr_?code|ewm|erweima|二维码|btn|button|banner|share|print|\.gif|^data:", re.I)
-_NAMES_MATERIAL = re.compile("批|名单|目录|附[件录]|说明|草案|稿|标准|规范|法》?$|表$|[@/]")
-_LOOSE_HEADING = re.compile(r"\W*.{0,4}(?:推荐|热[门点]|[还也在]看|栏目|新闻|文章|动态|资讯|要闻).{0,4}")
-_INTRODUCES_LIST = re.compile("(?:如下|下列|以下|包括|详见).{0,20}[:：]$")
+_SIGNED = re.compile(r"[\d〇○O零一二三四五六七八九]{4}年.{1,2}月.{1,3}日", re.I)
+_NUMBER = re.compile(r"〔\d{4}〕|第 ?\d+ ?号")
+# Weights, in characters of prose.
+_SENTENCE, _PICTURE, _FILE, _LONGEST_ASIDE = 20, 40, 10, 200
+_TRUST_ASIDE, _TRUST_FARTHER_OFF, _TRUST_NAMED = 0.05, 0.4, 3
+# In lines.
+_NEAR, _LONGEST_RECORD, _TITLE_LINES = 6, 40, 4
 _SHORTEST_HEADLINE = 8
 
 
-@dataclass(slots=True)
-class BodyBuilder:
-    """Collects the lines, files and pictures of the boxes that it is given."""
+class Body:
+    """`roles` maps the place of each of the notice's lines to its role. `previous` is the body of last time."""
 
-    lines: list[str] = field(default_factory=list)
-    attachments: list[Attachment] = field(default_factory=list)
-    images: list[LexborNode] = field(default_factory=list)
-    _under_related: bool = False  # the last line was a heading such as 相关链接, or a link under one
-    _credits: list[str] = field(default_factory=list)  # they are text if a sentence follows
-    _links: range = range(0)  # the places in `lines` of the latest run of bare links
+    def __init__(self, page: Outline, title: Title | None, name: str, previous: str = "", *, whole: bool = False):
+        self.lines, self._boxes, self._previous = page.lines, page.boxes, previous
+        self._name = canonical(name)
+        self._title = title.start if title else -1
+        self._after_title = title.end if title else 0
+        # A long sentence needs no further test.
+        self._plain = [
+            len(text := line.text) > 40 and text[-1] == "。" and not _is_summary(text) for line in self.lines
+        ]
+        asides = self._find_asides()
+        self._owners = self._find_owners()
+        self._aside = self._mask(asides)
+        home = page.boxes[-1] if whole else self._heaviest()
+        self._aside = self._mask(
+            [box for box in asides if not (home and box.start <= home.start < home.end <= box.end)]
+        )
+        self.roles: dict[int, Role] = {}
+        self.span = self._article = range(self._after_title, self._after_title)
+        if home:
+            inner = self._widened(home)
+            around = next((box for box in home.outwards() if box.holds(self._title)), home.parent or home)
+            self._article = range(around.start, around.end)
+            self.span = self._with_neighbours(inner, home)
+            self._assign_roles(inner)
 
-    def text(self) -> list[str]:
-        self._end_links()
-        return self.lines
+    def _find_asides(self) -> list[Box]:
+        """Boxes that are the site's by their name, their heading, or what they hold."""
+        lines, found = self.lines, []
+        fields: list[int] = [0]  # running counts, so that no box is read twice
+        footers, sentences = [0], [0]
+        for line, is_plain in zip(lines, self._plain, strict=True):
+            if is_plain:
+                fields.append(fields[-1])
+                footers.append(footers[-1])
+                sentences.append(sentences[-1] + 1)
+                continue
+            fields.append(fields[-1] + bool(not line.is_link and words.FIELD.match(words.squeezed(line.text))))
+            is_footer = words.is_footer(line.text)
+            footers.append(footers[-1] + is_footer)
+            sentences.append(sentences[-1] + ("。" in line.text and not is_footer))
+        for box in self._boxes[:-1]:
+            first, size = lines[box.start], box.end - box.start
+            is_record = fields[box.end] - fields[box.start] > 1 and size < _LONGEST_RECORD
+            is_footer = footers[box.end] > footers[box.start]
+            is_headed = size > 1 and (words.heads_aside(first.text) or words.SUMMARY.fullmatch(first.text.lower()))
+            is_teaser = (
+                1 < size < 4
+                and first.is_link
+                and not words.is_site_line(first.text)
+                and "。" in lines[box.start + 1].text
+            )
+            is_silent = sentences[box.end] == sentences[box.start]
+            if is_record and is_silent and (fields[box.end] - fields[box.start]) * 3 >= size:
+                end = fields.index(fields[box.end], box.start)  # after its last label
+                found.append(Box(box.names, box, box.start, min(end + lines[end - 1].text.endswith("："), box.end)))
+            if not box.holds(self._title) and (box.is_aside or is_headed or is_teaser or (is_footer and is_silent)):
+                found.append(box)
+        return found
 
-    def add_box(self, box: Box) -> None:
-        if box.images:
-            self.images += pictures(box)
-        if box.is_table:
-            self._add_table(box)
-            return
-        for item in box.items:
-            if isinstance(item, str):
-                self._add_text(item)
-            elif isinstance(item, LinkedLine):
-                self.add_line(item)
-            elif item.is_site_box or is_related(item):
-                self._add_aside(item)
-            else:
-                self.add_box(item)
+    def _mask(self, asides: list[Box]) -> list[bool]:
+        mask = [False] * len(self.lines)
+        for box in asides:
+            mask[box.start : box.end] = [True] * (box.end - box.start)
+        return mask
 
-    def add_files(self, box: Box) -> None:
-        for item in box.items:
-            if isinstance(item, LinkedLine):
-                self.attachments += item.files
-            elif isinstance(item, Box) and (not item.is_site_box or lists_own_files(item)):
-                self.add_files(item)
+    def _find_owners(self) -> list[Box]:
+        """The box whose text each line is. Some editors wrap every paragraph in a box, which then does not count."""
+        wrappers = {box.start: box for box in self._boxes[:-1] if box.end - box.start == 1}
+        alike = Counter((box.parent, box.names) for box in wrappers.values())
+        owners = [line.box for line in self.lines]
+        for at, box in wrappers.items():
+            is_own = len(box.names.split()) > 1 and alike[box.parent, box.names] == 1
+            owners[at] = box if is_own else box.parent or box
+        return owners
 
-    def add_line(self, line: Line) -> None:
-        if isinstance(line, str):
-            self._add_text(line)
-        elif line.files:
-            self.attachments += line.files
-            if not only_names_files(line.text, line.unlinked, line.files):
-                self._add_text(without_figures(line.text))
-        elif page_regions.heads_related_links(line.text) and "。" not in line.unlinked:
-            self._under_related = True
-        elif not line.is_bare:
-            self._add_text(line.text)
-        elif not (self._under_related or boilerplate.is_filler(line.text) or page_regions.is_commentary(line.text)):
-            self._add_link(line.text)
+    def _heaviest(self) -> Box | None:
+        weights, raw = defaultdict[Box, float](float), defaultdict[Box, float](float)
+        around = self.lines[self._title].box if self._title >= 0 else self._boxes[-1]
+        trust, gathered = 1.0, 0.0
+        for at, line in enumerate(self.lines):
+            while at >= around.end and around.parent:  # the farther from the title, past other text, the less likely
+                around, trust, gathered = around.parent, trust * (_TRUST_FARTHER_OFF if gathered >= _PICTURE else 1), 0
+            weight = self._weight(at, line)
+            if self._aside[at] or at < self._after_title:
+                raw[owner := self._owners[at]] += weight * ("。" in line.text or at >= self._after_title)
+                weight = raw[owner] * _TRUST_ASIDE - weights[owner] if raw[owner] > _LONGEST_ASIDE else 0
+            gathered += weight
+            weights[self._owners[at]] += max(weight, 0) * trust
+        for box in weights:
+            if any(words.BODY_NAME.search(near.names) for near in (box, box.parent) if near):
+                weights[box] *= _TRUST_NAMED
+        return max((box for box in weights if weights[box]), key=weights.__getitem__, default=None)
 
-    def _add_link(self, text: str) -> None:
-        if self._links.stop != len(self.lines):
-            self._end_links()
-        start = self._links.start if self._links else len(self.lines)
-        self._add_text(text)
-        self._links = range(start, len(self.lines))
+    def _weight(self, at: int, line: Line) -> float:
+        if not self._plain[at]:
+            if line.is_link:  # a standing page may be nothing but links
+                return 0.1 * (at - self._after_title < _NEAR and not words.is_site_line(line.text))
+            if not line.text:
+                return _FILE if line.files else _PICTURE * len(line.embedded)
+            if (
+                (is_byline(line.text) and not (line.cells and self._is_sure(at)))
+                or words.is_footer(line.text)
+                or words.heads_aside(line.text)
+            ):
+                return 0
+        return len(line.unlinked if line.links else line.text) + _SENTENCE * line.text.count("。")
 
-    def _end_links(self) -> None:
-        """Drops a run of headlines: a notice links to documents, and a site to its news."""
-        run, self._links = self._links, range(0)
-        if len(run) > 1 and 2 * sum(_is_headline(self.lines[at]) for at in run) > len(run):
-            before = self.lines[run.start - 1] if run.start else ""
-            is_headed = bool(_LOOSE_HEADING.fullmatch(before))
-            if is_headed or not _INTRODUCES_LIST.search(before):
-                del self.lines[run.start - is_headed : run.stop]
+    def _is_sure(self, at: int) -> bool:
+        line = self.lines[at]
+        if self._aside[at] or line.is_link:
+            return line.text.startswith("第") and not line.links and bool(words.NUMBERED.match(line.text))
+        if self._plain[at] or _is_summary(line.text):
+            return self._plain[at]
+        if line.cells:  # a table of data is the notice's, unlike a row of counters
+            is_table = any(
+                one.cells and one.box is line.box for one in self.lines[max(at - 1, 0) : at + 2] if one is not line
+            )
+            is_live = any(words.is_site_line(text) for text in (*pairs(line.cells), *line.cells) if "：" in text)
+            if is_live or (is_table and words.unknown_part(line.text)):
+                return not is_live
+        return words.is_sure(line.text) and not words.is_footer(line.text) and not words.heads_aside(line.text)
 
-    def _add_text(self, text: str) -> None:
-        if boilerplate.is_plain_sentence(text):
-            self._under_related = False
-            if self._credits:
-                self.lines += self._credits
-                self._credits = []
-            self.lines.append(text)
-            return
-        self._under_related = len(text) < 12 and page_regions.heads_related_links(text)
-        if not (self._under_related or boilerplate.is_boilerplate(text)):
-            self._add_fields(_without_tail(text))
-        elif self.lines and self.lines[-1].endswith(("。", "；", "：")) and boilerplate.is_credit_or_clause(text):
-            self._credits.append(text)
+    def _widened(self, home: Box) -> range:
+        """The home's lines, and those of each box around it that carries its text on."""
+        inner = home
+        for box in home.outwards():
+            beside = [at for at in (inner.start - 1, inner.end) if box.holds(at) and at >= self._after_title]
+            holders = [
+                self.lines[at].box.parent if self.lines[at].cells else self._owners[at]
+                for at in beside
+                if self._is_sure(at) or not self._is_site(at)
+            ]
+            is_adjacent = box in holders
+            holds_title = box.holds(self._title)
+            if box.end - box.start == inner.end - inner.start:
+                inner = box
+            elif is_adjacent or not holds_title:
+                own = (at for at in range(max(box.start, self._after_title), box.end) if self._owners[at] is box)
+                is_bare = inner.names.startswith(("table", "ul", "ol")) and is_adjacent and not holds_title
+                if is_bare or any(
+                    self._is_sure(at) and not inner.holds(at) and not is_byline(self.lines[at].text) for at in own
+                ):
+                    inner = box
+        has_preamble = home.holds(self._title) and any(self._plain[home.start : self._title]) and home.parent
+        is_above = inner.end <= self._after_title
+        return range(inner.start if has_preamble or is_above else max(inner.start, self._after_title), inner.end)
 
-    def _add_fields(self, text: str) -> None:
-        if kept := boilerplate.without_live_fields(text):
-            self.lines.append(kept)
+    def _with_neighbours(self, inner: range, home: Box) -> range:
+        """Adds the boxes beside it that read like a notice. Past navigation, that takes an operative sentence."""
+        around = set(home.outwards())
+        start, stop, is_doubtful = inner.start, inner.stop, False
+        first = max(self._after_title, self._article.start)
+        for unit in self._units(range(first, inner.start), around):
+            is_numbered = len(unit) == 1 and _NUMBER.search(text := self.lines[unit.start].text) and not is_byline(text)
+            if is_numbered or self._belongs(unit, inner, is_doubtful=False, is_above=True):
+                start = min(start, unit.start)
+        for unit in self._units(range(inner.stop, len(self.lines)), around):
+            if self._belongs(unit, inner, is_doubtful=is_doubtful or unit.start not in self._article):
+                stop = unit.stop
+            elif any(self.lines[at].is_link and not words.is_site_line(self.lines[at].text) for at in unit):
+                is_doubtful = True
+            elif any(words.is_footer(self.lines[at].text) for at in unit):
+                break
+        return range(start, stop)
 
-    def _add_aside(self, box: Box) -> None:
-        """Authors name boxes freely: a `comment` may hold a note to a clause."""
-        lines = box.lines()
-        if lists_own_files(box):
-            self.add_files(box)
-        if box.is_site_box and not is_related(box) and not any(map(only_links_elsewhere, lines)):
-            for text in map(line_text, lines):
-                if text.endswith("。") and page_regions.is_surely_notice_text(text):
-                    self._add_text(text)
+    def _units(self, span: range, around: set[Box]) -> list[range]:
+        """Cuts lines into the largest boxes that do not hold the home or the title, and single lines."""
+        units, at = [], span.start
+        while at < span.stop:
+            boxes = [box for box in self.lines[at].box.outwards() if box not in around and box.start >= span.start]
+            units.append(range(at, min(boxes[-1].end, span.stop) if boxes else at + 1))
+            at = units[-1].stop
+        return units
 
-    def _add_table(self, table: Box) -> None:
-        # A cell may well say 下载次数, so a table is boilerplate as a whole or not at all.
-        lines = table.lines()
-        rows = list(map(line_text, lines))
-        if all(map(boilerplate.is_boilerplate, rows)) or page_regions.is_catalogue(rows) or _only_lists_files(lines):
-            self.add_files(table)
-            return
-        for item in table.items:
-            if isinstance(item, Box):
-                self.add_box(item)
-            elif isinstance(item, str):
-                self._add_fields(item)
-            else:
-                self.add_line(item)
+    def _belongs(self, unit: range, inner: range, *, is_doubtful: bool, is_above: bool = False) -> bool:
+        lines = [self.lines[at] for at in unit if not self._aside[at]]
+        sure = [self.lines[at].text for at in unit if self._is_sure(at) and not self._title_length(at)]
+        if is_above:
+            sure = [text for text in sure if not is_byline(text) and canonical(text) not in self._name]
+        if not lines or 2 * sum(line.is_link for line in lines) >= len(lines):
+            return False
+        if sure and len(unit) * 2 > len(inner) and set(sure) <= {self.lines[at].text for at in inner}:
+            return False  # a second copy, for phones
+        if self._previous and any(self._was_text(line.text) for line in lines):
+            return True
+        if is_doubtful:
+            return any(words.is_operative(text) and (text.endswith("。") or text.startswith("第")) for text in sure)
+        is_signed = (
+            not is_above
+            and unit.start == inner.stop
+            and len(lines) > 1
+            and all(_is_signed(line.text) for line in lines[:2])
+        )
+        return bool(sure) or is_signed
+
+    def _was_text(self, text: str) -> bool:
+        # A bare date says too little: the byline may show the signature's.
+        return bool(words.unknown_part(text)) and canonical(text) in self._previous_lines
+
+    @cached_property
+    def _previous_lines(self) -> frozenset[str]:
+        return frozenset(canonical(self._previous.replace("\n", "¶")).split("¶"))  # one pass, not one a line
+
+    def _assign_roles(self, inner: range) -> None:
+        above = self._lines_above_text()
+        sure = [at for at in self.span if at not in above and self._is_sure(at)]
+        if sure:
+            ending = range(sure[-1] + 1, min(sure[-1] + 1 + _LONGEST_RECORD, self.span.stop))
+            sure += [
+                at
+                for at in ending
+                if _is_signed(self.lines[at].text)
+                and not (self._aside[at] or (self._is_site(at - 1) and not self._heads_files(at - 1)))
+            ]
+        core = _between(sure)
+        sure_set = set(sure)
+        # Between two boxes that both belong, a counter is still a counter, unless clauses stand on both sides of it.
+        kept = _between([at for at in sure if at in inner])
+        clauses = _between([at for at in sure if words.NUMBERED.match(self.lines[at].text)]) if kept != core else kept
+        site = above | self._link_boxes(core)
+        in_footer = False
+        for at in self.span:
+            if at in kept or at in clauses:
+                self.roles[at] = Role.CORE
+                continue
+            in_footer = at >= core.stop and (in_footer or words.is_footer(self.lines[at].text))
+            is_site = at in site or in_footer or (at not in sure_set and self._is_site(at))
+            self.roles[at] = Role.SITE if is_site else Role.CORE if at in core else Role.EDGE
+
+    def _is_site(self, at: int) -> bool:
+        line = self.lines[at]
+        if self._aside[at] or words.is_site_line(line.text) or words.heads_aside(line.text):
+            return True
+        if line.is_link:
+            return line.links > 2 or not words.unknown_part(line.text) or bool(words.COMMENTARY.search(line.text))
+        return self._heads_files(at) or _is_summary(line.text)
+
+    def _heads_files(self, at: int) -> bool:
+        """Whether a line is only the heading of a list of files, such as 附件下载 or 序号 | 文件名称."""
+        text = self.lines[at].text
+        is_heading = words.FILES.fullmatch(words.squeezed(text).rstrip(":：")) or (
+            text
+            and not words.unknown_part(text)
+            and text[-1] not in "；。"
+            and not any(map(str.isdecimal, text))
+            and len(text) > 1
+        )
+        return bool(is_heading) and (
+            self.lines[at].box.end == at + 1
+            or self.lines[at + 1].box is not self.lines[at].box
+            or at + 1 == len(self.lines)
+            or not self.lines[at + 1].text
+            or at + 1 >= self.span.stop
+        )
+
+    def _lines_above_text(self) -> set[int]:
+        """Bylines and copies of the title stand inside the body in one design, and above it in the next."""
+        found: set[int] = set()
+        at = self.span.start
+        while at < min(self.span.stop, self.span.start + _LONGEST_RECORD):
+            text, length = self.lines[at].text, self._title_length(at)
+            if is_byline(text) and not (self.lines[at].cells and self._is_sure(at)):
+                length = 1 + (text.endswith(("：", ":")) and bool(words.FIELD.fullmatch(words.squeezed(text))))
+            if not length and (self._is_sure(at) or at - max(found, default=self.span.start) > _TITLE_LINES):
+                break
+            found.update(range(at, at + length))
+            at += length or 1
+        return found
+
+    def _title_length(self, at: int) -> int:
+        """How many lines from here spell the title, if they do."""
+        name = self._name
+        for count, line in enumerate(self.lines[at : at + _TITLE_LINES], 1):
+            if (
+                not line.text
+                or len(line.text) > 2 * len(self._name)
+                or not name.startswith(part := canonical(line.text))
+            ):
+                break
+            if not (name := name.removeprefix(part)):
+                return count
+        return 0
+
+    def _link_boxes(self, core: range) -> set[int]:
+        """Runs of links to the site's news, with their headings. A notice links to documents."""
+        found: set[int] = set()
+        edges = (at for at in self.span if at not in core)
+        for is_link, group in groupby(edges, lambda at: self.lines[at].is_link):
+            run = list(group)
+            before = self.lines[run[0] - 1].text if run[0] > self.span.start else ""
+            news = sum(_is_headline(self.lines[at].text) and not self._is_site(at) for at in run) if is_link else 0
+            if is_link and (words.heads_aside(before) or words.heads_aside(self.lines[run[0]].text)):
+                found.update(run)
+            elif 2 * news > len(run) > 1 and not before.endswith(("：", ":")):
+                found.update(run, [run[0] - 1] * (len(before) < _SHORTEST_HEADLINE and run[0] > core.stop))
+        return found
+
+    def files(self) -> dict[int, list[Attachment]]:
+        """The files in or near the text, and those that the page calls attachments wherever they stand."""
+        found, is_labelled = {}, False
+        near = range(max(self._title, 0) - _NEAR, max(self.span.stop + _NEAR, self._article.stop))
+        for at, line in enumerate(self.lines):
+            if line.embedded and (files := line.files):
+                is_named = any(words.FILES_NAME.search(box.names) for box in (line.box, line.box.parent) if box)
+                is_near = at in near and (not self._aside[at] or self._is_all_files(line.box))
+                if is_labelled or is_named or is_near or line.is_labelled or self.roles.get(at) is Role.CORE:
+                    found[at] = files
+            elif line.text:
+                is_labelled = len(line.text) < 10 and bool(words.FILES.match(words.squeezed(line.text)))
+        return found
+
+    def _is_all_files(self, box: Box) -> bool:
+        """Whether an aside has nothing but files and buttons under its heading."""
+        lines = self.lines[box.start : min(box.end, box.start + _LONGEST_RECORD)]
+        return all(line.files or words.heads_aside(line.text) or words.is_site_line(line.text) for line in lines)
+
+    def byline(self) -> str:
+        """The lines around the title that say when the notice was put up."""
+        first = next((at for at, role in self.roles.items() if role is Role.CORE), self.span.start + _NEAR)
+        below = (
+            self.lines[self._after_title : min(first, self._after_title + _LONGEST_RECORD)]
+            if self._title >= 0
+            else self.lines[max(first - _NEAR, 0) : first]
+        )
+        near = [*below, *self.lines[max(self._title - 1, 0) : self._after_title]]
+        return " ".join(line.text for line in near if is_byline(line.text) and not words.NAVIGATION.match(line.text))
 
 
-def _without_tail(text: str) -> str:
-    """Drops a stamp or counter that shares a line with the last sentence."""
-    bracket = 0 if page_regions.is_surely_notice_text(text) else max(map(text.rfind, "(（[【"))
-    for start in (text.rfind("。") + 1, bracket):
-        if start > 0 and boilerplate.is_boilerplate(text[start:]):
-            return text[:start].rstrip()
-    return text
+def pairs(cells: tuple[str, ...]) -> list[str]:
+    """The cells of a row, read as labels with short values."""
+    return [
+        f"{label}：{value}"
+        for label, value in zip(cells[::2], cells[1::2], strict=False)
+        if value[:1].isdecimal() or "状态" in label
+    ]
 
 
-def pictures(box: Box) -> list[LexborNode]:
-    return [image for image in box.images if not _is_icon(image)]
+def _between(places: list[int]) -> range:
+    return range(places[0], places[-1] + 1) if places else range(0)
 
 
-def only_links_elsewhere(line: Line) -> bool:
-    """Whether a line is only a link to another page."""
-    return isinstance(line, LinkedLine) and line.is_bare and not line.files and not boilerplate.is_filler(line.text)
+def _is_summary(text: str) -> bool:
+    return bool(words.SUMMARY.match(text[:8].lower()))
 
 
-def is_related(box: Box) -> bool:
-    """Whether a box holds links under a heading such as 相关阅读, or visitors' comments."""
-    first: Line | Box = box
-    while isinstance(first, Box) and first.items and not first.holds_title:
-        first = first.items[0]
-    if isinstance(first, Box):
-        return False
-    if not page_regions.heads_related_links(line_text(first)):
-        return page_regions.heads_comments(line_text(first))
-    return any(isinstance(line, LinkedLine) for line in box.lines()[:4]) or any(inner.is_menu for inner in box.boxes())
-
-
-def _is_icon(image: LexborNode) -> bool:
-    attributes = image.attrs
-    width = attributes.sget("width").removesuffix("px")
-    described = " ".join(attributes.sget(name)[:300] for name in ("data-src", "src", "class", "id", "alt"))
-    return (width.isdecimal() and len(width) < 3) or bool(_ICON.search(described))
-
-
-def lists_own_files(box: Box) -> bool:
-    """Whether a box calls its files attachments, or holds nothing else under a heading such as 相关文档."""
-    lines = box.lines()
-    if any(page_regions.heads_files(line_text(line)) for line in lines):
-        return True
-    return is_related(box) and all(isinstance(line, LinkedLine) and line.files for line in lines[1:])
+def _is_signed(text: str) -> bool:
+    return bool(_SIGNED.fullmatch(line := words.squeezed(text)) or words.ISSUER.match(line))
 
 
 def _is_headline(text: str) -> bool:
-    return len(text) >= _SHORTEST_HEADLINE and not (names_document(text) or _NAMES_MATERIAL.search(text))
-
-
-def _only_lists_files(rows: list[Line]) -> bool:
-    """Whether all under a table's heading are files."""
-    return len(rows) > 1 and all(
-        isinstance(row, LinkedLine) and row.files and only_names_files(row.text, row.unlinked, row.files)
-        for row in rows[1:]
-    )
+    return len(text) >= _SHORTEST_HEADLINE and not (words.DOCUMENT.search(text) or words.MATERIAL.search(text))

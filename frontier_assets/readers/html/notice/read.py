@@ -1,88 +1,83 @@
-"""A notice's title, date, body and files, on any site."""
+"""A notice's title, date, blocks and files, on any site."""
 
-import re
-from itertools import islice, takewhile
+from collections.abc import Iterator
+from itertools import groupby, islice
 
 from selectolax.lexbor import LexborNode
 
 from frontier_assets.model import Cause, SourceError
-from frontier_assets.readers.blocks import Paragraph
-from frontier_assets.readers.html import boilerplate, error_pages, markup, page_regions
+from frontier_assets.readers.blocks import Paragraph, Table
+from frontier_assets.readers.html import dates, error_pages, markup, words
 from frontier_assets.readers.html.error_pages import GoneError
+from frontier_assets.readers.html.links import Links
 from frontier_assets.readers.html.notice import headline
-from frontier_assets.readers.html.notice.body import BodyBuilder
-from frontier_assets.readers.html.notice.file_links import FILE_NAME, attachments_in
-from frontier_assets.readers.html.notice.main_text import find_labelled_files, find_main_text
-from frontier_assets.readers.html.notice.outline import Box, Outliner, line_text
-from frontier_assets.readers.html.notice.trimming import trimmed
+from frontier_assets.readers.html.notice.body import Body, pairs
+from frontier_assets.readers.html.notice.lines import Box, Frame, Line, outline
 from frontier_assets.readers.html.paging import next_part
-from frontier_assets.readers.html.records import Attachment, Hints, Notice, Part, Picture, Role, Selectors
-from frontier_assets.text.links import web_link
+from frontier_assets.readers.html.records import (
+    Attachment,
+    Hints,
+    Notice,
+    Part,
+    Picture,
+    Role,
+    Selectors,
+    Skip,
+    Unread,
+)
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.plain import one_line, printable, shorten
 
 __all__ = ["Attachment", "GoneError", "Hints", "Notice", "Selectors", "read_notice"]
 
 _SHORT = 200  # characters: no page that stands in for a notice says more
-_BYLINE_LINES = 12
-_PHRASE_END = re.compile("[，。；|\n]")
-
-
+_PHRASE_ENDS = str.maketrans("，。；|", "\n\n\n\n")
 _NO_HINTS = Hints()
+_LINKED = (Attachment, Picture)
 
 
 def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
-    """Raises GoneError, or SourceError for a page that is blocked, empty, truncated or not a notice (restructured)."""
-    source = markup.with_written_links(html, FILE_NAME)
-    tree = markup.parse(markup.without_menus_above(hints.title, source))
-    head, base = headline.read_head(tree), markup.base_url(tree, url)
-    page = markup.visible_body(tree)
-    selectors = hints.selectors
+    """Raises SourceError for a page that is not a notice: GoneError and ElsewhereError say where the notice went."""
+    tree = markup.parse(markup.without_menus_above(hints.title, html))
+    head, links, selectors = headline.read_head(tree), Links(html, tree, url), hints.selectors
+    root = markup.visible_body(tree, html)
+    page = outline([root], links, (hints.title, head.title or head.window_title))
 
-    chosen_title = next((node for node in markup.select(page, selectors.title) if node.text().strip()), None)
-    heading = chosen_title or headline.find_title(page, head, hints.title)
-    shown = heading.text() if heading else headline.stated_title(head)
-    title = one_line(boilerplate.without_status(shown))
+    chosen_title = one_line(next(filter(str.strip, (node.text() for node in markup.select(root, selectors.title))), ""))
+    heading = headline.find_title(page.lines, head, chosen_title or hints.title)
+    title = one_line(words.without_status(chosen_title) or (heading.text if heading else head.stated_title))
+    text = found = Body(page, heading, title, hints.previous)
+    files = found.files()
+    if selectors.body and (chosen := outline(_outermost(markup.select(root, selectors.body)), links)).lines:
+        text = Body(chosen, None, title, whole=True)
 
-    outliner, chosen = Outliner(base), BodyBuilder()
-    for node in _outermost(markup.select(page, selectors.body)):
-        chosen.add_box(outliner.whole(node))
-    by_selector = bool(chosen.lines or chosen.images or chosen.attachments)
-    rest = outliner.after(heading) if heading else outliner.whole(page)
-    found = find_main_text(rest, hints.previous)
-    text = chosen if by_selector else found
-    title, lines = trimmed(title, text.text(), hints.title or headline.stated_title(head))
-
-    chosen_files = _selected_files(page, selectors.attachments, base)
-    files = chosen_files or [*chosen.attachments, *found.attachments]
-    if lines and not files and "附件" in source:
-        files = find_labelled_files(Outliner(base).whole(page))
-    chosen_day = page_regions.find_day(" ".join(node.text() for node in markup.select(page, selectors.date)))
-    fits = {"title": chosen_title, "date": chosen_day, "body": by_selector, "attachments": chosen_files or not files}
-    above = _above_body(rest, lines)
+    chosen_files = _selected_files(root, selectors.attachments, links)
+    others = [file for listed in files.values() for file in listed]
+    parts = _parts(text, {} if chosen_files else files if text is found else text.files(), chosen_files or others)
+    chosen_day = dates.any_day(" ".join(node.text() for node in markup.select(root, selectors.date)))
+    fits = {
+        "title": chosen_title,
+        "date": chosen_day,
+        "body": text is not found,
+        "attachments": chosen_files or not others,
+    }
+    kept = [text.lines[at] for at, role in text.roles.items() if role is not Role.SITE]
+    embedded = dict.fromkeys(one for line in kept for one in line.embedded)
+    is_unfilled = any(words.LOADING.search(line.text) for line in kept if len(line.text) < 40)
+    byline, has_heading = found.byline(), bool(heading or chosen_title)
     notice = Notice(
-        title=title if heading or not hints.title or headline.resembles(title, hints.title) else hints.title,
-        published=chosen_day
-        or headline.find_published(_byline(above, rest, lines) or headline.line_above(heading), page, head, url),
-        parts=(
-            *_with_roles(lines),
-            *(Part(Picture(url), Role.EDGE) for url in _image_urls(text, base)),
-            *(Part(file, Role.EDGE) for file in _distinct(files)),
-        ),
-        deadline=headline.deadline_field(above),
-        next_url=next_part(html, page, url, base),
+        title=title if has_heading or not hints.title or headline.resembles(title, hints.title) else hints.title,
+        published=chosen_day or headline.find_published(byline, page.lines, head, url),
+        parts=parts,
+        deadline=dates.closing_day(byline),
+        frames=tuple(one.url for one in embedded if isinstance(one, Frame)),
+        unread=(*(one for one in embedded if isinstance(one, Unread)), *[Unread(Skip.SCRIPT)] * is_unfilled),
+        next_url=next_part(root, links),
         stale_selectors=tuple(name for name, fit in fits.items() if getattr(selectors, name) and not fit),
     )
-    if problem := _problem(notice, title, html, page, hints, has_heading=bool(heading) or by_selector):
+    if problem := _problem(notice, title, root, links, hints, has_heading=has_heading or text is not found):
         raise problem
     return notice
-
-
-def _distinct(files: list[Attachment]) -> tuple[Attachment, ...]:
-    by_url: dict[str, Attachment] = {}
-    for file in files:
-        by_url.setdefault(file.url, file)
-    return tuple(by_url.values())
 
 
 def _outermost(nodes: list[LexborNode]) -> list[LexborNode]:
@@ -90,72 +85,106 @@ def _outermost(nodes: list[LexborNode]) -> list[LexborNode]:
     return [node for node in keys.values() if not any(outer.mem_id in keys for outer in markup.ancestors(node))]
 
 
-def _selected_files(page: LexborNode, selector: str | None, base: str) -> list[Attachment]:
-    links = [link for node in markup.select(page, selector) for link in node.css("a,iframe,embed,object")]
-    return attachments_in(links, base, every_link=True)
+def _selected_files(root: LexborNode, selector: str | None, links: Links) -> list[Attachment]:
+    nodes = (link for node in markup.select(root, selector) for link in node.css("a,iframe,embed,object"))
+    return [file for link in nodes if (file := links.file(link, is_labelled=True))]
 
 
-def _above_body(rest: Box, body: list[str]) -> list[str]:
-    first = body[0] if body else None
-    return list(takewhile(lambda text: text != first, map(line_text, rest.lines()[:_BYLINE_LINES])))
+def _parts(body: Body, files: dict[int, list[Attachment]], others: list[Attachment]) -> tuple[Part, ...]:
+    """`files` are by the line that links to them, and `others` may stand anywhere on the page."""
+    parts: list[Part] = []
+    lines, roles = body.lines, body.roles
+    last = max((at for at, role in roles.items() if role is Role.CORE), default=-1)
+    for (box, role, is_table), group in groupby(roles, lambda at: (lines[at].box, roles[at], bool(lines[at].cells))):
+        place, run = _place(box), list(group)
+        parts += _tables([lines[at] for at in run], role, place) if is_table else ()
+        for at in run:
+            text = "" if is_table else printable(lines[at].text)
+            text, stamp = _without_stamp(text) if at == last else (text, "")
+            if text and not (at + 1 in files and words.FILES.fullmatch(text.rstrip("：:"))):
+                parts.append(Part(Paragraph(text), role, place))
+            if stamp:
+                parts.append(Part(Paragraph(stamp), Role.SITE, place))
+            if lines[at].embedded:
+                parts += [Part(one, role, place) for one in lines[at].embedded if isinstance(one, Picture)]
+                parts += [Part(file, Role.EDGE if role is Role.SITE else role, place) for file in files.get(at, ())]
+    parts += [Part(file, Role.EDGE) for file in others]
+    distinct: dict[str | int, Part] = {}
+    for at, part in enumerate(parts):
+        distinct.setdefault(part.block.url if isinstance(part.block, _LINKED) else at, part)
+    return tuple(distinct.values())
 
 
-def _byline(above: list[str], rest: Box, body: list[str]) -> str:
-    """The short lines under the title that are not the body, or else the last one that is only a date."""
-    byline = " ".join(above)
-    if page_regions.find_day(byline):
-        return byline
-    kept = set(body)
-    others = (text for text in map(line_text, rest.lines()) if text not in kept)
-    return " ".join(filter(boilerplate.is_filler, islice(others, _BYLINE_LINES)))
+def _tables(lines: list[Line], role: Role, place: str) -> Iterator[Part]:
+    """At the edge, a counter or a status among labelled fields is set apart from them."""
+    rows, live = [], list[str]()
+    for line in lines:
+        cells = tuple(map(printable, line.cells))
+        moving = [pair for pair in pairs(cells) if words.is_site_line(pair)] if role is Role.EDGE else []
+        rows.append(
+            tuple(cell for at, cell in enumerate(cells) if "：".join(cells[at - at % 2 :][:2]) not in moving)
+            if moving
+            else cells
+        )
+        live += moving
+    yield Part(Table(tuple(rows)), role, place)
+    yield from (Part(Paragraph(one_line(pair)), Role.SITE, place) for pair in live)
 
 
-def _with_roles(lines: list[str]) -> list[Part]:
-    sure = [at for at, line in enumerate(lines) if page_regions.is_surely_notice_text(line)]
-    core = range(sure[0], sure[-1] + 1) if sure else ()
-    return [Part(Paragraph(printable(line)), Role.CORE if at in core else Role.EDGE) for at, line in enumerate(lines)]
+def _without_stamp(text: str) -> tuple[str, str]:
+    """A credit or counter may share a line with the last sentence."""
+    sentence, stop, rest = text.rpartition("。")
+    return (sentence + stop, rest.strip()) if stop and words.is_site_line(rest) else (text, "")
 
 
-def _image_urls(text: BodyBuilder, base: str) -> tuple[str, ...]:
-    urls = (web_link(image.attrs.sget("data-src") or image.attrs.sget("src"), base) for image in text.images)
-    return tuple(dict.fromkeys(filter(None, urls)))
+def _place(box: Box) -> str:
+    # Ids are left out: many sites number them by page.
+    names = [".".join(near.names.rpartition(" ")[0].split()) for near in islice(box.outwards(), 4) if near.parent]
+    return printable(" ".join(reversed(names)))[:200]
 
 
 def _problem(
-    notice: Notice, title: str, html: str, page: LexborNode, hints: Hints, *, has_heading: bool
+    notice: Notice, title: str, root: LexborNode, links: Links, hints: Hints, *, has_heading: bool
 ) -> SourceError | None:
     """Why this is not the notice that was asked for."""
-    is_same_text = _shares_text(notice.body, hints.previous)
-    is_same_title = headline.resembles(title, hints.title)
-    is_expected = is_same_text or is_same_title
-    is_short = len(notice.body) < _SHORT and not notice.attachments
-    if is_short and (refusal := _refusal(notice, title, page, is_expected)):
+    body, html = notice.body, links.html
+    is_same_text, is_same_title = _shares_text(body, hints.previous), headline.resembles(title, hints.title)
+    is_short = len(body) < _SHORT and not notice.attachments
+    if is_short and (refusal := _refusal(body, title, root, is_expected=is_same_text or is_same_title)):
         return refusal
-    if error_pages.is_cut_off(html) or (
-        hints.previous and _stops_early(notice.body, hints.previous, html, is_same_text)
-    ):
+    if error_pages.is_cut_off(html) or (hints.previous and _stops_early(body, hints.previous, html, is_same_text)):
         return SourceError(Cause.TRUNCATED, "the page is cut off")
-    if not (notice.body or notice.attachments or notice.images):
-        return error_pages.scripted_refusal(html) or SourceError(Cause.EMPTY, "the page has no text, images or files")
+    is_empty = not (body or notice.attachments or notice.images or notice.unread or (notice.frames and has_heading))
+    is_blank = (
+        is_short and len(root.text(strip=True)) < _SHORT and not (has_heading and notice.published) and "第" not in body
+    )
+    if (is_empty or is_blank) and (elsewhere := error_pages.elsewhere(root, links, by_frames=is_empty)):
+        return elsewhere
     is_known = bool(hints.title or hints.previous)
-    is_dated_document = len(title) > 7 and headline.names_document(title) and notice.published
-    if is_same_text or (has_heading and (is_same_title or is_dated_document or not is_known)):
+    if is_empty and (is_same_title or not is_known or not root.css_first("a")):
+        return error_pages.scripted_refusal(html) or SourceError(Cause.EMPTY, "the page has no text, images or files")
+    if is_same_text or (has_heading and (is_same_title or not is_known)):
         return None
-    linked = sum(len(link.text().strip()) for link in markup.parse(html).css("a"))
-    is_mostly_links = 2 * linked > len(notice.body) + len(notice.attachments) * _SHORT
-    is_other = is_mostly_links or (is_known and not is_same_title and (is_short or "。" not in notice.body))
-    shown = shorten(title or notice.body, 60)
-    return SourceError(Cause.RESTRUCTURED, f"another page stands in its place: “{shown}”") if is_other else None
+    # A row may well lead to a page with another title. It is a notice if it is laid out as one.
+    is_dated = has_heading and notice.published and not is_empty and len(title) > 7
+    linked = sum(len(link.text().strip()) for link in root.css("a"))
+    is_mostly_links = 2 * linked > len(body) + len(notice.attachments) * _SHORT
+    is_prose = "。" in body and (not is_short or (has_heading and words.DOCUMENT.search(title)))
+    if not is_empty and (
+        is_dated or (is_prose and has_heading) or (not is_mostly_links and (is_prose or is_same_title or not is_known))
+    ):
+        return None
+    return SourceError(Cause.RESTRUCTURED, f"another page stands in its place: “{shorten(title or body, 60)}”")
 
 
-def _refusal(notice: Notice, title: str, page: LexborNode, is_expected: bool) -> SourceError | None:
+def _refusal(body: str, title: str, root: LexborNode, *, is_expected: bool) -> SourceError | None:
     """A short notice may itself be about captchas or withdrawals, so one with a document's title gets more credit."""
-    if not headline.names_document(title):
-        return error_pages.refusal(title, notice.body, *([] if is_expected or notice.body else [page.text()]))
-    refusal = error_pages.refusal(notice.body)
+    if not words.DOCUMENT.search(title):
+        return error_pages.refusal(title, body, *([] if is_expected or body else [root.text()]))
+    refusal = error_pages.refusal(body)
     if isinstance(refusal, GoneError):
-        return None if re.search("撤[回销]|废止|删除|下架|失效", title) else refusal
-    return refusal if len(notice.body) < _SHORT / 4 and re.search("[您请]", notice.body) else None
+        return None if any(word in title for word in ("撤", "废止", "删除", "下架", "失效")) else refusal
+    return refusal if len(body) < _SHORT / 4 and ("您" in body or "请" in body) else None
 
 
 def _shares_text(body: str, previous: str) -> bool:
@@ -163,7 +192,7 @@ def _shares_text(body: str, previous: str) -> bool:
     if not previous or body == previous:
         return bool(previous)
     text = canonical(body)
-    phrases = [phrase for phrase in map(canonical, _PHRASE_END.split(previous[:1000])) if len(phrase) > 3]
+    phrases = [one for one in map(canonical, previous[:1000].translate(_PHRASE_ENDS).split("\n")) if len(one) > 3]
     return sum(phrase in text for phrase in phrases) * 3 > len(phrases)
 
 

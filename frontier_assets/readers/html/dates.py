@@ -1,0 +1,66 @@
+"""Days as pages print them."""
+
+import re
+from datetime import date
+
+from frontier_assets.readers.html import words
+
+DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)")
+CLOSING_DAY = re.compile(
+    r"(?:(?:(?<!已)截[止至](?:日期|时间)?|结束(?:日期|时间))[\s:：|为于\]】]*|(?<=[\d日])\s*(?:至|到|[~～—–]+|\s-\s|--?(?=20))\s*)"
+    + DAY.pattern
+)
+YEARLESS = re.compile(r"(?<![\d.-])(?:[01]\d[-/.][0-3]\d(?![\d.])|\d\d?月\d\d?日)")
+# Days drawn as calendar leaves, run together, or with a short year.
+_ODD_DAYS = [
+    re.compile(
+        rf"(?<![\w./-]){form}(?![\w./:-])".format(y=r"(?P<y>\d\d)", m=r"(?P<m>[01]?\d)", d=r"(?P<d>[0-3]?\d)"), re.ASCII
+    )
+    for form in (
+        "{d} 20{y}[-./年] ?{m}",
+        "{m}[-./]{d} 20{y}",
+        "20{y}[-./]{m} {d}",
+        "20{y} {m}[-./]{d}",
+        r"20(?=\d{{6}}){y}{m}{d}",
+        "(?=[0-3]){y}[-./年]{m}[-./月]{d}",
+    )
+]
+_IN_URL = re.compile(r"(?<!\d)(20\d\d)[-/]?([01]\d)[-/]?([0-3]\d)(?!\d)")
+_AFTER_LABEL = " :：|]】[【"
+
+
+def find_day(text: str) -> date | None:
+    return next(filter(None, (_day(*found.groups()) for found in DAY.finditer(text))), None)
+
+
+def any_day(text: str) -> date | None:
+    """For text that is known to be a stamp, where looser forms are safe."""
+    odd = (found for form in _ODD_DAYS if (found := form.search(text)))
+    return find_day(text) or next(filter(None, (_day(f"20{day['y']}", day["m"], day["d"]) for day in odd)), None)
+
+
+def labelled_day(text: str, label: re.Pattern[str] = words.PUBLISHED) -> date | None:
+    values = (text[found.end() : found.end() + 40].lstrip(_AFTER_LABEL) for found in label.finditer(text))
+    return next(filter(None, (any_day(value[:16]) for value in values if value[:1].isdecimal())), None)
+
+
+def unlabelled_day(text: str) -> date | None:
+    """The first day that is not labelled as a deadline, an update or the like."""
+    first, *labelled = words.NOT_PUBLISHED.split(CLOSING_DAY.sub(" ", text))
+    return any_day(" ".join([first, *(DAY.sub("", value, count=1) for value in labelled)]))
+
+
+def closing_day(text: str) -> date | None:
+    """The day labelled as a deadline, or the end of a range."""
+    return find_day(found[0]) if (found := CLOSING_DAY.search(text)) else None
+
+
+def day_in_url(url: str) -> date | None:
+    return _day(*found.groups()) if (found := _IN_URL.search(url)) else None
+
+
+def _day(year: str, month: str, day: str) -> date | None:
+    try:
+        return date(int(year), int(month), int(day))
+    except ValueError:
+        return None
