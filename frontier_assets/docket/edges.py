@@ -27,7 +27,8 @@ _FIRM = re.compile(
 )
 # A regulator may well say these on all its notices at once, and as their last line.
 _ABOUT_THE_NOTICE = re.compile(
-    rf"^本次.*。|暂停(?!.*(?:服务|访问))|[终中]止|撤[回销]|期限|延[长期]|[少低高]于|超过|://|^\w{{0,4}}(?:{_CONTACT})"
+    r"^本(?:次|办法|规定|通知|公告|文件).*。"
+    rf"|暂停(?!.*(?:服务|访问))|[终中]止|撤[回销]|期限|延[长期]|[少低高]于|超过|://|^\w{{0,4}}(?:{_CONTACT})"
 )
 _LOOSE_LINES = 3  # at each end, the sure lines that evidence can still show to be the site's
 _MOST_MOVES = 30  # more is a redesign or a rewrite, whose lines cannot be paired
