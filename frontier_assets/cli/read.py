@@ -58,8 +58,7 @@ def _fetched(url: str, kind: Kind | None, config: Path | None) -> Reading | List
         fetcher = Fetcher.of(network)
 
         def get(address: str) -> tuple[str, bytes]:
-            is_same_host = address.split("/")[2] == url.split("/")[2]
-            reply = fetcher.get(address, configured=is_same_host)
+            reply = fetcher.get(address)
             return reply.url, reply.body
 
         try:
