@@ -5,12 +5,7 @@ from resiliparse.parse.encoding import bytes_to_str, detect_encoding
 
 def decode(data: bytes) -> str:
     """For feeds and files, which are nearly always UTF-8, and may hold too little but ASCII and emoji to detect it."""
-    text = bytes_to_str(data, "utf-8", errors="replace", fallback_encodings=())
-    if not (spoilt := text.count("\ufffd") - data.count("\ufffd".encode())):
-        return text
-    # The detector rules out UTF-8 at one bad byte. Text in another charset is spoilt all over.
-    intact = len(text) - len(text.encode("ascii", "ignore")) - spoilt
-    return text if intact > 4 * (spoilt - 1) else decode_page(data)
+    return bytes_to_str(data, "utf-8", errors="replace", fallback_encodings=map(_encoding, [data]))
 
 
 def decode_page(data: bytes) -> str:

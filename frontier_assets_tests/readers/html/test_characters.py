@@ -66,3 +66,8 @@ def test_typing_is_not_meaning(one, other):
 )
 def test_small_marks_are_meaning(one, other):
     assert canonical(one) != canonical(other)
+
+
+@pytest.mark.xfail(strict=True, reason="the detector rules out UTF-8 at a bad byte that no good character precedes")
+def test_a_stray_byte_before_any_other_character_beyond_ascii():
+    assert decode(b"<title>\xff</title>" + "<title>模型周报</title>".encode()).endswith("模型周报</title>")

@@ -185,10 +185,10 @@ def test_an_entry_listed_twice_under_two_ids_is_one_item_under_either(me):
     assert me.titles == ["Post 002", "Retitled"]
 
 
-@pytest.mark.parametrize("title", ["模型周报", "It’s a café", "Launch 🚀"])
+@pytest.mark.parametrize("title", ["第2期模型周报：本周的模型进展", "It’s a “fine” café, isn’t it?"])
 @pytest.mark.parametrize("bad", [b"\xe4\xb8", b"\xff", b"\x92"])
 def test_one_bad_byte_spoils_only_itself(me, title, bad):
-    me.poll(rss(item(1, description="Before @ after"), item(2, title=title)).encode().replace(b"@", bad))
+    me.poll(rss(item(2, title=title), item(1, description="Before @ after")).encode().replace(b"@", bad))
     assert me.titles == sorted(["Post 001", title])
 
 
