@@ -18,12 +18,14 @@ from frontier_assets.text.meaning import canonical
 from frontier_assets.text.numerals import NUMERAL
 
 _CONTACT = r"(?:电话|传真|邮箱|信箱|地址|邮编|联系人)[:为]|\w@\w"
+_LONGEST_EDGE = 100  # characters
 _FIRM = re.compile(
     rf"^(?:第{NUMERAL}+[条章节]|[一二三四五六七八九十]+、|\({NUMERAL}{{1,3}}\)|\d\d?[.、])"  # a clause
     r"|^(?=.{40}|.*(?:应当|不得|施行|《)).*[。;]$"  # a long sentence, or one that binds or cites
     r"|\d日[\d:时]{0,5}之?前|截止(?:时间|日期)"
     rf"|{_CONTACT}"
     r"|\|"  # a table's row
+    rf"|^.{{{_LONGEST_EDGE}}}."
 )
 # A regulator may well say these on all its notices at once, and as their last line.
 _ABOUT_THE_NOTICE = re.compile(
@@ -127,7 +129,7 @@ def _fields(lines: Sequence[str]) -> list[tuple[str, str]]:
 def _split(part: Content | File) -> list[tuple[str, bool]]:
     """Each line, and whether it is sure."""
     text, unsure = part.body if isinstance(part, Content) else part.text, set(part.unsure)
-    lines = [(line, at not in unsure) for at, line in enumerate(text.split("\n")) if line]
+    lines = [(line, at not in unsure or len(line) > _LONGEST_EDGE) for at, line in enumerate(text.split("\n")) if line]
     for at in range(len(lines) - 1, -1, -1) if unsure else ():
         if lines[at][1]:
             break

@@ -7,6 +7,7 @@ import pytest
 
 from frontier_assets.demo.server import serve
 from frontier_assets.store.database import stamp
+from frontier_assets_tests.docket import events_of_evidence  # noqa: F401
 from frontier_assets_tests.docket.events import EVENTS, STEPS
 from frontier_assets_tests.docket.regulator import Regulator, poll_at, run_stages
 from frontier_assets_tests.project import Project
@@ -29,6 +30,8 @@ def played(request, tmp_path_factory):
     return SimpleNamespace(
         remarks=remarks,
         changes=project.rows("SELECT * FROM docket_changes"),
+        doubts=project.rows("SELECT source, was, now, seen_at FROM docket_doubts JOIN items ON items.id = item_id"),
+        versions=project.rows("SELECT source, number FROM item_versions JOIN items ON items.id = item_id"),
         runs=project.rows("SELECT * FROM source_runs"),
         items=project.column("SELECT source FROM items"),
     )
@@ -42,12 +45,15 @@ def test_event(played, name):
     kinds = defaultdict(list)
     for change in changes:
         kinds[steps[change["detected_at"]]].append(change["kind"])
-    said = f"{played.remarks[name]} {[row['summary'] for row in changes]} {[row['incidents'] for row in runs]}"
+    doubts = [row for row in played.doubts if row["source"] == name]
+    said = f"{played.remarks[name]} {doubts} {[row['summary'] for row in changes]} {runs}"
 
     assert {steps[row["run_at"]]: row["error_kind"] for row in runs if not row["ok"]} == event.failures, runs
     assert {step: " ".join(found) for step, found in kinds.items()} == event.changes, said
     assert event.says in said
     assert event.items in {None, played.items.count(name)}
+    assert event.doubts in (None, sorted(steps[row["seen_at"]] for row in doubts)), said
+    assert event.versions in {None, max((row["number"] for row in played.versions if row["source"] == name), default=0)}
 
 
 def test_each_poll_is_one_message(played):

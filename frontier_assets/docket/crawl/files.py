@@ -147,7 +147,7 @@ def _check_is_draft(link: FileLink, old: File | None, reply: Reply) -> None:
     if len(notice.attachments) == 1 and len(notice.body) < _LONGEST_ERROR_PAGE:
         raise ElsewhereError((notice.attachments[0].url,))
     is_meant_as_file = _FILE_NAME.search(link.name) or _FILE_NAME.search(urlsplit(link.url).path)
-    if is_meant_as_file or (old and not old.is_page) or len(notice.body) < SHORT_BODY:
+    if is_meant_as_file or (old and not old.is_page) or not (len(notice.body) >= SHORT_BODY or notice.attachments):
         raise _not_a_file()
 
 
