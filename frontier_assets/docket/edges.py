@@ -21,8 +21,8 @@ _CONTACT = r"(?:电话|传真|邮箱|信箱|地址|邮编|联系人)[:为]|\w@\w
 _LONGEST_EDGE = 100  # characters
 _FIRM = re.compile(
     rf"^(?:第{NUMERAL}+[条章节]|[一二三四五六七八九十]+、|\({NUMERAL}{{1,3}}\)|\d\d?[.、])"  # a clause
-    r"|^(?=.{40}|.*(?:应当|不得|施行|《)).*[。;]$"  # a long sentence, or one that binds or cites
-    r"|\d日[\d:时]{0,5}之?前|截止(?:时间|日期)"
+    r"|^(?=.{40}|.*(?:应当|不得|施行|》,)).*[。;]$"  # a long sentence, or one that binds or cites
+    r"|\d日[\d:时]{0,5}之?前|截止(?:时间|日期).{0,3}\d+[-/.年月]"
     rf"|{_CONTACT}"
     r"|\|"  # a table's row
     rf"|^.{{{_LONGEST_EDGE}}}."

@@ -106,6 +106,11 @@ def a_line_says_how_fresh_the_data_are(board, step):
     alone(board).lines.append(f"数据更新至{written(TODAY + timedelta(step))}")
 
 
+@event(versions=2)
+def the_days_left_are_counted_down(board, step):
+    alone(board).lines.append(f"距截止时间还有{36 - step}天。")
+
+
 @event()
 def a_count_shares_a_line_with_the_last_clause(board, step):
     alone(board).lines[-1] += f"（热度{step + 7}）"
