@@ -94,14 +94,23 @@ def unknown_part(text: str) -> str:
     return _FILLER.sub("", _SITE.sub("", squeezed(text)))
 
 
+@_cached
+def is_field(text: str) -> bool:
+    """Whether a line opens with a label of the record over a document, such as 索引号."""
+    label, _, value = text.rpartition(" ")
+    return bool(FIELD.match(squeezed(text[:40])) or (value and FIELD.fullmatch(squeezed(label))))
+
+
 def is_pager(text: str) -> bool:
     return bool(PAGER.search(squeezed(text).translate(_NO_DIGITS)))
 
 
+@_cached
 def is_footer(text: str) -> bool:
     return len(text) < _LONGEST_SITE_LINE and bool(FOOTER.search(squeezed(text))) and not NUMBERED.match(text)
 
 
+@_cached
 def heads_aside(text: str) -> bool:
     """Whether a line opens a box of related links, or of visitors' comments."""
     return "。" not in text and bool(_RELATED.match(squeezed(text[:40])))

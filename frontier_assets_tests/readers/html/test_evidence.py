@@ -173,6 +173,19 @@ def test_short_titles_short_years_and_flat_rows(row):
     assert [(one.title, one.published) for one in found] == [(one, date(2026, 3, n)) for n, one in enumerate(titles, 1)]
 
 
+@pytest.mark.parametrize(
+    "top",
+    [
+        f"<p>{TITLE}</p><p>2026年03月02日 网管处</p>",
+        f"<table><tr><td>名称<td>{TITLE}<tr><td>内容概述<td>征求意见。<tr><td>发文日期<td>2026-03-02</table>",
+    ],
+)
+def test_a_title_that_neither_a_heading_nor_the_window_shows(top):
+    main = f"<div>{top}<div><p>{FOURTH}</p><p>{FIFTH}</p></div><div class='tip'>您可以给本页打分。</div></div>"
+    found = read_notice(Page().document(main, "示例市网"), f"{SITE}/1.html")
+    assert (found.title, found.published, found.body) == (TITLE, date(2026, 3, 2), f"{FOURTH}\n{FIFTH}")
+
+
 OTHERS = rows("list", [(f"关于召开第{n}次会议的通知", f"/tz/{n}.html", "2026-03-04") for n in range(5)])
 
 

@@ -87,7 +87,7 @@ def _row_element(link: _Link, inside: dict[int, list[_Link]]) -> LexborNode:
             is_alone or (is_item and (titles < 2 or days == 1)) or (days == titles == 1)
         ):
             break
-        if days:
+        if days and outer.tag != "td":  # another cell may have the date that the column's heading means
             return outer
         row = outer if is_item or row.tag not in ("li", "tr") else row
     return row

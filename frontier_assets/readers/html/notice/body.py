@@ -64,10 +64,10 @@ class Body:
                 footers.append(footers[-1])
                 sentences.append(sentences[-1] + 1)
                 continue
-            fields.append(fields[-1] + bool(not line.is_link and words.FIELD.match(words.squeezed(line.text))))
+            fields.append(fields[-1] + (not line.is_link and words.is_field(line.text)))
             is_footer = words.is_footer(line.text)
             footers.append(footers[-1] + is_footer)
-            sentences.append(sentences[-1] + ("。" in line.text and not is_footer))
+            sentences.append(sentences[-1] + ("。" in line.text and not is_footer and fields[-1] == fields[-2]))
         for box in self._boxes[:-1]:
             first, size = lines[box.start], box.end - box.start
             is_record = fields[box.end] - fields[box.start] > 1 and size < _LONGEST_RECORD
@@ -117,7 +117,7 @@ class Body:
             gathered += weight
             weights[self._owners[at]] += max(weight, 0) * trust
         for box in weights:
-            if any(words.BODY_NAME.search(near.names) for near in (box, box.parent) if near):
+            if weights[box] and any(words.BODY_NAME.search(near.names) for near in (box, box.parent) if near):
                 weights[box] *= _TRUST_NAMED
         return max((box for box in weights if weights[box]), key=weights.__getitem__, default=None)
 
@@ -181,7 +181,8 @@ class Body:
         start, stop, is_doubtful = inner.start, inner.stop, False
         first = max(self._after_title, self._article.start)
         for unit in self._units(range(first, inner.start), around):
-            is_numbered = len(unit) == 1 and _NUMBER.search(text := self.lines[unit.start].text) and not is_byline(text)
+            texts = [self.lines[at].text for at in unit[:_NEAR] if not (self._aside[at] or self.lines[at].links)]
+            is_numbered = any(_NUMBER.search(text) and not is_byline(text) for text in texts)
             if is_numbered or self._belongs(unit, inner, is_doubtful=False, is_above=True):
                 start = min(start, unit.start)
         for unit in self._units(range(inner.stop, len(self.lines)), around):
@@ -205,6 +206,7 @@ class Body:
     def _belongs(self, unit: range, inner: range, *, is_doubtful: bool, is_above: bool = False) -> bool:
         lines = [self.lines[at] for at in unit if not self._aside[at]]
         sure = [self.lines[at].text for at in unit if self._is_sure(at) and not self._title_length(at)]
+        sure = [text for text in sure if "您" not in text or words.is_operative(text)]  # a site talks to its visitor
         if is_above:
             sure = [text for text in sure if not is_byline(text) and canonical(text) not in self._name]
         if not lines or 2 * sum(line.is_link for line in lines) >= len(lines):

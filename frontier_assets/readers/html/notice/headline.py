@@ -70,6 +70,9 @@ def resembles(title: str, other: str) -> bool:
 
 def find_title(lines: Sequence[Line], head: Head, listed: str) -> Title | None:
     """The likeliest title. `listed` is the title of the notice's row, if known."""
+    first = next((at for at, line in enumerate(lines) if line.box.names.startswith("h1") or "。" in line.text), None)
+    if first is not None and lines[first].text == listed and not words.is_site_name(listed):
+        return Title(words.without_status(listed), first, first + 1)  # the usual case, settled at once
     stated = [key for title in (listed, head.title) if (key := _key(title)) and not words.is_site_name(key)]
     window = canonical(head.window_title)
     best, to_beat, follows_prose = None, _ENOUGH - 1.0, False
@@ -94,7 +97,7 @@ def _readings(lines: Sequence[Line], at: int, stated: list[str]) -> Iterator[Tit
     if line.is_link and len(line.text) <= _LONGEST_COLUMN_NAME:
         return
     texts = [*line.cells] or [line.text, *([line.unlinked] if line.links and line.unlinked else [])]
-    if not line.cells and words.FIELD.match(words.squeezed(line.text)):
+    if not line.cells and words.is_field(line.text):
         texts = [line.text.replace(":", "：").partition("：")[2]]
     text = line.text
     for end, following in enumerate(lines[at + 1 : at + _TITLE_LINES], at + 2):
@@ -114,37 +117,27 @@ def _readings(lines: Sequence[Line], at: int, stated: list[str]) -> Iterator[Tit
 
 
 def _score(title: Title, lines: Sequence[Line], stated: list[str], window: str) -> float:
+    """Points for matching a stated title, for standing out, and for reading like a title over a byline."""
     key, line = _key(title.text), lines[title.start]
-    if (
-        len(key) < 2
-        or (key[0], key[-1]) == ("(", ")")
-        or (key not in stated and (words.is_site_name(key) or is_byline(title.text)))
-    ):
+    is_note = key.startswith("(") and key.endswith(")")
+    if len(key) < 2 or is_note or (key not in stated and (words.is_site_name(key) or is_byline(title.text))):
         return 0
-    is_long = len(key) > _LONGEST_COLUMN_NAME
+    is_long = len(key) > _LONGEST_COLUMN_NAME or (len(key) > 4 and key.endswith(("法", "条例", "规定", "则")))
     likeness = max((100 if len(one) > 7 and key.startswith(one) else fuzz.ratio(key, one) for one in stated), default=0)
-    score = max(
-        _STATED * (key in stated or (key == window and is_long)),
-        (_IN_WINDOW if is_long or (words.DOCUMENT.match(key[-2:]) and window.startswith(key) and len(key) > 4) else 10)
-        * (key in window)
-        + 10 * len(key) / len(window) * (key in window)
-        if window
-        else 0,
-        _LIKE_STATED * likeness / 100 * (likeness >= 70),
-    )
+    in_window = (_IN_WINDOW if is_long else 10) + 10 * len(key) / len(window) if key in window else 0
+    is_stated = key in stated or (key == window and is_long)
+    score = max(_STATED * is_stated, in_window, _LIKE_STATED * likeness / 100 * (likeness >= 70))
     near = list(islice(line.box.outwards(), 3))
     own = [box.names for box in near if box.end - box.start <= _TITLE_LINES]
     score += max((_HEADING.get(names.partition(" ")[0], 20 * ("tit" in names)) for names in own), default=0)
     if score < _CERTAIN:
         below = [one.text for one in lines[title.end : title.end + 3] if one.text and not one.is_link][:2]
-        score += 10 * (is_long and bool(words.DOCUMENT.search(key))) - 10 * (not is_long)
-        score += 30 * (
-            any(
-                is_byline(text) and dates.find_day(text)
-                for text in below[: 1 + (bool(own) and "。" not in "".join(below))]
-            )
-            and len(key) > 3
-        )
+        below = below if own and "。" not in "".join(below) else below[:1]  # a subtitle may come first
+        is_over_byline = len(key) > 3 and any(is_byline(text) and dates.find_day(text) for text in below)
+        is_field = is_long and title.text != line.text and words.squeezed(line.text).startswith(("标题", "名称"))
+        is_formal = "关于" in key and bool(words.DOCUMENT.match(key[-2:])) and not line.links
+        score += 30 * is_over_byline + 30 * is_field + 20 * is_formal
+        score += 10 * bool(words.DOCUMENT.search(key)) if is_long else -10
     if line.is_link or (line.links and title.text == line.text):  # most likely a row of some list, or a breadcrumb
         score *= (0.3 if line.box.names.startswith("h") or score > 100 else 0.25) * (key in stated or key in window)
     return score * (0.6 if any(box.is_aside for box in near) else 1)
@@ -158,12 +151,14 @@ def is_byline(text: str) -> bool:
     """Whether a line over the text only says when and by whom it was put up, or is a field of its record."""
     if len(text) > _LONGEST_BYLINE or "。" in text:
         return False
-    if words.is_site_line(text) or words.FIELD.match(words.squeezed(text)):
+    if words.is_site_line(text) or words.is_field(text):
         return True
     day = dates.DAY.search(text)
     if not day or "，" in text or words.is_operative(text) or words.DOCUMENT.search(text):
         return False
-    return len(words.unknown_part(text)) <= (0 if "年" in day[0] and ":" not in text else 12)
+    return len(words.unknown_part(text)) <= (
+        0 if "年" in day[0] and ":" not in text and " " not in text[day.end() :] else 12
+    )
 
 
 def find_published(byline: str, lines: Sequence[Line], head: Head, url: str) -> date | None:

@@ -257,7 +257,11 @@ class _Reader:
         text = " ".join("".join(self.pieces).split())
         unlinked = " ".join(" ".join(piece for at, piece in enumerate(self.pieces) if at not in anchors).split())
         is_called_file = text.startswith("附件")
-        is_listed = self.under_files and "。" not in unlinked and not words.is_site_line(text)
+        is_listed = (
+            self.under_files
+            and "。" not in unlinked
+            and not (words.is_site_line(text) or words.COMMENTARY.search(text))
+        )
         files, links, beside = [], 0, unlinked[:300]
         for anchor in anchors.values():
             address = anchor.attrs.sget("href")

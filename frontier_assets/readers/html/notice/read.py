@@ -14,17 +14,7 @@ from frontier_assets.readers.html.notice import headline
 from frontier_assets.readers.html.notice.body import Body, pairs
 from frontier_assets.readers.html.notice.lines import Box, Frame, Line, outline
 from frontier_assets.readers.html.paging import next_part
-from frontier_assets.readers.html.records import (
-    Attachment,
-    Hints,
-    Notice,
-    Part,
-    Picture,
-    Role,
-    Selectors,
-    Skip,
-    Unread,
-)
+from frontier_assets.readers.html.records import Attachment, Hints, Notice, Part, Picture, Role, Selectors, Skip, Unread
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.plain import one_line, printable, shorten
 
@@ -109,6 +99,8 @@ def _parts(body: Body, files: dict[int, list[Attachment]], others: list[Attachme
                 parts += [Part(one, role, place) for one in lines[at].embedded if isinstance(one, Picture)]
                 parts += [Part(file, Role.EDGE if role is Role.SITE else role, place) for file in files.get(at, ())]
     parts += [Part(file, Role.EDGE) for file in others]
+    if not others and not any(lines[at].embedded for at in roles):
+        return tuple(parts)
     distinct: dict[str | int, Part] = {}
     for at, part in enumerate(parts):
         distinct.setdefault(part.block.url if isinstance(part.block, _LINKED) else at, part)
