@@ -389,6 +389,7 @@ def test_a_title_that_only_its_byline_points_out():
     "fields",
     [
         "<div>征集时间：2026-03-02 至 2026-04-01</div>",
+        "<p>日期：2026-03-02 阅读：310次 截止日期：2026-04-01</p>",
         "<div>发布日期：2026-03-02 来源：法规处 截止日期：2026年4月1日</div>",
         "<table><tr><td>索引号</td><td>1</td></tr><tr><td>发布日期</td><td>2026-03-02</td><td>截止日期</td>"
         "<td>2026-04-01</td></tr></table>",

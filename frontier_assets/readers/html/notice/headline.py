@@ -151,7 +151,7 @@ def is_byline(text: str) -> bool:
     """Whether a line over the text only says when and by whom it was put up, or is a field of its record."""
     if len(text) > _LONGEST_BYLINE or "。" in text:
         return False
-    if words.is_site_line(text) or words.is_field(text):
+    if words.is_field(text) or words.is_site_line(text) or words.is_site_line(dates.CLOSING_DAY.sub(" ", text)):
         return True
     day = dates.DAY.search(text)
     if not day or "，" in text or words.is_operative(text) or words.DOCUMENT.search(text):
