@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import click
 
 from frontier_assets.cli.options import with_settings
+from frontier_assets.delivery.files import full_copy
 from frontier_assets.digest.stage import next_digest
 from frontier_assets.settings import Settings
 from frontier_assets.store.connect import NoStoreError, empty_store
@@ -23,6 +24,6 @@ def preview(settings: Settings) -> None:
             message = next_digest(Run(settings, db, datetime.now(UTC)))
     path = settings.data_dir / "preview.html"
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(message.html, encoding="utf-8")
+    path.write_text(full_copy(message), encoding="utf-8")
     click.echo(f"Subject: {message.subject}\n\n{message.text}")
     click.echo(f"The HTML version is at {path}", err=True)

@@ -26,9 +26,9 @@ def reclassify(settings: Settings, dry_run: bool) -> None:
         for item, placement in change.examples[move]:
             words = ", ".join((placement.evidence or item.placement.evidence)[:3])
             click.echo(f"  #{item.id} {shorten(item.title, 70)}" + (f"  [{shorten(words, 50)}]" if words else ""))
-    if change.digest_lines:
-        click.secho("\nDigest lines by day of arrival: as placed now → under these rules", bold=True)
-        for day, (before, after) in change.digest_lines.items():
-            click.echo(f"  {day:%a} {day}  {before:>4} → {after}")
+    if change.digests:
+        click.secho("\nLines in each digest: as mailed → under these rules", bold=True)
+        for day, mailed, now in change.digests:
+            click.echo(f"  {day:%a} {day}  {'?' if mailed is None else mailed:>4} → {now}")
     if dry_run:
         click.echo("\nNothing was changed.")

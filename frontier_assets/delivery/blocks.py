@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import IntEnum, auto
 from typing import Any, NamedTuple, Self
 
 from frontier_assets.model import BEIJING, Item
@@ -14,6 +15,15 @@ class Due(NamedTuple):
 
     refs: Refs
     items: Sequence[Item]  # without repeated links, and without those that an earlier block lists
+    repeats: Sequence[Item] = ()  # those left out because another source brought their link
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    """Words quoted from a notice."""
+
+    where: str  # the attachment and the article's number, as far as there are any
+    text: str
 
 
 class Layout(NamedTuple):
@@ -28,6 +38,24 @@ BRIEF = Layout("brief")  # one line for each ItemLine
 WARNING = Layout("warning")  # rows are sentences
 
 
+class Priority(IntEnum):
+    """What may lead a subject line, the most important first."""
+
+    KEYWORD_CHANGE = auto()
+    FINAL_RULE = auto()
+    LAST_DAYS = auto()
+    KEYWORD_IN_TITLE = auto()
+    OTHER_CHANGE = auto()
+    LAB_NEWS = auto()
+    OTHER_REGULATION = auto()
+    OTHER = auto()
+
+
+class Headline(NamedTuple):
+    priority: Priority
+    text: str
+
+
 @dataclass(frozen=True, slots=True)
 class Block:
     """One list in a section. If the mail is too large, the last rows are counted and left to the attachment."""
@@ -36,8 +64,11 @@ class Block:
     rows: Sequence[Any]
     heading: str = ""
     footnote: str = ""
-    is_news: bool = True  # the subject line counts the rows, and the inbox may preview their `title`
+    is_news: bool = True  # the subject line counts the rows
     options: Mapping[str, object] = field(default_factory=dict)  # further arguments of the macro
+    noun: str = ""  # what the first screen counts the rows as
+    headline: Headline | None = None  # the most important row, in a few words
+    folded: str = ""  # a sentence that the mail has in place of the rows, which are then only in the full copy
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -52,6 +83,8 @@ class ItemLine:
     glossary_label: str | None = None
     translation: str = ""  # by the language model
     text: str = ""
+    gist: str | None = None  # what the HTML mail shows in place of a long `text`
+    clauses: Sequence[Clause] = ()
     command: str = ""
 
     @classmethod
@@ -62,7 +95,8 @@ class ItemLine:
         )
 
     @classmethod
-    def of_notice(cls, item: Item, glossary_label: str | None) -> Self:
+    def of_notice(cls, item: Item, glossary_label: str | None, clauses: Sequence[Clause] = ()) -> Self:
         day = item.published_at.astimezone(BEIJING).date().isoformat() if item.published_at else ""
         byline = " · ".join(filter(None, (item.source, day, ", ".join(item.placement.words[:4]))))
-        return replace(cls.of(item, byline, tag="Updated" if item.version > 1 else ""), glossary_label=glossary_label)
+        line = cls.of(item, byline, tag="Updated" if item.version > 1 else "")
+        return replace(line, glossary_label=glossary_label, clauses=clauses)

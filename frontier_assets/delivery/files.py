@@ -44,9 +44,12 @@ def digest_path(settings: Settings, day: date) -> Path:
 
 
 def keep_digest(settings: Settings, day: date, message: Message) -> None:
-    path = digest_path(settings, day)
-    for name, html in {**message.attachments, path.name: message.html}.items():
-        _write(path.with_name(name), html.encode(errors="replace"))
+    _write(digest_path(settings, day), full_copy(message).encode(errors="replace"))
+
+
+def full_copy(digest: Message) -> str:
+    """A digest that leaves anything out has it all in its one attachment."""
+    return next(iter(digest.attachments.values()), digest.html)
 
 
 def _write(path: Path, data: bytes) -> None:

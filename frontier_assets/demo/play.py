@@ -49,6 +49,8 @@ def history(folder: Path) -> list[str]:
 
 def _read(eml: Path, page: Path) -> Mail:
     message = email.message_from_bytes(eml.read_bytes(), policy=email.policy.default)
-    bodies = {part.get_content_subtype(): part.get_content() for part in message.walk() if not part.is_multipart()}
-    page.write_text(bodies["html"], encoding="utf-8")
+    parts = (part for part in message.walk() if not part.is_multipart() and not part.get_filename())
+    bodies = {part.get_content_subtype(): part.get_content() for part in parts}
+    if not page.exists():
+        page.write_text(bodies["html"], encoding="utf-8")
     return Mail(message["Subject"], bodies["plain"].replace("\r\n", "\n"), page)

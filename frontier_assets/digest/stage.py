@@ -6,6 +6,7 @@ from datetime import datetime
 from frontier_assets.delivery import outbox
 from frontier_assets.delivery.blocks import Block, Due, ItemLine
 from frontier_assets.delivery.stage import retire_stale_digests
+from frontier_assets.digest.capture_hint import capture_hints
 from frontier_assets.digest.compose import Section, compose_digest
 from frontier_assets.digest.heartbeat import read_heartbeat
 from frontier_assets.digest.items import discourse, notices, research, rivals
@@ -13,6 +14,7 @@ from frontier_assets.digest.repeats import without_repeats
 from frontier_assets.digest.suggestions import suggestions
 from frontier_assets.docket.digest import docket_blocks
 from frontier_assets.filings.digest import new_filings
+from frontier_assets.ingest.classify import line_count
 from frontier_assets.model import Message, Tier
 from frontier_assets.rulebook.digest import final_texts, taking_effect
 from frontier_assets.settings import Settings
@@ -42,9 +44,9 @@ _FREE_DATE = (
 _DAY_STATE = f"""SELECT EXISTS (SELECT 1 FROM digests WHERE day = ?1 AND NOT {_MADE_EARLY}) AS has_digest,
                        (SELECT message_id FROM digests WHERE day = ?1) AS message_id,
                        EXISTS (SELECT 1 FROM outbox WHERE body IS NOT NULL AND kind = 'digest') AS any_unsent"""
-_RECORD = """INSERT INTO digests (day, message_id, last_version_id, last_run_id)
-             VALUES (?, ?, coalesce((SELECT max(id) FROM item_versions), 0),
-                           coalesce((SELECT max(id) FROM source_runs), 0))"""
+_RECORD = """INSERT INTO digests (day, message_id, last_version_id, last_run_id, lines, item_lines)
+             VALUES (?1, ?2, coalesce((SELECT max(id) FROM item_versions), 0),
+                           coalesce((SELECT max(id) FROM source_runs), 0), ?3, ?4)"""
 
 
 def is_due(settings: Settings, now: datetime) -> bool:
@@ -68,30 +70,33 @@ def queue_digest(run: Run, *, early: bool = False) -> tuple[str, Message | None]
         run.db.apply([once(sql, today["message_id"]) for sql in _FREE_DATE])
     integrity.check_daily_part(run.db)
     due = reports.due(run.db)
-    message = _compose(run, due)
-    recorded = once(_RECORD, run.today.isoformat(), message.id)
+    message, lines, item_lines = _compose(run, due)
+    recorded = once(_RECORD, run.today.isoformat(), message.id, lines, item_lines)
     run.db.apply([recorded, *outbox.enqueue(message, run.settings, run.now), reports.mark_told(due, message.id)])
     return "queued", message
 
 
 def next_digest(run: Run) -> Message:
     """The digest as it would be now. Nothing is marked."""
-    return _compose(run, reports.due(run.db))
+    return _compose(run, reports.due(run.db))[0]
 
 
-def _compose(run: Run, refs: reports.Refs) -> Message:
+def _compose(run: Run, refs: reports.Refs) -> tuple[Message, int, int]:
+    """With the message, its `lines` and `item_lines` for the table of digests."""
     # An item with a docket change is told by that change.
     news = [
         item for item in items.by_id(run.db, refs[reports.ReportKind.ITEM]) if item.placement.tier is not Tier.ALERT
     ]
     unlisted, sections = without_repeats(run.db, news), []
+    kept = {item.id for item in unlisted}
+    repeats = [item for item in news if item.id not in kept]
     for section in SECTIONS:
         blocks: list[Block] = []
         for part in section.parts:
-            blocks += part(run, Due(refs, unlisted))
+            blocks += part(run, Due(refs, unlisted, repeats))
             listed = {row.item_id for block in blocks for row in block.rows if isinstance(row, ItemLine)}
             unlisted = [item for item in unlisted if item.id not in listed]
         sections.append(replace(section, blocks=blocks))
-    capture_files = [source.file for source in run.settings.sources.values() if source.kind == "capture"]
     heartbeat = read_heartbeat(run, refs[reports.ReportKind.FILING_PROBLEM])
-    return compose_digest(run.today, sections, heartbeat, list(dict.fromkeys(capture_files)))
+    message = compose_digest(run.today, sections, heartbeat, capture_hints(run.settings))
+    return message, sum(section.count for section in sections), line_count(news, run.settings.arxiv)

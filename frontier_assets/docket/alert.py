@@ -1,7 +1,6 @@
 """The alert: all that one poll found, as one message of bounded size, and how often one may be sent."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
@@ -10,13 +9,15 @@ from frontier_assets.delivery.render import render
 from frontier_assets.docket.calendar import as_icalendar, events_of
 from frontier_assets.docket.detect.changes import Change, Kind
 from frontier_assets.model import Message
-from frontier_assets.text.plain import shorten
+from frontier_assets.readers.rule_names import quoted_names
+from frontier_assets.text.plain import counted, shorten
 
 _HTML, _TEXT = "docket/templates/alert.html.j2", "docket/templates/alert.txt.j2"
 # Encoding adds a third, and Gmail clips HTML at 102 KB.
 _PART_BYTES = 65_000
 _PASSAGES_SHOWN = (5, 2, 1, 0)
 _CLAUSES_TRANSLATED = 16
+_LONGEST_TITLE = 70
 _BUDGET_WEEKS = 4
 BUDGET_WINDOW = timedelta(weeks=_BUDGET_WEEKS)
 
@@ -45,7 +46,7 @@ def compose_alert(
     english: Mapping[str, str],
 ) -> Message:
     """`labels` gloss titles and `english` translates clauses. What does not fit is attached."""
-    changes = sorted(changes, key=lambda change: list(Kind).index(change.finding.kind))
+    changes = by_importance(changes)
     subject = _subject(changes)
     draw = partial(render, subject=subject, today=today, waiting=waiting, labels=labels, english=english)
     parts, cut = [], False
@@ -64,10 +65,28 @@ def compose_alert(
     return Message(id=message_id, kind="alert", subject=subject, html=parts[0], text=parts[1], attachments=attachments)
 
 
+def by_importance(changes: Iterable[Change]) -> list[Change]:
+    """Those with a keyword first; then by kind; then those whose title has one, or whose text has more."""
+
+    def rank(change: Change) -> tuple[bool, int, bool, int]:
+        words = change.finding.keywords
+        in_title = any(word in change.title for word in words)
+        return not words, list(Kind).index(change.finding.kind), not in_title, -len(words)
+
+    return sorted(changes, key=rank)
+
+
+def short_name(title: str) -> str:
+    """The draft's name, because a phone cuts off a subject line before the issuer's name has ended."""
+    names = quoted_names(title)
+    return f"《{shorten(names[0], 50)}》" if names else shorten(title, 50)
+
+
 def clauses_to_translate(changes: Sequence[Change]) -> list[str]:
     """Titles first."""
-    passages = (passage for change in changes for passage in change.finding.passages[: _PASSAGES_SHOWN[0]])
-    return [*(change.title for change in changes), *(passage.text for passage in passages)][:_CLAUSES_TRANSLATED]
+    found = [change.finding for change in changes]
+    quoted = (one.text for it in found for group in (it.passages[: _PASSAGES_SHOWN[0]], it.clauses) for one in group)
+    return [*(change.title for change in changes), *quoted][:_CLAUSES_TRANSLATED]
 
 
 def _ever_shorter(count: int, fewest: int) -> Iterator[tuple[int, int]]:
@@ -78,7 +97,8 @@ def _ever_shorter(count: int, fewest: int) -> Iterator[tuple[int, int]]:
 
 
 def _subject(changes: Sequence[Change]) -> str:
-    if len(changes) == 1:
-        return f"⚡ {changes[0].finding.kind.heading}: {shorten(changes[0].title, 70)}"
-    kinds = Counter(change.finding.kind for change in changes)
-    return f"⚡ {len(changes)} docket changes: " + ", ".join(f"{count} {kind}" for kind, count in kinds.items())
+    first, *others = changes
+    if not others and len(first.title) <= _LONGEST_TITLE:
+        return f"⚡ {first.finding.kind.heading}: {shorten(first.title, _LONGEST_TITLE)}"
+    more = f", and {counted(len(others), 'more change')}" if others else ""
+    return f"⚡ {first.finding.kind.heading}: {short_name(first.title)}{more}"

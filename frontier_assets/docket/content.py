@@ -133,6 +133,12 @@ class Content:
         return sha256(" ".join(self.digests))
 
 
+def named_parts(text: str) -> list[tuple[str, str]]:
+    """The body, which has no name, and then each attachment of a `Content.text`."""
+    body, *files = text.split(_FILE_HEADING)
+    return [("", body), *(file.partition("\n")[::2] for file in files)]
+
+
 def asks_for_comments(title: str) -> bool:
     return bool(_CONSULTATION.search(canonical(title))) and not reports_on_comments(title)
 

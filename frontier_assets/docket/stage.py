@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from frontier_assets.delivery import outbox
-from frontier_assets.docket.alert import BUDGET_WINDOW, Budget, clauses_to_translate, compose_alert
+from frontier_assets.docket.alert import BUDGET_WINDOW, Budget, by_importance, clauses_to_translate, compose_alert
+from frontier_assets.docket.clauses import key_clauses
 from frontier_assets.docket.crawl import sql as crawl_sql
 from frontier_assets.docket.detect import sql as docket_sql
-from frontier_assets.docket.detect.changes import Change, Consultation
+from frontier_assets.docket.detect.changes import Change, Consultation, Finding, Kind
 from frontier_assets.docket.tracking import StoredNotice
 from frontier_assets.enrich.stage import english_label, translate_clauses
 from frontier_assets.model import BEIJING
@@ -75,11 +76,11 @@ def _record_and_alert(run: Run, found: list[tuple[Change, list[str]]], notes_on:
     for change_id, (change, texts) in enumerate(found, history.last_id + 1):
         if is_due := told.setdefault(change.fingerprint, change.source) == change.source:
             due.append(change_id)
-        alerts = is_due and (not allowance.spent or any(map(keywords.find, texts)))
-        finding = replace(change.finding, notes=tuple(notes.get(change.version_id, ())))
+        finding = replace(_with_reasons(change, texts, keywords), notes=tuple(notes.get(change.version_id, ())))
+        alerts = is_due and (not allowance.spent or bool(finding.keywords))
         changes.append(replace(change, id=change_id, finding=finding, message_id=message_id if alerts else None))
     statements = [*docket_sql.record(changes), reports.queue(reports.ReportKind.CHANGE, due)]
-    if urgent := [change for change in changes if change.message_id]:
+    if urgent := by_importance([change for change in changes if change.message_id]):
         message = compose_alert(
             message_id,
             urgent,
@@ -90,6 +91,15 @@ def _record_and_alert(run: Run, found: list[tuple[Change, list[str]]], notes_on:
         )
         statements += outbox.enqueue(message, run.settings, run.now)
     return statements
+
+
+def _with_reasons(change: Change, texts: list[str], keywords: Keywords) -> Finding:
+    """`texts` are the title and text after the change, and then before it."""
+    finding = replace(change.finding, keywords=keywords.find("\n\n".join(texts)))
+    shown = (change.title, *(passage.text for passage in finding.passages))
+    if finding.kind is Kind.NEW or (finding.keywords and not any(map(keywords.find, shown))):
+        return replace(finding, clauses=key_clauses(texts[1], keywords))
+    return finding
 
 
 def _today(run: Run) -> date:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from frontier_assets.delivery.blocks import FULL, Block, Due, ItemLine
+from frontier_assets.delivery.blocks import FULL, Block, Due, Headline, ItemLine, Priority
 from frontier_assets.enrich.stage import english_label
 from frontier_assets.filings import sql
 from frontier_assets.store import items
@@ -29,4 +29,5 @@ def new_filings(run: Run, due: Due) -> Iterator[Block]:
         )
         for notice in notices
     ]
-    yield Block(FULL, lines)
+    headline = Headline(Priority.KEYWORD_IN_TITLE, lines[0].text.partition("\n")[0]) if lines else None
+    yield Block(FULL, lines, noun="filing list", headline=headline)

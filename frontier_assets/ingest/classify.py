@@ -1,14 +1,16 @@
 """The classified stage: places new versions and queues them for the digest, or applies today's rules to history."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 from frontier_assets.model import Item, ItemKind, Placement, Tier
 from frontier_assets.settings.research import Arxiv
 from frontier_assets.store import items, set_aside
-from frontier_assets.store.database import AMONG, Statement, as_json, once
+from frontier_assets.store.database import AMONG, Statement, as_json, once, stamp
 from frontier_assets.store.run import Run
 from frontier_assets.tiers.place import Classifier
 from frontier_assets.tiers.releases import group_releases
@@ -18,7 +20,18 @@ Placements = list[tuple[Item, Placement]]
 RECENT_DAYS = 14
 _EXAMPLES_A_MOVE = 5
 
+_RECENT_DIGESTS = """
+    SELECT * FROM (SELECT day, lines, item_lines, created_at, lag(created_at, 1, '') OVER (ORDER BY created_at) AS previous
+                   FROM digests JOIN outbox USING (message_id) WHERE channel = 'email' AND NOT carried_over)
+    WHERE created_at >= ? ORDER BY created_at"""
+
 Move = tuple[str, str]
+
+
+class DigestLength(NamedTuple):
+    day: date
+    mailed: int | None  # lines; None if that was not recorded
+    now: int  # under today's rules
 
 
 def classify(run: Run) -> Counter[Tier]:
@@ -86,28 +99,27 @@ class RuleChange:
     items: int = 0
     moves: Counter[Move] = field(default_factory=Counter)
     examples: dict[Move, list[tuple[Item, Placement]]] = field(default_factory=dict)  # the newest of each move
-    digest_lines: dict[date, tuple[int, int]] = field(default_factory=dict)  # before and after, by day first seen
+    digests: list[DigestLength] = field(default_factory=list)
 
 
 def apply_rules(run: Run, *, dry_run: bool) -> RuleChange:
     change = RuleChange()
-    recent_from = run.now - timedelta(days=RECENT_DAYS)
-    before: defaultdict[date, list[Item]] = defaultdict(list)
-    after: defaultdict[date, list[Item]] = defaultdict(list)
+    digests = run.db.rows(_RECENT_DIGESTS, stamp(run.now - timedelta(days=RECENT_DAYS))) if dry_run else []
+    ends = [row["created_at"] for row in digests]
+    start = digests[0]["previous"] if digests else ""
+    news: defaultdict[int, list[Item]] = defaultdict(list)  # by the digest that followed their arrival
     for page in _placed(run, items.read(run.db)) if dry_run else reclassify(run):
         change.items += len(page)
         for item, placement in page:
             if placement != item.placement and (move := (_label(item.placement), _label(placement)))[0] != move[1]:
                 change.moves[move] += 1
                 change.examples[move] = [(item, placement), *change.examples.get(move, [])][:_EXAMPLES_A_MOVE]
-            if dry_run and item.was_news and item.first_seen >= recent_from:
-                day = item.first_seen.astimezone(run.settings.timezone).date()
-                before[day].append(replace(item, content=""))
-                after[day].append(replace(item, content="", placement=placement))
-    arxiv = run.settings.arxiv
-    change.digest_lines = {
-        day: (_line_count(before[day], arxiv), _line_count(after[day], arxiv)) for day in sorted(before)
-    }
+            if digests and item.was_news and (seen := stamp(item.first_seen)) > start:
+                news[bisect_left(ends, seen)].append(replace(item, content="", placement=placement))
+    for position, row in enumerate(digests):
+        other_lines = (row["lines"] or 0) - (row["item_lines"] or 0)  # such as docket changes, which no rule moves
+        now = max(other_lines + line_count(news[position], run.settings.arxiv), 0)
+        change.digests.append(DigestLength(date.fromisoformat(row["day"]), row["lines"], now))
     return change
 
 
@@ -115,8 +127,9 @@ def _label(placement: Placement) -> str:
     return "archive" if placement.tier is Tier.ARCHIVE else f"{placement.tier}: {placement.category} ({placement.rule})"
 
 
-def _line_count(day: list[Item], arxiv: Arxiv) -> int:
-    mailed = [item for item in day if item.placement.tier is not Tier.ARCHIVE]
+def line_count(news: Iterable[Item], arxiv: Arxiv) -> int:
+    """How many lines of a digest these items come to."""
+    mailed = [item for item in news if item.placement.tier is Tier.DIGEST]
     papers = select_papers(mailed, arxiv)
     releases = group_releases(item for item in mailed if item.kind is ItemKind.RELEASE)
     others = sum(item.kind not in {ItemKind.PAPER, ItemKind.RELEASE} for item in mailed)

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 
-from frontier_assets.delivery.blocks import FULL, Block, Due, ItemLine
+from frontier_assets.delivery.blocks import FULL, Block, Due, Headline, ItemLine, Priority
+from frontier_assets.docket.alert import short_name
+from frontier_assets.docket.clauses import key_clauses
 from frontier_assets.enrich.stage import english_label
 from frontier_assets.model import BEIJING
 from frontier_assets.rulebook.calendar import Start, starts
@@ -13,21 +15,25 @@ from frontier_assets.store import reports
 from frontier_assets.store.reports import ReportKind
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import counted, one_line
+from frontier_assets.tiers.keywords import Keywords
 
 NOTICE_PERIOD = timedelta(days=14)
 
 
 def final_texts(run: Run, due: Due) -> Iterator[Block]:
+    keywords = Keywords(run.settings.keywords)
     lines = [
         replace(
             ItemLine.of_notice(rule.final, english_label(run.settings, rule.final.title)),
             tag=f"Final text of draft #{rule.draft.id}",
             text=one_line(rule.summary),
+            clauses=key_clauses(rule.final.content, keywords),
             command=f"frontier diff {rule.draft.id} {rule.final.id}" if rule.compared else "",
         )
         for rule in final_rules(run, due.refs[ReportKind.FINAL_RULE])
     ]
-    yield Block(FULL, lines)
+    headline = Headline(Priority.FINAL_RULE, f"Final text: {short_name(lines[0].title)}") if lines else None
+    yield Block(FULL, lines, noun="final rule", headline=headline)
 
 
 def queue_starts(run: Run) -> None:
@@ -54,7 +60,8 @@ def taking_effect(run: Run, due: Due) -> Iterator[Block]:
                 command=f"frontier rules {start.rule_id}",
             )
             lines.append(line)
-    yield Block(FULL, lines)
+    headline = Headline(Priority.OTHER_REGULATION, f"{lines[0].tag}: {short_name(lines[0].title)}") if lines else None
+    yield Block(FULL, lines, noun="effective date", headline=headline)
 
 
 def _ref(start: Start) -> str:

@@ -33,3 +33,4 @@ class CaptureSource(BaseSource):
     kind: Literal["capture"]
     category: CategoryName = Category.DISCOURSE
     file: ConfigPath = Field(default=Path("capture.md"), validate_default=True)
+    edit_url: Url | None = None

@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from enum import StrEnum, auto
 
+from frontier_assets.delivery.blocks import Clause
 from frontier_assets.readers.diff.comparison import Span
 
 _GONE = "gone"
+_REMINDER_DAYS = (7, 1)
 
 
 class Kind(StrEnum):
@@ -56,6 +58,8 @@ class Finding:
     passages: tuple[Passage, ...] = ()
     passage_count: int = 0  # before they were cut down to a few
     notes: tuple[str, ...] = ()  # what it means, such as a batch of filings in a few lines
+    keywords: tuple[str, ...] = ()  # those that the notice holds or held
+    clauses: tuple[Clause, ...] = ()  # where it holds them, unless the change itself shows that
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -98,6 +102,14 @@ class Consultation:
     deadline: date
     days_left: int
     title_en: str | None = None
+    has_keyword: bool = False
+    days_left_before: int | None = None  # at the last digest that arrived; None if it has been seen since
+
+    @property
+    def needs_reminder(self) -> bool:
+        """When new, and at the first digest that comes with a week or with a day left."""
+        before = self.days_left_before
+        return self.has_keyword and (before is None or any(self.days_left <= days < before for days in _REMINDER_DAYS))
 
 
 @dataclass(frozen=True, slots=True)

@@ -166,18 +166,19 @@ def _doubt_id(item_id: int, doubt: Doubt) -> str:
 def open_consultations(db: Database, sources: Iterable[str], today: date) -> list[Consultation]:
     """Soonest first, and one for each link."""
     rows = db.rows(
-        f"""SELECT min(item_id) AS item_id, source, title, title_en, url, deadline
+        f"""WITH last AS (SELECT created_at FROM outbox WHERE channel = 'email' AND message_id = (
+                             SELECT message_id FROM digests WHERE NOT carried_over ORDER BY last_run_id DESC LIMIT 1))
+           SELECT min(item_id) AS item_id, source, title, title_en, url, deadline, words != '[]' AS has_keyword,
+                  (SELECT CAST(julianday(deadline) - julianday(date(created_at, '+8 hours')) AS INTEGER)
+                   FROM last WHERE created_at >= first_seen) AS days_left_before
            FROM docket JOIN items ON items.id = item_id
            WHERE deadline >= ? AND NOT withdrawn AND source {AMONG}
            GROUP BY deadline, link_key ORDER BY deadline, 1""",
         today.isoformat(),
         as_json(sources),
     )
-    deadlines = [date.fromisoformat(row.pop("deadline")) for row in rows]
-    return [
-        Consultation(**row, deadline=day, days_left=(day - today).days)
-        for row, day in zip(rows, deadlines, strict=True)
-    ]
+    counted = [row | {"days_left": (date.fromisoformat(row["deadline"]) - today).days} for row in rows]
+    return convert(counted, list[Consultation], strict=False)
 
 
 def _accepted(row: Row) -> AcceptedVersion | None:

@@ -1,0 +1,81 @@
+"""Why a notice matters: the clauses of its body and attachments that hold a keyword, the most telling first."""
+
+import re
+from collections.abc import Iterator
+
+from frontier_assets.delivery.blocks import Clause
+from frontier_assets.docket.content import named_parts
+from frontier_assets.readers.diff.articles import Article, split_articles
+from frontier_assets.readers.rule_names import QUOTED
+from frontier_assets.text.plain import one_line, shorten
+from frontier_assets.tiers.keywords import Keywords
+
+MOST_CLAUSES = 3
+_LONGEST_PART = 300_000  # characters read of the body, and of each file
+_SENTENCE_END = re.compile(r"(?<=[。！？])(?![”’）])|(?<=[a-z]{2}[.!?])\s+(?=[A-Z])")
+_PHRASE_END = re.compile(r"(?<=[，；：、])|(?<=[,;:] )")
+_LIST_ITEM = re.compile(r"[（(][一二三四五六七八九十\d]{1,3}[）)]|[a-z\d][）)]")
+_WEIGHTS = {
+    re.compile(r"应当|必须|不得|禁止|严禁|(?<![适相响对供反效])应(?![用急对])|\b(?:shall|must)\b"): 3,  # a duty
+    re.compile(r"罚款|责令|吊销|处罚"): 1,  # a penalty
+    re.compile(r"适用本|所称"): 2,  # whom it binds
+    re.compile(r"^为了?.*(?:制定|起草|编制)|起草单位|联系(?:人|电话)|邮[箱件]|通[信讯]地址"): -4,  # a formality
+}
+
+
+def key_clauses(text: str, keywords: Keywords, length: int = 110) -> tuple[Clause, ...]:
+    """At most one from each article. A quotation keeps the notice's own words, and … marks each cut."""
+    found: dict[str, tuple[float, str]] = {}  # by quotation, as a draft is often both in the page and attached
+    for file_name, part in named_parts(text):
+        for article in split_articles(part[:_LONGEST_PART]) if keywords.find(part) else ():
+            if best := max(_quotations(article, keywords, length), key=lambda one: one[0], default=None):
+                label = None if article.is_row else article.label
+                found.setdefault(best[1], (best[0], " · ".join(filter(None, (shorten(file_name, 30), label)))))
+    ranked = sorted(found.items(), key=lambda one: -one[1][0])
+    # A heading or a formality is quoted only for want of anything better.
+    telling = [one for one in ranked if one[1][0] > 0] or ranked[:1]
+    return tuple(Clause(where, quotation) for quotation, (_, where) in telling[:MOST_CLAUSES])
+
+
+def _quotations(article: Article, keywords: Keywords, length: int) -> Iterator[tuple[float, str]]:
+    """Each sentence with a keyword, and its score. A list's items and the words that open it go together."""
+    opening = ""
+    lines = article.text.splitlines() if keywords.find(article.text) else []
+    for number, line in enumerate(lines, 1):
+        sentences = [sentence for sentence in map(one_line, _SENTENCE_END.split(line)) if sentence]
+        is_item = bool(_LIST_ITEM.match(line))
+        for sentence in filter(keywords.find, sentences):
+            lead = _opening(opening, length // 2) if is_item else ""
+            own_words = keywords.find(QUOTED.sub("", sentence))  # not those in the name of a document
+            score = sum(weight for pattern, weight in _WEIGHTS.items() if pattern.search(lead + sentence))
+            score += min(len(own_words), 3) if own_words else -6
+            score += 1 if article.label and not article.is_row else 0
+            score -= 0 if is_item or article.is_row or sentence[-1] in "。；：！？”.;:" else 5
+            listed = one_line("".join(lines[number : number + length // 5])) if sentence.endswith("：") else ""
+            yield score, lead + _around_keyword(sentence + listed, keywords, length - len(lead))
+        if sentences and not is_item:
+            opening = sentences[-1] if sentences[-1].endswith(("：", ":")) else ""
+
+
+def _opening(sentence: str, length: int) -> str:
+    return sentence and (sentence if len(sentence) <= length else "…" + sentence[-length:]) + "…"
+
+
+def _around_keyword(sentence: str, keywords: Keywords, length: int) -> str:
+    """Whole phrases, outwards from the first that has a keyword."""
+    length *= 3 if sentence.isascii() else 1
+    phrases = [phrase for phrase in _PHRASE_END.split(sentence) if phrase]
+    start = next((index for index, phrase in enumerate(phrases) if keywords.find(phrase)), 0)
+    end = start + 1
+    while True:
+        if start and len("".join(phrases[start - 1 : end])) <= length:
+            start -= 1
+        elif end < len(phrases) and len("".join(phrases[start : end + 1])) <= length:
+            end += 1
+        else:
+            break
+    kept = "".join(phrases[start:end])
+    if len(kept) > 2 * length:  # text without punctuation
+        at = max(kept.find(next(iter(keywords.find(kept)), "")) - length // 2, 0)
+        return f"…{kept[at : at + length]}…"
+    return ("…" if start else "") + kept + ("…" if end < len(phrases) else "")
