@@ -1,4 +1,4 @@
-"""The fortnight in review: a Markdown skeleton of what has happened and has not been written about."""
+"""The fortnight in review: the stories that have not been written about, in Markdown, with what it takes to write them."""
 
 import re
 from collections.abc import Iterable
@@ -8,11 +8,14 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
+from frontier_assets.archive.coverage import Press
 from frontier_assets.archive.filters import cited_day, start_of
-from frontier_assets.archive.use import used_items
+from frontier_assets.archive.stories import Regulation, lab_stories, rule_stories
+from frontier_assets.archive.use import Use, uses_of
 from frontier_assets.delivery.render import render
-from frontier_assets.docket.detect.changes import Change
+from frontier_assets.docket.detect.changes import Change, Kind
 from frontier_assets.docket.stage import docket_section
+from frontier_assets.enrich.glossary import vocabulary
 from frontier_assets.enrich.stage import english_label
 from frontier_assets.model import Category, InputError, Item, ItemKind, sha256
 from frontier_assets.rulebook.changes import final_rules
@@ -55,34 +58,52 @@ def compose_review(run: Run, days: int = FORTNIGHT, until: date | None = None) -
     """Covers `until`, by default today, and the `days` before it, so that fortnightly reviews leave no gap."""
     last = until or run.today
     first = last - timedelta(days=days)
-    item_ids, change_ids, final_ids = _ids_in_period(
+    item_ids, change_ids, final_ids, revised_ids = _ids_in_period(
         run.db, start_of(run, first), start_of(run, last + timedelta(days=1))
     )
     docket, finals = docket_section(run, change_ids), final_rules(run, final_ids)
-    on_docket = {*(change.item_id for change in docket.changes), *(one.item_id for one in docket.open)}
-    on_docket |= {rule.final.id for rule in finals}
-    used = used_items(run.db, {*item_ids, *on_docket})
+    uses = uses_of(run.db, {*item_ids, *revised_ids, *(one.item_id for one in (*docket.changes, *docket.open))})
+    changes = [one for one in _once_each(docket.changes) if _is_since(one, uses.get(one.item_id))]
+    changed = {change.item_id for change in changes}
+    found = items.by_id(run.db, {*item_ids, *changed, *revised_ids})
+    changed |= {item.id for item in found if item.id in revised_ids and item.is_update}
+    fresh = sorted(
+        (item for item in found if item.id in changed or item.id not in uses), key=lambda one: one.id not in changed
+    )
+    fresh = _one_for_each_link(item for item in fresh if item.kind is not ItemKind.RELEASE)
 
-    found = items.by_id(run.db, set(item_ids) - on_docket)
-    releases = group_releases(item for item in found if item.kind is ItemKind.RELEASE)
-    unused = _one_for_each_link(item for item in found if item.id not in used and item.kind is not ItemKind.RELEASE)
-    papers = select_papers(unused, run.settings.arxiv.model_copy(update={"top": 0}))
-    posts = [item for item in unused if item.kind is not ItemKind.PAPER]
     keywords = Keywords(run.settings.keywords)
+    posts = [item for item in fresh if item.kind is not ItemKind.PAPER and item.id not in changed]
+    listed = {category: _shortlist(posts, category, keywords) for category in Category}
+    notices = [*(item for item in fresh if item.id in changed), *listed[Category.REGULATION][0]]
+    rules = rule_stories(run, Regulation(notices, changes, finals, docket.open, uses))
+    papers = select_papers(fresh, run.settings.arxiv.model_copy(update={"top": 0}))
+    releases = group_releases(item for item in found if item.kind is ItemKind.RELEASE)
+    releases = [group for group in releases if uses.keys().isdisjoint(item.id for item in group.items)]
+    labs = lab_stories(run, papers.own, releases, listed[Category.RESEARCH][0])
+
+    subjects = [*(story.subject for story in rules), *(story.subject for lab in labs.values() for story in lab)]
+
+    def press(category: Category) -> Press:
+        written = (item for item in found if item.placement.category is category)
+        return Press(written, subjects, vocabulary(run.settings.glossary))
+
     return render(
         "archive/templates/review.md.j2",
         first=first,
         last=last,
         heading="The fortnight in review" if days == FORTNIGHT else f"{days} days in review",
-        used=len(used),
-        changes=_by_item(change for change in docket.changes if change.item_id not in used),
-        changes_to_used=len({change.fingerprint for change in docket.changes if change.item_id in used}),
-        deadlines=[one for one in docket.open if one.item_id not in used],
-        finals=[rule for rule in finals if rule.final.id not in used],
-        releases=[group for group in releases if used.isdisjoint(item.id for item in group.items)],
+        used=len(uses.keys() & set(item_ids) - changed),
+        updates=[story for story in rules if story.issues],
+        rules=[story for story in rules if not story.issues],
+        deadlines=sorted(docket.open, key=lambda one: not one.has_keyword),
+        uses=uses,
+        labs=labs,
         papers=papers,
         most_papers=MOST_PAPERS,
-        posts={category.value: _shortlist(posts, category, keywords) for category in Category},
+        posts={category.value: shortlist for category, shortlist in listed.items()},
+        rivals=press(Category.RIVALS),
+        news=press(Category.DISCOURSE),
         zone=run.settings.timezone,
         day=partial(cited_day, zone=run.settings.timezone),
         label=partial(english_label, run.settings),
@@ -92,11 +113,14 @@ def compose_review(run: Run, days: int = FORTNIGHT, until: date | None = None) -
 
 
 def _ids_in_period(db: Database, since: datetime, before: datetime) -> list[list[int]]:
-    """Items above the archive tier that were published or first came as news; docket changes; and final rules."""
+    """Items above the archive tier that were published or first came as news; docket changes; final rules; and
+    items that gained a version after they were used.
+    """
     dates = Filters(since=since, before=before)
     published, arguments = dates.where()
     first_seen, _ = dates.where("first_seen")
     detected, _ = dates.where("detected_at")
+    fetched, _ = dates.where("fetched_at")
     rows = db.rows(
         f"""WITH found AS MATERIALIZED (
                 SELECT id, tier FROM items INDEXED BY items_by_source WHERE source IN ({SOURCES}) AND {published}
@@ -104,10 +128,14 @@ def _ids_in_period(db: Database, since: datetime, before: datetime) -> list[list
             SELECT 'items' AS part, id FROM found WHERE tier != 'archive'
             UNION ALL SELECT 'final_rules', id FROM final_rules WHERE final_id IN (SELECT id FROM found)
             UNION ALL SELECT 'changes', docket_changes.id FROM docket_changes CROSS JOIN items ON items.id = item_id
-                      WHERE {detected}""",
+                      WHERE {detected}
+            UNION ALL SELECT 'revised', uses.item_id FROM uses CROSS JOIN items ON items.id = uses.item_id
+                      CROSS JOIN item_versions AS version ON version.id = items.version_id WHERE {fetched}
+                      GROUP BY uses.item_id HAVING max(uses.version_id) < version.id""",
         *arguments,
     )
-    return [[row["id"] for row in rows if row["part"] == part] for part in ("items", "changes", "final_rules")]
+    parts = ("items", "changes", "final_rules", "revised")
+    return [[row["id"] for row in rows if row["part"] == part] for part in parts]
 
 
 def _one_for_each_link(found: Iterable[Item]) -> list[Item]:
@@ -116,13 +144,17 @@ def _one_for_each_link(found: Iterable[Item]) -> list[Item]:
     return [item for item in found if first_source.setdefault(item.link_key or item.id, item.source) == item.source]
 
 
-def _by_item(changes: Iterable[Change]) -> list[list[Change]]:
-    histories: dict[int, list[Change]] = {}
+def _once_each(changes: Iterable[Change]) -> list[Change]:
+    """Without a second source's sighting of one change."""
     first_source: dict[str, str] = {}
-    for change in changes:
-        if first_source.setdefault(change.fingerprint, change.source) == change.source:
-            histories.setdefault(change.item_id, []).append(change)
-    return list(histories.values())
+    return [one for one in changes if first_source.setdefault(one.fingerprint, one.source) == one.source]
+
+
+def _is_since(change: Change, use: Use | None) -> bool:
+    """A withdrawal or a return makes no version, so one of the version that was used may have come since."""
+    if not use or change.version_id > use.version_id:
+        return True
+    return change.version_id == use.version_id and change.finding.kind in {Kind.WITHDRAWN, Kind.REVERTED}
 
 
 def _shortlist(posts: list[Item], category: Category, keywords: Keywords) -> tuple[list[Item], int]:

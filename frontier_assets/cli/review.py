@@ -20,7 +20,7 @@ from frontier_assets.store.run import reading
 )
 @with_settings
 def review(settings: Settings, days: int, until: date | None, output: Path | None) -> None:
-    """Write a Markdown skeleton of the fortnight, with citations and without items already used.
+    """Write the fortnight's stories in Markdown, with clauses and citations, and without what you have used.
 
     It is printed, and saved in the data folder as reviews/<date>.md. Nothing is mailed.
     """

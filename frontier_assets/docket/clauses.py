@@ -15,6 +15,7 @@ _LONGEST_PART = 300_000  # characters read of the body, and of each file
 _SENTENCE_END = re.compile(r"(?<=[。！？])(?![”’）])|(?<=[a-z]{2}[.!?])\s+(?=[A-Z])")
 _PHRASE_END = re.compile(r"(?<=[，；：、])|(?<=[,;:] )")
 _LIST_ITEM = re.compile(r"[（(][一二三四五六七八九十\d]{1,3}[）)]|[a-z\d][）)]")
+_SCOPE = re.compile(r"(?<!不)适用本(?:法|条例|办法|规定|细则)|本(?:文件|标准|办法|规定|指南)适用于")
 _WEIGHTS = {
     re.compile(r"应当|必须|不得|禁止|严禁|(?<![适相响对供反效])应(?![用急对])|\b(?:shall|must)\b"): 3,  # a duty
     re.compile(r"罚款|责令|吊销|处罚"): 1,  # a penalty
@@ -35,6 +36,15 @@ def key_clauses(text: str, keywords: Keywords, length: int = 110) -> tuple[Claus
     # A heading or a formality is quoted only for want of anything better.
     telling = [one for one in ranked if one[1][0] > 0] or ranked[:1]
     return tuple(Clause(where, quotation) for quotation, (_, where) in telling[:MOST_CLAUSES])
+
+
+def scope_clause(text: str, length: int) -> Clause | None:
+    """The sentence in which a rule says whom it binds."""
+    for _, part in named_parts(text):
+        for article in split_articles(part[:_LONGEST_PART]) if _SCOPE.search(part) else ():
+            if article.label and (found := next(filter(_SCOPE.search, _SENTENCE_END.split(article.text)), None)):
+                return Clause(article.label, shorten(found, length))
+    return None
 
 
 def _quotations(article: Article, keywords: Keywords, length: int) -> Iterator[tuple[float, str]]:

@@ -57,14 +57,17 @@ class Vocabulary:
         issuers = _english(self._in("issuers", words))
         # A title names several kinds, as a notice about measures does; the glossary lists the most telling first.
         kind, action = (_english(sorted(self._in(section, words)))[:1] for section in ("kinds", "actions"))
-        topics = _english(self._in("topics", words))
-        narrowest = [one for one in topics if not any(f" {one} " in f" {other} " for other in topics if other != one)]
         parts = (
             ", ".join(issuers[:_MOST_ISSUERS]) + (" and others" if issuers[_MOST_ISSUERS:] else ""),
             ", ".join(kind + action),
-            ", ".join(narrowest[:_MOST_TOPICS]),
+            ", ".join(self.topics(title)[:_MOST_TOPICS]),
         )
         return " · ".join(filter(None, parts)) or None
+
+    def topics(self, title: str) -> list[str]:
+        """Without "AI" beside "generative AI"."""
+        topics = _english(self._in("topics", self._label_words.findall(_fold(title))))
+        return [one for one in topics if not any(f" {one} " in f" {other} " for other in topics if other != one)]
 
     def _in(self, section: str, words: Iterable[str]) -> list[_Entry]:
         return [entry for word in words if (entry := self._words[word].get(section)) and entry.english]

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from frontier_assets.docket.content import named_parts
 from frontier_assets.model import Item
+from frontier_assets.readers.diff.articles import enacting_text
 from frontier_assets.readers.diff.comparison import Difference, compare, summarise
 from frontier_assets.store import items
 from frontier_assets.store.database import AMONG, as_json
@@ -48,6 +50,20 @@ def describe_changes(draft: str, final: str) -> str:
             more = f" and {len(labels) - _LABELS_SHOWN} more" if len(labels) > _LABELS_SHOWN else ""
             sentences.append(f"{change.capitalize()}: {', '.join(labels[:_LABELS_SHOWN])}{more}.")
     return " ".join(sentences)
+
+
+def largest_changes(run: Run, rule: FinalRule, count: int = 3) -> list[Difference]:
+    """Nothing if either notice holds no articles, or those of several rules."""
+    rows = run.db.rows(
+        "SELECT item_id, part FROM rule_events WHERE item_id IN (?, ?) AND kind IN ('draft', 'final') AND part NOT NULL",
+        rule.draft.id,
+        rule.final.id,
+    )
+    parts = {row["item_id"]: row["part"] for row in rows}
+    if len(rows) != 2 or len(parts) != 2:
+        return []
+    draft, final = (enacting_text(named_parts(one.content)[parts[one.id]][1]) for one in (rule.draft, rule.final))
+    return sorted(filter(_size, compare(draft, final)), key=_size, reverse=True)[:count]
 
 
 def _size(difference: Difference) -> int:
