@@ -19,8 +19,8 @@ from frontier_assets.tiers.selection import PaperLine, Selection, select_papers
 
 # A full day must be read in three minutes, so the longer a list is, the less each line says.
 _NOTICES_QUOTED_FULLY = 2  # the others get one clause
-_ALL_ABSTRACTS = 1500  # characters, shared between the labs' papers
-_SHORTEST_ABSTRACT = 170
+_ALL_ABSTRACTS = 1400  # characters, shared between the labs' papers
+_SHORTEST_ABSTRACT, _LONGEST_ABSTRACT = 170, 600
 _POSTS_WITH_SUMMARIES = 6
 
 
@@ -35,7 +35,7 @@ def notices(run: Run, due: Due) -> Iterator[Block]:
 
 def research(run: Run, due: Due) -> Iterator[Block]:
     papers = select_papers(due.items, run.settings.arxiv)
-    length = max(_ALL_ABSTRACTS // max(len(papers.own), 1), _SHORTEST_ABSTRACT)
+    length = min(max(_ALL_ABSTRACTS // max(len(papers.own), 1), _SHORTEST_ABSTRACT), _LONGEST_ABSTRACT)
     own = [_lab_paper(paper, length) for paper in papers.own]
     yield Block(FULL, own, "Papers by the labs", noun="lab paper", headline=_first(own, Priority.LAB_NEWS))
     releases = [

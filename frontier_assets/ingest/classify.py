@@ -21,7 +21,8 @@ RECENT_DAYS = 14
 _EXAMPLES_A_MOVE = 5
 
 _RECENT_DIGESTS = """
-    SELECT * FROM (SELECT day, lines, item_lines, created_at, lag(created_at, 1, '') OVER (ORDER BY created_at) AS previous
+    SELECT * FROM (SELECT day, lines, item_lines, created_at,
+                          lag(created_at, 1, '') OVER (ORDER BY created_at) AS previous
                    FROM digests JOIN outbox USING (message_id) WHERE channel = 'email' AND NOT carried_over)
     WHERE created_at >= ? ORDER BY created_at"""
 

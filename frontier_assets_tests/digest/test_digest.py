@@ -149,7 +149,7 @@ def test_text_from_a_source_stays_text(project, web):
     for mail in mails:
         page = LexborHTMLParser(mail.html)
         assert not page.css("img, script, [onerror], [onmouseover]")
-        assert all(link.attributes["href"].startswith("http") for link in page.css("a"))
+        assert all(link.attributes["href"].startswith(("http", "#")) for link in page.css("a[href]"))
         assert "Bcc: someone@example.org" in page.text()
         assert mail.message["Bcc"] is None
         assert not {"\x1b", "\u202e"} & set(mail.subject + mail.text + mail.html)

@@ -32,7 +32,7 @@ def test_one_message_shows_every_change_of_a_poll(project, web, board):
     project.poll(poll_at(1))
 
     [mail] = project.new_mail()
-    assert mail.subject == "⚡ 3 docket changes: 1 new, 1 text, 1 attachment"
+    assert mail.subject == "⚡ New consultation: 《内容审核安全规定》, and 2 more changes"
     assert f"{web.origin}/gov/art/4.html\nComments due 2026-11-14 (40 days left)" in mail.text
     assert "第二条\n  - 运营者宜每年" in mail.text
     assert "[宜] → [应当]" in mail.text

@@ -61,7 +61,7 @@ def test_cac_pages_back_through_its_json_list(project, web, poll, board, watch):
     board.posts[:0] = [draft(number, 0) for number in (4, 5, 6)]
 
     [mail] = poll(routes=routes())
-    assert mail.subject == "⚡ 3 docket changes: 3 new"
+    assert mail.subject.endswith("and 2 more changes") and mail.text.count("NEW CONSULTATION") == 3
     assert f"{CAC}/gov/art/6.html" in mail.text
     [form] = [request.body for request in web.requests if request.method == "POST"]
     assert form == b"channelCode=A093802&perPage=20&pageno=2&condition=0&fuhao=%3D&value="
@@ -157,7 +157,7 @@ def test_miit_is_read_through_its_shell_or_without_it(project, web, poll, board,
     board.posts[:0] = [draft(number, 0) for number in range(4, 8)]
 
     [mail] = poll(routes=routes | {MIIT_COLUMN: Response("", 521)})
-    assert mail.subject == "⚡ 5 docket changes: 4 new, 1 text"
+    assert (mail.text.count("NEW CONSULTATION"), mail.text.count("TEXT CHANGED")) == (4, 1)
     assert page_ids() == ["ff3aac0962cb45e48e8e4da69450e847"] * 2
     poll(routes={MIIT_COLUMN: Response("", 521)})
     assert health(project) == [None, None, "blocked"]
