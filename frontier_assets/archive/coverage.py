@@ -19,9 +19,19 @@ _A_RULE = re.compile(
     r"(?i)\b(?:rules?|measures|regulations?|provisions|draft|standards?|law|guidelines?|guide|opinions|framework)\b"
 )
 _IN_ENGLISH = {
-    "通义千问": "Qwen", "千问": "Qwen", "通义万相": "Wan", "万相": "Wan", "豆包": "Doubao", "混元": "Hunyuan", "文心": "ERNIE",
-    "盘古": "Pangu", "可灵": "Kling", "龙猫": "LongCat", "百灵": "Ling", "百川": "Baichuan", "日日新": "SenseNova",
-}  # fmt: skip
+    "通义千问": "Qwen",
+    "千问": "Qwen",
+    "通义万相": "Wan",
+    "万相": "Wan",
+    "豆包": "Doubao",
+    "混元": "Hunyuan",
+    "文心": "ERNIE",
+    "盘古": "Pangu",
+    "可灵": "Kling",
+    "百灵": "Ling",
+    "百川": "Baichuan",
+    "日日新": "SenseNova",
+}
 _CHINESE_NAME = re.compile("|".join(_IN_ENGLISH))
 _SHORTEST_NAME = 5  # a shorter one, such as 电信条例, is also an ordinary phrase
 _TOO_WIDE = "AI, content, internet information services"  # words that tell no rule from another
@@ -32,7 +42,7 @@ class Sign(StrEnum):
 
     LINK = "links to it"
     NAME = "names it"
-    SUBJECT = "seems to, by its subject"
+    SUBJECT = "seems to cover it"
 
 
 class Coverage(NamedTuple):

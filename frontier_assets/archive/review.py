@@ -1,4 +1,4 @@
-"""The fortnight in review: the stories that have not been written about, in Markdown, with what it takes to write them."""
+"""The fortnight in review: the stories not yet written about, in Markdown, with what it takes to write them."""
 
 import re
 from collections.abc import Iterable
@@ -62,7 +62,9 @@ def compose_review(run: Run, days: int = FORTNIGHT, until: date | None = None) -
         run.db, start_of(run, first), start_of(run, last + timedelta(days=1))
     )
     docket, finals = docket_section(run, change_ids), final_rules(run, final_ids)
-    uses = uses_of(run.db, {*item_ids, *revised_ids, *(one.item_id for one in (*docket.changes, *docket.open))})
+    item_ids += (rule.final.id for rule in finals)  # even one with no keyword
+    on_docket = {one.item_id for one in docket.changes} | {one.item_id for one in docket.open}
+    uses = uses_of(run.db, {*item_ids, *revised_ids, *on_docket})
     changes = [one for one in _once_each(docket.changes) if _is_since(one, uses.get(one.item_id))]
     changed = {change.item_id for change in changes}
     found = items.by_id(run.db, {*item_ids, *changed, *revised_ids})
@@ -109,6 +111,7 @@ def compose_review(run: Run, days: int = FORTNIGHT, until: date | None = None) -
         label=partial(english_label, run.settings),
         escaped=escaped,
         linked=linked,
+        bare_link=bare_link,
     )
 
 
@@ -185,7 +188,12 @@ def escaped(text: str) -> str:
 
 
 def linked(text: str, url: str | None) -> str:
-    if not url:
-        return escaped(text)
-    target = re.sub(r"[\s()<>\\\"`]", lambda character: quote(character[0]), url)
-    return f"[{escaped(text)}]({target})"
+    return f"[{escaped(text)}]({_target(url)})" if url else escaped(text)
+
+
+def bare_link(url: str) -> str:
+    return f"<{_target(url)}>"
+
+
+def _target(url: str) -> str:
+    return re.sub(r"[\s()<>\\\"`]", lambda character: quote(character[0]), url)

@@ -11,7 +11,7 @@ from frontier_assets.archive.coverage import Subject, model_name, model_names
 from frontier_assets.archive.filters import cited_day
 from frontier_assets.archive.use import Use
 from frontier_assets.delivery.blocks import Clause
-from frontier_assets.docket.clauses import key_clauses, scope_clause
+from frontier_assets.docket.clauses import clauses_of, penalty_clause, scope_clause
 from frontier_assets.docket.content import named_parts
 from frontier_assets.docket.detect.changes import Change, Consultation
 from frontier_assets.model import Item, ItemKind, PaperDetails, ReleaseDetails
@@ -49,8 +49,7 @@ class RuleStory:
     changes: Sequence[Change]
     final: FinalRule | None
     differences: Sequence[Difference]  # the largest, from the draft to the final text
-    scope: Clause | None
-    clauses: Sequence[Clause]
+    clauses: Sequence[Clause]  # its scope, those with a keyword, and their penalty
     citation: str
     subject: Subject
 
@@ -113,12 +112,14 @@ def _rule_story(
     issues.update(issue for item_id in ids & news.uses.keys() for issue in news.uses[item_id].issues)
     names = [rule["name"], *json.loads(rule["earlier_names"])] if rule else quoted_names(lead.title) or [lead.title]
     links = [*(item.url for item in notices), *(event["url"] for event in events if event["role"] in _TEXTS)]
+    # A page may repost a text years after it was issued.
+    is_final = any(event["item_id"] == lead.id and event["role"] == Role.FINAL for event in events)
+    issued_on = of_rule.get("published_on") if is_final else None
     title = lead.title.removeprefix(issuer).replace("《", "〈").replace("》", "〉")
-    clauses, scope = key_clauses(lead.content, keywords, _CLAUSE_LENGTH), scope_clause(lead.content, _CLAUSE_LENGTH)
     return RuleStory(
         name=rule["name"] if rule else lead.title,
         lead=lead,
-        others=[item for item in notices if item is not lead],
+        others=[item for item in notices if item.id != lead.id],
         rule=rule,
         issuer=issuer,
         number=number,
@@ -127,11 +128,24 @@ def _rule_story(
         changes=[change for change in news.changes if change.item_id in ids],
         final=final,
         differences=largest_changes(run, final) if final else (),
-        scope=scope if scope and scope.where not in {clause.where for clause in clauses} else None,
-        clauses=clauses,
-        citation=_citation(run, lead, issuer, f"《{title}》", number),
+        clauses=_clauses(lead, keywords),
+        citation=_citation(run, lead, issuer, f"《{title}》", number, day=issued_on),
         subject=Subject(links, names, [lead.title_en] if lead.title_en else []),
     )
+
+
+def _clauses(notice: Item, keywords: Keywords) -> list[Clause]:
+    key = clauses_of(notice, keywords, _CLAUSE_LENGTH)
+    scope, penalty = (
+        scope_clause(notice.content, _CLAUSE_LENGTH),
+        penalty_clause(notice.content, key, 2 * _CLAUSE_LENGTH),
+    )
+
+    def named(name: str, clause: Clause | None) -> list[Clause]:
+        is_new = clause and all(clause.text != one.text for one in key)
+        return [Clause(f"{name}, {clause.where}", clause.text)] if clause and is_new else []
+
+    return [*named("Scope", scope), *key, *named("Penalty", penalty)]
 
 
 def lab_stories(
@@ -154,7 +168,14 @@ def _lab_stories(
         author = f"{authors[0]} et al." if authors[2:] else " and ".join(authors)
         citation = _citation(run, item, author, f"“{item.title}”", details.arxiv_id and f"arXiv:{details.arxiv_id}")
         note = " · ".join(
-            filter(None, (paper.reason, f"{len(authors)} authors" if authors[2:] else "", details.comments))
+            filter(
+                None,
+                (
+                    paper.reason,
+                    f"{len(authors)} authors" if authors[2:] and str(len(authors)) not in paper.reason else "",
+                    details.comments,
+                ),
+            )
         )
         yield paper.lab or "", LabStory(item.title, item, note, item.content, citation, _subject(item))
     for group in releases:
@@ -181,6 +202,6 @@ def _opening(item: Item) -> str:
     return shorten(to_plain((item.summary or item.content)[:6000]), 600)
 
 
-def _citation(run: Run, item: Item, *parts: str | None) -> str:
+def _citation(run: Run, item: Item, *parts: str | None, day: str | None = None) -> str:
     """Without its link."""
-    return ", ".join(filter(None, (*parts, str(cited_day(item, run.settings.timezone)))))
+    return ", ".join(filter(None, (*parts, day or str(cited_day(item, run.settings.timezone)))))

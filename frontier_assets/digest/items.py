@@ -6,7 +6,7 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from frontier_assets.delivery.blocks import BRIEF, FULL, Block, Due, Headline, ItemLine, Priority
-from frontier_assets.docket.clauses import key_clauses
+from frontier_assets.docket.clauses import clauses_of
 from frontier_assets.enrich.stage import english_label
 from frontier_assets.model import Category, Item, ItemKind, PaperDetails
 from frontier_assets.store.run import Run
@@ -27,7 +27,7 @@ _POSTS_WITH_SUMMARIES = 6
 def notices(run: Run, due: Due) -> Iterator[Block]:
     found, keywords, lines = _posts(due, Category.REGULATION), Keywords(run.settings.keywords), []
     for position, item in enumerate(found):
-        clauses = key_clauses(item.content, keywords)[: None if position < _NOTICES_QUOTED_FULLY else 1]
+        clauses = clauses_of(item, keywords)[: None if position < _NOTICES_QUOTED_FULLY else 1]
         lines.append(ItemLine.of_notice(item, english_label(run.settings, item.title), clauses))
     priority = Priority.KEYWORD_IN_TITLE if found and keywords.find(found[0].title) else Priority.OTHER_REGULATION
     yield Block(FULL, lines, noun="notice", headline=_first(lines, priority))
@@ -114,7 +114,9 @@ def _post_lines(run: Run, posts: Sequence[Item]) -> list[ItemLine]:
 def _publisher(run: Run, item: Item) -> str:
     """The source's name, or the site where one source holds many."""
     source = run.settings.sources.get(item.source)
-    holds_many = source and (source.kind == "capture" or (source.kind == "feed" and (source.urls or source.opml)))
+    holds_many = source and (
+        source.kind in {"capture", "telegram"} or (source.kind == "feed" and (source.urls or source.opml))
+    )
     site = urlsplit(item.url or "").hostname if holds_many else None
     return shorten(site.removeprefix("www."), 60) if site else item.source
 

@@ -98,5 +98,5 @@ def _compose(run: Run, refs: reports.Refs) -> tuple[Message, int, int]:
             unlisted = [item for item in unlisted if item.id not in listed]
         sections.append(replace(section, blocks=blocks))
     heartbeat = read_heartbeat(run, refs[reports.ReportKind.FILING_PROBLEM])
-    message = compose_digest(run.today, sections, heartbeat, capture_hints(run.settings))
+    message = compose_digest(run.today, sections, heartbeat, capture_hints(run))
     return message, sum(section.count for section in sections), line_count(news, run.settings.arxiv)

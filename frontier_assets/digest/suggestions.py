@@ -14,7 +14,7 @@ _WITHIN = timedelta(days=365)
 
 
 def queue_suggestions(run: Run) -> int:
-    if not any(source.kind == "capture" for source in run.settings.sources.values()):
+    if not any(source.kind in {"capture", "telegram"} for source in run.settings.sources.values()):
         return 0
     publishers = _often_captured(run.db, run.now - _WITHIN)
     if not publishers:

@@ -1,16 +1,19 @@
 """Why a notice matters: the clauses of its body and attachments that hold a keyword, the most telling first."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from frontier_assets.delivery.blocks import Clause
 from frontier_assets.docket.content import named_parts
+from frontier_assets.model import Item
 from frontier_assets.readers.diff.articles import Article, split_articles
 from frontier_assets.readers.rule_names import QUOTED
 from frontier_assets.text.plain import one_line, shorten
 from frontier_assets.tiers.keywords import Keywords
 
 MOST_CLAUSES = 3
+_LENGTH = 110  # characters of a quotation in a mail
+_PENALTY = "罚款|责令|吊销|处罚"
 _LONGEST_PART = 300_000  # characters read of the body, and of each file
 _SENTENCE_END = re.compile(r"(?<=[。！？])(?![”’）])|(?<=[a-z]{2}[.!?])\s+(?=[A-Z])")
 _PHRASE_END = re.compile(r"(?<=[，；：、])|(?<=[,;:] )")
@@ -18,31 +21,56 @@ _LIST_ITEM = re.compile(r"[（(][一二三四五六七八九十\d]{1,3}[）)]|[a
 _SCOPE = re.compile(r"(?<!不)适用本(?:法|条例|办法|规定|细则)|本(?:文件|标准|办法|规定|指南)适用于")
 _WEIGHTS = {
     re.compile(r"应当|必须|不得|禁止|严禁|(?<![适相响对供反效])应(?![用急对])|\b(?:shall|must)\b"): 3,  # a duty
-    re.compile(r"罚款|责令|吊销|处罚"): 1,  # a penalty
+    re.compile(_PENALTY): 1,
     re.compile(r"适用本|所称"): 2,  # whom it binds
     re.compile(r"^为了?.*(?:制定|起草|编制)|起草单位|联系(?:人|电话)|邮[箱件]|通[信讯]地址"): -4,  # a formality
 }
 
 
-def key_clauses(text: str, keywords: Keywords, length: int = 110) -> tuple[Clause, ...]:
+def key_clauses(text: str, keywords: Keywords, length: int = _LENGTH) -> tuple[Clause, ...]:
     """At most one from each article. A quotation keeps the notice's own words, and … marks each cut."""
     found: dict[str, tuple[float, str]] = {}  # by quotation, as a draft is often both in the page and attached
     for file_name, part in named_parts(text):
-        for article in split_articles(part[:_LONGEST_PART]) if keywords.find(part) else ():
+        articles = split_articles(part[:_LONGEST_PART]) if keywords.find(part) else []
+        has_articles = any("条" in (article.label or "") for article in articles)
+        for article in articles:
             if best := max(_quotations(article, keywords, length), key=lambda one: one[0], default=None):
-                label = None if article.is_row else article.label
-                found.setdefault(best[1], (best[0], " · ".join(filter(None, (shorten(file_name, 30), label)))))
+                # A covering note or an explanation repeats the rule, and must not be cited as if it were the rule.
+                is_aside = has_articles and "条" not in (article.label or "")
+                label = "Outside the articles" if is_aside else None if article.is_row else article.label
+                where = " · ".join(filter(None, (shorten(file_name, 30), label)))
+                found.setdefault(best[1], (min(best[0], 0) if is_aside else best[0], where))
     ranked = sorted(found.items(), key=lambda one: -one[1][0])
     # A heading or a formality is quoted only for want of anything better.
     telling = [one for one in ranked if one[1][0] > 0] or ranked[:1]
     return tuple(Clause(where, quotation) for quotation, (_, where) in telling[:MOST_CLAUSES])
 
 
+def clauses_of(item: Item, keywords: Keywords, length: int = _LENGTH) -> tuple[Clause, ...]:
+    """From its scans, and marked so, if nothing else holds a keyword."""
+    return key_clauses(item.content, keywords, length) or tuple(
+        Clause(f"{one.where} (by OCR)".strip(), one.text) for one in key_clauses(item.recognised, keywords, length)
+    )
+
+
 def scope_clause(text: str, length: int) -> Clause | None:
     """The sentence in which a rule says whom it binds."""
+    return _first_sentence(text, _SCOPE, length)
+
+
+def penalty_clause(text: str, duties: Sequence[Clause], length: int) -> Clause | None:
+    """What a breach costs: of the first of `duties` that a penalty cites, or else of the rule as a whole."""
+    labels = [label for one in duties if (label := one.where.rpartition(" · ")[2]).endswith("条")]
+    breaches = [f"违反[^。]*{re.escape(label)}" for label in labels] + [r"违反本\w\w(?:规定)?的"]
+    patterns = (re.compile(rf"{breach}[^。]*(?:{_PENALTY}|处理)") for breach in breaches)
+    return next(filter(None, (_first_sentence(text, pattern, length) for pattern in patterns)), None)
+
+
+def _first_sentence(text: str, pattern: re.Pattern[str], length: int) -> Clause | None:
     for _, part in named_parts(text):
-        for article in split_articles(part[:_LONGEST_PART]) if _SCOPE.search(part) else ():
-            if article.label and (found := next(filter(_SCOPE.search, _SENTENCE_END.split(article.text)), None)):
+        for article in split_articles(part[:_LONGEST_PART]):
+            sentences = (one[: 4 * length] for one in _SENTENCE_END.split(article.text))
+            if article.label and (found := next(filter(pattern.search, sentences), None)):
                 return Clause(article.label, shorten(found, length))
     return None
 

@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from frontier_assets.delivery.blocks import Block, Due, Headline, Layout, Priority
 from frontier_assets.docket.alert import by_importance, short_name
-from frontier_assets.docket.clauses import MOST_CLAUSES, key_clauses
+from frontier_assets.docket.clauses import MOST_CLAUSES, clauses_of
 from frontier_assets.docket.detect.changes import Change, Consultation
 from frontier_assets.docket.detect.sql import doubts
 from frontier_assets.docket.stage import DocketSection, budget, docket_section
@@ -40,7 +40,7 @@ def _open_for_comment(run: Run, docket: DocketSection, label: Callable[[str], st
     if due := [one for one in docket.open if one.needs_reminder and one.item_id not in changed]:
         keywords = Keywords(run.settings.keywords)
         unexplained = items.by_id(run.db, (one.item_id for one in due if not keywords.find(one.title)))
-        options = {"label": label, "clauses": {one.id: key_clauses(one.content, keywords)[:1] for one in unexplained}}
+        options = {"label": label, "clauses": {one.id: clauses_of(one, keywords)[:1] for one in unexplained}}
         layout, headline = _layout("consultations"), _of_deadline(due[0])
         yield Block(layout, due, "Open for comment", is_news=False, options=options, noun="deadline", headline=headline)
     if any(one not in due for one in docket.open):

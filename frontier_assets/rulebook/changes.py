@@ -55,14 +55,16 @@ def describe_changes(draft: str, final: str) -> str:
 def largest_changes(run: Run, rule: FinalRule, count: int = 3) -> list[Difference]:
     """Nothing if either notice holds no articles, or those of several rules."""
     rows = run.db.rows(
-        "SELECT item_id, part FROM rule_events WHERE item_id IN (?, ?) AND kind IN ('draft', 'final') AND part NOT NULL",
+        """SELECT item_id, part FROM rule_events
+           WHERE item_id IN (?, ?) AND kind IN ('draft', 'final') AND part IS NOT NULL""",
         rule.draft.id,
         rule.final.id,
     )
     parts = {row["item_id"]: row["part"] for row in rows}
     if len(rows) != 2 or len(parts) != 2:
         return []
-    draft, final = (enacting_text(named_parts(one.content)[parts[one.id]][1]) for one in (rule.draft, rule.final))
+    texts = (named_parts(one.content)[parts[one.id] :] for one in (rule.draft, rule.final))
+    draft, final = (enacting_text(text[0][1]) if text else "" for text in texts)
     return sorted(filter(_size, compare(draft, final)), key=_size, reverse=True)[:count]
 
 

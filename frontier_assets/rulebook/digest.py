@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from frontier_assets.delivery.blocks import FULL, Block, Due, Headline, ItemLine, Priority
 from frontier_assets.docket.alert import short_name
-from frontier_assets.docket.clauses import key_clauses
+from frontier_assets.docket.clauses import clauses_of
 from frontier_assets.enrich.stage import english_label
 from frontier_assets.model import BEIJING
 from frontier_assets.rulebook.calendar import Start, starts
@@ -27,7 +27,7 @@ def final_texts(run: Run, due: Due) -> Iterator[Block]:
             ItemLine.of_notice(rule.final, english_label(run.settings, rule.final.title)),
             tag=f"Final text of draft #{rule.draft.id}",
             text=one_line(rule.summary),
-            clauses=key_clauses(rule.final.content, keywords),
+            clauses=clauses_of(rule.final, keywords),
             command=f"frontier diff {rule.draft.id} {rule.final.id}" if rule.compared else "",
         )
         for rule in final_rules(run, due.refs[ReportKind.FINAL_RULE])

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -71,10 +72,11 @@ def test_the_review_cites_the_fortnight_without_what_was_used(any_store, monkeyp
     shelve(any_store, own, *(entry(f"LLM {n}", kind=ItemKind.PAPER) for n in range(5)), source="arxiv")
     any_store.cli("use", 1, "https://hub.example/Two-7B", "--issue", 1)
 
-    _, regulation, labs, discourse, rivals = sections(any_store).values()
+    regulation, _, labs, others, discourse, rivals = sections(any_store).values()
     assert "算法备案公告" in regulation and "食堂" not in regulation
-    assert labs.count("lab/One") == 1 and "Two" not in labs and "Lab post" in labs and "**Lab**: Own report" in labs
-    assert labs.count("- LLM") == 2 and "3 more papers" in labs
+    assert labs.count("#### [lab/One]") == 1 and "Two" not in labs and "#### Lab post" in labs
+    assert "### Lab\n\n#### Own report" in labs
+    assert others.count("- LLM") == 2 and "3 more papers" in others
     assert discourse.strip() == "- [Fresh](https://news.example/1) (news, 2026-10-05, #2)"
     assert rivals.strip() == "- Their take (rivals, 2026-10-05, #5)"
 
@@ -87,7 +89,7 @@ def test_the_review_has_docket_changes_and_deadlines(project, web):
         run_stages(project, poll_at(step))
         board.newest.rewrite("宜每年", "应当每年")
         board.newest.lines.append("第四条 宜每年报告。")
-    changes, deadlines = sections(project)["Docket"].split("### Deadlines")
+    changes, deadlines, *_ = sections(project).values()
     assert board.newest.title in changes and "**Text changed**" in changes
     assert deadlines.count("- **2026-") == 3
     assert found(project, "抽查比例")  # words that only an attachment holds
@@ -96,7 +98,73 @@ def test_the_review_has_docket_changes_and_deadlines(project, web):
 
     project.cli("use", f"{web.origin}/office/{board.newest.path}", "--issue", 1)
     later = sections(project)
-    assert board.newest.title not in str(later) and "1 change to items already used" in later["Docket"]
+    assert board.newest.title not in later["Regulation"] and "Updates to earlier issues" not in later
+    assert "used in issue 1" in later["Deadlines"]
+
+    board.newest.rewrite("应当每年", "应当每月")
+    web.routes = board.routes()
+    run_stages(project, poll_at(2))
+    (heading, update), *_ = sections(project).items()
+    assert heading == "Updates to earlier issues" and ": update to issue 1\n" in update
+    assert "应当每月" in update and "**comments until 2026-" in update and update.count("**Text changed**") == 1
+    project.cli("use", f"{web.origin}/office/{board.newest.path}", "--issue", 2)
+    assert "Updates to earlier issues" not in sections(project)
+
+
+def test_a_used_standing_page_that_changes_leads_the_review(project, web):
+    board = Board(web, project)
+    url = board.publish(1, "关于已备案服务的公告", ["现将已备案的服务予以公告，共有三十款。"], "2024-04-02")
+    project.configure(sources={"page": {"kind": "notices", "pages": [{"url": url, "docket": True}]}})
+    run_stages(project, poll_at(0))
+    project.cli("use", url, "--issue", 7)
+    board.publish(1, "关于已备案服务的公告", ["现将已备案的服务予以公告，共有四十款。"], "2024-04-02")
+    run_stages(project, poll_at(1))
+    (heading, update), *_ = sections(project).items()
+    assert heading == "Updates to earlier issues" and "update to issue 7" in update and "四十款" in update
+
+
+def test_a_rules_story_has_what_it_takes_to_write_about_it(project, web):
+    board, name = Board(web, project), "未成年人陪伴服务管理办法"
+    articles = ["第一条 为了规范陪伴服务，制定本办法。", "第二条 在境内提供陪伴服务的，适用本办法。"]
+    articles += ["第三条 提供者不得利用算法诱导沉迷。", "第四条 违反本办法第三条的，处十万元以下罚款。"]
+    order = ["国家互联网信息办公室令", "第99号", f"《{name}》已经审议通过，现予公布，自2026年12月1日起施行。"]
+    url = board.publish(1, name, [*order, *articles, "第五条 本办法自2026年12月1日起施行。"], "2026-10-05")
+    board.publish(2, f"《{name}》答记者问", ["问：算法有什么要求？", "答：不得诱导沉迷，并接受监督。"], "2026-10-05")
+    project.poll()
+    project.configure(sources=project.config["sources"] | {"rivals": SOURCES["rivals"]})
+    posts = {"By link": f"See [this]({url}?utm_source=x).", "By name": f"On 《{name}》."}
+    posts |= {"In English": "New rules protect minors.", "Not it": "Minors like games. New rules bind chips."}
+    shelve(project, *(entry(*post) for post in posts.items()), source="rivals")
+
+    story = sections(project)["Regulation"]
+    assert story.count("### ") == 1 and f"- Also: [《{name}》答记者问]" in story
+    assert f"- Cite: 国家互联网信息办公室, 《{name}》, 国家互联网信息办公室令第99号, 2026-10-05, <{url}>" in story
+    for words in ("effective 2026-12-01", "Scope, 第二条", "第三条: “提供者不得利用算法诱导沉迷。”", "Penalty, 第四条"):
+        assert words in story
+    assert re.findall(r"A rival (.*)\*\*: (.*) \(", story) == [
+        ("links to it", "By link"),
+        ("names it", "By name"),
+        ("seems to cover it", "In English"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "covers"),
+    [
+        ("Qwen 9 is out.", True),
+        ("阿里发布通义千问9。", True),
+        ("See https://arxiv.org/pdf/2610.00001v2", True),
+        ("Qwen8 and Qwen90 are out.", False),
+    ],
+)
+def test_a_labs_story_has_its_abstract_and_its_coverage(project, text, covers):
+    project.configure(sources=SOURCES, arxiv={"roster": {"Lab": {"authors": ["Lab Team"]}}})
+    details, url = {"authors": ["Lab Team"], "arxiv_id": "2610.00001"}, "https://arxiv.org/abs/2610.00001"
+    paper = entry("Qwen9 Technical Report", "We built it.", kind=ItemKind.PAPER, url=url, details=details)
+    shelve(shelve(project, paper, source="arxiv"), entry("Their take", text), source="rivals")
+    story = sections(project)["Labs"]
+    assert "> We built it." in story and "Lab Team, “Qwen9 Technical Report”, arXiv:2610.00001, 2026-10-05" in story
+    assert ("Their take" in story) == covers
 
 
 def test_a_final_rule_is_cited_with_its_draft(project, web):
@@ -104,8 +172,9 @@ def test_a_final_rule_is_cited_with_its_draft(project, web):
     draft = board.publish(1, "关于《示范模型服务管理办法（征求意见稿）》公开征求意见的通知", RULE, "2026-08-01")
     board.publish(2, "示范模型服务管理办法", [line.replace("30日", "15日") for line in RULE], "2026-10-05")
     project.poll()
-    finals = sections(project)["Docket"].partition("### Drafts made final")[2]
+    finals = sections(project)["Regulation"]
     assert "[示范模型服务管理办法]" in finals and f"[Draft]({draft})" in finals and "1 changed" in finals
+    assert "30日" in finals.partition("- Was: ")[2] and "15日" in finals.partition("- Now: ")[2]
 
 
 def test_the_review_is_a_file_that_spares_the_analysts_edits(project):

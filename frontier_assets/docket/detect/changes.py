@@ -103,6 +103,7 @@ class Consultation:
     days_left: int
     title_en: str | None = None
     has_keyword: bool = False
+    by_ocr: bool = False  # only a scan gives the deadline
     days_left_before: int | None = None  # at the last digest that arrived; None if it has been seen since
 
     @property

@@ -170,7 +170,10 @@ def open_consultations(db: Database, sources: Iterable[str], today: date) -> lis
                              SELECT message_id FROM digests WHERE NOT carried_over ORDER BY last_run_id DESC LIMIT 1))
            SELECT min(item_id) AS item_id, source, title, title_en, url, deadline, words != '[]' AS has_keyword,
                   (SELECT CAST(julianday(deadline) - julianday(date(created_at, '+8 hours')) AS INTEGER)
-                   FROM last WHERE created_at >= first_seen) AS days_left_before
+                   FROM last WHERE created_at >= first_seen) AS days_left_before,
+                  EXISTS (SELECT 1 FROM recognised_versions CROSS JOIN item_versions ON item_versions.id = version_id
+                          WHERE version_id = docket.version_id
+                            AND json_extract(details, '$.deadline') IS NULL) AS by_ocr
            FROM docket JOIN items ON items.id = item_id
            WHERE deadline >= ? AND NOT withdrawn AND source {AMONG}
            GROUP BY deadline, link_key ORDER BY deadline, 1""",
