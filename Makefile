@@ -1,18 +1,29 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+DEV := .venv/installed-dev
+UV := .tools/uv/bin/uv
+INSTALL := -m pip install --quiet --disable-pip-version-check
+WHEELS := $(INSTALL) --only-binary :all:
+PYTEST := $(BIN)/pytest -q -n auto --dist worksteal
+FUZZ_ROUNDS ?= 20000
 
-.PHONY: install run demo dev test test-slow test-turso test-old-sqlite test-meaning test-ocr fuzz lint bench lock
+.PHONY: install run demo dev test test-slow fuzz test-turso test-old-sqlite test-mac-markdown test-meaning test-ocr
+.PHONY: lint check-wheels bench lock
 
 install: $(INSTALLED)
 	@$(BIN)/frontier init
 
-$(INSTALLED): pyproject.toml requirements.txt requirements-dev.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -r requirements.txt -r requirements-dev.txt
-	$(BIN)/python -m pip install --quiet --no-deps --editable .
+$(INSTALLED): pyproject.toml requirements.txt
+	@sh .ci/make-venv "$(PYTHON)"
+	$(BIN)/python $(WHEELS) -r requirements.txt
+	$(BIN)/python $(INSTALL) --no-deps --editable .
 	$(BIN)/python -m compileall -q frontier_assets
 	$(BIN)/frontier init > /dev/null
+	@touch $@
+
+$(DEV): $(INSTALLED) requirements-dev.txt
+	$(BIN)/python $(WHEELS) -r requirements-dev.txt
 	@touch $@
 
 run: $(INSTALLED)
@@ -24,46 +35,57 @@ demo: $(INSTALLED)
 dev: $(INSTALLED)
 	$(BIN)/dagster dev
 
-test: $(INSTALLED)
-	$(BIN)/pytest -q -n auto --dist worksteal
+test: $(DEV)
+	$(PYTEST) $(TESTS)
 
-test-slow: $(INSTALLED)
+test-slow: $(DEV)
 	$(BIN)/pytest -q -m slow
 
-fuzz: $(INSTALLED)
-	FRONTIER_FUZZ_ROUNDS=20000 $(BIN)/pytest -q -n auto frontier_assets_tests/test_fuzz.py
+fuzz: $(DEV)
+	FRONTIER_FUZZ_ROUNDS=$(FUZZ_ROUNDS) $(PYTEST) frontier_assets_tests/test_fuzz.py
 
 # The same tests, with every project on a libSQL server.
-test-turso: $(INSTALLED)
-	SQLD_BIN=$${SQLD_BIN:-$$(.ci/install-sqld)} FRONTIER_TEST_STORE=turso $(BIN)/pytest -q -n auto --dist worksteal
+test-turso: $(DEV)
+	SQLD_BIN=$${SQLD_BIN:-$$(.ci/install-sqld)} FRONTIER_TEST_STORE=turso $(PYTEST) $(TESTS)
 
 # The same tests on the oldest SQLite that we support. Needs Linux, npm and a C compiler.
-test-old-sqlite: $(INSTALLED)
-	LD_LIBRARY_PATH=$$(.ci/install-old-sqlite) FRONTIER_TEST_SQLITE=3.37.2 $(BIN)/pytest -q -n auto --dist worksteal $(TESTS)
+test-old-sqlite: $(DEV)
+	LD_LIBRARY_PATH=$$(.ci/install-old-sqlite) FRONTIER_TEST_SQLITE=3.37.2 $(PYTEST) $(TESTS)
 
-# In an environment of its own, so that the other suites show the product working without the extra.
-test-meaning:
-	$(PYTHON) -m venv .tools/meaning
-	.tools/meaning/bin/python -m pip install --quiet -r requirements.txt -r requirements-dev.txt torch==2.13.0 -e '.[meaning]'
+test-mac-markdown: $(DEV)
+	$(BIN)/python $(WHEELS) --upgrade --no-deps --target .tools/mac $$(grep -o '^html-to-markdown==3[^ ]*' requirements.txt)
+	PYTHONPATH=$(CURDIR)/.tools/mac $(BIN)/pytest -q frontier_assets_tests/text/test_markdown.py
+
+# Each extra has an environment of its own, so that the other suites show the product working without it.
+test-meaning: $(INSTALLED)
+	$(BIN)/python -m venv .tools/meaning
+	.tools/meaning/bin/python $(INSTALL) -r requirements.txt -r requirements-dev.txt torch==2.13.0 -e '.[meaning]'
 	.tools/meaning/bin/pytest -q -m slow frontier_assets_tests/archive/test_meaning.py
 
-test-ocr:
-	$(PYTHON) -m venv .tools/ocr
-	.tools/ocr/bin/python -m pip install --quiet -r requirements.txt -r requirements-dev.txt -e '.[ocr]'
+test-ocr: $(INSTALLED)
+	$(BIN)/python -m venv .tools/ocr
+	.tools/ocr/bin/python $(INSTALL) -r requirements.txt -r requirements-dev.txt -e '.[ocr]'
 	.tools/ocr/bin/pytest -q -m slow frontier_assets_tests/ingest/test_recognise.py
 
-lint: $(INSTALLED)
+lint: $(DEV)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(INSTALLED)
-	$(PYTHON) -m venv .tools/peers
-	.tools/peers/bin/python -m pip install --quiet -r benchmarks/requirements.txt
+bench: $(DEV)
+	$(BIN)/python -m venv .tools/peers
+	.tools/peers/bin/python $(INSTALL) -r benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks.peers .tools/peers/bin
 
-LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-annotate --no-header
-lock:
+$(UV):
+	$(PYTHON) -m venv .tools/uv
+	.tools/uv/bin/python $(WHEELS) uv
+
+check-wheels: $(UV)
+	.ci/check-wheels $(UV)
+
+LOCK := $(UV) pip compile --quiet --universal --python-version 3.11 --no-annotate --no-header
+lock: $(UV)
 	$(LOCK) pyproject.toml -o requirements.txt
 	$(LOCK) --group dev --constraint requirements.txt -o requirements-dev.txt

@@ -49,7 +49,7 @@ jobs:
 
       - name: Install
         run: |
-          pip install -r requirements.txt
+          pip install --only-binary :all: -r requirements.txt
           pip install --no-deps .
 
       - name: Refuse to write mail to this runner

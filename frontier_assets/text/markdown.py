@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from html import escape, unescape
 from typing import Any
 
+import html_to_markdown
 import nh3
 from html_to_markdown import ConversionError, ConversionOptions, convert
 
@@ -31,6 +32,13 @@ _MARKUP = re.compile(r"[<&\[\]\\`#>~|\n\r]|^[-+*=\d]")
 _RELATIVE_LINK = re.compile(r'="(?:(?<=href=")|(?<=src="))(?!https?://)')
 _IMAGE_WITHOUT_ADDRESS = re.compile(r'<img(?: alt="[^"]*")?>')
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+# Macs get version 3 of the converter, as 4 has no wheels for most of them. It would let text pass for links and tags.
+_CONVERTER_ESCAPES = not html_to_markdown.__version__.startswith("3.")
+# So these marks pass through it as noncharacters, and are escaped afterwards.
+_STAND_INS = {mark: chr(0xFDD0 + place) for place, mark in enumerate(("\\", "[", "]", "`", "&lt;", "<"))}
+_ESCAPED = {ord(stand_in): f"\\{unescape(mark)}" for mark, stand_in in _STAND_INS.items()}
+_MARK = re.compile(r"[\\\[\]`<]|&lt;")
+_TEXT_OR_ALT = re.compile(r'<(?:[^">]|(?<! alt=)"[^"]*")*+(?:"(?P<alt>[^"]*)"(?:[^">]|"[^"]*")*+)?>|(?P<text>[^<]+)')
 _DEEPEST = 2000
 
 _TARGET = r"\((?:<[^<>\n]*>|(?:\\.|[^\\()\n]|\([^()\n]*\))*+)\)"
@@ -52,9 +60,23 @@ def to_markdown(html: str, base_url: str | None = None) -> str:
         html = _without_tags(html)
     html = _IMAGE_WITHOUT_ADDRESS.sub("", _clean(html, base_url))
     try:
-        return (convert(html, _OPTIONS).content or "").strip()
+        return _convert(html)
     except ConversionError:
-        return (convert(nh3.clean(html, tags=set()), _OPTIONS).content or "").strip()
+        return _convert(nh3.clean(html, tags=set()))
+
+
+def _convert(html: str) -> str:
+    if _CONVERTER_ESCAPES:
+        return (convert(html, _OPTIONS).content or "").strip()
+    return (convert(_TEXT_OR_ALT.sub(_with_stand_ins, html), _OPTIONS).content or "").strip().translate(_ESCAPED)
+
+
+def _with_stand_ins(found: re.Match[str]) -> str:
+    if not found.lastgroup:
+        return found[0]
+    start, end = found.span(found.lastgroup)
+    text = _MARK.sub(lambda mark: _STAND_INS[mark[0]], found[found.lastgroup])
+    return found.string[found.start() : start] + text + found.string[end : found.end()]
 
 
 def all_to_markdown(piece: tuple[Sequence[str], str | None]) -> list[str]:

@@ -101,9 +101,9 @@ class Api:
         # A limit is taken as an answer, so that the fetcher does not try again: pressing on risks a ban.
         try:
             reply = self._fetcher.get(url, headers=_HEADERS, token=self._token, accept=_LIMITED)
-        except SourceError as error:
-            if error.cause is Cause.BAD_TOKEN:  # GitHub bans an address that keeps trying one
-                self.refusal = error
+        except SourceError as failure:
+            if failure.cause is Cause.BAD_TOKEN:  # GitHub bans an address that keeps trying one
+                self.refusal = failure
             raise
         if (remaining := reply.headers.get("X-RateLimit-Remaining", "")).isdecimal():
             self.allowance = min(self.allowance, int(remaining))
