@@ -7,6 +7,8 @@ INSTALL := -m pip install --quiet --disable-pip-version-check
 WHEELS := $(INSTALL) --only-binary :all:
 PYTEST := $(BIN)/pytest -q -n auto --dist worksteal
 FUZZ_ROUNDS ?= 20000
+# Dagster's watchdog has no wheel for Python 3.14 on macOS. The tools that bring make to a Mac can build it.
+UNBUILT := $$([ "$$(uname)" = Darwin ] && $(BIN)/python -V 2>&1 | grep -q ' 3\.14' && echo --no-binary watchdog)
 
 .PHONY: install run demo dev test test-slow fuzz test-turso test-old-sqlite test-mac-markdown test-meaning test-ocr
 .PHONY: lint check-wheels bench lock
@@ -16,7 +18,7 @@ install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml requirements.txt
 	@sh .ci/make-venv "$(PYTHON)"
-	$(BIN)/python $(WHEELS) -r requirements.txt
+	$(BIN)/python $(WHEELS) $(UNBUILT) -r requirements.txt
 	$(BIN)/python $(INSTALL) --no-deps --editable .
 	$(BIN)/python -m compileall -q frontier_assets
 	$(BIN)/frontier init > /dev/null
