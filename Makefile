@@ -11,14 +11,15 @@ FUZZ_ROUNDS ?= 20000
 UNBUILT := $$([ "$$(uname)" = Darwin ] && $(BIN)/python -V 2>&1 | grep -q ' 3\.14' && echo --no-binary watchdog)
 
 .PHONY: install run demo dev test test-slow fuzz test-turso test-old-sqlite test-mac-markdown test-meaning test-ocr
-.PHONY: lint check-wheels bench lock
+.PHONY: test-browser lint check-wheels bench lock
 
 install: $(INSTALLED)
 	@$(BIN)/frontier init
 
 $(INSTALLED): pyproject.toml requirements.txt
 	@sh .ci/make-venv "$(PYTHON)"
-	$(BIN)/python $(WHEELS) $(UNBUILT) -r requirements.txt
+	@echo "Installing requirements.txt into .venv"
+	@$(BIN)/python $(WHEELS) $(UNBUILT) -r requirements.txt
 	$(BIN)/python $(INSTALL) --no-deps --editable .
 	$(BIN)/python -m compileall -q frontier_assets
 	$(BIN)/frontier init > /dev/null
@@ -68,6 +69,12 @@ test-ocr: $(INSTALLED)
 	$(BIN)/python -m venv .tools/ocr
 	.tools/ocr/bin/python $(INSTALL) -r requirements.txt -r requirements-dev.txt -e '.[ocr]'
 	.tools/ocr/bin/pytest -q -m slow frontier_assets_tests/ingest/test_recognise.py
+
+# Needs Chromium or Chrome on the PATH.
+test-browser: $(INSTALLED)
+	$(BIN)/python -m venv .tools/browser
+	.tools/browser/bin/python $(INSTALL) -r requirements.txt -r requirements-dev.txt -e '.[browser]'
+	FRONTIER_NEEDS_BROWSER=1 .tools/browser/bin/pytest -q -m slow frontier_assets_tests/docket/test_browser.py
 
 lint: $(DEV)
 	$(BIN)/ruff check .
