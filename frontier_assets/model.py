@@ -2,7 +2,6 @@
 
 import hashlib
 import traceback
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -203,12 +202,7 @@ class Original:
     url: str
     name: str
     sha256: str
-    packed: bytes | None = None  # None when the store already holds these bytes
     masked_sha256: str | None = None  # of the stored bytes, if a secret had to be masked in them
-
-    @classmethod
-    def of(cls, url: str, name: str, data: bytes) -> Self:
-        return cls(url, name, sha256(data), zlib.compress(data, level=3))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

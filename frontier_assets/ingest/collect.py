@@ -126,9 +126,10 @@ def queue_result(db: Database, poll: Poll, result: PollResult, also: Sequence[St
     scopes = _key_scopes(follow_addresses(db, poll.settings), [poll.name])
     result, rows = _pack(poll, result, scopes[poll.name])
     writer = _BufferedWriter(db)
-    _keep_originals(writer, result, poll.settings.secrets)
+    _keep_originals(writer, poll, result)
     writer.add([*(staging.append_raw(staging.encode(row)) for row in rows), *also])
     writer.flush()
+    poll.downloads.clear()
 
 
 def _key_scopes(feeds: Sequence[Row], names: Sequence[str]) -> dict[str, Sequence[str]]:
@@ -143,15 +144,16 @@ def _store(writer: _BufferedWriter, poll: Poll, result: PollResult, settings: st
         progress = subscriptions.save_progress(poll.name, result, settings, poll.now)
     except (TypeError, ValueError) as error:
         return _store(writer, poll, PollResult(url=result.url, error=as_source_error(error)), settings, scopes)
-    _keep_originals(writer, result, poll.settings.secrets)
+    _keep_originals(writer, poll, result)
     writer.add([_register(poll, [result.url]), progress, *map(staging.append_raw, payloads)], sum(map(len, payloads)))
     return result
 
 
-def _keep_originals(writer: _BufferedWriter, result: PollResult, secrets: Secrets) -> None:
+def _keep_originals(writer: _BufferedWriter, poll: Poll, result: PollResult) -> None:
     """Bytes are stored by hash, so they may go ahead of the row that names them."""
-    for original in (original for entry in result.entries for original in entry.originals if original.packed):
-        writer.add(evidence.keep_masked(original, secrets), len(original.packed or b""))
+    for digest in dict.fromkeys(original.sha256 for entry in result.entries for original in entry.originals):
+        if (served := poll.downloads.get(digest)) is not None:
+            writer.add(*evidence.keep(digest, served, poll.settings.secrets))
 
 
 def _pack(poll: Poll, result: PollResult, scopes: Sequence[str]) -> tuple[PollResult, list[Batch[Entry]]]:
@@ -207,7 +209,7 @@ def _storable(poll: Poll, entry: Entry, digests: _KeyDigests) -> Entry:
         key=digests.of(entry.key),
         aliases=tuple(map(digests.of, entry.aliases)),
         originals=tuple(
-            replace(original, url=_clean(original.url, secrets), name=_clean(original.name, secrets), packed=None)
+            replace(original, url=_clean(original.url, secrets), name=_clean(original.name, secrets))
             for original in entry.originals
         ),
         **{name: _clean(value, secrets) for name in _TEXT_FIELDS if (value := getattr(entry, name))},

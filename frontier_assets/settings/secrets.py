@@ -40,6 +40,12 @@ def mask_url(text: str) -> str:
     return _CREDENTIAL.sub(lambda match: match[0].removesuffix(match["value"]) + "***", text)
 
 
+def _spellings(value: str) -> list[str]:
+    """As a server may echo it: in an address, in HTML, or in JSON as PHP and Gson escape it."""
+    in_address = [quote(value, safe=""), quote(value), quote_plus(value), unquote(value)]
+    return [value, *in_address, escape(value), value.replace("/", "\\/"), value.replace("=", "\\u003d")]
+
+
 class Secrets:
     """The environment as this config sees it. `config_values` are searched for ${NAME} and written-out tokens."""
 
@@ -48,7 +54,7 @@ class Secrets:
         masks = {
             spelling: mask
             for value, mask in self._find("\n".join(config_values))
-            for spelling in (value, quote(value, safe=""), quote_plus(value), unquote(value), escape(value))
+            for spelling in _spellings(value)
             if len(value) >= _SHORTEST_SECRET
         }
         self._masks = sorted(masks.items(), key=lambda pair: -len(pair[0]))

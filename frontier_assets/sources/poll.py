@@ -11,13 +11,13 @@ from frontier_assets.model import Cause, Json, PollResult, SourceError, Subscrip
 from frontier_assets.net.fetcher import Fetcher, Reply
 from frontier_assets.net.network import Allowance, allowance
 from frontier_assets.settings import Settings
+from frontier_assets.sources.spool import Spool
 from frontier_assets.workers import LimitError
 
 # A later retry time was set by a clock that was ahead.
 LONGEST_RETRY_AFTER = timedelta(hours=24)
 _THREADS_A_SOURCE = 64
 _READ_AHEAD = 256
-# Some servers answer 304 for ever.
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,8 @@ class Poll:
     since: date | None = None  # fill the archive back to this day, without mailing it
     extract: Callable[[str, Json], list[Json]] | None = None  # the language model: text and a schema to records
     listed: set[str] = field(default_factory=set)  # every address asked about; the rest have left the config
-    trust_validators_for: timedelta = timedelta(days=7)
+    downloads: Spool = field(default_factory=Spool)  # the bytes of entries' originals, unless the store has them
+    trust_validators_for: timedelta = timedelta(days=7)  # some servers answer 304 for ever
 
     def subscription(self, url: str) -> Subscription:
         self.listed.add(url)

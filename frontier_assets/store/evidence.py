@@ -3,7 +3,6 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 
 from frontier_assets.model import Original, sha256
 from frontier_assets.settings.secrets import Secrets
@@ -12,26 +11,16 @@ from frontier_assets.store.database import AMONG, Database, Statement, as_json, 
 _PART_BYTES = 1_000_000
 
 
-def keep(originals: Iterable[Original]) -> Statement:
-    return each(
-        "INSERT OR IGNORE INTO blobs (sha256, part, data) VALUES (?, ?, ?)",
-        (
-            (original.sha256, part, original.packed[start : start + _PART_BYTES])
-            for original in originals
-            if original.packed
-            for part, start in enumerate(range(0, len(original.packed), _PART_BYTES))
-        ),
-    )
-
-
-def keep_masked(original: Original, secrets: Secrets) -> list[Statement]:
-    """Keep the bytes, with any echo of the config's secrets masked. They stay filed under their hash as served."""
-    served = zlib.decompress(original.packed or b"")
-    if (masked := secrets.scrub_bytes(served)) == served:
-        return [keep([original])]
+def keep(digest: str, served: bytes, secrets: Secrets) -> tuple[list[Statement], int]:
+    """The statements that keep the bytes, and their size. An echoed secret is masked, but the hash is as served."""
+    masked = secrets.scrub_bytes(served)
+    packed = zlib.compress(masked, level=3)
+    starts = enumerate(range(0, len(packed), _PART_BYTES))
+    parts = ((digest, part, packed[start : start + _PART_BYTES]) for part, start in starts)
     # Bytes that the store already holds stay as they are.
     note = "INSERT OR REPLACE INTO masked_blobs SELECT ?1, ?2 WHERE NOT EXISTS (SELECT 1 FROM blobs WHERE sha256 = ?1)"
-    return [once(note, original.sha256, sha256(masked)), keep([replace(original, packed=zlib.compress(masked, 3))])]
+    notes = [once(note, digest, sha256(masked))] if masked != served else []
+    return [*notes, each("INSERT OR IGNORE INTO blobs (sha256, part, data) VALUES (?, ?, ?)", parts)], len(packed)
 
 
 def drop_unclaimed(hashes: Iterable[str]) -> Statement:

@@ -15,11 +15,23 @@ from frontier_assets.demo.server import Response
 from frontier_assets.docket.stage import budget
 from frontier_assets.model import Message
 from frontier_assets.store.run import reading, writing
+from frontier_assets_tests.docket.simple_board import Board
 from frontier_assets_tests.project import MONDAY, Project
 
 DAY, YEAR = timedelta(days=1), timedelta(days=364)
 TOKEN = "s3cr3t-t0ken-value"
 NOBODY = 65534
+
+
+@pytest.mark.parametrize("echo", ["k7/Qx+9zLm==", "k7/Qx%2B9zLm%3D%3D", r"k7\/Qx+9zLm==", r"k7/Qx+9zLm\u003d\u003d"])
+def test_a_token_is_masked_in_an_attachment_however_the_server_escapes_it(project, web, echo):
+    board = Board(web, project)
+    board.publish(1, "关于公开征求意见的通知", ["现向社会公开征求意见。"], "2026-10-05", {"数据.txt": f"签名 {echo}"})
+    project.environment["GITHUB_TOKEN"] = "k7/Qx+9zLm=="
+    project.poll()
+    stored = b"".join(map(zlib.decompress, project.column("SELECT data FROM blobs"))).decode()
+    assert "签名 ${GITHUB_TOKEN}" in stored
+    assert "9zLm" not in stored + str(project.rows("SELECT * FROM item_versions"))
 
 
 def test_an_echoed_token_is_masked_in_the_store_the_backup_and_the_originals(any_store, web):

@@ -76,6 +76,15 @@ def test_costly_pages_files_and_changes_hold_back_no_alert(project, web):
     assert "末行" in alert.text or project.rows("SELECT * FROM docket_doubts")
 
 
+def test_a_board_with_400_mb_of_files_is_stored_without_being_held(project, web):
+    board, today, scan = Board(web, project), datetime.now(UTC).date(), os.urandom(10_000_000)
+    for number in range(2):
+        files = {f"附件{n}.rar": b"Rar!%d %d" % (number, n) + scan for n in range(20)}
+        board.publish(number, CONSULTATION.format(f"第{number}号"), ["现向社会公开征求意见。"], today, files)
+    assert run_capped(project, "--alerts-only") < 300
+    assert project.column("SELECT sum(length(data)) FROM blobs")[0] > 400_000_000
+
+
 def test_forty_feeds_of_30_mb_are_all_read(project, web):
     """Nearly all of each is white space, which must be held like text, but is quick to store."""
     for number in range(40):

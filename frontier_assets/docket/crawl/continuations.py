@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 
 from frontier_assets.docket.content import Content, Page
 from frontier_assets.docket.crawl.pages import ReadPage, follow, read_page
-from frontier_assets.model import Cause, SourceError, sha256
+from frontier_assets.model import Cause, SourceError
 from frontier_assets.net.fetcher import Fetcher, Reply
 from frontier_assets.readers.html.records import Hints, Notice
+from frontier_assets.sources.poll import Poll
+from frontier_assets.sources.spool import Spool
 from frontier_assets.text.links import is_walled
 from frontier_assets.text.plain import shorten
 
@@ -18,24 +20,22 @@ _FILE_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"Rar!", b"{\\
 
 @dataclass
 class NoticePages:
+    downloads: Spool
     read: list[ReadPage] = field(default_factory=list)  # each page, followed by its frames
-    downloads: dict[str, bytes] = field(default_factory=dict)
     framed_files: set[str] = field(default_factory=set)
     unread: list[str] = field(default_factory=list)
 
     def add(self, reply: Reply, notice: Notice, *, is_frame: bool) -> None:
-        digest = reply.validators.body_hash or sha256(reply.body)
-        self.read.append(ReadPage(Page(reply.url, digest, is_frame), notice))
-        self.downloads[digest] = reply.body
+        self.read.append(ReadPage(Page(reply.url, self.downloads.add(reply.body), is_frame), notice))
 
 
 def is_file(reply: Reply) -> bool:
     return reply.body.startswith(_FILE_SIGNATURES)
 
 
-def fetch_rest(fetcher: Fetcher, first: Reply, notice: Notice, hints: Hints, previous: Content | None) -> NoticePages:
+def fetch_rest(poll: Poll, first: Reply, notice: Notice, hints: Hints, previous: Content | None) -> NoticePages:
     """Raises SourceError if text that was read before is missing now, because that would look like a change."""
-    pages, asked, waiting = NoticePages(), {first.url}, deque(_leads(notice, is_frame=False))
+    pages, asked, waiting = NoticePages(poll.downloads), {first.url}, deque(_leads(notice, is_frame=False))
     pages.add(first, notice, is_frame=False)
     failure = None
     while waiting:
@@ -47,7 +47,7 @@ def fetch_rest(fetcher: Fetcher, first: Reply, notice: Notice, hints: Hints, pre
             break
         asked.add(url)
         try:
-            reply, found = _fetch(fetcher, url, first.url, Hints() if is_frame else hints)
+            reply, found = _fetch(poll.fetcher, url, first.url, Hints() if is_frame else hints)
         except SourceError as error:
             if not is_frame:
                 raise SourceError(Cause.TRUNCATED, f"page {len(asked)} of the notice: {error}") from None

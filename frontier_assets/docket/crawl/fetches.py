@@ -8,7 +8,7 @@ from frontier_assets.docket.content import Content, asks_for_comments
 from frontier_assets.docket.crawl.boards import BoardListing
 from frontier_assets.docket.identity import address
 from frontier_assets.docket.tracking import Doubt, FetchCache, StoredNotice
-from frontier_assets.model import Cause, Original, SourceError
+from frontier_assets.model import Cause, SourceError
 from frontier_assets.readers.html.board.read import Row
 from frontier_assets.settings.boards import BoardSelectors
 
@@ -23,8 +23,6 @@ class FetchResult:
     content: Content | None  # after a failure: the stored content, or what the row alone says
     cache: FetchCache = field(default_factory=FetchCache)
     published: date | None = None
-    downloads: dict[str, bytes] = field(default_factory=dict)  # new bytes by hash, until packed as `originals`
-    originals: tuple[Original, ...] = ()
     error: SourceError | None = None
     file_failures: list[str] = field(default_factory=list)
     last_cache: FetchCache | None = None  # if the last poll read it with the same reader and selectors

@@ -37,7 +37,7 @@ _FILE_NAME = re.compile(r"\.(?:pdf|docx?|wps|ofd|rtf|xlsx?|et|pptx?|zip|rar|7z|p
 def fetch_files(
     poll: Poll, page_url: str, result: FetchResult, old_links: Sequence[FileLink], old_files: Sequence[File]
 ) -> tuple[File, ...]:
-    """Fetch the files that `result` links, and note in it their validators, new bytes and failures."""
+    """Fetch the files that `result` links, and note in it their validators and failures."""
     downloader = _Downloader(poll, page_url, old_links, old_files, result)
     queue = [link for link in result.cache.links if not link.is_offered]
     files, links = [], []
@@ -82,7 +82,7 @@ class _Downloader:
                 return _unfetched(link, Unreadable.TOO_LARGE_TO_FETCH)
             self._result.file_failures.append(f"attachment {link.name}: {error}")
             return _unfetched(link, Unreadable.NOT_AVAILABLE)
-        self._result.downloads[sha256(reply.body)] = reply.body
+        self._poll.downloads.add(reply.body)
         # An unchanged page says nothing of the files behind it.
         return _Download(file, offered, first.validators if reply is first and not offered else None)
 

@@ -1,7 +1,6 @@
 """Pages one board back to a day, a few notices at a time. What it finds is stored, and is never news."""
 
 import re
-import zlib
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
@@ -9,9 +8,10 @@ from datetime import date
 
 from msgspec import structs
 
+from frontier_assets.docket.content import Content
 from frontier_assets.docket.crawl.boards import MAX_ROWS_A_PAGE, BoardListing, BoardState
 from frontier_assets.docket.crawl.coverage import PageRef, Progress
-from frontier_assets.docket.crawl.fetches import FetchResult, NoticeFetch
+from frontier_assets.docket.crawl.fetches import NoticeFetch
 from frontier_assets.docket.crawl.lists import ListPage, Site
 from frontier_assets.docket.crawl.notices import fetch_notice
 from frontier_assets.docket.crawl.plan import FetchPlan
@@ -184,7 +184,7 @@ def fetch_alone(source: NoticesSource, poll: Poll, url: str, board: str, stored:
     fetch.result = fetch_notice(poll, fetch)
     if fetch.error:
         raise fetch.error
-    if _is_a_list(fetch.result):
+    if _is_a_list(poll, fetch.content):
         raise SourceError(Cause.RESTRUCTURED, "the page is a list of links")
     result = unmailed(listing, [fetch])
     if known != NO_BOARD:
@@ -195,15 +195,14 @@ def fetch_alone(source: NoticesSource, poll: Poll, url: str, board: str, stored:
     return replace(result, entries=entries, sightings=sightings)
 
 
-def _is_a_list(result: FetchResult) -> bool:
+def _is_a_list(poll: Poll, content: Content | None) -> bool:
     """With no row to say what the page should hold, a board reads as a notice: one with no sentence, table or file."""
-    content = result.content
-    if not content or content.files or _SENTENCE_OR_TABLE.search(content.body):
+    if not (content and content.pages) or content.files or _SENTENCE_OR_TABLE.search(content.body):
         return False
+    page = content.pages[0]
     try:
-        html = decode_page(zlib.decompress(result.originals[0].packed or b""))
-        return len(bounded(read_listing)(html, result.originals[0].url).rows) > 2
-    except (SourceError, zlib.error):
+        return len(bounded(read_listing)(decode_page(poll.downloads.get(page.sha256) or b""), page.url).rows) > 2
+    except SourceError:
         return False
 
 

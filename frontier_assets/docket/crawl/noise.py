@@ -77,4 +77,4 @@ def _drop_noise(page: _Rereading) -> None:
     if noise := list(filter(page.is_noise, page.in_text)):
         before, after = without(noise, old, new)
         if before.digest == after.digest:
-            result.content, result.originals = old, ()
+            result.content = old

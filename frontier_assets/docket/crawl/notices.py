@@ -26,7 +26,7 @@ from frontier_assets.docket.crawl.pages import (
 from frontier_assets.docket.crawl.profiles import selectors_hash
 from frontier_assets.docket.identity import address, resembles, same_title
 from frontier_assets.docket.tracking import FetchCache
-from frontier_assets.model import Cause, Original, SourceError, Validators, sha256
+from frontier_assets.model import Cause, SourceError, Validators
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.readers.html.error_pages import ElsewhereError, refusal
 from frontier_assets.readers.html.records import Hints, Notice
@@ -54,17 +54,7 @@ def fetch_notice(poll: Poll, fetch: NoticeFetch) -> FetchResult:
         result.last_cache = cache if cache.reader else None
     except Exception as error:
         result = FetchResult(_without_page(fetch), cache, error=as_source_error(error))
-    # Packing here keeps less in memory, and runs beside the other threads.
-    result.originals, result.downloads = tuple(_originals(result.content or Content(title=""), result.downloads)), {}
     return result
-
-
-def _originals(content: Content, downloads: dict[str, bytes]) -> Iterator[Original]:
-    """What was not downloaded is already in the store."""
-    pages = [(page.url, f"page-{number}.html", page.sha256) for number, page in enumerate(content.pages, 1)]
-    files = [(file.url, file.name, file.sha256) for file in content.files if file.sha256]
-    for url, name, digest in (*pages, *files):
-        yield Original.of(url, name, downloads[digest]) if digest in downloads else Original(url, name, digest)
 
 
 def _valid_cache(fetch: NoticeFetch) -> FetchCache:
@@ -105,7 +95,7 @@ def _download(poll: Poll, fetch: NoticeFetch, cache: FetchCache) -> FetchResult 
         files = fetch_files(poll, reply.url, result, cache.links, previous.files if previous else ())
         content = replace(content, files=files)
     if previous and _says_the_same(content, previous, fetch):
-        content, result.downloads = previous, {}
+        content = previous
     else:
         published = (fetch.row and fetch.row.published) or result.published
         content = replace(content, text_deadline=deadline_in(content.body, content.files, published))
@@ -124,10 +114,11 @@ def _read(poll: Poll, fetch: NoticeFetch, first: Reply) -> FetchResult:
     if is_file(first):  # some rows link straight to a document
         title = fetch.title or fetch.url
         bare = Content(title=title, files=(read_file(title, first.url, first.body),))
-        return FetchResult(bare, FetchCache(validators=first.validators), downloads={sha256(first.body): first.body})
+        poll.downloads.add(first.body)
+        return FetchResult(bare, FetchCache(validators=first.validators))
     hints = hints_for(fetch.title, fetch.selectors, fetch.previous)
     notice = _read_first_page(fetch, first, hints)
-    pages = fetch_rest(poll.fetcher, first, notice, hints, fetch.previous)
+    pages = fetch_rest(poll, first, notice, hints, fetch.previous)
     notices, (body, unsure) = [one.notice for one in pages.read], text_in(pages.read)
     content = Content(
         title=notice.title or fetch.title,
@@ -147,7 +138,7 @@ def _read(poll: Poll, fetch: NoticeFetch, first: Reply) -> FetchResult:
         site_fields=site_fields_in(notice),
         unread=(*pages.unread, *_skipped(notices, {link.url for link in links})),
     )
-    return FetchResult(content, cache, notice.published, pages.downloads)
+    return FetchResult(content, cache, notice.published)
 
 
 def _skipped(notices: Sequence[Notice], fetched: set[str]) -> Iterator[str]:

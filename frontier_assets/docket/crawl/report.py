@@ -13,7 +13,7 @@ from frontier_assets.docket.crawl.health import assess, gone_and_lost, is_wrong_
 from frontier_assets.docket.crawl.pages import READER_VERSION
 from frontier_assets.docket.crawl.profiles import selectors_hash
 from frontier_assets.docket.tracking import Presence, SightingFacts, TrackedNotice
-from frontier_assets.model import BEIJING, Entry, ItemKind, Novelty, PollResult, Sighting
+from frontier_assets.model import BEIJING, Entry, ItemKind, Novelty, Original, PollResult, Sighting
 from frontier_assets.readers.filing_numbers import is_filing_list
 
 _FOLLOWED_AFTER_DEADLINE = timedelta(days=30)
@@ -121,6 +121,11 @@ def _is_news(fetch: NoticeFetch) -> bool:
     return fetch.listing.is_news(fetch.row, fetch.published, fetch.content.deadline if fetch.content else None)
 
 
+def _originals(content: Content) -> tuple[Original, ...]:
+    pages = (Original(page.url, f"page-{number}.html", page.sha256) for number, page in enumerate(content.pages, 1))
+    return (*pages, *(Original(file.url, file.name, file.sha256) for file in content.files if file.sha256))
+
+
 def _entry(fetch: NoticeFetch, content: Content, tracked: TrackedNotice) -> Entry:
     if fetch.stored:
         # A notice that was known only by its row may show a keyword once it is read.
@@ -136,7 +141,7 @@ def _entry(fetch: NoticeFetch, content: Content, tracked: TrackedNotice) -> Entr
         published_at=datetime.combine(tracked.published, time(), BEIJING) if tracked.published else None,
         details=content.details,
         content_hash=content.digest,
-        originals=fetch.result.originals if fetch.result else (),
+        originals=_originals(content),
         novelty=novelty,
         changes_are_news=fetch.standing_page and not tracked.on_docket,
     )
