@@ -11,6 +11,7 @@ from frontier_assets.readers.documents.unreadable import OCR_ADVICE, OCR_MARK, U
 from frontier_assets.readers.documents.web import is_office_html
 from frontier_assets.text.decode import decode
 from frontier_assets.text.markdown import to_markdown, to_plain
+from frontier_assets.workers import bounded
 
 _MARKDOWN = {".md", ".markdown"}
 _HTML = {".html", ".htm", ".shtml", ".xhtml"}
@@ -33,9 +34,9 @@ def file_side(path: Path) -> Side:
     if suffix in {".pdf", ".docx"} and (is_page or document.format == "text"):
         raise InputError(f"Cannot compare {path}: it is {Unreadable.WEB_PAGE if is_page else Unreadable.DAMAGED}.")
     if suffix in _MARKDOWN and document.format in {"html", "text"}:
-        return Side(path.name, to_plain(decode(data)))
+        return Side(path.name, bounded(to_plain)(decode(data)))
     if is_page or (suffix in _HTML and document.format == "text"):
-        return Side(path.name, _main_text(decode(data)))
+        return Side(path.name, bounded(_main_text)(decode(data)))
     if document.has_scans and (text := recognise_all(data)):
         return Side(f"{path.name} {OCR_MARK}", f"{document.text}\n{text}")
     if document.unreadable and data.strip():

@@ -16,6 +16,7 @@ from frontier_assets.readers.diff.comparison import Difference, Span, compare, s
 from frontier_assets.settings.load import load_settings
 from frontier_assets.store.run import Run, reading
 from frontier_assets.text.plain import one_line, printable
+from frontier_assets.workers import FILE, LimitError, bounded
 
 _STORED = re.compile(r"[#＃]?\d+(?:[@＠]v?\d+)?|https?://.+")
 
@@ -37,8 +38,12 @@ def diff(old: str, new: str | None, as_json: bool, html: Path | None, config: Pa
     Each of OLD and NEW is a file (a document, a web page or Markdown), an item's id or link, or a version such as 12@1.
     An item given alone is compared with its previous version.
     """
-    before, after = _sides([old] if new is None else [old, new], config)
-    differences = compare(before.text, after.text)
+    references = [old] if new is None else [old, new]
+    try:
+        before, after = _sides(references, config)
+        differences = bounded(compare, FILE)(before.text, after.text)
+    except LimitError as error:
+        raise InputError(f"Cannot compare {' with '.join(references)}: the text {error}.") from None
     if html:
         from frontier_assets.delivery.render import render  # slow to load, and seldom needed
 

@@ -146,7 +146,8 @@ def _copy(source: Database, target: Database, local: Database, on_copied: OnCopi
             on_copied(table, count)
     counters = [(row["name"], row["seq"]) for row in source.rows("SELECT name, seq FROM sqlite_sequence")]
     target.apply([once("DELETE FROM sqlite_sequence"), each("INSERT INTO sqlite_sequence VALUES (?, ?)", counters)])
-    target.apply([*(once(row["sql"]) for row in added if row["type"] != "table"), *migrations.steps(version)])
+    target.apply(once(row["sql"]) for row in added if row["type"] != "table")
+    migrate(target, version, in_parts=True)
     index.rebuild(target)
     target.apply([once("DELETE FROM schema_version WHERE version = ?", migrations.UNFINISHED)])
 

@@ -94,7 +94,7 @@ def write_store(settings: Settings, on_wait: OnWait = lambda holder: None) -> It
             _refuse_other_store(settings, marker, state)
         if isinstance(db, LocalDatabase):
             db.enable_wal()
-        migrate(db, version)
+        migrate(db, version, in_parts=on_turso(settings))
         _settle(settings, db, state)
         yield db
 

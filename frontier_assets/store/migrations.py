@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from frontier_assets.model import StoreError
@@ -13,6 +14,7 @@ LATEST = max(MIGRATIONS)
 UNFINISHED = 0
 # Migration 007 is released, and its view `lab_papers` has an operator that SQLite 3.37 cannot parse.
 UNPORTABLE, PORTABLE = "words ->> 0", "json_extract(words, '$[0]')"
+_ITEMS_A_BATCH = 10_000
 
 
 class UnfinishedRestoreError(StoreError):
@@ -50,25 +52,36 @@ def objects(db: Database) -> list[Row]:
 
 
 def steps(after: int, up_to: int = LATEST) -> list[Statement]:
-    """The migrations between two versions, to be applied in one batch."""
-    return [
-        statement
-        for number, path in MIGRATIONS.items()
-        if after < number <= up_to
-        for statement in (*_statements(path), once("INSERT INTO schema_version VALUES (?)", number))
-    ]
+    """The migrations between two versions for a store with no items, to be applied in one batch."""
+    return list(chain(*_batches(after, up_to, last_item=0)))
 
 
-def migrate(db: Database, version: int) -> None:
-    db.apply(steps(version))
+def migrate(db: Database, version: int, *, in_parts: bool = False) -> None:
+    """Turso allows a transaction 5 s, so its store goes `in_parts`. If one fails, the next try goes on from there."""
+    last_item = db.rows("SELECT coalesce(max(id), 0) AS id FROM items")[0]["id"] if 0 < version < LATEST else 0
+    batches = list(_batches(version, LATEST, last_item))
+    for batch in batches if in_parts and last_item else [chain(*batches)]:
+        db.apply(batch)
 
 
-def _statements(script: Path) -> Iterator[Statement]:
+def _batches(after: int, up_to: int, last_item: int) -> Iterator[list[Statement]]:
+    """A statement with ?1 and ?2 runs first, once for each range of item ids, and must be safe to repeat."""
+    for number in (number for number in MIGRATIONS if after < number <= up_to):
+        whole = []
+        for sql in _statements(MIGRATIONS[number]):
+            if "?1" in sql:
+                yield from ([once(sql, at, at + _ITEMS_A_BATCH)] for at in range(0, last_item, _ITEMS_A_BATCH))
+            else:
+                whole.append(once(sql))
+        yield [*whole, once("INSERT INTO schema_version VALUES (?)", number)]
+
+
+def _statements(script: Path) -> Iterator[str]:
     sql = ""
     for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
         if not sql and line.startswith("--"):
             continue
         sql += line
         if sqlite3.complete_statement(sql):
-            yield once(sql.strip().replace(UNPORTABLE, PORTABLE))
+            yield sql.strip().replace(UNPORTABLE, PORTABLE)
             sql = ""

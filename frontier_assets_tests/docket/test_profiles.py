@@ -105,6 +105,18 @@ def test_a_tc260_row_is_a_docket_item_without_its_page(project, poll, board, wat
     assert project.column("SELECT url FROM docket_changes")[0] == f"{TC260}{TC260_PAGE}?id=73&type=gjbzjh"
 
 
+def test_half_an_emoji_in_a_tc260_row_costs_nothing_else(project, poll, watch):
+    watch("tc260", TC260 + TC260_API)
+    rows = [{"projectId": 1, "title": "第1部分征求意见", "stime": str(TODAY)}]
+    poll(routes={TC260_API: json.dumps({"data": {"rows": rows}})})
+    rows += [rows[0] | {"projectId": n, "title": f"第{n}部分征求意见{end}"} for n, end in ((2, "\ud83d"), (3, "🚀"))]
+    for _ in range(2):
+        poll(routes={TC260_API: json.dumps({"data": {"rows": rows}})})
+    titles = project.column("SELECT title FROM item_versions ORDER BY title")
+    assert titles == ["第1部分征求意见", "第2部分征求意见", "第3部分征求意见🚀"]
+    assert project.column("SELECT kind FROM docket_changes") == ["new", "new"]
+
+
 def test_a_tc260_row_pushed_off_a_short_page_is_not_withdrawn(project, poll, watch):
     watch("tc260", TC260 + TC260_API)
     for newest in (2, 3, 3, 3):

@@ -120,6 +120,34 @@ def test_an_older_store_is_migrated_with_its_rows(any_store):
     assert written(any_store) == 1
 
 
+def test_turso_is_migrated_in_parts_and_goes_on_after_a_failure(project, sqld, monkeypatch):
+    project.environment["TURSO_DATABASE_URL"] = sqld
+    project.configure(timezone="UTC")
+    with locked(project.settings, print) as db:
+        db.apply(migrations.steps(0, 8))
+        required = db.rows("""SELECT name FROM pragma_table_info('items') WHERE "notnull" AND dflt_value IS NULL""")
+        names = [row["name"] for row in required if row["name"] not in {"kind", "category"}]
+        insert = (
+            f"INSERT INTO items (kind, category, {', '.join(names)}) VALUES ('post', 'rivals'{', ?1' * len(names)})"
+        )
+        db.apply([once(insert, f"2026-01-0{day}T12:00:00+00:00") for day in range(1, 6)])
+    monkeypatch.setattr(migrations, "_ITEMS_A_BATCH", 2)
+    commit, ranges = lease.Lease._commit, []
+
+    def fail_in_the_second_range(db, statements):
+        ranges.extend(one.rows[0] for one in statements if "SET published_on = date" in one.sql)
+        if len(ranges) == 2:
+            raise StoreError("Out of time")
+        commit(db, statements)
+
+    monkeypatch.setattr(lease.Lease, "_commit", fail_in_the_second_range)
+    with pytest.raises(StoreError, match="Out of time"):
+        enter(write_store, project)
+    with locked(project.settings, print) as db:
+        assert db.rows("SELECT count(published_on) AS dated FROM items") == [{"dated": 2}]
+    assert project.column("SELECT published_on FROM items ORDER BY id") == [f"2026-01-0{day}" for day in range(1, 6)]
+
+
 def test_a_second_writer_waits_and_then_names_the_first(any_store, monkeypatch):
     other, holders = elsewhere(any_store), []
     monkeypatch.setattr(lock, "_QUIET_SECONDS", 0)

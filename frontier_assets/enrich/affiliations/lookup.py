@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import httpx
@@ -71,12 +72,12 @@ class _Finder:
         self._server_errors = 0
 
     def institutions(self, paper: Item) -> tuple[str, ...]:
-        try:
+        found: tuple[str, ...] = ()
+        with suppress(LimitError):
             found = bounded(institutions_in_html)(self._fetch(paper, "html"), PaperDetails.of(paper).authors)
-        except LimitError:
-            found = ()
         if not found and self._grobid_url and (pdf := self._fetch(paper, "pdf")).startswith(b"%PDF"):
-            return self._ask_grobid(self._grobid_url, pdf)
+            with suppress(LimitError):
+                return self._ask_grobid(self._grobid_url, pdf)
         return found
 
     def _fetch(self, paper: Item, form: str) -> bytes:
@@ -113,4 +114,4 @@ class _Finder:
             log.warning("GROBID was left out: %s", secrets.redact(str(error)))
             self._grobid_url = None
             return ()
-        return institutions_in_tei(reply.content)
+        return bounded(institutions_in_tei)(reply.content)

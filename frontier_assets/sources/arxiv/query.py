@@ -13,6 +13,7 @@ from frontier_assets.net.fetcher import Fetcher
 from frontier_assets.sources.arxiv.announcements import listing_of
 from frontier_assets.sources.arxiv.oai import Paper
 from frontier_assets.sources.arxiv.tex import readable
+from frontier_assets.workers import bounded
 
 DEADLINE_SECONDS = 180
 _PAGE_SIZE = 500
@@ -35,7 +36,7 @@ class _Client(arxiv.Client):  # type: ignore[misc]
             fetcher = replace(
                 self._fetcher, timeout=min(self._fetcher.timeout, left), retries=min(self._fetcher.retries, 1)
             )
-            feed = _feed.parse(fetcher.get(url).body)
+            feed = bounded(_feed.parse)(fetcher.get(url).body)
             if feed.results or (first_page and not feed.malformed and not feed.header.total_results):
                 return feed
         raise SourceError(Cause.MALFORMED, "a page of results is empty or unreadable")

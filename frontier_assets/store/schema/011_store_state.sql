@@ -4,15 +4,6 @@ CREATE TABLE store_state (
 ) WITHOUT ROWID;
 
 ALTER TABLE items ADD COLUMN published_on TEXT; -- The day printed on a notice; otherwise the day, in your time zone, on which it was published or else first seen.
--- SQLite knows no time zones, so `store/published.py` corrects the rows for which this is a day out.
-UPDATE items SET published_on = date(coalesce(iif(kind = 'notice', date(published_at, '+8 hours'), published_at), first_seen));
-
--- Filters are answered from these alone.
-DROP INDEX items_by_version;
-DROP INDEX items_by_source;
-CREATE INDEX items_by_version ON items (version_id, source, tier, category, published_on);
-CREATE INDEX items_by_source ON items (source, tier, category, published_on, version_id);
-
 ALTER TABLE items ADD COLUMN feed_key TEXT; -- The `feeds.url_key` of the address that last listed it, if that is known.
 
 CREATE TABLE source_pasts (
