@@ -15,12 +15,18 @@ from functools import cache, partial
 
 import pytest
 
-from frontier_assets.model import SourceError
+from frontier_assets.docket.content import Content
+from frontier_assets.filings.lists import read_lists
+from frontier_assets.filings.totals import stated_totals
+from frontier_assets.model import Item, ItemKind, SourceError
+from frontier_assets.readers.blocks import Paragraph, table_of
 from frontier_assets.readers.deadlines import find_deadline
 from frontier_assets.readers.diff.comparison import compare
 from frontier_assets.readers.documents.read import read_document
 from frontier_assets.readers.html.board.read import read_listing
 from frontier_assets.readers.html.notice.read import read_notice
+from frontier_assets.rulebook.assemble import assemble
+from frontier_assets.rulebook.facts import articles_of, facts_of
 from frontier_assets.sources.arxiv.oai import read_authors, read_page
 from frontier_assets.sources.arxiv.tex import readable
 from frontier_assets.sources.capture.parse import read_captures
@@ -32,7 +38,10 @@ from frontier_assets.text.decode import decode, decode_page
 from frontier_assets.text.links import link_key, site_of, web_link
 from frontier_assets.text.markdown import to_markdown, to_plain
 from frontier_assets.workers import PAGE, bounded_each
+from frontier_assets_tests.filings.registry_site import DEEP, GENERATIVE, deep_rows, generative_rows
+from frontier_assets_tests.project import MONDAY
 from frontier_assets_tests.readers.documents import files
+from frontier_assets_tests.readers.documents.test_formats import HTML, MHT
 from frontier_assets_tests.readers.html import skins
 from frontier_assets_tests.sources.feeds.made_up import posts
 
@@ -64,6 +73,47 @@ OAI = """<OAI-PMH xmlns="http://www.openarchives.org/OAI/2.0/"><ListRecords><rec
 <datestamp>2026-10-01</datestamp></header><metadata><arXivRaw xmlns="http://arxiv.org/OAI/arXivRaw/"><id>2610.00001</id>
 <version><date>Thu, 01 Oct 2026 08:00:00 GMT</date></version><title>On $x^2$</title><authors>A. One (1)</authors>
 </arXivRaw></metadata></record></ListRecords></OAI-PMH>"""
+RTF = r"{\rtf1\ansi\ansicpg936 \'b0\'ec\par\trowd a\cell \u20057?\cell\row {\pict 00}end}"
+WORD_XML = f'<?xml version="1.0"?><w:wordDocument {files.NAMESPACE}>{files.paragraph("甲")}</w:wordDocument>'
+RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+RELATED = f'<Relationships><Relationship Id="r1" Type="{RELATIONS}/{{}}" Target="{{}}"/></Relationships>'
+WORKBOOK = {
+    "_rels/.rels": RELATED.format("officeDocument", "xl/workbook.xml"),
+    "xl/workbook.xml": f'<workbook xmlns:r="{RELATIONS}"><sheets><sheet name="清单" r:id="r1"/></sheets></workbook>',
+    "xl/_rels/workbook.xml.rels": RELATED.format("worksheet", "a.xml"),
+    "xl/a.xml": '<worksheet><sheetData><row r="1"><c r="C1"><v>30</v></c></row></sheetData></worksheet>',
+}
+OFD = {
+    "OFD.xml": "<OFD><DocBody><DocRoot>Document.xml</DocRoot></DocBody></OFD>",
+    "Document.xml": '<Document><Pages><Page ID="1" BaseLoc="1.xml"/></Pages></Document>',
+    "1.xml": """<Page><Content><Layer><TextObject ID="1" Boundary="20 50 170 8" Size="5">
+<TextCode X="0" Y="5" DeltaX="g 3 5">第一条为</TextCode></TextObject></Layer></Content></Page>""",
+}
+ARCHIVE = {"说明.txt": RULE, "草案.rtf": RTF, "草案.docx": files.docx(*files.RULE)}
+RULE_NOTICES = [  # each begins with its title
+    f"关于《示范模型服务管理办法（征求意见稿）》公开征求意见的通知\n{RULE}",
+    f"示范模型服务管理办法\n示范管理局令\n第3号\n现予公布，自2026年11月1日起施行。\n{RULE}",
+    "关于修改和废止部分规章的决定\n一、将《示范办法》的名称修改为《模型办法》。\n二、废止《模型规定》（局令第3号）。",
+]
+FILING_LISTS = {
+    "境内深度合成服务算法备案清单（2026年9月）": [DEEP, *deep_rows(range(3))],
+    "生成式人工智能服务已备案信息": [GENERATIVE, *generative_rows(range(1, 4))],
+}
+TOTALS = "截至2026年8月31日，累计有538款生成式人工智能服务完成备案，263款生成式人工智能应用或功能完成登记。"
+
+
+def rule(data):
+    title, _, body = decode(data).partition("\n")
+    content, absent = Content(title=title, body=body), dict.fromkeys(("url", "link_key", "author", "placement"))
+    text = {"title": title, "summary": "", "content": content.text, "details": json.dumps(content.details)}
+    known = {"source": "office", "kind": ItemKind.NOTICE, "published_at": MONDAY, "first_seen": MONDAY}
+    notice = Item(id=1, version=1, content_hash="", **text, **known, **absent)
+    assemble(facts_of(notice), lambda facts: {fact: articles_of(notice, fact.part) for fact in facts})
+
+
+def filings(data):
+    title, *rows = decode(data).split("\n")
+    read_lists([Paragraph(title), *table_of(row.split("|") for row in rows)], title)
 
 
 def feed(data):
@@ -100,6 +150,10 @@ def readers():
         "deadline": (deadlines, lambda data: find_deadline(decode(data), date(2026, 10, 1))),
         "diff": ([RULE], lambda data: compare(RULE, decode(data))),
         "document": ([files.docx(*files.RULE), files.typeset(files.RULE, 30, 6)], read_document),
+        "other document": ([RTF, WORD_XML, HTML, MHT, *map(files.zipped, (WORKBOOK, OFD, ARCHIVE))], read_document),
+        "rule": (RULE_NOTICES, rule),
+        "filings": ([f"{title}\n" + "\n".join(map("|".join, rows)) for title, rows in FILING_LISTS.items()], filings),
+        "totals": ([TOTALS], lambda data: list(stated_totals(decode(data), date(2026, 10, 1)))),
     }
 
 
@@ -110,7 +164,9 @@ def damaged(reader, seed):
     if not zipfile.is_zipfile(io.BytesIO(data)):
         return mutated(data, chance)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return files.zipped({name: mutated(archive.read(name), chance) for name in archive.namelist()})
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    name = chance.choice(list(parts))  # with more, the reader would seldom get past the first
+    return files.zipped(parts | {name: mutated(parts[name], chance)})
 
 
 def mutated(data, chance):
