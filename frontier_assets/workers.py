@@ -13,7 +13,6 @@ import gc
 import os
 import pickle
 import signal
-import subprocess
 import sys
 import threading
 import time
@@ -22,9 +21,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from queue import SimpleQueue
+from subprocess import DEVNULL, PIPE, Popen
 from typing import IO, Any, NamedTuple, ParamSpec, TypeVar
 
-from frontier_assets.model import Cause, SourceError, sha256
+from frontier_assets.model import Cause, SourceError, StoreError, sha256
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -103,8 +103,8 @@ def bounded_each(function: Callable[[Item], T], items: Sequence[Item], limit: Li
         try:
             yield bounded(function, limit)(item)
         except Exception as error:
-            if isinstance(error, SourceError) and error.cause in {Cause.OUT_OF_TIME, Cause.INTERNAL}:
-                raise  # it is not the item's fault
+            if is_machines_fault(error):
+                raise
             yield error
 
 
@@ -114,6 +114,13 @@ def _map(function: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
 
 def _request(limit: Limit, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
     return pickle.dumps((limit.seconds, function, args, kwargs))
+
+
+def is_machines_fault(error: Exception) -> bool:
+    """Such an error says nothing of the item that met it, which the next run must try again."""
+    if isinstance(error, SourceError):
+        return error.cause in {Cause.OUT_OF_TIME, Cause.INTERNAL}
+    return isinstance(error, StoreError)
 
 
 def reason_for(error: Exception) -> str:
@@ -145,9 +152,10 @@ class _Worker:
     def __init__(self) -> None:
         command = [sys.executable, "-c", _START, *map(str, sys.path)]
         # In its own session, it is spared the terminal's Ctrl-C, which is for the parent to act on.
-        self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
-        )
+        try:
+            self._process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, start_new_session=True)
+        except OSError as error:
+            raise SourceError(Cause.INTERNAL, f"no worker process could be started: {error.strerror}") from None
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
         self._call: _Call | None = None

@@ -1,5 +1,6 @@
 """The digest stage: once a day, everything not yet told becomes one message in the outbox."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -8,6 +9,7 @@ from frontier_assets.delivery.blocks import Block, Due, ItemLine
 from frontier_assets.delivery.stage import retire_stale_digests
 from frontier_assets.digest.capture_hint import capture_hints
 from frontier_assets.digest.compose import Section, compose_digest
+from frontier_assets.digest.culprits import without_culprits
 from frontier_assets.digest.heartbeat import read_heartbeat
 from frontier_assets.digest.items import discourse, notices, research, rivals
 from frontier_assets.digest.repeats import without_repeats
@@ -18,7 +20,7 @@ from frontier_assets.ingest.classify import line_count
 from frontier_assets.model import Message, Tier
 from frontier_assets.rulebook.digest import final_texts, taking_effect
 from frontier_assets.settings import Settings
-from frontier_assets.store import integrity, items, reports
+from frontier_assets.store import integrity, items, reports, set_aside
 from frontier_assets.store.database import once
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import counted
@@ -70,18 +72,20 @@ def queue_digest(run: Run, *, early: bool = False) -> tuple[str, Message | None]
         run.db.apply([once(sql, today["message_id"]) for sql in _FREE_DATE])
     integrity.check_daily_part(run.db)
     due = reports.due(run.db)
-    message, lines, item_lines = _compose(run, due)
+    (message, lines, item_lines), failures = without_culprits(run, due, _compose)
     recorded = once(_RECORD, run.today.isoformat(), message.id, lines, item_lines)
-    run.db.apply([recorded, *outbox.enqueue(message, run.settings, run.now), reports.mark_told(due, message.id)])
+    told = [reports.mark_told(due, message.id), set_aside.add(run, failures)]
+    run.db.apply([recorded, *outbox.enqueue(message, run.settings, run.now), *told])
     return "queued", message
 
 
 def next_digest(run: Run) -> Message:
     """The digest as it would be now. Nothing is marked."""
-    return _compose(run, reports.due(run.db))[0]
+    (message, *_), _ = without_culprits(run, reports.due(run.db), _compose)
+    return message
 
 
-def _compose(run: Run, refs: reports.Refs) -> tuple[Message, int, int]:
+def _compose(run: Run, refs: reports.Refs, warnings: Sequence[str]) -> tuple[Message, int, int]:
     """With the message, its `lines` and `item_lines` for the table of digests."""
     # An item with a docket change is told by that change.
     news = [
@@ -97,6 +101,6 @@ def _compose(run: Run, refs: reports.Refs) -> tuple[Message, int, int]:
             listed = {row.item_id for block in blocks for row in block.rows if isinstance(row, ItemLine)}
             unlisted = [item for item in unlisted if item.id not in listed]
         sections.append(replace(section, blocks=blocks))
-    heartbeat = read_heartbeat(run, refs[reports.ReportKind.FILING_PROBLEM])
+    heartbeat = read_heartbeat(run, [*warnings, *refs[reports.ReportKind.FILING_PROBLEM]])
     message = compose_digest(run.today, sections, heartbeat, capture_hints(run))
     return message, sum(section.count for section in sections), line_count(news, run.settings.arxiv)

@@ -11,7 +11,7 @@ from frontier_assets.text.meaning import canonical
 from frontier_assets.text.plain import counted
 
 _AS_OF = re.compile(r"截[至止到]+(?:(\d{4})年)?(\d\d?)月(?:(\d\d?)日)?")
-_COUNT = re.compile(r"(\d+)(?:款|[个项](?=.{0,12}算法))")
+_COUNT = re.compile(r"(?<!\d)(\d{1,9})(?:款|[个项](?=.{0,12}算法))")
 
 
 class Total(Struct, frozen=True):

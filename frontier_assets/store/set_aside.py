@@ -9,11 +9,11 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from frontier_assets.model import StoreError, sha256
+from frontier_assets.model import sha256
 from frontier_assets.store.database import Statement, each, once, stamp
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import shorten
-from frontier_assets.workers import reason_for
+from frontier_assets.workers import is_machines_fault, reason_for
 
 T = TypeVar("T")
 
@@ -29,6 +29,8 @@ class Stage(StrEnum):
     CLASSIFIED = auto()
     DOCKET_CHANGES = auto()
     RULEBOOK = auto()
+    FILINGS = auto()
+    DIGEST = auto()
 
 
 # What gives each stage its item again. The others meet theirs at the next poll.
@@ -41,6 +43,15 @@ _RETRY = {
         f"DELETE FROM raw_rows WHERE {_NEWEST} AND ? IS NOT NULL",
     ],
     Stage.RULEBOOK: ["UPDATE rule_notices SET reader = NULL WHERE ? IS NOT NULL"],
+    # Lists build on one another, so all are read again. Those before this version are not news.
+    Stage.FILINGS: [
+        """UPDATE filing_state SET read_to = 0, quiet_to = max(quiet_to, min(read_to, CAST(payload AS INTEGER) - 1))
+           FROM set_aside WHERE key = ?"""
+    ],
+    Stage.DIGEST: [
+        """UPDATE reports SET message_id = NULL FROM set_aside
+           WHERE key = ? AND kind = json_extract(payload, '$[0]') AND ref = json_extract(payload, '$[1]')"""
+    ],
     Stage.CLASSIFIED: [
         """UPDATE items SET unclassified = coalesce(unclassified, json_extract(payload, '$[1]'))
            FROM set_aside WHERE key = ? AND items.id = json_extract(payload, '$[0]')"""
@@ -61,15 +72,21 @@ class Failure:
 
 
 def add(run: Run, failures: Iterable[Failure]) -> Statement:
+    rows = []
+    for one in failures:
+        what = (one.key, one.stage, one.source, *describe(run, one), one.digest)
+        rows.append((*what, _installed_code(), stamp(run.now), one.payload))
+    return each("INSERT OR REPLACE INTO set_aside VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def describe(run: Run, failure: Failure) -> tuple[str, str]:
+    """Its label, and words that complete "it …"."""
+
     def safe(text: str) -> str:
         return shorten(run.settings.secrets.redact(text), 200)
 
-    rows = []
-    for one in failures:
-        label = f"“{safe(shorten(one.title, 80))}”" + (f" ({safe(one.url)})" if one.url else "")
-        what = (one.key, one.stage, one.source, label, safe(reason_for(one.error)), one.digest)
-        rows.append((*what, _installed_code(), stamp(run.now), one.payload))
-    return each("INSERT OR REPLACE INTO set_aside VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    label = f"“{safe(shorten(failure.title, 80))}”" + (f" ({safe(failure.url)})" if failure.url else "")
+    return label, safe(reason_for(failure.error))
 
 
 def add_inputs(run: Run, refused: Mapping[str, str]) -> Statement:
@@ -101,9 +118,9 @@ def culprits(items: Sequence[T], attempt: Callable[[Sequence[T]], object]) -> It
     """The items for which `attempt` fails, found by halving. It must write nothing."""
     try:
         attempt(items)
-    except (StoreError, OSError):  # the machine's fault, and no item's
-        raise
     except Exception as error:
+        if is_machines_fault(error) or isinstance(error, OSError):
+            raise
         if len(items) == 1:
             yield items[0], error
         elif items:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from frontier_assets import workers
+from frontier_assets.digest import stage as digest_stage
 from frontier_assets.ingest import collect, normalize, version
 from frontier_assets.ingest.sql import staging
 from frontier_assets.model import Batch, Category, Entry, ItemKind
@@ -22,6 +23,7 @@ STEPS = {
     "normalized": (normalize, "_entry"),
     "versioned": (version._ItemWriter, "write"),
     "classified": (Classifier, "place"),
+    "digest": (digest_stage, "without_repeats"),
 }
 
 
@@ -45,7 +47,8 @@ def break_for_post_2(patch, stage):
     step, tries = getattr(*STEPS[stage]), []
 
     def broken(*arguments):
-        if any(getattr(getattr(one, "entry", one), "title", None) == "Post 002" for one in arguments):
+        given = arguments[-1] if stage == "digest" else arguments
+        if any(getattr(getattr(one, "entry", one), "title", None) == "Post 002" for one in given):
             tries.append(1)
             raise KeyError("a bug")
         return step(*arguments)
@@ -58,7 +61,7 @@ def break_for_post_2(patch, stage):
 def test_an_item_that_fails_a_stage_is_named_and_arrives_after_an_upgrade(me, stage, monkeypatch, upgrade):
     with monkeypatch.context() as patch:
         tries = break_for_post_2(patch, stage)
-        news, _, heartbeat = me.digest(posts(1, 2, 3)).lower().partition("heartbeat")
+        news, _, heartbeat = me.digest(posts(1, 2, 3)).lower().rpartition("heartbeat")
         assert [n for n in (1, 2, 3) if f"post 00{n}" in news] == [1, 3]
         assert "“post 002”" in heartbeat
         assert "a bug" in heartbeat
@@ -68,6 +71,13 @@ def test_an_item_that_fails_a_stage_is_named_and_arrives_after_an_upgrade(me, st
     upgrade()
     digest = me.digest()
     assert ("Post 002" in digest, "a bug" in digest, "Post 001" in digest) == (True, False, False)
+    assert not me.project.rows("SELECT * FROM set_aside")
+
+
+def test_a_digest_that_fails_whatever_it_holds_sets_nothing_aside(me, monkeypatch):
+    me.poll(posts(1, 2))
+    monkeypatch.setattr(digest_stage, "compose_digest", None)
+    assert me.project.run().failures
     assert not me.project.rows("SELECT * FROM set_aside")
 
 
