@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, repeat
 from urllib.parse import urlsplit
 
 from frontier_assets.delivery.blocks import BRIEF, FULL, Block, Due, Headline, ItemLine, Priority
@@ -19,8 +20,7 @@ from frontier_assets.tiers.selection import PaperLine, Selection, select_papers
 
 # A full day must be read in three minutes, so the longer a list is, the less each line says.
 _NOTICES_QUOTED_FULLY = 2  # the others get one clause
-_ALL_ABSTRACTS = 1400  # characters, shared between the labs' papers
-_SHORTEST_ABSTRACT, _LONGEST_ABSTRACT = 170, 600
+_ABSTRACT_LENGTHS = (420, 280, 280, 130)  # characters, for the best of the labs' papers and so on; then the last
 _POSTS_WITH_SUMMARIES = 6
 
 
@@ -35,8 +35,8 @@ def notices(run: Run, due: Due) -> Iterator[Block]:
 
 def research(run: Run, due: Due) -> Iterator[Block]:
     papers = select_papers(due.items, run.settings.arxiv)
-    length = min(max(_ALL_ABSTRACTS // max(len(papers.own), 1), _SHORTEST_ABSTRACT), _LONGEST_ABSTRACT)
-    own = [_lab_paper(paper, length) for paper in papers.own]
+    lengths = chain(_ABSTRACT_LENGTHS, repeat(_ABSTRACT_LENGTHS[-1]))
+    own = list(map(_lab_paper, papers.own, lengths))
     yield Block(FULL, own, "Papers by the labs", noun="lab paper", headline=_first(own, Priority.LAB_NEWS))
     releases = [
         ItemLine(
@@ -124,9 +124,10 @@ def _publisher(run: Run, item: Item) -> str:
 def _lab_paper(paper: PaperLine, length: int) -> ItemLine:
     item, names = paper.item, PaperDetails.of(paper.item).authors
     authors = shorten(names[0], 40) + (f" and {len(names) - 1} more" if names[1:] else "") if names else ""
-    byline = paper.reason if authors in paper.reason else f"{authors} · {paper.reason}"
+    says_who = any(words in paper.reason for words in (*names[:1], f"{len(names)} authors"))
+    byline = paper.reason if says_who or not authors else f"{authors} · {paper.reason}"
     line = ItemLine.of(item, one_line(byline), tag=paper.lab or "", text=shorten(item.content, 2000))
-    return replace(line, gist=gist(line.text, length))
+    return replace(line, gist=gist(line.text, length, item.title))
 
 
 def _other_paper(paper: PaperLine) -> ItemLine:

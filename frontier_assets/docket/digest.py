@@ -46,8 +46,11 @@ def _open_for_comment(run: Run, docket: DocketSection, label: Callable[[str], st
     if any(one not in due for one in docket.open):
         wanted = [one for one in docket.open if one.has_keyword]
         others = [one for one in docket.open if not one.has_keyword]
-        soonest = f" (the next closes on {wanted[0].deadline})" if wanted else ""
-        line = f"{len(wanted)} open for comment with a keyword{soonest}, {counted(len(others), 'other')}"
+        line = f"{len(others)} open for comment, none with a keyword"
+        if wanted:
+            soonest = f"the next closes on {wanted[0].deadline.day} {wanted[0].deadline:%b}"
+            line = f"{len(wanted)} open for comment with a keyword ({soonest})"
+            line += f", {counted(len(others), 'other')}" if others else ""
         yield Block(_layout("consultations"), wanted + others, is_news=False, options={"label": label}, folded=line)
 
 

@@ -13,12 +13,14 @@ _MADE = re.compile(
 _FOUND = re.compile(r"outperform|achiev|surpass|state-of-the-art|\bwe (?:find|show)|\d%|\d[x×]", re.I)
 
 
-def gist(abstract: str, length: int) -> str:
+def gist(abstract: str, length: int, title: str = "") -> str:
     """An abstract that fits is whole. Otherwise the background goes first, and … marks each cut."""
     if len(text := one_line(abstract)) <= length:
         return text
     sentences = _SENTENCE_END.split(text)
-    first = next((index for index, one in enumerate(sentences) if _MADE.search(one)), 0)
+    name = title.partition(":")[0]
+    made = (index for index, one in enumerate(sentences) if _MADE.search(one) or one.startswith(f"{name} is "))
+    first = next(made, 0)
     sentences[first] = _PREAMBLE.sub("", sentences[first])
     later = sorted(range(first + 1, len(sentences)), key=lambda index: -len(_FOUND.findall(sentences[index])))
     kept = [first]

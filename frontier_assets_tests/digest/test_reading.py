@@ -83,7 +83,7 @@ def test_a_deadline_is_told_when_new_at_a_week_and_at_a_day_even_after_missed_di
     mails = {left: digest(project, MONDAY + (20 - left) * DAY) for left in days_left}
     assert [left for left, mail in mails.items() if wanted in mail.text] == told
     for mail in mails.values():
-        assert "1 open for comment with a keyword (the next closes on 2026-10-25), 1 other." in mail.text
+        assert "1 open for comment with a keyword (the next closes on 25 Oct), 1 other." in mail.text
         assert other not in mail.text and other in next(mail.message.iter_attachments()).get_content()
 
 
