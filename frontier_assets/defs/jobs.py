@@ -47,7 +47,7 @@ def read_history_slice(context: dg.OpExecutionContext, settings: dg.ResourcePara
     with reading(settings) as run:
         walks = queued_walks(run)
     ends_at = time.monotonic() + _SLICE_SECONDS
-    with closing(read_history(settings, walks, seconds=_LONGEST_SLICE_SECONDS, queued=True)) as reports:
+    with closing(read_history(settings, walks, seconds=_LONGEST_SLICE_SECONDS)) as reports:
         for report in reports:
             said = f"{report.source} {report.url}: {report.stored} stored, back to {report.progress.covered_from}"
             if report.failed:

@@ -15,13 +15,14 @@ from frontier_assets.defs.resources import OnPolled, ignore_poll, resources
 from frontier_assets.defs.sources import RawConfig, raw_key
 from frontier_assets.delivery.stage import Delivered, deliver
 from frontier_assets.digest.stage import is_due
-from frontier_assets.ingest.history import BoardReport, read_history, walks_back_to
+from frontier_assets.ingest.history import BoardReport, Walks, queue_walks, queued_walks, read_history, walks_back_to
 from frontier_assets.ingest.recognise import recognise_scans
 from frontier_assets.model import StoreError
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import Run, reading, writing
 
 _NOTICES_A_SLICE = 200  # the later assets hold the lock, so they never get more history than this at once
+_SECONDS_A_SLICE = 120  # of unfinished history, in a run that did not ask for any
 _INTERRUPTS = {"DagsterExecutionInterruptedError", "KeyboardInterrupt"}
 _QUIET = {"console": {"config": {"log_level": "CRITICAL"}}}
 
@@ -73,6 +74,11 @@ def run_once(
             # A stage before it failed. Silence would hide that, so the digest goes with what there is.
             results.append(_execute(run, dg.AssetSelection.assets(digest), config))
         delivered = deliver(replace(run, now=now or datetime.now(UTC)))
+        if since:
+            queue_walks(run, walks := walks_back_to(run, names, since))
+        else:
+            walks = {name: boards for name, boards in queued_walks(run).items() if name in names}
+            ends_at = min(ends_at, time.monotonic() + _SECONDS_A_SLICE)
     metadata = {
         event.asset_key.to_user_string(): {
             key: value.value for key, value in event.step_materialization_data.materialization.metadata.items()
@@ -83,8 +89,8 @@ def run_once(
     }
     failures = [failure for result in results for failure in _failures(result, run)]
     history: list[BoardReport] = []
-    if since and not failures:  # last, and without the lock, so that no mail waits for it
-        history, failures = _read_history(settings, names, since, ends_at - time.monotonic(), now, on_history)
+    if walks and not failures:  # last, and without the lock, so that no mail waits for it
+        history, failures = _read_history(settings, walks, ends_at - time.monotonic(), now, on_history)
     try:
         recognise_scans(settings, now)  # the `recognised` asset's work, after the mail and outside the lock
     except ImportError as error:
@@ -103,14 +109,11 @@ def derive_once(
 
 def _read_history(
     settings: Settings,
-    names: Sequence[str],
-    since: date,
+    walks: Walks,
     seconds: float,
     now: datetime | None,
     on_history: Callable[[BoardReport], None],
 ) -> tuple[list[BoardReport], list[str]]:
-    with reading(settings, now) as run:
-        walks = walks_back_to(run, names, since)
     reports, failures, derived = {}, [], 0
     for report in read_history(settings, walks, seconds=seconds, now=now):
         on_history(report)

@@ -4,11 +4,11 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from functools import partial
+from pathlib import Path
 
 from frontier_assets.docket.crawl import coverage
 from frontier_assets.docket.crawl.coverage import Progress
-from frontier_assets.docket.crawl.sql import notices_at
+from frontier_assets.docket.crawl.sql import notices_at, notices_with
 from frontier_assets.docket.stage import detect_changes
 from frontier_assets.docket.tracking import StoredNotice
 from frontier_assets.ingest.classify import classify
@@ -23,6 +23,7 @@ from frontier_assets.settings import Settings
 from frontier_assets.settings.boards import Board, NoticesSource
 from frontier_assets.sources.poll import Poll, as_source_error
 from frontier_assets.store.database import Statement
+from frontier_assets.store.lock import file_lock, is_held
 from frontier_assets.store.run import Run, reading, writing
 from frontier_assets.workers import Supervision, supervised
 
@@ -59,7 +60,7 @@ def walks_back_to(run: Run, names: Sequence[str], since: date) -> Walks:
 
 
 def queue_walks(run: Run, walks: Walks) -> None:
-    """Leave them for the daemon, which reads a slice whenever it has nothing else to do."""
+    """Each stays queued until it ends. The daemon reads a slice when it is idle, and `frontier run` after its mail."""
     if walks:
         run.db.apply(
             coverage.save_progress(name, board.url, progress, run.settings.secrets, queued=True)
@@ -69,7 +70,10 @@ def queue_walks(run: Run, walks: Walks) -> None:
 
 
 def queued_walks(run: Run) -> Walks:
+    """None while another process reads history, so that no site is asked twice as often."""
     queued = coverage.stored_progress(run.db, only_queued=True)
+    if not queued or is_held(_lock(run.settings)):
+        return {}
     walks = {
         name: [
             (board, queued[key])
@@ -82,11 +86,11 @@ def queued_walks(run: Run) -> Walks:
 
 
 def read_history(
-    settings: Settings, walks: Walks, *, seconds: float, queued: bool = False, now: datetime | None = None
+    settings: Settings, walks: Walks, *, seconds: float, now: datetime | None = None
 ) -> Generator[BoardReport, None, None]:
     """Walk the boards for at most `seconds`, yielding after each write. The caller may stop at any of them.
 
-    Sources are read side by side, and a source's boards in turn. With `queued`, a board stays queued until it ends.
+    Sources are read side by side, and a source's boards in turn.
     """
     if not walks:
         return
@@ -95,7 +99,11 @@ def read_history(
     limited = settings.model_copy(update={"http": settings.http.model_copy(update={"run_deadline": seconds})})
     pool = ThreadPoolExecutor(_SOURCES_AT_ONCE, thread_name_prefix="history")
     try:
-        with Network(limited) as network, supervised(Supervision(network.seconds_left)):
+        with (
+            file_lock(_lock(settings), lambda holder: None),
+            Network(limited) as network,
+            supervised(Supervision(network.seconds_left)),
+        ):
             waiting = {}
             for name, boards in walks.items():
                 fetcher = Fetcher.of(network, settings.sources[name])
@@ -107,7 +115,7 @@ def read_history(
                     poll, steps = waiting.pop(future)
                     if step := future.result():
                         result, report = step
-                        stays = queued and (not report.ended or (report.error is not None and not report.failed))
+                        stays = not report.ended or (report.error is not None and not report.failed)
                         saved = coverage.save_progress(
                             poll.name, report.url, report.progress, settings.secrets, queued=stays
                         )
@@ -130,6 +138,10 @@ def store_now(run: Run, poll: Poll, result: PollResult, also: Sequence[Statement
         classify(run)
 
 
+def _lock(settings: Settings) -> Path:
+    return settings.data_dir / "history.lock"
+
+
 def _boards(settings: Settings, name: str) -> list[Board]:
     """Docket boards go first, so that a notice on two boards is fetched once, as one that may be on the docket."""
     source = settings.sources[name]
@@ -147,7 +159,7 @@ def _steps(poll: Poll, boards: Sequence[tuple[Board, Progress]]) -> Iterator[tup
         report = BoardReport(poll.name, board.url, start, error=refused)
         try:
             with ThreadPoolExecutor(poll.settings.http.per_host, thread_name_prefix=poll.name) as pool:
-                walk = BoardHistory(source, board, poll, pool, partial(_lookup, poll), start)
+                walk = BoardHistory(source, board, poll, pool, _StoredNotices(poll), start)
                 for result, progress in () if refused else walk.steps():
                     report = replace(report, progress=progress, stored=report.stored + len(result.entries))
                     yield result, report
@@ -157,6 +169,14 @@ def _steps(poll: Poll, boards: Sequence[tuple[Board, Progress]]) -> Iterator[tup
         yield PollResult(url=board.url), replace(report, ended=True)
 
 
-def _lookup(poll: Poll, urls: Sequence[str]) -> Sequence[StoredNotice]:
-    with reading(poll.settings) as run:
-        return notices_at(run.db, poll.name, urls)
+@dataclass(frozen=True)
+class _StoredNotices:
+    poll: Poll
+
+    def at(self, urls: Sequence[str]) -> Sequence[StoredNotice]:
+        with reading(self.poll.settings) as run:
+            return notices_at(run.db, self.poll.name, urls)
+
+    def holding(self, digests: Sequence[str], days: Sequence[date]) -> Sequence[StoredNotice]:
+        with reading(self.poll.settings) as run:
+            return notices_with(run.db, self.poll.name, digests, days)

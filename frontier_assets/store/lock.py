@@ -32,6 +32,17 @@ def wait_for(take: Callable[[], str | None], on_wait: OnWait, longest_pause: flo
         time.sleep(min(0.05 + waited / 4, longest_pause))
 
 
+def is_held(path: Path) -> bool:
+    """Whether anyone has `file_lock(path)` just now."""
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(path, blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
 @contextmanager
 def file_lock(path: Path, on_wait: OnWait) -> Iterator[None]:
     """The system frees it when its holder dies."""

@@ -214,3 +214,31 @@ def test_the_daemon_reads_history_in_slices_when_it_is_idle(project, web, monkey
             assert slices < 10
     assert slices > 1
     assert stored(project) == list(range(15))
+
+
+def test_a_plain_run_continues_unfinished_history(project, web, monkeypatch):
+    def interrupt(report):
+        raise KeyboardInterrupt
+
+    board = PagedBoard(web, 20)
+    with pytest.raises(KeyboardInterrupt):
+        watch(project, board).poll(since=back(16), on_history=interrupt)
+    assert stored(project) == list(range(10))
+    [report] = project.poll(MONDAY + timedelta(hours=1)).history
+    assert report.progress.done and stored(project) == list(range(17))
+    assert not project.poll(MONDAY + timedelta(hours=2)).history and not project.new_mail()
+
+
+def test_old_notices_at_new_addresses_are_not_stored_twice(project, web):
+    board = PagedBoard(web, 0)
+    board.rows = [board.notice(number, back(200 + number)) for number in range(12)]
+    board.publish()
+    watch(project, board).poll(since=date(2020, 1, 1))
+    for number in range(12):
+        web.routes[f"/notice/{100 + number}.html"] = web.routes.pop(f"/notice/{number}.html")
+        board.notices[100 + number] = board.notices[number]
+    namesake = board.notice(112, back(211), board.notices[11][0], "另有一份名单，现予公布。" * 20)
+    board.rows = [*range(100, 111), namesake, 111]
+    board.publish()
+    project.poll(MONDAY + timedelta(days=8), since=date(2020, 1, 1))
+    assert stored(project) == list(range(100, 113)) and not project.new_mail()

@@ -1,10 +1,11 @@
 """Pages one board back to a day, a few notices at a time. What it finds is stored, and is never news."""
 
 import re
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import Protocol
 
 from msgspec import structs
 
@@ -33,8 +34,15 @@ _SENTENCE_OR_TABLE = re.compile(r"[。；]|\w\.(?:\s|$)|^\|", re.M)
 _STOP_AT_ONCE = {Cause.OUT_OF_TIME, Cause.RATE_LIMITED}
 _SITE_IS_DOWN = {Cause.TIMEOUT, Cause.UNREACHABLE, Cause.CERTIFICATE, Cause.CIPHERS, Cause.BLOCKED, Cause.HTTP_ERROR}
 
-Lookup = Callable[[Sequence[str]], Sequence[StoredNotice]]  # the stored notices at these addresses
 Step = tuple[PollResult, Progress]  # to be committed together
+
+
+class Lookup(Protocol):
+    """Finds the source's stored notices."""
+
+    def at(self, urls: Sequence[str]) -> Sequence[StoredNotice]: ...
+
+    def holding(self, digests: Sequence[str], days: Sequence[date]) -> Sequence[StoredNotice]: ...
 
 
 @dataclass
@@ -119,7 +127,7 @@ class BoardHistory:
         """Fetch those of `rows` that the store lacks, and fill in `days` for rows that show no date."""
         if not rows:
             return
-        found = self.lookup([row.url for row in rows])
+        found = self.lookup.at([row.url for row in rows])
         stored = {address(one.tracked.url): one for one in found if one.tracked.board != NO_BOARD}
         stored |= {one.tracked.key: one for one in stored.values()}
         known = {row: one for row in rows if (one := stored.get(address(row.url)))}
@@ -129,9 +137,7 @@ class BoardHistory:
         for start in range(0, len(missing), _NOTICES_A_STEP):
             some = missing[start : start + _NOTICES_A_STEP]
             listing = BoardListing(self.board, self.poll.now.astimezone(BEIJING).date(), later_rows=some)
-            fetches = FetchPlan(self.source, [listing], [known[row] for row in some if row in known]).run(
-                self.poll, self.pool
-            )
+            fetches = self._fetch(listing, [known[row] for row in some if row in known])
             outage = self._outage(fetches)
             kept = [fetch for fetch in fetches if not (outage and _is_partial(fetch))]
             days |= {fetch.row: fetch.published for fetch in kept if fetch.row}
@@ -140,6 +146,20 @@ class BoardHistory:
             yield unmailed(listing, kept), self.progress
             if outage:
                 raise outage
+
+    def _fetch(self, listing: BoardListing, known: Sequence[StoredNotice]) -> list[NoticeFetch]:
+        """A notice that the board held at another address, with the same day and content, has moved."""
+        fetches = FetchPlan(self.source, [listing], known).run(self.poll, self.pool)
+        new = {one.digest: one for one in fetches if not one.stored and one.content and not one.content.row_only}
+        days = [one.published for one in new.values() if one.published]
+        found = self.lookup.holding(list(new), days) if days else ()
+        moved = {one.digest: one for one in found if one.tracked.board == self.board.url}
+        moved = {digest: one for digest, one in moved.items() if one.tracked.published == new[digest].published}
+        if not moved:
+            return fetches
+        rows = [row for digest in moved if (row := new[digest].row)]
+        again = FetchPlan(self.source, [replace(listing, later_rows=rows)], list(moved.values()))
+        return [*(one for one in fetches if one.row not in rows), *again.run(self.poll, self.pool)]
 
     def _needs_reading(self, stored: StoredNotice) -> bool:
         """It was read in part, or only as a plain board's row. One that a routine poll follows is left to that poll."""

@@ -66,6 +66,18 @@ def notices_at(db: Database, source: str, urls: Sequence[str]) -> list[StoredNot
     return [_stored(row) for row in rows]
 
 
+def notices_with(db: Database, source: str, digests: Sequence[str], days: Sequence[date]) -> list[StoredNotice]:
+    """The source's notices of these days whose content has one of these digests."""
+    rows = db.rows(
+        f"""SELECT watch, version.title, content_hash, NULL AS details FROM {_JOINED}
+            WHERE json_extract(watch, '$.published') {AMONG} AND +notices.source = ? AND content_hash {AMONG}""",
+        as_json(map(str, days)),
+        source,
+        as_json(digests),
+    )
+    return [_stored(row) for row in rows]
+
+
 def adopt_fetched(source: str, entries: Sequence[Entry]) -> list[Statement]:
     """Make each entry the item that `frontier fetch` stored for its address, if any. Their keys are already digests."""
     fetched = f"""(SELECT item_id FROM notices WHERE {_KEY} = ?1 AND {_BOARD} = '{NO_BOARD}'
