@@ -5,6 +5,7 @@ import click
 from frontier_assets.cli.options import say_waiting, with_settings
 from frontier_assets.filings.stage import credit_labs
 from frontier_assets.ingest.classify import apply_rules
+from frontier_assets.rulebook.calendar import keep_calendar
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import reading, writing
 from frontier_assets.text.plain import counted, shorten
@@ -19,6 +20,7 @@ def reclassify(settings: Settings, dry_run: bool) -> None:
         change = apply_rules(run, dry_run=dry_run)
         if not dry_run:
             credit_labs(run)
+            keep_calendar(run)
 
     click.echo(f"{'Would move' if dry_run else 'Moved'} {change.moves.total():,} of {counted(change.items, 'item')}.")
     for move, count in change.moves.most_common():

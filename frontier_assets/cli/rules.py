@@ -41,11 +41,11 @@ _DATES = {"draft_published_on": "Draft", "deadline": "Deadline", "published_on":
 def rules(settings: Settings, words: tuple[str, ...], statuses: tuple[str, ...], as_json: bool) -> None:
     """List the rules by status, or show one rule's timeline.
 
-    QUERY is a rule's id, or words from its name, an earlier name, its issuer or its number. If one rule matches, its
-    timeline is shown.
+    QUERY is a rule's id, its short name, or words in Chinese or English from its names, issuer, number or source. If
+    one rule matches, its timeline is shown.
     """
     with reading(settings) as run:
-        found = find_rules(run, " ".join(words), map(Status, statuses))
+        found = find_rules(run, " ".join(words), [Status(status) for status in statuses])
         if as_json:
             events = events_of(run, (rule["id"] for rule in found))
             click.echo(

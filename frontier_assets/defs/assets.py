@@ -26,6 +26,7 @@ from frontier_assets.filings.stage import batch_notes, read_filings
 from frontier_assets.ingest.classify import classify, reclassify
 from frontier_assets.ingest.normalize import normalize
 from frontier_assets.ingest.version import version
+from frontier_assets.rulebook.calendar import keep_calendar
 from frontier_assets.rulebook.stage import update_rulebook
 from frontier_assets.store.days import DatedRows
 from frontier_assets.store.run import Run
@@ -79,6 +80,7 @@ def classified(context: dg.AssetExecutionContext, config: ClassifiedConfig, stor
                 counts["changed tier"] += placement.tier != item.placement.tier
         for day, counts in days.items():
             show(context, day, counts)
+        keep_calendar(store)
     show_today(context, store, {f"new in {tier}": count for tier, count in classify(store).items()})
     show_rows(context, store, DatedRows("items", "first_seen", group="'in ' || tier"))
 

@@ -9,6 +9,7 @@ from frontier_assets.ingest.classify import classify
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.readers.deadlines import find_deadline
 from frontier_assets.readers.documents.unreadable import OCR_ADVICE, OCR_MARK, has_ocr
+from frontier_assets.rulebook.calendar import keep_calendar
 from frontier_assets.settings import Settings
 from frontier_assets.store import evidence, recognised
 from frontier_assets.store.recognised import Progress
@@ -86,3 +87,5 @@ def _finish(run: Run, version_id: int, text: str) -> None:
     deadline = find_deadline(text, date.fromisoformat(run.db.rows(select, version_id)[0]["published_on"]))
     run.db.apply(recognised.finish(run.db, version_id, text, deadline, run.now - STILL_NEWS))
     classify(run)
+    if text:  # it may hold a deadline or a keyword
+        keep_calendar(run)

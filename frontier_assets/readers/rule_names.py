@@ -22,7 +22,7 @@ _AROUND = re.compile(
 _INCIDENTAL = re.compile(
     r"\([^()]*(?:试行|暂行|修[订正]|年|版)[^()]*\)|中华人民共和国|^网络安全标准实践指南|暂行|试行|[\W_]"
 )
-_GENERIC = re.compile("管理|[和与及]|(?:办法|规定|条例)$")
+_GENERIC = re.compile("^国家|管理|[和与及]|(?:办法|规定|条例|(?<=..)(?:技术|基本|通用)?(?:要求|规范|规则|指南))$")
 _PROVINCES = (
     "北京|天津|上海|重庆|河北|山西|辽宁|吉林|黑龙江|江苏|浙江|安徽|福建|江西|山东|河南|湖北|湖南|广东|海南|四川|贵州|云南|"
     "陕西|甘肃|青海|内蒙古|广西|西藏|宁夏|新疆|香港|澳门|深圳|广州"
@@ -53,6 +53,12 @@ def name_key(name: str) -> str:
 def subject(key: str) -> str:
     """What a rule is about: 数据出境 for both 数据出境管理办法 and 数据出境规定."""
     return _GENERIC.sub("", key)
+
+
+def abbreviates(short: str, long: str) -> bool:
+    """工信部 is short for 工业和信息化部: it has its characters, in order."""
+    rest = iter(long)
+    return all(character in rest for character in short)
 
 
 def place_of(name: str) -> str:

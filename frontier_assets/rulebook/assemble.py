@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from itertools import pairwise
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from rapidfuzz import fuzz, process
 
 from frontier_assets.readers.diff.likeness import overlap
-from frontier_assets.readers.rule_names import subject
+from frontier_assets.readers.rule_names import abbreviates
 from frontier_assets.rulebook.records import Fact, Role, Rule
 from frontier_assets.text.meaning import canonical
 
@@ -22,26 +23,30 @@ _ALIKE_ON_ONE_SUBJECT = 0.45
 _ALIKE_UNDER_A_KINDRED_NAME = 0.55
 _ALIKE_UNDER_ANOTHER = 0.85
 _COPIED_WITHIN = timedelta(days=180)
+_ADOPTED_WITHIN = timedelta(days=3 * 365)
 _ENACTS_FOR_OTHERS = re.compile("国务院$|全国人民代表大会|主席")
+_VERSION = re.compile(r"[\d.]+(?=年?[版本]）)|第.版")
 _ORDER = {role: place for place, role in enumerate(Role)}
 
 
-def reach(keys: Iterable[str], with_text: Iterable[str], renamed: Iterable[tuple[str, str]]) -> set[str]:
-    """Every name whose facts can bear on those of `keys`. Assembling these alone gives what assembling all would."""
-    subjects, linked = {key: subject(key) for key in with_text}, defaultdict(set)
+def reach(subjects: Iterable[str], with_text: Collection[str], renamed: Iterable[tuple[str, str]]) -> set[str]:
+    """Every subject whose facts can bear on these. Assembling those alone gives what assembling all would."""
+    linked = defaultdict(set)
     for old, new in renamed:
         linked[old].add(new)
         linked[new].add(old)
-    found, waiting = set(keys), list(keys)
+    found = set(subjects)
+    waiting = list(found)
     while waiting:
-        key = waiting.pop()
-        near = linked[key]
-        if key in subjects:
-            similar = process.extract_iter(subjects[key], subjects, scorer=fuzz.ratio, score_cutoff=_SIMILAR_NAME)
-            near |= {other for _, _, other in similar}
+        subject = waiting.pop()
+        near = linked[subject] | (_similar(subject, with_text) if subject in with_text else set())
         waiting += near - found
         found |= near
     return found
+
+
+def _similar(subject: str, others: Collection[str]) -> set[str]:
+    return {one[0] for one in process.extract_iter(subject, others, scorer=fuzz.ratio, score_cutoff=_SIMILAR_NAME)}
 
 
 def assemble(facts: Iterable[Fact], texts: Texts) -> list[Rule]:
@@ -101,6 +106,8 @@ def _is_copy(final: Fact, rule: Rule) -> bool:
     """Whether a final text is one that the rule already has, posted again or as amended."""
     if not rule.of(Role.FINAL) or any(abs(final.when - one.when).days <= 30 for one in rule.of(Role.AMENDMENT)):
         return final.when - rule.enacted[-1].when <= _COPIED_WITHIN
+    if len({found[0] for name in (final.name, rule.names[0]) if (found := _VERSION.search(name))}) > 1:
+        return False
     if final.number and rule.number:
         return re.findall(r"\d+", final.number) == re.findall(r"\d+", rule.number)
     if _other_hands(final.issuers, rule.issuers) and final.part is not None and not final.effective_on:
@@ -114,61 +121,83 @@ def _is_copy(final: Fact, rule: Rule) -> bool:
 
 def _join_renamed(rules: list[Rule], texts: Texts) -> list[Rule]:
     """Join each draft that has no final to a later text of another name. Names propose, and the texts decide."""
-    starts = [(rule, first) for rule in rules if (first := _first_text(rule))]
-    proposed = [
-        (rule, draft, later, first)
-        for rule in rules
-        if not rule.enacted and (draft := next((one for one in rule.own[::-1] if one.part is not None), None))
-        for later, first in starts
-        if rule.own[-1].when < later.own[0].when and _may_become(draft, first)
-    ]
-    text = texts([fact for _, draft, _, first in proposed for fact in (draft, first)])
-    scored = [(overlap(canonical(text[pair[1]]), canonical(text[pair[3]])), pair) for pair in proposed]
+    proposed = list(_proposals(rules))
+    text = texts([fact for one in proposed if one.has_texts for fact in (one.draft, one.successor)])
+
+    def likeness(one: _Proposal) -> float:
+        if not one.has_texts:
+            return _ALIKE_ON_ONE_SUBJECT
+        return overlap(canonical(text[one.draft]), canonical(text[one.successor]))
+
+    scores = {one: likeness(one) for one in proposed}
     joined: dict[Rule, Rule] = {}
-    for likeness, (rule, draft, later, first) in sorted(scored, key=lambda one: -one[0]):
-        if rule not in joined and later not in joined.values() and likeness >= _likeness_needed(draft, first):
-            joined[rule] = later
+    for one in sorted(proposed, key=lambda one: (-scores[one], one.successor.when - one.draft.when)):
+        if one.rule not in joined and one.later not in joined.values() and scores[one] >= one.likeness_needed:
+            joined[one.rule] = one.later
     for rule in sorted(joined, key=lambda rule: _in_time(rule.own[0])):
         joined[rule].facts[:0] = rule.facts
     return [rule for rule in rules if rule not in joined]
 
 
-def _first_text(rule: Rule) -> Fact | None:
-    """Where an earlier draft could lead: a final with no draft, or a round that says it is not the first."""
-    first = rule.own[0]
-    if first.role is Role.DRAFT and not first.later_round:
-        return None
-    return next((fact for fact in rule.own if fact.part is not None), None)
+class _Proposal(NamedTuple):
+    """That a rule's draft became the first text of a later rule."""
+
+    rule: Rule
+    draft: Fact
+    later: Rule
+    successor: Fact
+
+    @property
+    def has_texts(self) -> bool:
+        return self.draft.part is not None and self.successor.part is not None
+
+    @property
+    def is_possible(self) -> bool:
+        """A standard is approved without its text, so there the subject must be the same, and the wait short."""
+        draft, successor = self.draft, self.successor
+        if draft.place != successor.place or self.rule.own[-1].when >= self.later.own[0].when:
+            return False
+        by_name = draft.subject == successor.subject and successor.when - draft.when <= _ADOPTED_WITHIN
+        return (self.has_texts or by_name) and not _other_hands(draft.issuers, successor.issuers)
+
+    @property
+    def likeness_needed(self) -> float:
+        """A name may gain, lose or reorder words. One that swaps a word more often names a sister rule."""
+        old, new = Counter(self.draft.subject), Counter(self.successor.subject)
+        if old == new:
+            return _ALIKE_ON_ONE_SUBJECT
+        return _ALIKE_UNDER_A_KINDRED_NAME if old <= new or new <= old else _ALIKE_UNDER_ANOTHER
 
 
-def _may_become(draft: Fact, later: Fact) -> bool:
-    if draft.place != later.place or _other_hands(draft.issuers, later.issuers):
-        return False
-    return fuzz.ratio(subject(draft.key), subject(later.key)) >= _SIMILAR_NAME
+def _proposals(rules: Sequence[Rule]) -> Iterator[_Proposal]:
+    """A draft can lead to a final that has no draft, or to a round that says it is not the first."""
+    successors = defaultdict(list)
+    for rule in rules:
+        if rule.own[0].later_round or (rule.own[0].role is not Role.DRAFT and rule.of(Role.FINAL)):
+            first = _with_text(rule.of(Role.DRAFT, Role.FINAL))
+            successors[first.subject].append((rule, first))
+    with_text = [subject for subject, found in successors.items() if any(one.part is not None for _, one in found)]
+    for rule in (rule for rule in rules if not rule.enacted):
+        draft = _with_text(rule.own[::-1])
+        for subject in sorted({draft.subject} | (set() if draft.part is None else _similar(draft.subject, with_text))):
+            proposed = (_Proposal(rule, draft, *later) for later in successors.get(subject, ()))
+            yield from (one for one in proposed if one.is_possible)
 
 
-def _likeness_needed(draft: Fact, later: Fact) -> float:
-    """A name may gain, lose or reorder words. One that swaps a word more often names a sister rule on one template."""
-    old, new = Counter(subject(draft.key)), Counter(subject(later.key))
-    if old == new:
-        return _ALIKE_ON_ONE_SUBJECT
-    return _ALIKE_UNDER_A_KINDRED_NAME if old <= new or new <= old else _ALIKE_UNDER_ANOTHER
+def _with_text(facts: Sequence[Fact]) -> Fact:
+    """The first that holds the rule's articles, or else the first."""
+    return min(facts, key=lambda fact: fact.part is None)
 
 
 def _other_hands(ours: Sequence[str], theirs: Sequence[str]) -> bool:
-    """Whether both are known, and share no office. 工信部 is short for 工业和信息化部: its characters, in order."""
+    """Whether both are known, and share no office."""
     if not (ours and theirs) or any(map(_ENACTS_FOR_OTHERS.match, (*ours, *theirs))):
         return False
-    return not any(_abbreviates(*sorted((one, other), key=len)) for one in _bare(ours) for other in _bare(theirs))
+    return not any(abbreviates(*sorted((one, other), key=len)) for one in _bare(ours) for other in _bare(theirs))
 
 
 def _bare(offices: Sequence[str]) -> Iterator[str]:
     return (re.sub("^(?:国家|中央)|等.*|(?:办公厅|秘书[处局]|综合司)$", "", office) for office in offices)
-
-
-def _abbreviates(short: str, long: str) -> bool:
-    rest = iter(long)
-    return all(character in rest for character in short)
 
 
 def _meant(fact: Fact, editions: Sequence[Rule]) -> Rule | None:

@@ -58,8 +58,8 @@ def calendar(run: Run, **properties: str) -> str:
     return as_icalendar([*deadlines, *(start.event for start in effective)], **_NAME, **properties)
 
 
-def keep_calendar(run: Run, state: str, *, force: bool) -> None:
-    """Write calendar.ics, unless it was made from this state of the store and these keywords."""
+def keep_calendar(run: Run, state: str = "", *, force: bool = True) -> None:
+    """Write calendar.ics. Without `force`, leave one that was made from this state of the store and these keywords."""
     path = run.settings.data_dir / "calendar.ics"
     mark = sha256(f"{state} {run.settings.keywords}")[:16]
     if force or not path.is_file() or mark.encode() not in path.read_bytes():

@@ -25,6 +25,7 @@ _ABOUT = {
 }
 _ENFORCES = re.compile("查处|处罚|约谈|通报|执法|整治|典型案例|专项行动|下架")
 _DRAFT_STAGE = re.compile("草案|送审稿|报批|意见稿")
+_DELIBERATES = re.compile("审议|通过|提请|提交|报告|会议|亮点|拟|有望|将")
 _ISSUES = re.compile("关于(?:联合|批准|修订)?(?:印发|发布|公布|颁布)")
 _DECIDES = re.compile("(?:修改|废止|失效|清理结果).*(?:决定|公告|通知|通告|目录)")
 _APPROVES = re.compile("标准.*(?:发布|获批|公告)|(?:批准|发布).*(?:国家|行业)标准|GB.*发布")
@@ -33,6 +34,8 @@ _BINDING = "办法|规定|条例|细则|^中华人民共和国.*法"
 _RULE_NAME = re.compile(rf"(?:{_BINDING}|法|规[范则程]|指[南引]|准则|标准|要求|框架|意见)(?:\([^()]*\))*$")
 _HEADLINE = re.compile("[,:!?|丨]|发布(?!.{0,8}(?:管理|审查))|印发|公布|出台|施行|通过|召开|征求|征集")
 _NO_RULE = re.compile("(?:名单|报告|白皮书|案例集?|表|说明|函|申[请报]指南|课题指南|项目清单|汇总|模板|正文|材料)$")
+_BESIDE_THE_TEXT = re.compile("说明|反馈|解读|对照|图解|一图")
+_VERSION_AFTER_NAME = re.compile(r"》\(?([\d.]+年?版|第.版)")
 _LISTED = re.compile(r"\s*(?:附件\s*[:：]?\s*)?[|(（]?\s*\d+\s*[.．、|)）]")
 _NEW_NAME = re.compile('名称修改为:?["《]+([^"《》]+)')
 _REPRINTED_AFTER = timedelta(days=120)
@@ -43,7 +46,7 @@ def facts_of(item: Item) -> list[Fact]:
     """At most one for each rule and role."""
     found: dict[tuple[Role, str], Fact] = {}
     for fact in _Notice(item).facts():
-        if len(subject(fact.key)) > 1:  # not 《办法》
+        if len(fact.subject) > 1:  # not 《办法》
             found.setdefault((fact.role, fact.key), fact)
     counts = Counter(role for role, _ in found)
     return [replace(fact, shared=True) if counts[fact.role] > 1 else fact for fact in found.values()]
@@ -87,7 +90,11 @@ class _Notice:
         return self.words.replace(canonical(self._unquoted_name() or "\n"), "")
 
     def _acts(self) -> Iterator[Fact]:
-        asks = asks_for_comments(self.title) or _DRAFT_STAGE.search(self.title)
+        asks = asks_for_comments(self.title)
+        if not asks and _DRAFT_STAGE.search(self.title):
+            if _DELIBERATES.search(self._outside()) and not self.content.deadline:
+                return  # a meeting or a report discusses the draft, and puts nothing out
+            asks = True
         if asks and re.search("撤回|撤销|终止|停止", self.words):
             yield from (self.fact(role=Role.WITHDRAWAL, name=name) for name in self._names())
         elif asks and re.search("延长|延期", self.words):
@@ -97,10 +104,16 @@ class _Notice:
             yield from self._drafts()
         elif _DECIDES.search(self.words):
             yield from self._decision()
-        elif _APPROVES.search(self.words) and "指南" not in self.words and (approved := list(self._standards())):
+        elif self._approves() and (approved := list(self._standards())):
             yield from approved
         else:
             yield from self._finals()
+
+    def _approves(self) -> bool:
+        """A title that is only an announcement's number leaves it to the first sentence."""
+        if _ORDER.search(self.words):
+            return bool(re.search("批准[^。]*(?:国家|行业)标准", self.body[:500]))
+        return bool(_APPROVES.search(self.words)) and "指南" not in self.words
 
     def _drafts(self) -> Iterator[Fact]:
         names = self._names()
@@ -131,7 +144,16 @@ class _Notice:
         else:  # a press release, unless the whole text follows or is attached
             names = quoted_names(self.title)[:1] if re.search("[发公]布|印发", self.words) else []
             is_inline = enacting_text(self.body).startswith("第一")
-            names = [name for name in names if is_inline or self._part(name, alone=False)]
+            attached = [name_key(file.name) for file in self.content.files if not _BESIDE_THE_TEXT.search(file.name)]
+            names = [
+                name
+                for name in names
+                if is_inline
+                or self._part(name, alone=False)
+                or (_RULE_NAME.search(canonical(name)) and any(name_key(name) in label for label in attached))
+            ]
+        if len(names) == 1 and (version := _VERSION_AFTER_NAME.search(self.words)):
+            names = [f"{names[0]}（{version[1]}）"]
         promulgated, revised = formulas.promulgated_on(self.body), formulas.revised_on(self.body)
         is_reprint = promulgated and (revised or not self.day or self.day - promulgated > _REPRINTED_AFTER)
         day = promulgated if is_reprint else self.day
@@ -229,7 +251,7 @@ class _Notice:
         """The file with the rule's name; or else the longest text, if the notice has no other rule."""
         key, named, others = name_key(name), [], []
         for part, label in enumerate(["", *(file.name for file in self.content.files)]):
-            if not re.search("说明|反馈|解读|对照", label) and (articles := enacting_text(self.parts[part])):
+            if not _BESIDE_THE_TEXT.search(label) and (articles := enacting_text(self.parts[part])):
                 opens = any(name_key(official_name(line)) == key for line in self.parts[part].splitlines()[:4])
                 if part and (key in name_key(label) or opens):
                     named.append((-len(label), part))

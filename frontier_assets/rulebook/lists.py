@@ -87,9 +87,7 @@ def _whole_rules(text: str) -> Iterator[str]:
 def _unquoted(line: str) -> list[str]:
     """A list's entry that is a bare name."""
     entry = _NUMBERED.match(line)
-    found = entry and re.match(
-        r"\|?([^|。,:《]{2,60}(?:办法|规定|条例|细则|规范|规则)(?:\(试行\))?)(?:[(|]|$)", line[entry.end() :]
-    )
+    found = entry and _BARE_NAME.match(line, entry.end())
     return [official_name(found[1])] if found and not re.match("[对将]|废止|修改", found[1]) else []
 
 

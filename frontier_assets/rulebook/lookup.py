@@ -1,20 +1,29 @@
 """Reads the rulebook: its rules as they stand today, and their timelines."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from rapidfuzz import fuzz, process
+
+from frontier_assets.enrich.glossary import translations
 from frontier_assets.model import BEIJING
-from frontier_assets.readers.rule_names import name_key, official_name
+from frontier_assets.readers.rule_names import SERIES, abbreviates, name_key, official_name, subject
+from frontier_assets.rulebook.formulas import STANDARD_NUMBER
 from frontier_assets.rulebook.records import Role, Status
 from frontier_assets.store.database import AMONG, Row, as_json
 from frontier_assets.store.migrations import MIGRATIONS
 from frontier_assets.store.run import Run
 from frontier_assets.text.meaning import canonical
+from frontier_assets.text.plain import has_chinese
 
 _RULES_A_QUERY = 500
+_CLOSE_NAME = 80
+_SOURCES = """SELECT rule_id, group_concat(DISTINCT source) AS sources FROM rule_events
+              CROSS JOIN items ON items.id = item_id WHERE rule_events.kind != 'related' GROUP BY rule_id"""
 
 
 class RuleOfItem(NamedTuple):
@@ -49,21 +58,47 @@ def rules_of(run: Run, item_ids: Iterable[int]) -> dict[int, list[RuleOfItem]]:
     return dict(found)
 
 
-def find_rules(run: Run, query: str = "", statuses: Iterable[Status] = ()) -> list[Row]:
-    """Rows of `rules` by status, latest first. An id or a whole name chooses; other words must all occur."""
+def find_rules(run: Run, query: str = "", statuses: Collection[Status] = ()) -> list[Row]:
+    """Rows of `rules` by status, latest first. The most exact reading of the query that finds any rule is taken."""
     rows = run.db.rows(
         f"{with_rules(run)} SELECT * FROM rules ORDER BY coalesce(published_on, deadline, draft_published_on) DESC, id"
     )
-    wanted = set(statuses) or set(Status)
-    rows = sorted((row for row in rows if row["status"] in wanted), key=lambda row: list(Status).index(row["status"]))
-    if not query.strip():
-        return rows
-    key, words = name_key(official_name(query.strip("《》 "))), [_folded(word) for word in query.split()]
-    return (
-        [row for row in rows if str(row["id"]) == canonical(query).lstrip("Rr")]
-        or [row for row in rows if key in map(name_key, (row["name"], *json.loads(row["earlier_names"])))]
-        or [row for row in rows if all(word in _searched(row) for word in words)]
+    if query.strip():
+        rows = next(filter(None, _readings(run, query, rows)), [])
+    order = {status: place for place, status in enumerate(Status) if status in statuses or not statuses}
+    return sorted((row for row in rows if row["status"] in order), key=lambda row: order[row["status"]])
+
+
+def _readings(run: Run, query: str, rows: Sequence[Row]) -> Iterator[list[Row]]:
+    """As an id, as a whole name, as words that must all occur, and as a short name such as 算法推荐规定."""
+    yield [row for row in rows if str(row["id"]) == canonical(query).lstrip("Rr")]
+    key = name_key(official_name(query.strip("《》 ")))
+    yield [row for row in rows if key in map(name_key, _names(row))]
+    sources = {row["rule_id"]: row["sources"] for row in run.db.rows(_SOURCES)}
+    searched = [(row, _searched(row, sources.get(row["id"], ""))) for row in rows]
+    words = [_spellings(run, word) for word in query.split()]
+    yield [row for row, text in searched if all(any(one in text for one in word) for word in words)]
+    yield [row for row in rows if has_chinese(key) and any(abbreviates(key, name_key(name)) for name in _names(row))]
+
+
+def _spellings(run: Run, word: str) -> set[str]:
+    """The word, and for an English one the glossary's Chinese words whose English has it."""
+    if has_chinese(word):
+        return {_folded(word)}
+    english = re.compile(rf"\b{re.escape(word.casefold().removesuffix('s'))}s?\b", re.I)
+    glossary = translations(run.settings.glossary)
+    return {_folded(word), *(_folded(chinese) for chinese, meaning in glossary if english.search(meaning))}
+
+
+def possible_finals(run: Run, rule: Row) -> list[Row]:
+    """Later rules with no draft and a name close to this draft's. Nothing proves that it became one of them."""
+    later = run.db.rows(
+        """SELECT id, name, number, subject FROM rule_records
+           WHERE draft_id IS NULL AND published_on > ? ORDER BY published_on, id""",
+        rule["draft_published_on"],
     )
+    ours, theirs = subject(name_key(rule["name"])), [row["subject"] for row in later]
+    return [later[at] for *_, at in process.extract(ours, theirs, scorer=fuzz.ratio, score_cutoff=_CLOSE_NAME, limit=2)]
 
 
 def events_of(run: Run, rule_ids: Iterable[int]) -> dict[int, list[Row]]:
@@ -95,8 +130,15 @@ def comparison_of(run: Run, rule_id: int) -> Row | None:
     return max(rows, key=lambda row: name_key(row["name"]) == name_key(row["draft_name"]), default=None)
 
 
-def _searched(rule: Row) -> str:
-    return _folded(" ".join(rule[column] or "" for column in ("name", "earlier_names", "issuer", "number")))
+def _names(rule: Row) -> list[str]:
+    return [rule["name"], *json.loads(rule["earlier_names"])]
+
+
+def _searched(rule: Row, sources: str) -> str:
+    """A standard's name does not say that it is one."""
+    is_standard = SERIES.match(rule["name"]) or STANDARD_NUMBER.match(rule["number"] or "")
+    kind = ["标准", "standards"] if is_standard else []
+    return _folded("|".join([*_names(rule), rule["issuer"] or "", rule["number"] or "", sources, *kind]))
 
 
 def _folded(text: str) -> str:

@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 
 from msgspec import Struct
 
-from frontier_assets.readers.rule_names import name_key, place_of
+from frontier_assets.readers.rule_names import name_key, place_of, subject
 
 _ROUND_COPIED_WITHIN = timedelta(days=14)
 
@@ -71,6 +71,15 @@ class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def new_key(self) -> str | None:
         return self._key(self.new_name) if self.new_name else None
+
+    @property
+    def subject(self) -> str:
+        """Facts are stored under it, so that those which may be about one rule are found together."""
+        return subject(self.key)
+
+    @property
+    def new_subject(self) -> str | None:
+        return subject(self.new_key) if self.new_key else None
 
     @property
     def when(self) -> date:

@@ -20,16 +20,17 @@ _NOTICES_AFTER = """items.id IN (
     WHERE kind = 'notice' AND version_id > coalesce((SELECT version_id FROM rule_notices WHERE {}), 0))"""
 _STORED = """
     WITH read AS (SELECT value FROM json_each(?2)),
-         keys AS (SELECT value FROM json_each(?1) UNION SELECT key FROM rule_facts WHERE item_id IN read)
-    SELECT 'fact' AS part, key, fact AS value FROM rule_facts WHERE key IN keys
+         subjects AS (SELECT value FROM json_each(?1) UNION SELECT subject FROM rule_facts WHERE item_id IN read)
+    SELECT 'fact' AS part, subject AS key, fact AS value FROM rule_facts WHERE subject IN subjects
     UNION ALL SELECT 'rule', id, json_array(id, digest, json((
         SELECT json_group_array(json_array(item_id, name)) FROM rule_events
-        WHERE rule_id = id AND kind IN ('draft', 'final', 'amendment')))) FROM rule_records WHERE key IN keys
+        WHERE rule_id = id AND kind IN ('draft', 'final', 'amendment')))) FROM rule_records WHERE subject IN subjects
     UNION ALL SELECT 'link', id, json_object('id', id, 'draft_id', draft_id, 'name', name, 'final_id', final_id,
                                              'compared', compared)
-        FROM final_rules WHERE final_id IN (SELECT item_id FROM rule_facts WHERE key IN keys UNION SELECT * FROM read)
-    UNION ALL SELECT DISTINCT 'name', key, new_key FROM rule_facts INDEXED BY rule_facts_that_link
-        WHERE (has_text OR new_key IS NOT NULL) AND ?2 != '[]'
+        FROM final_rules
+        WHERE final_id IN (SELECT item_id FROM rule_facts WHERE subject IN subjects UNION SELECT * FROM read)
+    UNION ALL SELECT DISTINCT 'name', subject, new_subject FROM rule_facts INDEXED BY rule_facts_that_link
+        WHERE (has_text OR new_subject IS NOT NULL) AND ?2 != '[]'
     UNION ALL SELECT 'state', NULL, json_array(
         (SELECT reader FROM rule_notices ORDER BY version_id DESC LIMIT 1),
         (SELECT coalesce(max(version_id), 0) FROM items INDEXED BY notices_by_version WHERE kind = 'notice'),
@@ -58,7 +59,7 @@ class Stored:
     facts: list[str] = field(default_factory=list)  # JSON, which an earlier reader may have written in another shape
     rules: dict[int, StoredRule] = field(default_factory=dict)
     links: dict[int, Row] = field(default_factory=dict)  # rows of `final_rules`
-    keys: set[str] = field(default_factory=set)  # of those facts
+    subjects: set[str] = field(default_factory=set)  # of those facts
     with_text: set[str] = field(default_factory=set)  # these two are of the whole rulebook
     renamed: set[tuple[str, str]] = field(default_factory=set)
 
@@ -73,14 +74,14 @@ def never_read(db: Database) -> set[int]:
     return {row["id"] for row in db.rows(f"SELECT id FROM items WHERE {_NOTICES_AFTER.format(_LAST_READ)}")}
 
 
-def stored(db: Database, keys: Iterable[str], item_ids: Iterable[int], soon: tuple[date, date]) -> Stored:
-    """All that is held under these keys, and under those that the items had when they were last read."""
+def stored(db: Database, subjects: Iterable[str], item_ids: Iterable[int], soon: tuple[date, date]) -> Stored:
+    """All that is held under these subjects, and under those that the items had when they were last read."""
     found = Stored()
-    for row in db.rows(_STORED, as_json(keys), as_json(item_ids), *map(str, soon)):
+    for row in db.rows(_STORED, as_json(subjects), as_json(item_ids), *map(str, soon)):
         key, value = row["key"], row["value"]
         match row["part"]:
             case "fact":
-                found.keys.add(key)
+                found.subjects.add(key)
                 found.facts.append(value)
             case "rule":
                 found.rules[key] = json.decode(value, type=StoredRule)
@@ -105,11 +106,12 @@ def save_facts(read: Mapping[int, Sequence[Fact]], reader: str) -> list[Statemen
             ((as_json(drafts[item_id]), reader, item_id) for item_id in read),
         ),
         each(
-            "INSERT INTO rule_facts (item_id, role, key, new_key, has_text, fact) VALUES (?, ?, ?, ?, ?, ?)",
+            """INSERT INTO rule_facts (item_id, role, key, subject, new_subject, has_text, fact)
+               VALUES (?, ?, ?, ?, ?, ?, ?)""",
             (
-                (one.item_id, one.role, one.key, one.new_key, one.part is not None, json.encode(one).decode())
+                (it.item_id, it.role, it.key, it.subject, it.new_subject, it.part is not None, json.encode(it).decode())
                 for facts in read.values()
-                for one in facts
+                for it in facts
             ),
         ),
     ]
@@ -158,7 +160,7 @@ def _record(rule: Rule) -> dict[str, Any]:
     drafts, finals, (name, *earlier) = rule.of(Role.DRAFT), rule.of(Role.FINAL), rule.names
     dated = (fact.effective_on or fact.when for fact in rule.of(Role.REPEAL))
     return {
-        "key": rule.own[0].key,
+        "subject": rule.own[0].subject,
         "name": name,
         "earlier_names": as_json(earlier),
         "issuer": "、".join(rule.issuers) or None,

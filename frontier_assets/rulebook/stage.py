@@ -78,15 +78,15 @@ def _read(pages: Iterable[list[Item]]) -> tuple[dict[int, list[Fact]], set[int],
 
 def _bearing_on(run: Run, facts: Sequence[Fact], item_ids: Iterable[int], soon: tuple[date, date]) -> sql.Stored:
     """What the store holds under the names in these notices, and under any that may be the same rule."""
-    asked = {fact.key for fact in facts}
+    asked = {fact.subject for fact in facts}
     stored = sql.stored(run.db, asked, item_ids, soon)
-    asked |= stored.keys
-    keys = reach(
+    asked |= stored.subjects
+    subjects = reach(
         asked,
-        stored.with_text | {fact.key for fact in facts if fact.part is not None},
-        stored.renamed | {(fact.key, fact.new_key) for fact in facts if fact.new_key},
+        stored.with_text | {fact.subject for fact in facts if fact.part is not None},
+        stored.renamed | {(fact.subject, fact.new_subject) for fact in facts if fact.new_subject},
     )
-    return stored if keys == asked else sql.stored(run.db, keys, item_ids, soon)
+    return stored if subjects == asked else sql.stored(run.db, subjects, item_ids, soon)
 
 
 def _failure(notice: Item, error: Exception) -> set_aside.Failure:

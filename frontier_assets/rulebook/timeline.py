@@ -3,8 +3,9 @@
 import json
 from collections.abc import Iterator
 
-from frontier_assets.rulebook.lookup import comparison_of, events_of
-from frontier_assets.rulebook.records import Role
+from frontier_assets.readers.documents.unreadable import OCR_MARK
+from frontier_assets.rulebook.lookup import comparison_of, events_of, possible_finals
+from frontier_assets.rulebook.records import Role, Status
 from frontier_assets.store.database import Row
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import one_line
@@ -18,11 +19,13 @@ def timeline(run: Run, rule: Row) -> Iterator[str]:
     """`rule` is a row of `rules`. The first line is its name."""
     events = events_of(run, [rule["id"]])[rule["id"]]
     issues = sorted({issue for event in events for issue in event["issues"]})
+    is_stated = any(event["deadline"] == rule["deadline"] for event in events)
     facts = {
         "Status": f"{rule['status'].replace('_', ' ')} (rule {rule['id']})",
         "Also called": "、".join(json.loads(rule["earlier_names"])),
         "Issuer": rule["issuer"],
         "Number": rule["number"],
+        "Deadline": rule["deadline"] and not is_stated and f"{rule['deadline']} {OCR_MARK}",
         "Effective": rule["effective_on"],
         "Repealed": rule["repealed_on"],
         "Used in": _issues(issues),
@@ -43,6 +46,9 @@ def timeline(run: Run, rule: Row) -> Iterator[str]:
         yield from (_INDENT + one_line(line) for line in (" · ".join(filter(None, details)), event["url"]) if line)
     if hidden:
         yield f"Earlier notices that cite it: {len(hidden)}. `frontier rules {rule['id']} --json` lists them."
+    for other in possible_finals(run, rule) if rule["status"] == Status.CLOSED else ():
+        name = one_line(" · ".join(filter(None, (other["name"], other["number"]))))
+        yield f"It may have become rule {other['id']}, which has a similar name and no draft: {name}"
     if comparison := comparison_of(run, rule["id"]):
         yield ""
         yield one_line(comparison["summary"])

@@ -22,6 +22,7 @@ class Arrived:
     subject: str
     text: str
     request: dict
+    message: object = None  # as it came through SMTP
 
 
 def reply(status, body, **headers):
@@ -163,7 +164,7 @@ class Smtp(Provider):
         def accept():
             message = email.message_from_bytes(envelope.content, policy=email.policy.default)
             text = message.get_body(("plain",)).get_content()
-            self.arrived.append(Arrived(str(message["Subject"]), text, {"to": envelope.rcpt_tos}))
+            self.arrived.append(Arrived(str(message["Subject"]), text, {"to": envelope.rcpt_tos}, message))
             return "250 Queued"
 
         try:

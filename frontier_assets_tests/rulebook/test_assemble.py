@@ -159,3 +159,47 @@ def test_a_clause_that_ends_one_article_repeals_no_rule():
 )
 def test_the_number_is_the_notices_own(head, number):
     assert rules(final("2026-01-05", "示范模型服务管理办法", head=head))[0].number == number
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "国务院常务会议审议通过《示范模型服务管理条例（草案）》",
+        "宪法和法律委员会关于《示范模型服务管理条例（草案）》审议结果的报告",
+        "《示范模型服务管理条例（草案）》提请二次审议",
+    ],
+)
+def test_news_of_a_draft_is_no_round_of_comments(title):
+    found = shape(draft("2024-01-05", "示范模型服务管理条例"), notice("2026-01-05", title, "会议认为，条件已经成熟。"))
+    assert found == [("示范模型服务管理条例", "draft", "news")]
+
+
+@pytest.mark.parametrize(
+    ("day", "drafted", "count"),
+    [
+        ("2025-05-01", "信息安全技术 示范模型安全指南", 1),
+        ("2025-05-01", "网络安全技术 示范模型安全基本要求", 1),
+        ("2019-05-01", "信息安全技术 示范模型安全指南", 2),
+        ("2025-05-01", "网络安全技术 示范语料安全要求", 2),
+        ("2025-05-01", "网络安全技术 示范模型安全实施指南", 2),
+        ("2025-05-01", "示范模型安全要求", 2),
+    ],
+)
+def test_a_renamed_standard_joins_only_on_the_same_subject(day, drafted, count):
+    asked = notice(day, f"关于国家标准《{drafted}》征求意见稿征求意见的通知", "请反馈意见。")
+    assert len(rules(asked, notice("2026-04-30", "1项国家标准获批发布", f"GB/T 90001-2026 {STANDARD}"))) == count
+
+
+def test_an_announcement_with_only_a_number_approves_the_standards_in_its_file():
+    table = {"一览表.docx": "1 | YD/T 9001-2026 | 示范模型评估方法 | 本文件规定了方法。 | 2026-11-01"}
+    body = "示范管理局批准《示范模型评估方法》等1项行业标准，现予公布。"
+    [rule] = rules(notice("2026-04-30", "示范管理局公告2026年第9号", body, files=table))
+    assert (rule.number, str(rule.effective_on)) == ("YD/T 9001-2026", "2026-11-01")
+
+
+def test_each_version_of_a_framework_is_a_rule():
+    released = (
+        notice(day, f"《示范治理框架》{version}版发布", "全文见附件。", files={f"示范治理框架{version}.pdf": "原则。"})
+        for day, version in (("2024-09-09", "1.0"), ("2025-09-15", "2.0"))
+    )
+    assert shape(*released) == [("示范治理框架（1.0版）", "final"), ("示范治理框架（2.0版）", "final")]

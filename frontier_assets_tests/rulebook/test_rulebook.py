@@ -5,9 +5,12 @@ from datetime import date, timedelta
 import pytest
 import vobject
 
+from frontier_assets.ingest import recognise
+from frontier_assets.readers.documents.unreadable import OCR_MARK
 from frontier_assets.rulebook import stage
 from frontier_assets.rulebook.lookup import find_rules
 from frontier_assets.store.run import reading, writing
+from frontier_assets_tests.delivery.providers import smtp_server
 from frontier_assets_tests.docket.paged_board import PagedBoard
 from frontier_assets_tests.docket.simple_board import Board
 from frontier_assets_tests.project import MONDAY
@@ -177,6 +180,53 @@ def test_the_calendar_follows_the_keywords_and_spares_other_files(project, board
     ]
     assert "1 event" in project.cli("calendar", "-o", project.folder / "mine.ics").stdout
     assert project.cli("calendar", "-o", project.path).exit_code == 2
+
+
+def test_standards_are_found_as_an_analyst_asks_for_them(project, board):
+    asks = "关于国家标准《信息安全技术 {}》征求意见稿征求意见的通知"
+    board.publish(1, asks.format("示范模型安全指南"), [until(date(2025, 7, 1))], "2025-05-01")
+    board.publish(2, asks.format("生成式人工智能人工标注安全规范"), [until(date(2025, 7, 1))], "2025-05-01")
+    board.publish(3, NAME, [*ORDER, *FINAL], "2026-08-05")
+    project.poll()
+    approved = (
+        "GB/T 90001-2026《网络安全技术 示范模型安全要求》",
+        "GB/T 90002-2026《网络安全技术 生成式人工智能数据标注安全规范》",
+    )
+    board.publish(4, "2项国家标准获批发布", [f"{'、'.join(approved)}将于2026年11月1日起实施。"], "2026-10-06")
+    project.poll(on(1))
+    with reading(project.settings, on(1)) as run:
+        queries = ("standards", "标准 示范", "generative standard", "office", "示范服务办法", "库房")
+        assert [len(find_rules(run, query)) for query in queries] == [3, 1, 2, 4, 1, 0]
+    assert "Also called 信息安全技术 示范模型安全指南" in project.cli("rules", "90001").stdout
+    assert "may have become" in (shown := project.cli("rules", "人工标注").stdout) and "GB/T 90002-2026" in shown
+
+
+def test_a_deadline_that_only_ocr_found_is_the_rules(project, board):
+    board.publish(1, DRAFT, ["征求意见的期限和方式见附件，请各有关单位研究后反馈。"], "2026-10-05")
+    project.poll()
+    [version] = project.column("SELECT version_id FROM items WHERE title = ?", DRAFT)
+    with writing(project.settings, MONDAY) as run:
+        recognise._finish(run, version, until(date(2026, 10, 20)))
+    assert [statuses(project, on(days)) for days in (15, 16)] == [["open"], ["closed"]]
+    assert f"2026-10-20 {OCR_MARK}" in project.cli("rules", NAME).stdout
+    assert [one.dtstart.value for one in events((project.data / "calendar.ics").read_bytes())] == [date(2026, 10, 20)]
+
+
+def test_reclassify_rewrites_the_calendar(project, board):
+    board.publish(1, NAME, [*ORDER, "第一条 库房保持干燥。", *FINAL[1:]], "2026-08-05")
+    project.configure(keywords=["芯片"]).poll()
+    assert events((project.data / "calendar.ics").read_bytes()) == []
+    project.configure(keywords=["库房"]).cli("reclassify")
+    assert len(events((project.data / "calendar.ics").read_bytes())) == 1
+
+
+def test_an_alert_carries_its_event_through_smtp(project, board):
+    with smtp_server() as provider:
+        provider.serve(project).poll()
+        board.publish(1, DRAFT, [until(date(2026, 10, 20)), *RULE], "2026-10-05")
+        project.poll(on(1))
+    [event] = attached(provider.arrived[-1])
+    assert (event.dtstart.value, NAME in event.summary.value) == (date(2026, 10, 20), True)
 
 
 def test_real_drafts_and_finals_on_a_paged_board(project, web, samples):

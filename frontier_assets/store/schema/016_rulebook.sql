@@ -6,17 +6,18 @@ CREATE TABLE rule_facts (
     item_id INTEGER NOT NULL REFERENCES items (id), -- The notice that says it.
     role TEXT NOT NULL, -- What the notice does to the rule.
     key TEXT NOT NULL, -- The rule's name, in the form that is compared.
-    new_key TEXT, -- The name that an amendment gives it.
+    subject TEXT NOT NULL, -- That name without words such as 管理 and 办法.
+    new_subject TEXT, -- The same for a name that an amendment gives it.
     has_text INTEGER NOT NULL, -- 1 if the notice holds the rule's articles.
     fact TEXT NOT NULL, -- JSON: all that the notice says of the rule.
     PRIMARY KEY (item_id, role, key)
 ) WITHOUT ROWID;
-CREATE INDEX rule_facts_by_key ON rule_facts (key);
-CREATE INDEX rule_facts_that_link ON rule_facts (key, new_key, has_text) WHERE has_text OR new_key IS NOT NULL;
+CREATE INDEX rule_facts_by_subject ON rule_facts (subject);
+CREATE INDEX rule_facts_that_link ON rule_facts (subject, new_subject, has_text) WHERE has_text OR new_subject IS NOT NULL;
 
 CREATE TABLE rule_records (
     id INTEGER PRIMARY KEY, -- The rule's id. The view `rules` adds its status.
-    key TEXT NOT NULL, -- One of its names, in the form that is compared.
+    subject TEXT NOT NULL, -- That of its first fact.
     name TEXT NOT NULL, -- Its latest official name.
     earlier_names TEXT NOT NULL, -- JSON list of its other names, latest first.
     issuer TEXT, -- The offices that issued it.
@@ -33,7 +34,7 @@ CREATE TABLE rule_records (
     in_force_from TEXT, -- The effective day, or the day of publication for a text that needs none.
     digest TEXT NOT NULL -- A hash of the row and its events, so that an unchanged rule is not written.
 );
-CREATE INDEX rule_records_by_key ON rule_records (key);
+CREATE INDEX rule_records_by_subject ON rule_records (subject);
 
 CREATE TABLE rule_events (
     rule_id INTEGER NOT NULL REFERENCES rule_records (id), -- The rule.
@@ -61,7 +62,7 @@ CREATE VIEW rules (
     number, -- The final text's document number.
     status, -- As of today in Beijing. One of: open, closed, adopted, in_force, repealed, withdrawn.
     draft_published_on, -- When its first draft was published.
-    deadline, -- The last day for comments on its latest draft.
+    deadline, -- The last day for comments on its latest draft. OCR's, if the notice gives none.
     published_on, -- When the final text was published.
     effective_on, -- When the final text takes effect.
     repealed_on, -- When a repeal takes effect.
@@ -74,8 +75,10 @@ SELECT id, name, issuer, number,
             WHEN withdrawn OR EXISTS (
                 SELECT 1 FROM docket JOIN docket_changes USING (item_id)
                 WHERE docket.item_id = draft_id AND docket.withdrawn AND kind = 'withdrawn'
-                  AND date(detected_at, '+8 hours') <= open_until) THEN 'withdrawn'
-            WHEN open_until >= date('now', '+8 hours') THEN 'open'
+                  AND date(detected_at, '+8 hours') <= coalesce(scan.deadline, open_until)) THEN 'withdrawn'
+            WHEN coalesce(scan.deadline, open_until) >= date('now', '+8 hours') THEN 'open'
             ELSE 'closed' END AS status,
-       draft_published_on, deadline, published_on, effective_on, repealed_on, earlier_names
-FROM rule_records;
+       draft_published_on, coalesce(rule_records.deadline, scan.deadline) AS deadline, published_on, effective_on,
+       repealed_on, earlier_names
+FROM rule_records LEFT JOIN recognised_versions AS scan
+    ON rule_records.deadline IS NULL AND scan.version_id = (SELECT version_id FROM items WHERE items.id = draft_id);
