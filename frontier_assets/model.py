@@ -112,7 +112,9 @@ class Cause(StrEnum):
     REFUSED_ADDRESS = auto()
     TOO_LARGE = auto()
     NEEDS_SECRET = auto()
+    NEEDS_BROWSER = auto()
     BAD_TOKEN = auto()
+    IN_USE = auto()
     OUT_OF_TIME = auto()
     INTERNAL = auto()
 

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from frontier_assets.admin.add_boards import FoundBoard, board_follower, is_described, is_government, read_first_page
-from frontier_assets.docket.crawl.lists import NeedsScriptError
+from frontier_assets.docket.crawl.scripts import NeedsScriptError
 from frontier_assets.model import BEIJING, Category, Cause, InputError, SourceError
 from frontier_assets.net.fetcher import Fetcher, Reply
 from frontier_assets.net.network import Network
@@ -104,6 +104,16 @@ def _address(target: str) -> str:
     return url
 
 
+def _drawn_board(fetcher: Fetcher, url: str, reply: Reply, any_list: bool) -> FoundBoard:
+    try:
+        board = read_first_page(replace(fetcher, browser=True), url, reply)
+    except SourceError as error:
+        raise SourceError(error.cause, f"it has no feed, and its list needs `browser: true`, but {error}") from None
+    if not (any_list or board.is_official):
+        raise SourceError(Cause.NOT_A_FEED, "it has no feed. `--category regulation` adds its list as a regulator's")
+    return replace(board, is_drawn=True)
+
+
 def _discover(settings: Settings, fetcher: Fetcher, url: str, any_list: bool) -> Subscription | FoundBoard:
     reply = fetcher.get(url, configured=True, headers=ACCEPT)
     text = decode(reply.body)
@@ -128,7 +138,9 @@ def _discover(settings: Settings, fetcher: Fetcher, url: str, any_list: bool) ->
         if not is_walled(candidate):
             with suppress(SourceError):
                 return _feed_at(settings, candidate, replace(fetcher, retries=0).get(candidate, headers=ACCEPT))
-    if no_list and (any_list or is_government(url) or isinstance(no_list, NeedsScriptError)):
+    if isinstance(no_list, NeedsScriptError):
+        return _drawn_board(fetcher, url, reply, any_list)
+    if no_list and (any_list or is_government(url)):
         raise SourceError(no_list.cause, f"it has no feed, and {no_list}. `frontier fetch` stores a single notice")
     advice = ", or `--category regulation` adds its list as a regulator's" if board else ""
     raise SourceError(Cause.NOT_A_FEED, f"it has no feed that can be read. A `recipe` can follow the page{advice}")

@@ -26,6 +26,7 @@ class FoundBoard:
     rows: Sequence[Row] = ()
     consultations: bool = False  # those with a keyword are to alert
     error: SourceError | None = None
+    is_drawn: bool = False
 
     @property
     def is_official(self) -> bool:
@@ -90,7 +91,8 @@ def as_source(boards: Sequence[FoundBoard], category: Category | None) -> Json:
     """Most of these bodies' consultations are not about AI, so only those with a keyword go on the docket."""
     listed = [{"url": board.url, "docket": "keywords"} if board.consultations else board.url for board in boards]
     chosen = {"category": category.value} if category and category is not Category.REGULATION else {}
-    return {"kind": profiles.kind_of(boards[0].url), **chosen, "boards": listed}
+    drawn = {"browser": True} if any(board.is_drawn for board in boards) else {}
+    return {"kind": profiles.kind_of(boards[0].url), **chosen, **drawn, "boards": listed}
 
 
 def _column(url: str) -> str:

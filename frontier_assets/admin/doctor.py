@@ -28,11 +28,14 @@ _ADVICE = {
     Cause.CERTIFICATE: "If a browser accepts the site, save the issuer's certificate from there and name the file in "
     "sources.{name}.ca_file. A certificate that has expired, or is for another name, only the site can mend.",
     Cause.CIPHERS: "Set sources.{name}.older_ciphers: true. It still needs TLS 1.2 and a good certificate.",
-    Cause.BAD_TOKEN: "Put a new token under that name in .env, or remove it: public data needs none.",
+    Cause.BAD_TOKEN: "Put a new token under that name in .env. GitHub and the model hubs also work with none.",
+    Cause.IN_USE: "Stop the other program or delete its webhook, or make a bot for this alone with @BotFather.",
+    Cause.NEEDS_BROWSER: "Pages that a script draws need the extra `browser` and a Chromium: see docs/browser.md.",
     Cause.TIMEOUT: f"Raise sources.{{name}}.timeout. {_PROXY}",
     Cause.MOVED: "Find the new address in a browser, and change it under sources.{name}. The gap is caught up.",
     Cause.RESTRUCTURED: "The page is not as expected. If it has moved, change the address; if not, set `selectors`.",
-    Cause.EMPTY: "Open the address in a browser. If a script draws the page, use the address that the script fetches.",
+    Cause.EMPTY: "Open the address in a browser. If a script draws the page, set sources.{name}.browser: true for "
+    "notices, and otherwise use the address that the script fetches.",
     Cause.NOT_A_FEED: "`frontier add SITE` looks for the site's feed. If it has none, use `kind: recipe`.",
     Cause.EXTRACTION: "Compare sources.{name}.extract with the page; `--save DIR` keeps the page as it was served.",
     Cause.RATE_LIMITED: "Raise sources.{name}.delay or sources.{name}.ttl, or give the service a token in .env.",

@@ -82,6 +82,8 @@ def _add_boards(settings: Settings, boards: Sequence[FoundBoard], name: str, cat
             _show_row(str(row.published or "undated"), shorten(row.title, 100) + until)
     add_source(settings, name, as_source(boards, category))
     click.echo(f"Added {counted(len(boards), 'board')} to {settings.path} as {name}, under {category or 'regulation'}.")
+    if any(board.is_drawn for board in boards):
+        click.echo("A script draws its list, so it has `browser: true`.")
     alerts = ", and consultations with one alert" if any(board.consultations for board in boards) else ""
     click.echo(f"Notices with a keyword reach the digest{alerts}.")
     click.echo(f"`frontier run --collectors {name} --since DAY` stores its history.")

@@ -9,9 +9,11 @@ from frontier_assets.cli.options import console, mark, with_settings
 from frontier_assets.delivery.stage import check_channels
 from frontier_assets.enrich.stage import try_model
 from frontier_assets.ingest.health import describe
-from frontier_assets.model import BEIJING, FrontierError, StoreError
+from frontier_assets.model import BEIJING, FrontierError, SourceError, StoreError
+from frontier_assets.net.browser import chromium_path
 from frontier_assets.readers.documents.unreadable import OCR_ADVICE, has_ocr
 from frontier_assets.settings import Settings
+from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.store.connect import check_store
 from frontier_assets.text.plain import counted, shorten
 
@@ -77,4 +79,9 @@ def _check_mail_and_store(settings: Settings) -> bool:
     for ok, text in checks:
         click.echo(f"{mark(ok)} {text}")
     click.echo(f"{mark(True)} scans: read by OCR" if has_ocr() else f"- scans: their text is not read. {OCR_ADVICE}")
+    if any(isinstance(source, NoticesSource) and source.browser for source in settings.sources.values()):
+        try:
+            click.echo(f"{mark(True)} pages that a script draws: read with {chromium_path(settings)}")
+        except SourceError as error:
+            click.echo(f"- pages that a script draws: not read, because {error}")
     return all(ok for ok, _ in checks)

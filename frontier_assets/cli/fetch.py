@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from frontier_assets.archive.lookup import items_with_link
-from frontier_assets.cli.options import config_option, say_waiting
+from frontier_assets.cli.options import browser_option, config_option, say_waiting
 from frontier_assets.defs.one_shot import derive_once
 from frontier_assets.docket.content import Content
 from frontier_assets.docket.crawl.sql import last_unread
@@ -18,11 +18,12 @@ from frontier_assets.text.plain import counted, one_line
 
 @click.command()
 @click.argument("url")
+@browser_option
 @config_option
-def fetch(config: Path | None, url: str) -> None:
+def fetch(config: Path | None, url: str, browser: bool) -> None:
     """Store one notice with its attachments, unmailed."""
     settings = load_settings(config, need_sources=False)
-    link, is_new = store_notice(settings, url, say_waiting)
+    link, is_new = store_notice(settings, url, say_waiting, browser=browser)
     failures = derive_once(settings, on_wait=say_waiting) if is_new and settings.sources else []
     with reading(settings) as run:
         if not (notices := [item for item in items_with_link(run, link) if item.kind is ItemKind.NOTICE]):

@@ -18,6 +18,7 @@ config_option = click.option(
     metavar="FILE",
     help="The config file. Default: FRONTIER_CONFIG, then config/config.yaml.",
 )
+browser_option = click.option("--browser", is_flag=True, help="Run the page's scripts, if it needs them.")
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from frontier_assets.archive.read import Kind, Reading, read_bytes
-from frontier_assets.cli.options import config_option
+from frontier_assets.cli.options import browser_option, config_option
 from frontier_assets.model import InputError, SourceError
 from frontier_assets.readers.html.records import Listing
 from frontier_assets.settings.load import config_path, load_settings, parse_settings
@@ -23,13 +23,16 @@ _NO_ADDRESS = "https://site.invalid/"  # what a saved page's relative links are 
 @click.option("--as", "kind", type=click.Choice(["list", "notice"]), help="How to read a page. Default: by its look.")
 @click.option("--url", metavar="URL", help="A saved page's address, for its links.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@browser_option
 @config_option
-def read(config: Path | None, source: str, kind: Kind | None, url: str | None, as_json: bool) -> None:
+def read(config: Path | None, source: str, kind: Kind | None, url: str | None, as_json: bool, browser: bool) -> None:
     """Show what the reader makes of a page or document, and store nothing."""
     if url and not web_link(url):
         raise InputError(f"--url takes a whole web address, such as https://www.cac.gov.cn/…, and not {url!r}.")
     if address := web_link(source):
-        found = _fetched(address, kind, config)
+        found = _fetched(address, kind, config, browser=browser)
+    elif browser:
+        raise InputError("--browser takes a web address: a saved page has none of what its scripts fetch.")
     else:
         try:
             found = read_bytes(Path(source).expanduser().read_bytes(), url or _NO_ADDRESS, kind, None)
@@ -45,9 +48,10 @@ def read(config: Path | None, source: str, kind: Kind | None, url: str | None, a
         _show_text(found)
 
 
-def _fetched(url: str, kind: Kind | None, config: Path | None) -> Reading | Listing:
+def _fetched(url: str, kind: Kind | None, config: Path | None, *, browser: bool) -> Reading | Listing:
     """A config, if there is one, gives its proxy and mirrors."""
-    from frontier_assets.net.fetcher import Fetcher  # slow to load, and a file needs neither
+    from frontier_assets.docket.crawl.scripts import as_drawn  # slow to load, and a file needs none
+    from frontier_assets.net.fetcher import Fetcher
     from frontier_assets.net.network import Network
 
     if is_walled(url):
@@ -62,10 +66,19 @@ def _fetched(url: str, kind: Kind | None, config: Path | None) -> Reading | List
             return reply.url, reply.body
 
         try:
-            reached, data = get(url)
-            return read_bytes(data, reached, kind, get)
+            reply = fetcher.get(url)
+            if browser:
+                reply, remarks = as_drawn(fetcher, reply, lambda one: _is_whole(one.body, one.url, kind))
+                for remark in remarks:
+                    click.echo(one_line(settings.secrets.redact(f"Note: {remark}")), err=True)
+            return read_bytes(reply.body, reply.url, kind, get)
         except SourceError as error:
             raise SourceError(error.cause, settings.secrets.redact(f"Cannot read {url}: {error}.")) from None
+
+
+def _is_whole(data: bytes, url: str, kind: Kind | None) -> bool:
+    found = read_bytes(data, url, kind, None)
+    return bool(found.rows) if isinstance(found, Listing) else bool(found.text or found.attachments)
 
 
 def _as_object(found: Reading | Listing) -> dict[str, Any]:
@@ -92,7 +105,7 @@ def _show_list(listing: Listing) -> None:
     if listing.says_empty:
         click.echo("The board says that it has nothing yet.")
     if listing.needs_script:
-        click.secho("Not read: a script draws this list. To follow it, set `browser: true` on its source.", fg="yellow")
+        click.secho("Not read: a script draws this list. Add --browser, or `browser: true` on a source.", fg="yellow")
     if listing.next_url:
         click.echo(f"\nNext page: {printable(listing.next_url)}")
 

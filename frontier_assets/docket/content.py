@@ -60,6 +60,7 @@ class Page:
     url: str
     sha256: str
     is_frame: bool = False
+    is_drawn: bool = False  # the bytes are the page as a browser drew it
 
 
 @dataclass(frozen=True, kw_only=True)

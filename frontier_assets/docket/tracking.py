@@ -37,6 +37,8 @@ class FetchCache:
     by_selector: bool = False  # the body was found by a profile's or the user's selector
     site_fields: tuple[str, ...] = ()
     unread: tuple[str, ...] = ()  # remarks on its pages
+    lacks_text: bool = False  # a browser may find more
+    failed_requests: tuple[str, ...] = ()  # those of its scripts
 
 
 class TrackedNotice(Struct, frozen=True, kw_only=True):

@@ -26,7 +26,7 @@ NO_SOURCE = "fetched"  # the source of a notice from a site that the config does
 _NO_NOTICE = {Cause.EMPTY, Cause.RESTRUCTURED}
 
 
-def store_notice(settings: Settings, link: str, on_wait: OnWait) -> tuple[str, bool]:
+def store_notice(settings: Settings, link: str, on_wait: OnWait, *, browser: bool = False) -> tuple[str, bool]:
     """The notice's link as stored, and whether it was fetched now. One that the store holds whole is left alone."""
     if not (url := web_link(link if "://" in link else f"https://{link}")) or "." not in url:
         raise InputError(f"{link!r} is not a web address.")
@@ -43,12 +43,14 @@ def store_notice(settings: Settings, link: str, on_wait: OnWait) -> tuple[str, b
     if not isinstance(source := settings.sources.get(name), NoticesSource):
         source = NoticesSource.model_validate({"kind": kind_of(url), "pages": [url]})
     with Network(settings) as network:
+        fetcher = replace(Fetcher.of(network, source), browser=browser or source.browser)
         own = settings.model_copy(update={"sources": {name: source} | settings.sources})
-        poll = Poll(name=name, settings=own, fetcher=Fetcher.of(network, source), now=datetime.now(UTC))
+        poll = Poll(name=name, settings=own, fetcher=fetcher, now=datetime.now(UTC))
         try:
             result = fetch_alone(source, poll, url, board, stored)
         except SourceError as error:
             advice = " If it is a list of notices, `frontier add` follows it." * (error.cause in _NO_NOTICE)
+            advice += " If a script draws it, add --browser." * bool(advice and not fetcher.browser)
             raise SourceError(error.cause, settings.secrets.redact(f"Cannot fetch {url}: {error}.{advice}")) from None
     with writing(settings, on_wait=on_wait) as run:
         if stored or not _holder(run, url)[1]:  # a poll may have stored it meanwhile

@@ -29,6 +29,7 @@ _COLLECTORS = {
     "github": "sources.labs.github",
     **dict.fromkeys(("huggingface", "modelscope"), "sources.labs.hubs"),
     "recipe": "sources.recipes.collect",
+    "telegram": "sources.capture.telegram",
 }
 
 

@@ -66,7 +66,7 @@ class Reply:
 class _Request:
     url: str
     headers: Mapping[str, str]
-    form: Mapping[str, str] | None
+    form: Mapping[str, str] | bytes | None
     token: str | None
     max_bytes: int
 
@@ -83,10 +83,12 @@ class Fetcher:
     trust: Tls
     section: str | None  # where the config sets `trust`
     on_reply: Callable[[str, int, bytes], None] | None = None  # address, status and body of every reply
+    browser: bool = False  # whether a page that a script draws may go to `browser.draw`
 
     @classmethod
     def of(cls, network: Network, source: BaseSource | None = None) -> "Fetcher":
-        own = source.model_dump(include={"timeout", "retries", "delay", "proxy"}, exclude_none=True) if source else {}
+        keys = {"timeout", "retries", "delay", "proxy", "browser"}
+        own = source.model_dump(include=keys, exclude_none=True) if source else {}
         http = network.settings.http
         trust = Tls(ca_file=source.ca_file, older_ciphers=source.older_ciphers) if source else Tls()
         section = next((f"sources.{name}" for name, one in network.settings.sources.items() if one is source), None)
@@ -98,14 +100,14 @@ class Fetcher:
         *,
         params: Mapping[str, Any] | None = None,
         headers: Mapping[str, str] | None = None,
-        form: Mapping[str, str] | None = None,
+        form: Mapping[str, str] | bytes | None = None,
         validators: Validators | None = None,
         token: str | None = None,
         configured: bool = False,
         accept: Container[int] = (),
         max_bytes: int = MAX_REPLY_BYTES,
     ) -> Reply:
-        """GET `url`, or POST `form` to it.
+        """GET `url`, or POST `form` to it, as fields or as the body's bytes.
 
         `configured` marks an address from the config, in which ${NAME} is filled in. A bearer `token` goes to the
         address's own origin and nowhere else. Statuses in `accept` are returned instead of raised.
@@ -200,6 +202,7 @@ class Fetcher:
                 request,
                 url=target,
                 form=request.form if response.status_code in {307, 308} else None,
+                headers={name: value for name, value in request.headers.items() if name.lower() != "authorization"},
                 token=request.token if origin(target) == origin(request.url) else None,
             )
         raise SourceError(Cause.MOVED, f"more than {MAX_REDIRECTS} redirects")
@@ -213,7 +216,8 @@ class Fetcher:
             headers["Authorization"] = f"Bearer {request.token}".encode()
         client = self.network.client(url, proxy, self.trust, is_mirror=bool(mirror))
         method = "GET" if request.form is None else "POST"
-        with client.stream(method, url, headers=httpx.Headers(headers), data=request.form) as response:  # type: ignore[arg-type]
+        sent: dict[str, Any] = {"content" if isinstance(request.form, bytes) else "data": request.form}
+        with client.stream(method, url, headers=httpx.Headers(headers), **sent) as response:  # type: ignore[arg-type]
             read_body(response, request.max_bytes, body)
         return response
 

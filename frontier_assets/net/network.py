@@ -4,12 +4,12 @@ import ssl
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from ipaddress import ip_address
-from typing import Self
+from typing import Any, Protocol, Self, TypeVar
 from urllib.parse import urlsplit
 
 import httpx
@@ -40,6 +40,13 @@ def origin(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
 
 
+class _Closable(Protocol):
+    def close(self) -> None: ...
+
+
+C = TypeVar("C", bound=_Closable)
+
+
 @dataclass
 class Host:
     slots: threading.Semaphore  # one for each request that may run at once
@@ -58,6 +65,7 @@ class Network:
         self._hosts: dict[str, Host] = defaultdict(lambda: Host(threading.Semaphore(settings.http.per_host)))
         self._backends: list[GuardedBackend] = []
         self._large_replies = threading.Semaphore(_LARGE_REPLIES_AT_ONCE)
+        self._shared: dict[object, Any] = {}
         self._lock = threading.Lock()
         self._stopped = threading.Event()
 
@@ -69,6 +77,17 @@ class Network:
         with self._lock:
             for client in self._clients.values():
                 client.close()
+        for one in self._shared.values():
+            one.close()
+
+    def shared(self, make: Callable[["Network"], C]) -> C:
+        """The run's one of these, made when it is first needed and closed with the network."""
+        with self._lock:
+            self.seconds_left()
+            if make not in self._shared:
+                self._shared[make] = make(self)
+            made: C = self._shared[make]
+            return made
 
     def stop(self) -> None:
         """Make every running, waiting and later fetch fail at once."""

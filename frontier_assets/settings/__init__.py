@@ -10,8 +10,8 @@ from pydantic import BeforeValidator, Field, PrivateAttr, StringConstraints, fie
 
 from frontier_assets.model import InputError
 from frontier_assets.settings.base import ConfigPath, Http, Section, Words, with_folded_kind
-from frontier_assets.settings.boards import Alerts, NoticesSource
-from frontier_assets.settings.channels import Digest, Email, Telegram
+from frontier_assets.settings.boards import Alerts, Browser, NoticesSource
+from frontier_assets.settings.channels import Digest, Email, Telegram, TelegramSource
 from frontier_assets.settings.enrich import Affiliations, Glossary, Llm, Ocr, Search
 from frontier_assets.settings.feeds import CaptureSource, FeedSource
 from frontier_assets.settings.recipes import RecipeSource
@@ -21,7 +21,7 @@ from frontier_assets.settings.secrets import Secrets
 DELIVERY_SOURCES = ("digest", "alert")  # the names under which sends are recorded in source_runs
 
 
-Source = FeedSource | CaptureSource | NoticesSource | ArxivSource | LabSource | RecipeSource
+Source = FeedSource | CaptureSource | TelegramSource | NoticesSource | ArxivSource | LabSource | RecipeSource
 SourceName = Annotated[str, StringConstraints(pattern=r"^[\w.-]+$")]
 
 
@@ -33,6 +33,7 @@ class Settings(Section):
     email: Email = Email()
     telegram: Telegram | None = None
     http: Http = Http()
+    browser: Browser = Browser()
     keywords: Words = ("人工智能", "算法", "大模型", "生成式")
     arxiv: Arxiv = Arxiv()
     llm: Llm | None = None
@@ -66,6 +67,15 @@ class Settings(Section):
         for name, source in self.sources.items():
             if isinstance(source, RecipeSource) and source.llm_schema and not self.llm:
                 raise ValueError(f"sources.{name} uses llm_schema, which needs a model: add `llm: {{}}`")
+        return self
+
+    @model_validator(mode="after")
+    def _has_bot_for_captures(self) -> Self:
+        names = [name for name, source in self.sources.items() if isinstance(source, TelegramSource)]
+        if names and not self.telegram:
+            raise ValueError(f"sources.{names[0]} needs your chat with the bot: add `telegram: {{chat_id: …}}`")
+        if names[1:]:
+            raise ValueError(f"{names[0]} and {names[1]} would take each other's messages from the bot; keep one")
         return self
 
     def source_names(self, chosen: Iterable[str] = ()) -> list[str]:

@@ -1,8 +1,8 @@
-"""The source kinds that watch a regulator, and the `alerts` section."""
+"""The source kinds that watch a regulator, and the `alerts` and `browser` sections."""
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, NonNegativeInt, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
 
 from frontier_assets.model import Category
 from frontier_assets.settings.base import BaseSource, CategoryName, Many, Section, Selector, Url
@@ -10,6 +10,13 @@ from frontier_assets.settings.base import BaseSource, CategoryName, Many, Sectio
 
 class Alerts(Section):
     per_week: NonNegativeInt = 2
+
+
+class Browser(Section):
+    """For the sources that have `browser: true`."""
+
+    path: str | None = None
+    seconds_per_page: float = Field(default=60, gt=0, le=3600)
 
 
 class BoardSelectors(Section):
@@ -36,6 +43,7 @@ class NoticesSource(BaseSource):
     category: CategoryName = Category.REGULATION
     boards: Boards = ()
     pages: Boards = ()
+    browser: bool = False
 
     @model_validator(mode="after")
     def _has_each_address_once(self) -> Self:

@@ -1,12 +1,13 @@
-"""Where messages go: the `email`, `telegram` and `digest` sections."""
+"""Where messages go: the `email`, `telegram` and `digest` sections. Also the source kind `telegram`."""
 
 import datetime
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, model_validator
 
-from frontier_assets.settings.base import AnyCase, Many, Section, Tls, Url, as_list
+from frontier_assets.model import Category
+from frontier_assets.settings.base import AnyCase, BaseSource, CategoryName, Many, Section, Tls, Url, as_list
 
 _MAILBOX = r"[A-Za-z0-9.!#$%&'*+/=?^_`{|}~-]+@[\w-]+(?:\.[\w-]+)*"
 _ADDRESS = re.compile(rf'(?:"(?P<quoted>[^"\\]*)"|(?P<name>[^"<>@\\]*?)) *<(?P<inner>{_MAILBOX})>|(?P<bare>{_MAILBOX})')
@@ -79,3 +80,11 @@ class Email(Tls):
 class Telegram(Section):
     chat_id: str = Field(min_length=1, coerce_numbers_to_str=True)
     api_url: Url = "https://api.telegram.org"
+
+
+class TelegramSource(BaseSource):
+    """Captures the links that are sent to the bot in the chat that `Telegram` names."""
+
+    kind: Literal["telegram"]
+    category: CategoryName = Category.DISCOURSE
+    url: ClassVar[str] = "Telegram"  # names its one subscription

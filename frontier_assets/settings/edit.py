@@ -105,5 +105,5 @@ def _flow(value: Any) -> str:
         return f"{{{', '.join(f'{key}: {_flow(inner)}' for key, inner in value.items())}}}"
     if isinstance(value, list):
         return f"[{', '.join(map(_flow, value))}]"
-    is_plain = value.isidentifier() and value.lower() != "null"
+    is_plain = isinstance(value, str) and value.isidentifier() and value.lower() != "null"
     return str(value) if is_plain else json.dumps(value, ensure_ascii=False)

@@ -37,6 +37,7 @@ class BoardState:
     docket: bool = False
     redirected_to: str | None = None
     misfit: bool = False
+    is_drawn: bool = False
     failed_pagings: int = 0
     model: BoardModel = field(default_factory=BoardModel)
 
@@ -81,10 +82,13 @@ def read_board(source: NoticesSource, poll: Poll, board: Board, all_read_on: dat
     found = BoardListing(board, poll.now.astimezone(BEIJING).date(), last_read=None if last.read_on else all_read_on)
     if last.read_on and (last.docket or not board.docket):
         found.baseline, found.last_read, found.floor = False, last.read_on, last.floor
-    site = Site(poll.fetcher, source.kind, board.url, selectors_for(source, board.url).rows)
+    site = Site(poll.fetcher, source.kind, board.url, selectors_for(source, board.url).rows, last.is_drawn)
     try:
         fetch = partial(poll.fetch, subscription)
         page = site.first_page(fetch) or ListPage(rows=last.rows, redirected_to=last.redirected_to, misfit=last.misfit)
+        if source.browser and not page.is_drawn and _is_another_box(page, last):
+            site = replace(site, is_drawn=True)
+            page = site.first_page(partial(poll.fetcher.get, board.url, configured=True)) or page
     except Exception as error:
         return replace(found, error=as_source_error(error))
     found.rows, found.whole = page.rows[:MAX_ROWS_A_PAGE], page.whole
@@ -114,6 +118,7 @@ def _catch_up(found: BoardListing, site: Site, page: ListPage, last: BoardState,
         found.incidents.append(f"it now says that it has nothing, after listing {len(last.rows)}")
     if len(page.rows) > MAX_ROWS_A_PAGE:
         found.warnings.append(f"only the first {MAX_ROWS_A_PAGE} of its {len(page.rows):,} rows are read")
+    found.warnings += page.remarks
     if page.misfit:
         found.warnings.append("restructured: its selectors no longer fit, so the general reader has taken over")
     floor = last.floor if last.read_on or not page.full else found.rows[-1].published or found.today
@@ -126,8 +131,14 @@ def _catch_up(found: BoardListing, site: Site, page: ListPage, last: BoardState,
         docket=bool(found.board.docket),
         redirected_to=page.redirected_to,
         misfit=page.misfit,
+        is_drawn=page.is_drawn,
     )
     return found
+
+
+def _is_another_box(page: ListPage, last: BoardState) -> bool:
+    familiar = {mark for row in last.rows for mark in _keys(row)}
+    return bool(familiar and not any(familiar & _keys(row) for row in page.rows) and _wrong_list_error(page, last))
 
 
 def _wrong_list_error(page: ListPage, last: BoardState) -> SourceError | None:

@@ -25,18 +25,20 @@ class NoticePages:
     framed_files: set[str] = field(default_factory=set)
     unread: list[str] = field(default_factory=list)
 
-    def add(self, reply: Reply, notice: Notice, *, is_frame: bool) -> None:
-        self.read.append(ReadPage(Page(reply.url, self.downloads.add(reply.body), is_frame), notice))
+    def add(self, reply: Reply, notice: Notice, *, is_frame: bool, is_drawn: bool = False) -> None:
+        self.read.append(ReadPage(Page(reply.url, self.downloads.add(reply.body), is_frame, is_drawn), notice))
 
 
 def is_file(reply: Reply) -> bool:
     return reply.body.startswith(_FILE_SIGNATURES)
 
 
-def fetch_rest(poll: Poll, first: Reply, notice: Notice, hints: Hints, previous: Content | None) -> NoticePages:
+def fetch_rest(
+    poll: Poll, first: Reply, notice: Notice, hints: Hints, previous: Content | None, *, is_drawn: bool
+) -> NoticePages:
     """Raises SourceError if text that was read before is missing now, because that would look like a change."""
     pages, asked, waiting = NoticePages(poll.downloads), {first.url}, deque(_leads(notice, is_frame=False))
-    pages.add(first, notice, is_frame=False)
+    pages.add(first, notice, is_frame=False, is_drawn=is_drawn)
     failure = None
     while waiting:
         url, is_frame = waiting.popleft()

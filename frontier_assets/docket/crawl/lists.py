@@ -13,6 +13,7 @@ from msgspec import DecodeError, json
 from frontier_assets.docket.crawl import json_fields, profiles
 from frontier_assets.docket.crawl.coverage import PageRef, Via
 from frontier_assets.docket.crawl.pages import follow, went_home
+from frontier_assets.docket.crawl.scripts import NeedsScriptError, PageReading, is_enough, read_or_draw
 from frontier_assets.docket.identity import address
 from frontier_assets.model import Cause, SourceError, Validators
 from frontier_assets.net.fetcher import Fetcher, Reply
@@ -24,15 +25,11 @@ from frontier_assets.text.links import web_link
 from frontier_assets.workers import bounded
 
 _FULL_PAGE = 10  # rows: a list with no pager and fewer than these is taken to be all there is
+_REMARKS_SHOWN = 3
 _FIELD = re.compile(r"\{(\w+)\}")
 # A label that changes when comments close, though the notice does not.
 _STATE = r"[【\[（(](?:进行中|征集中|已结束|已截止)[】\]）)]"
 _STATE_LABEL = re.compile(rf"^{_STATE}\s*|\s*{_STATE}$")
-
-
-class NeedsScriptError(SourceError):
-    def __init__(self) -> None:
-        super().__init__(Cause.EMPTY, "a script draws its list, so it needs `browser: true`")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,6 +42,8 @@ class ListPage:
     validators: Validators | None = None  # when the board's own bytes hold the rows
     redirected_to: str | None = None
     misfit: bool = False  # the selector matched nothing, so the general reader found the rows
+    is_drawn: bool = False
+    remarks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +54,7 @@ class Site:
     kind: str
     url: str
     selector: str | None
+    is_drawn: bool = False  # the rows that the page is served with are known not to be the board's
 
     def first_page(self, fetch: Callable[[], Reply]) -> ListPage | None:
         """None when the page is as it was. No rows means that the board says it has nothing."""
@@ -89,15 +89,22 @@ class Site:
     def _listing(self, html: str, url: str) -> Listing:
         listing = bounded(read_listing)(html, url, self.selector)
         if listing.needs_script and not listing.rows:
-            raise NeedsScriptError
+            raise NeedsScriptError("list")
         rows = (replace(row, title=_STATE_LABEL.sub("", row.title) or row.title) for row in listing.rows)
         return replace(listing, rows=tuple(rows))
+
+    def _read(self, served: Reply) -> PageReading[Listing]:
+        def read(reply: Reply) -> Listing:
+            return self._listing(decode_page(reply.body), reply.url)
+
+        return read_or_draw(self.fetcher, served, read, was_drawn=self.is_drawn or None)
 
     def _static(self, reply: Reply, number: int) -> ListPage:
         if went_home(self.url, reply.url):
             raise SourceError(Cause.MOVED, "it now leads to the site's home page")
         own = reply
-        reply, listing = follow(self.fetcher.get, own, lambda one: self._listing(decode_page(one.body), one.url))
+        reply, page = follow(self.fetcher.get, own, self._read)
+        listing = page.found
         following, full = None, bool(listing.next_url) or len(listing.rows) >= _FULL_PAGE
         known = profiles.static_list(self.url)
         if listing.rows and profiles.json_list(self.url) and (listing.by_selector or not listing.next_url):
@@ -111,9 +118,13 @@ class Site:
             rows=listing.rows,
             next=following,
             full=full and following is not None,
-            validators=own.validators if reply is own else Validators(),
+            validators=own.validators
+            if page.reply is own and (is_enough(listing) or not self.fetcher.browser)
+            else Validators(),
             redirected_to=None if address(reply.url) == address(self.url) else reply.url,
             misfit=bool(self.selector and listing.rows) and not listing.by_selector,
+            is_drawn=page.is_drawn,
+            remarks=tuple(page.remarks[:_REMARKS_SHOWN]),
         )
 
     def _json(self, number: int) -> ListPage:

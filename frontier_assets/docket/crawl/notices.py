@@ -16,6 +16,7 @@ from frontier_assets.docket.crawl.pages import (
     follow,
     frame_links,
     hints_for,
+    lacks_text,
     links_in,
     pictures_in,
     read_page,
@@ -24,12 +25,13 @@ from frontier_assets.docket.crawl.pages import (
     went_home,
 )
 from frontier_assets.docket.crawl.profiles import selectors_hash
-from frontier_assets.docket.identity import address, resembles, same_title
+from frontier_assets.docket.crawl.scripts import NeedsScriptError, PageReading, read_or_draw
+from frontier_assets.docket.identity import address, resembles, same_site, same_title
 from frontier_assets.docket.tracking import FetchCache
 from frontier_assets.model import Cause, SourceError, Validators
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.readers.html.error_pages import ElsewhereError, refusal
-from frontier_assets.readers.html.records import Hints, Notice
+from frontier_assets.readers.html.records import Hints, Notice, Skip
 from frontier_assets.readers.html.words import is_operative
 from frontier_assets.sources.poll import Poll, as_source_error
 from frontier_assets.text.decode import decode_page
@@ -44,6 +46,8 @@ _ONE_PHRASE, _ONE_MESSAGE, _SHORT_PAGE = 40, 120, 300  # in characters
 def fetch_notice(poll: Poll, fetch: NoticeFetch) -> FetchResult:
     """Never raises: a failure is the result's `error`."""
     cache = _valid_cache(fetch)
+    if cache.lacks_text and poll.fetcher.browser:
+        cache = replace(cache, validators=None)
     if fetch.is_recheck:
         poll = replace(poll, trust_validators_for=_TRUST_WHEN_RECHECKING)
     try:
@@ -117,8 +121,10 @@ def _read(poll: Poll, fetch: NoticeFetch, first: Reply) -> FetchResult:
         poll.downloads.add(first.body)
         return FetchResult(bare, FetchCache(validators=first.validators))
     hints = hints_for(fetch.title, fetch.selectors, fetch.previous)
-    notice = _read_first_page(fetch, first, hints)
-    pages = fetch_rest(poll, first, notice, hints, fetch.previous)
+    was_drawn = fetch.previous.pages[0].is_drawn if fetch.previous and fetch.previous.pages else None
+    page = read_or_draw(poll.fetcher, first, lambda one: _read_first_page(fetch, one, hints), was_drawn=was_drawn)
+    notice = page.found
+    pages = fetch_rest(poll, page.reply, notice, hints, fetch.previous, is_drawn=page.is_drawn)
     notices, (body, unsure) = [one.notice for one in pages.read], text_in(pages.read)
     content = Content(
         title=notice.title or fetch.title,
@@ -130,27 +136,46 @@ def _read(poll: Poll, fetch: NoticeFetch, first: Reply) -> FetchResult:
     is_followed = fetch.standing_page or any(map(asks_for_comments, (content.title, fetch.title)))
     links = links_in(notices, body, is_followed=is_followed and fetch.on_docket_board)
     links += [link for link in frame_links(notices) if link.url in pages.framed_files]
+    _check_drawn_whole(fetch, page, body, len(links))
     cache = FetchCache(
         # An unchanged first page says nothing of the rest.
-        validators=None if notice.frames or notice.next_url else first.validators,
+        validators=None if notice.frames or notice.next_url or page.is_drawn else first.validators,
         links=tuple(links),
         by_selector=bool(fetch.selectors.body) and "body" not in notice.stale_selectors,
         site_fields=site_fields_in(notice),
-        unread=(*pages.unread, *_skipped(notices, {link.url for link in links})),
+        unread=(
+            *page.remarks,
+            *pages.unread,
+            *_skipped(notices, {link.url for link in links}, has_browser=poll.fetcher.browser),
+        ),
+        lacks_text=lacks_text(notice),
+        failed_requests=tuple(page.failures),
     )
     return FetchResult(content, cache, notice.published)
 
 
-def _skipped(notices: Sequence[Notice], fetched: set[str]) -> Iterator[str]:
+def _check_drawn_whole(fetch: NoticeFetch, page: PageReading[Notice], body: str, links: int) -> None:
+    """Raise if text may be missing because a script's request failed, since that would look like a change."""
+    old, last = fetch.previous, fetch.stored.tracked.cache if fetch.stored else None
+    has_lost = old is not None and (len(body) < len(old.body) or links < len(old.files))
+    for url, error in page.failures.items() if page.is_drawn else ():
+        # At first sight there is nothing to compare with, so the site gets until the next poll.
+        may_mend = error.cause not in {Cause.MOVED, Cause.REFUSED_ADDRESS} and same_site(url, page.reply.url)
+        if (has_lost and url not in (last.failed_requests if last else ())) or (may_mend and fetch.row and not old):
+            raise SourceError(Cause.TRUNCATED, f"its script's request for {shorten(url, 100)} failed: {error}")
+
+
+def _skipped(notices: Sequence[Notice], fetched: set[str], *, has_browser: bool) -> Iterator[str]:
     kinds = (f"{one.kind} ({shorten(one.name, 60)})" if one.name else one.kind for it in notices for one in it.unread)
-    yield from (f"{kind} is not read" for kind in dict.fromkeys(kinds))
+    for kind in dict.fromkeys(kinds):
+        yield f"{kind} is not read" + (" without `browser: true`" if kind == Skip.SCRIPT and not has_browser else "")
     if pictures := {url for url, _ in pictures_in(notices)} - fetched:
         yield f"{counted(len(pictures), 'picture')} beside its text {'are' if len(pictures) > 1 else 'is'} not watched"
 
 
 def _read_first_page(fetch: NoticeFetch, reply: Reply, hints: Hints) -> Notice:
     if fetch.page_optional and not _mentions_title(fetch, reply):
-        raise SourceError(Cause.EMPTY, "the page is filled in by a script")
+        raise NeedsScriptError("page")
     try:
         return read_page(reply.url, reply.body, hints)
     except ElsewhereError:

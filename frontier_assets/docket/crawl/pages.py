@@ -15,7 +15,7 @@ from frontier_assets.net.fetcher import Reply
 from frontier_assets.readers.deadlines import find_deadline
 from frontier_assets.readers.html.error_pages import ElsewhereError
 from frontier_assets.readers.html.notice import read
-from frontier_assets.readers.html.records import Hints, Notice, Picture, Role, Selectors, body_of
+from frontier_assets.readers.html.records import Hints, Notice, Picture, Role, Selectors, Skip, body_of
 from frontier_assets.settings.boards import BoardSelectors
 from frontier_assets.text.decode import decode_page
 from frontier_assets.text.links import is_walled
@@ -86,6 +86,12 @@ def text_in(pages: Sequence[ReadPage]) -> tuple[str, tuple[int, ...]]:
             unsure += () if is_sure else range(len(lines), len(lines) + len(found))
             lines += found
     return "\n".join(lines), tuple(unsure)
+
+
+def lacks_text(notice: Notice) -> bool:
+    """Whether a script may have more to put there."""
+    is_bare = len(notice.body) < SHORT_BODY and not (notice.attachments or notice.images or notice.frames)
+    return is_bare or any(one.kind is Skip.SCRIPT for one in notice.unread)
 
 
 def site_fields_in(notice: Notice) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from frontier_assets.docket.crawl.pages import (
     deadline_in,
     frame_links,
     hints_for,
+    lacks_text,
     links_in,
     read_page,
     text_in,
@@ -52,6 +53,8 @@ def replay(
             raise
         # Today's reader refuses what an earlier one stored. That stands, unless it never was the notice's text.
         return (old if resembles(old.body, new.body) else replace(old, pages=(), files=())), new
+    if old.pages and new.pages and new.pages[0].is_drawn > old.pages[0].is_drawn and lacks_text(old_pages[0].notice):
+        return replace(old, pages=(), files=()), new  # a browser shows its text for the first time
     before = _side(old, old_pages, new, originals)
     after = _side(new, _also_fetched_before(new_pages, old_pages), new, originals)
     in_both = {file.name for file in before.files} & {file.name for file in after.files}

@@ -38,10 +38,10 @@ def _read(subscription: Subscription) -> PollResult:
     validators = Validators(body_hash=sha256(text))
     if validators == held:
         return PollResult(url=subscription.url, unchanged=True)
-    return PollResult(url=subscription.url, entries=list(map(_entry, read_captures(text))), validators=validators)
+    return PollResult(url=subscription.url, entries=list(map(as_entry, read_captures(text))), validators=validators)
 
 
-def _entry(capture: Capture) -> Entry:
+def as_entry(capture: Capture) -> Entry:
     return Entry(
         kind=ItemKind.CAPTURE,
         key=capture.key,
