@@ -287,6 +287,7 @@ sources:
       - {url: "https://www.cac.gov.cn/2022-08/12/c_1661927474338504.htm", docket: true}   # algorithms
   tc260:
     kind: tc260
+    browser: true   # a script draws its drafts; without the extra `browser`, only their rows are watched
     boards:
       - {url: "https://www.tc260.org.cn/tc260-webapp/api/projectOpinion/list", docket: true}   # draft standards
       - {url: "https://www.tc260.org.cn/tc260/tzgg/list.shtml", docket: true}   # 通知公告: notices and draft guides
@@ -321,6 +322,7 @@ sources:
     ttl: 3600   # the free tier allows one request an hour
     retries: 0
   captures: {kind: capture, file: capture.md}
+  # phone: {kind: telegram}   # links that you send to your bot; needs the `telegram` section
 
   rivals:
     kind: feed

@@ -122,7 +122,10 @@ def _is_news(fetch: NoticeFetch) -> bool:
 
 
 def _originals(content: Content) -> tuple[Original, ...]:
-    pages = (Original(page.url, f"page-{number}{'-drawn' * page.is_drawn}.html", page.sha256) for number, page in enumerate(content.pages, 1))
+    pages = (
+        Original(page.url, f"page-{number}{'-drawn' * page.is_drawn}.html", page.sha256)
+        for number, page in enumerate(content.pages, 1)
+    )
     return (*pages, *(Original(file.url, file.name, file.sha256) for file in content.files if file.sha256))
 
 
