@@ -22,7 +22,7 @@ def capture_hints(run: Run) -> list[CaptureHint]:
     settings, hints = run.settings, []
     if bots := [name for name, source in settings.sources.items() if source.kind in {"telegram"}]:
         # A bot's subscription has its address as its title.
-        rows = run.db.rows(f"SELECT title FROM feeds WHERE active AND source {AMONG}", as_json(bots))
+        rows = run.db.rows(f"SELECT title FROM feeds WHERE active AND name {AMONG}", as_json(bots))
         hints += [CaptureHint("Send it to", "your Telegram bot", web_link(row["title"])) for row in rows]
     for source in (source for source in settings.sources.values() if source.kind == "capture"):
         url = source.edit_url or _on_github(settings, source.file)

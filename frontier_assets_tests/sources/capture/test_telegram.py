@@ -82,7 +82,7 @@ def test_a_link_is_mailed_once_with_its_note_and_only_the_configured_chat_is_hea
     project.run(bot.now + timedelta(hours=23, minutes=50))
     assert "备案口径" not in project.new_mail()[0].text and not bot.queue
     assert project.column("SELECT url FROM items") == ["https://mp.weixin.qq.com/s/AbC"]
-    assert project.column("SELECT title FROM feeds") == ["https://t.me/desk_bot"]
+    assert 'href="https://t.me/desk_bot"' in digest.html
     assert not any(b"made-up-token" in path.read_bytes() for path in project.data.rglob("*") if path.is_file())
 
 
