@@ -15,6 +15,7 @@ from pypdfium2 import raw
 
 from frontier_assets.model import sha256
 from frontier_assets.readers.documents.layout.flow import blocks_of
+from frontier_assets.readers.documents.layout.margins import WATERMARK_SCALE
 from frontier_assets.readers.documents.layout.page import Page, Rule, Span
 from frontier_assets.readers.documents.unreadable import Part, Unreadable, UnreadableError, UnreadPart
 from frontier_assets.text.meaning import without_radicals
@@ -203,13 +204,16 @@ def _runs(glyphs: list[_Glyph], borders: list[float]) -> Iterator[_Glyph]:
         em = max(size, height)
         is_near = start - em < left < end + (0.9 if space == "typed" else 0.45) * em
         is_fenced = left > end + 0.1 * em and bisect(borders, end) != bisect(borders, left)
-        if abs(baseline - level) >= 0.7 * em or not is_near or is_fenced:
+        is_overprint = em > WATERMARK_SCALE * min(size, height) and left < end - em / 2
+        if abs(baseline - level) >= 0.7 * em or not is_near or is_fenced or is_overprint:
             yield _Glyph(text, "", start, end, level, height, turn)
             text, start, end, level, height = character, left, right, baseline, size
         elif character in _RAISED and size < 0.85 * height and baseline - level > 0.2 * height:
             text += _RAISED[character]
         else:
-            text += " " + character if space else character
+            # On a page of narrow columns PDFium may take the text for vertical, and guess a break after every glyph.
+            is_spaced = space == "typed" or (space and left > end + 0.1 * em)
+            text += " " + character if is_spaced else character
             if size > height:
                 level, height = baseline, size
         end = max(end, right)

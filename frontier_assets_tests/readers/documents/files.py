@@ -5,6 +5,7 @@ import zipfile
 from textwrap import wrap
 
 NAMESPACE = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+_OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
 RULE = [
     "第一条 为了促进示范模型服务健康发展和规范应用，维护社会公共利益，根据有关法律、行政法规，制定本办法。",
@@ -36,6 +37,31 @@ def docx(*blocks, **parts):
     body = "".join(block if block[0] == "<" else paragraph(block) for block in blocks)
     parts["document"] = f"<w:body>{body}</w:body>"
     return zipped({f"word/{name}.xml": f"<w:{name} {NAMESPACE}>{xml}</w:{name}>" for name, xml in parts.items()})
+
+
+def workbook(sheets):
+    """Each sheet's rows, by its name."""
+
+    def cell(place, value):
+        inside = f' t="inlineStr"><is><t>{value}</t></is>' if isinstance(value, str) else f"><v>{value}</v>"
+        return "" if value == "" else f'<c r="{place}"{inside}</c>'
+
+    def relations(kind, *targets):
+        each = (f'<Relationship Id="r{n}" Type="{_OFFICE}/{kind}" Target="{one}"/>' for n, one in enumerate(targets))
+        return f"<Relationships>{''.join(each)}</Relationships>"
+
+    names = "".join(f'<sheet name="{name}" r:id="r{n}"/>' for n, name in enumerate(sheets))
+    parts = {
+        "_rels/.rels": relations("officeDocument", "xl/workbook.xml"),
+        "xl/workbook.xml": f'<workbook xmlns:r="{_OFFICE}"><sheets>{names}</sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": relations("worksheet", *(f"worksheets/{n}.xml" for n in range(len(sheets)))),
+    }
+    for n, rows in enumerate(sheets.values()):
+        cells = ("".join(cell(f"{chr(65 + x)}{y}", it) for x, it in enumerate(row)) for y, row in enumerate(rows, 1))
+        parts[f"xl/worksheets/{n}.xml"] = (
+            f"<worksheet><sheetData><row>{'</row><row>'.join(cells)}</row></sheetData></worksheet>"
+        )
+    return zipped(parts)
 
 
 def pdf(pages, trailer="", under=""):

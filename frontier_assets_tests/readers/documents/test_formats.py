@@ -9,7 +9,16 @@ from frontier_assets.readers.blocks import Paragraph, Table
 from frontier_assets.readers.documents.read import read_document
 from frontier_assets.readers.documents.unreadable import Unreadable
 from frontier_assets.text.meaning import canonical, without_radicals
-from frontier_assets_tests.readers.documents.files import NAMESPACE, RULE, docx, paragraph, pdf, typeset, zipped
+from frontier_assets_tests.readers.documents.files import (
+    NAMESPACE,
+    RULE,
+    docx,
+    paragraph,
+    pdf,
+    typeset,
+    workbook,
+    zipped,
+)
 
 PNG = b"\x89PNG\r\n\x1a\n"
 HTML = f"<html><style>p{{}}</style><p>{RULE[0]}<table><tr><td>甲<td>10<sup>25</sup><tr><td><td><p>乙<p>丙</table>"
@@ -58,17 +67,7 @@ def test_word_xml():
 
 
 def test_a_workbook_is_a_table_for_each_sheet():
-    cells = '<c r="A1" t="inlineStr"><is><t>甲</t></is></c><c r="C1"><v>30</v></c><c r="D1"><v>0.1</v></c>'
-    relations = '<Relationships><Relationship Id="r1" Type="{}" Target="{}"/></Relationships>'.format
-    kind = RELATION.split('"')[1]
-    data = zipped(
-        {
-            "_rels/.rels": relations(f"{kind}/officeDocument", "xl/workbook.xml"),
-            "xl/workbook.xml": f'<workbook {RELATION}><sheets><sheet name="清单" r:id="r1"/></sheets></workbook>',
-            "xl/_rels/workbook.xml.rels": relations(f"{kind}/worksheet", "worksheets/a.xml"),
-            "xl/worksheets/a.xml": f'<worksheet><sheetData><row r="1">{cells}</row></sheetData></worksheet>',
-        }
-    )
+    data = workbook({"清单": [["甲", "", 30, 0.1]]})
     assert read_document(data).blocks == [Paragraph("清单"), Table((("甲", "", "30", "0.1"),))]
 
 

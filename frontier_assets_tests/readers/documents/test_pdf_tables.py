@@ -128,3 +128,32 @@ def test_the_numbers_of_items_are_kept():
         (90, 660, 12, "丙。"),
     ]
     assert read_document(pdf([page])).text.splitlines() == [f"1 {'甲' * 30}乙。", "2 丙。"]
+
+
+def test_a_cut_row_does_not_join_the_repeated_header():
+    def row(y, *cells):
+        return [(x, y, 12, text) for x, text in zip((72, 172, 372), cells, strict=True) if text]
+
+    header = ("序号", "单位", "属地")
+    first = [*row(200, *header), *row(170, "1", "甲公司", "北京"), *row(140, "2", "乙研究", "上海")]
+    second = [*row(700, *header), *row(680, "", "所", ""), *row(650, "3", "丙公司", "天津")]
+    rows = (header, ("1", "甲公司", "北京"), ("2", "乙研究所", "上海"), ("3", "丙公司", "天津"))
+    assert read_document(pdf([first, second])).blocks == [Table(rows)]
+
+
+def test_a_level_watermark_and_a_browsers_foot_are_left_out():
+    pages = [
+        [(72, 500 - 20 * row, 12, f"第{page}页的第{row}句话。") for row in range(count)]
+        for page, count in ((1, 5), (2, 1))
+    ]
+    marked = [
+        [*page, (72, 440, 50, "内部资料"), (20, 20, 8, "list.html"), (540, 20, 8, f"{number}/2")]
+        for number, page in enumerate(pages, 1)
+    ]
+    assert read_document(pdf(marked)).blocks == read_document(pdf(pages)).blocks
+
+
+def test_narrow_columns_drawn_glyph_by_glyph_get_no_spaces():
+    glyphs = list(zip((72, 84, 96, 400, 412, 424), "甲公司北京市", strict=True))
+    page = [(x, 700 - 12 * row, 12, character) for row in range(20) for x, character in glyphs]
+    assert read_document(pdf([page])).blocks == [Table((("甲公司", "北京市"),) * 20)]

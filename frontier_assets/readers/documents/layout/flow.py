@@ -6,7 +6,7 @@ from statistics import median_high
 
 from frontier_assets.readers.blocks import Block, Paragraph
 from frontier_assets.readers.diff.articles import starts_article
-from frontier_assets.readers.documents.layout.margins import clear_margins
+from frontier_assets.readers.documents.layout.margins import clear_margins, clear_watermarks
 from frontier_assets.readers.documents.layout.page import SENTENCE_ENDS, Page, Span, joined, lines_of
 from frontier_assets.readers.documents.layout.tables import Grid, find_unruled, take_ruled
 
@@ -14,6 +14,7 @@ _NARROWEST = 0.35  # of the page's height: where short lines happen to end is no
 
 
 def blocks_of(pages: list[Page]) -> Iterator[Block]:
+    clear_watermarks(pages)
     ruled = [take_ruled(page) for page in pages]
     clear_margins(pages)
     margins = _margins(pages)

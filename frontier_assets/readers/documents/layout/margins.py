@@ -1,4 +1,4 @@
-"""Removes what depends on a page's layout: running heads, page and line numbers, and the table of contents."""
+"""Removes what depends on a page's layout: watermarks, running heads, page and line numbers, and contents."""
 
 import re
 from collections import Counter
@@ -9,11 +9,31 @@ from frontier_assets.readers.documents.layout.page import SENTENCE_ENDS, Page, S
 
 _MARGIN = 0.15  # of the page's height, at the top and at the bottom
 _EDGE = 0.08
+WATERMARK_SCALE = 1.8  # times the size of the text, at the least
 _PAGE_OF = r"第?\d+页?[/,，]?共\d+页|共\d+页[/,，]?第\d+页|第\d+页|page\d+(?:of\d+)?|[-—–－]+\d+[-—–－]+"
 _PAGE_NUMBER = re.compile(rf"{_PAGE_OF}|\d+/\d+|[IVX]{{1,5}}|[Ⅰ-ⅻ]", re.I)
 _NUMBER_IN_HEADER = re.compile(_PAGE_OF, re.I)
 _TIME_STAMP = re.compile(r"\d[-/.月]\d\d?[日 T,]+\d\d?:\d\d")
 _CONTENTS_ENTRY = re.compile(r"(?:[.·…．] ?){6} ?(?:\d+|[IVXⅠ-Ⅻ]+)$")
+
+
+def clear_watermarks(pages: list[Page]) -> None:
+    """Large words that stand on most pages, and are printed over smaller ones on at least one."""
+    usual = median([span.size for page in pages for span in page.spans] or [0])
+    large = [(span, page) for page in pages for span in page.spans if span.size > WATERMARK_SCALE * usual]
+    times = Counter(text for text, _ in {(span.text, span.page) for span, _ in large if len(span.text) > 1})
+    marks: set[tuple[str, float]] = set()
+    for span, page in large:
+        if times[span.text] > len(pages) / 2 and any(_covers(span, other) for other in page.spans):
+            marks.add((span.text, span.size))
+    for page in pages if marks else ():
+        page.drop(span for span in page.spans if (span.text, span.size) in marks)
+
+
+def _covers(large: Span, small: Span) -> bool:
+    across = min(large.right, small.right) - max(large.left, small.left)
+    is_within = large.baseline < small.baseline + 0.35 * small.size < large.baseline + 0.7 * large.size
+    return large.size > WATERMARK_SCALE * small.size and is_within and across > 1.5 * small.size
 
 
 def clear_margins(pages: list[Page]) -> None:
@@ -49,7 +69,8 @@ def _outermost(page: Page, lines: dict[Span, list[Span]], depth: int) -> list[Sp
 
 def _key(line: Span) -> tuple[str, int]:
     """Equal for one header on two pages."""
-    words = line.text.removeprefix(f"{line.page} ").removesuffix(f" {line.page}").replace(" ", "")
+    own_number = rf"{line.page}(?: ?/ ?\d+)?"
+    words = re.sub(f"^{own_number} | {own_number}$", "", line.text).replace(" ", "")
     return _NUMBER_IN_HEADER.sub("", words), round(line.baseline / 4)
 
 

@@ -230,7 +230,8 @@ def _as_table(rows: list[Row], columns: list[tuple[float, float]]) -> Iterator[S
             cells: Row = [[] for _ in columns]
             for cell in row:
                 cells[bisect(lefts, cell[0].left) - 1] += cell
-            if placed and not cells[0] and _wraps(cells, placed[-1]):
+            is_under_header = len(placed) == 1 and _texts(placed[0]) in map(_texts, grid.rows[:1])
+            if placed and not cells[0] and not is_under_header and _wraps(cells, placed[-1]):
                 _extend(placed[-1], cells)
             else:
                 placed.append(cells)
