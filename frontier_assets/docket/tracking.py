@@ -73,6 +73,7 @@ class StoredNotice:
     title: str
     digest: str
     content: Content | None  # loaded only for notices that are likely to be fetched again
+    recognised: str = ""  # what OCR made of its scans; loaded only if a keyword could put it on the docket
 
 
 @dataclass(frozen=True, slots=True)

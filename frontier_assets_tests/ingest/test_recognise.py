@@ -6,10 +6,12 @@ from datetime import timedelta
 import pytest
 from PIL import Image
 
+from frontier_assets.archive import diff
+from frontier_assets.cli import doctor
 from frontier_assets.defs.build import build_definitions
 from frontier_assets.ingest import recognise
 from frontier_assets.readers.documents import ocr, pdf
-from frontier_assets.readers.documents.unreadable import OCR_MARK, has_ocr
+from frontier_assets.readers.documents.unreadable import OCR_ADVICE, OCR_MARK, has_ocr
 from frontier_assets.store.run import writing
 from frontier_assets.store.search import index
 from frontier_assets_tests.docket.simple_board import Board
@@ -56,6 +58,10 @@ def test_recognised_text_serves_search_show_and_the_deadline_and_is_marked(proje
     shown = project.cli("show", link).output
     assert f"2026-11-30 {OCR_MARK}" in shown and f"草案.pdf {OCR_MARK}\n{PAGES[0]}" in shown
     assert project.column("SELECT deadline FROM docket WHERE deadline IS NOT NULL") == ["2026-11-30"]
+    project.new_mail()
+    project.run(MONDAY + timedelta(days=1))
+    [whole] = project.new_mail()[-1].message.iter_attachments()
+    assert "due 2026-11-30 (by OCR)" in whole.get_content()
     with writing(project.settings) as run:
         index.rebuild(run.db)
     assert "应当备案" in project.cli("search", "示范服务 应当备案").output
@@ -88,6 +94,38 @@ def test_a_keyword_in_a_scan_brings_its_notice_to_the_digest(project, board, eng
     project.poll(MONDAY + timedelta(hours=1))
     project.run(MONDAY + timedelta(days=1))
     assert "示范服务工作安排" in project.new_mail()[-1].text
+
+
+def test_a_keyword_in_a_scan_puts_its_consultation_on_a_docket_of_keywords(project, web, board, engine):
+    boards = [{"url": f"{web.origin}/list/", "docket": "keywords"}]
+    project.configure(keywords=["大模型"], sources={"office": {"kind": "notices", "boards": boards}})
+    publish(board, blank(250))
+    board.publish(2, DRAFT.replace("示范", "档案"), ["现予公布，有关内容详见正文，请遵照办理。"], "2026-10-05")
+    mails = []
+    for hour in (1, 2, 3):
+        project.poll(MONDAY + timedelta(hours=hour))
+        mails.append(project.new_mail())
+    assert list(map(len, mails)) == [0, 1, 0]
+    assert "示范服务" in mails[1][0].text and "档案" not in mails[1][0].text
+
+
+def test_diff_compares_two_scans_and_says_so(project, engine, monkeypatch):
+    old, new = project.folder / "old.pdf", project.folder / "new.pdf"
+    old.write_bytes(blank(250))
+    new.write_bytes(blank(250, 251))
+    monkeypatch.setattr(ocr, "has_ocr", lambda: True)
+    shown = project.cli("diff", old, new).output
+    assert f"new.pdf {OCR_MARK}" in shown and PAGES[1] in shown
+
+    monkeypatch.setattr(ocr, "has_ocr", lambda: False)
+    monkeypatch.setattr(diff, "has_ocr", lambda: False)
+    assert OCR_ADVICE in project.cli("diff", old, new).output
+
+
+@pytest.mark.parametrize(("installed", "said"), [(True, "scans: read by OCR"), (False, OCR_ADVICE)])
+def test_doctor_says_whether_scans_are_read(project, board, monkeypatch, installed, said):
+    monkeypatch.setattr(doctor, "has_ocr", lambda: installed)
+    assert said in project.cli("doctor").output
 
 
 def test_the_asset_reads_what_waits_and_gives_way_to_another_run(project, board, engine):

@@ -50,6 +50,7 @@ class FetchPlan:
         # A docket item that only a plain board lists is still followed from its own board.
         listed = [one for one in listed if one.on_docket_board or not self._stays_on_docket(one.stored)]
         unlisted = list(filter(None, map(self._unlisted, self._not_among(listed))))
+        _find_keywords_in_scans(poll, listed)
         _fetch_all(poll, pool, [*listed, *unlisted])
         moved = self._find_moved(listed, unlisted, missing)
         _fetch_all(poll, pool, moved)
@@ -70,7 +71,7 @@ class FetchPlan:
         keywords = Keywords(poll.settings.keywords) if asked else None
         for fetch in asked:
             texts = (fetch.title, fetch.content.title, fetch.content.text) if fetch.content else ()
-            had_one = bool(fetch.stored and fetch.stored.tracked.has_keyword)
+            had_one = fetch.has_keyword or bool(fetch.stored and fetch.stored.tracked.has_keyword)
             fetch.has_keyword = had_one or bool(keywords and any(map(keywords.find, texts)))
 
     def _listed(self) -> Iterator[NoticeFetch]:
@@ -178,6 +179,14 @@ def _identify(fetch: NoticeFetch, stored: StoredNotice | None) -> None:
         may_alert |= fetch.was_overlooked
         fetch.needed = fetch.standing_page or tracked.incomplete or (fetch.on_docket_board and may_alert)
         fetch.needed |= tracked.recheck_is_due(fetch.listing.today)
+
+
+def _find_keywords_in_scans(poll: Poll, listed: Sequence[NoticeFetch]) -> None:
+    """OCR comes after the poll that stored a notice. So one with a keyword in its scans is fetched once more."""
+    for fetch in listed:
+        if fetch.listing.board.docket == "keywords" and fetch.stored and fetch.stored.recognised:
+            fetch.has_keyword = bool(Keywords(poll.settings.keywords).find(fetch.stored.recognised))
+            fetch.needed |= fetch.has_keyword and not fetch.stored.tracked.has_keyword
 
 
 def _find_refused_alone(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> None:

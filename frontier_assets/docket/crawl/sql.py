@@ -33,7 +33,10 @@ def stored_notices(db: Database, sources: Sequence[str], today: date) -> dict[st
     """
     in_use = f"(read_until >= '{today}' OR json_extract(watch, '$.recheck_on') <= '{today}')"
     select = f"""SELECT notices.item_id AS id, notices.source, watch, version.title, content_hash,
-                        iif({in_use}, content, NULL) AS content, iif({in_use}, details, NULL) AS details
+                        iif({in_use}, content, NULL) AS content, iif({in_use}, details, NULL) AS details,
+                        (SELECT text FROM recognised_versions WHERE version_id = version.id
+                         AND json_extract(watch, '$.on_docket_board') AND NOT json_extract(watch, '$.on_docket')
+                         AND json_extract(version.details, '$.consultation')) AS recognised
                  FROM {_JOINED} WHERE notices.item_id"""
     sizes = f"""SELECT notices.item_id AS id, length(watch) + iif({in_use}, size, 0) AS size
                 FROM {_JOINED} WHERE notices.item_id IN (
@@ -93,7 +96,8 @@ def adopt_fetched(source: str, entries: Sequence[Entry]) -> list[Statement]:
 
 def _stored(row: Row) -> StoredNotice:
     content = Content.of(row["title"], row["content"], row["details"]) if row["details"] else None
-    return StoredNotice(json.decode(row["watch"], type=TrackedNotice), row["title"], row["content_hash"], content)
+    tracked = json.decode(row["watch"], type=TrackedNotice)
+    return StoredNotice(tracked, row["title"], row["content_hash"], content, row.get("recognised") or "")
 
 
 def last_unread(db: Database, item_id: int) -> list[str]:
