@@ -18,7 +18,7 @@ from frontier_assets.archive.snippets import MarkedText, mark, snippet
 from frontier_assets.enrich.embeddings.encoder import NoModelError
 from frontier_assets.enrich.embeddings.stage import has_backlog, nearest
 from frontier_assets.enrich.glossary import translations
-from frontier_assets.filings.query import matching
+from frontier_assets.filings.query import matching, matching_only_later
 from frontier_assets.filings.records import Filing
 from frontier_assets.model import BEIJING, Item, Tier
 from frontier_assets.readers.documents.unreadable import OCR_MARK
@@ -91,7 +91,8 @@ def search_archive(
         except NoModelError as error:
             on_note(f"Searched by words alone: {run.settings.secrets.redact(str(error))}.")
     found = {item.id: item for item in items.by_id(run.db, ranking[:limit])}
-    hits = [_hit(query, found[item_id]) for item_id in ranking[:limit]]
+    too_late = matching_only_later(run.db, query, [*found.values()], filters.before) if filters.before else set()
+    hits = [_hit(query, found[item_id]) for item_id in ranking[:limit] if item_id not in too_late]
     if typed.wanted or lab:
         hits = _with_filings(run, query, matching(run.db, typed, filters, lab), hits)
     if by_date:

@@ -1,6 +1,6 @@
 """The docket stage: judges each sighting, records the changes, and queues one alert for them all."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -19,8 +19,8 @@ from frontier_assets.store.database import Statement
 from frontier_assets.store.run import Run
 from frontier_assets.tiers.keywords import Keywords
 
-# What other subjects have to say of some versions, by their ids.
-NotesOn = Callable[[Collection[int]], Mapping[int, Sequence[str]]]
+# What other subjects have to say of some versions. It is given their texts, and answers by their ids.
+NotesOn = Callable[[Mapping[int, Sequence[str]]], Mapping[int, Sequence[str]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ def docket_section(run: Run, change_ids: Iterable[int]) -> DocketSection:
     return DocketSection(docket_sql.changes(run.db, change_ids), still_open, today)
 
 
-def detect_changes(run: Run, notes_on: NotesOn = lambda version_ids: {}) -> int:
+def detect_changes(run: Run, notes_on: NotesOn = lambda texts: {}) -> int:
     """Returns the number of changes. They, their alert and the end of their sightings are one transaction."""
     if not (sightings := docket_sql.sightings(run.db)):
         return 0
@@ -71,7 +71,7 @@ def _record_and_alert(run: Run, found: list[tuple[Change, list[str]]], notes_on:
     history = docket_sql.history(run.db, run.now - BUDGET_WINDOW, run.now)
     allowance, keywords = Budget(history.messages, run.settings.alerts.per_week), Keywords(run.settings.keywords)
     message_id = f"alert-{run.now:%Y%m%d-%H%M%S}-{history.last_id + 1}"
-    notes = notes_on([change.version_id for change, _ in found])
+    notes = notes_on({change.version_id: texts for change, texts in found})
     told, changes, due = dict(history.told), [], []
     for change_id, (change, texts) in enumerate(found, history.last_id + 1):
         if is_due := told.setdefault(change.fingerprint, change.source) == change.source:

@@ -22,14 +22,14 @@ class Column(Enum):
     SERIAL = "序号?|编号|No\\.?"
     NUMBER = ".*(?:备案|登记|上线)编?号码?"
     COMPANY = ".*(?:主体|单位|企业|公司|机构)(?:名称|全称)?|(?:服务)?提供者(?:名称)?"
-    NAME = "(?:.*(?:算法|模型|服务|功能)|应用)?名称|大?模型"
+    NAME = "(?:.*(?:算法|模型|服务|功能).*|应用)?名称|大?模型|算法|服务"
     PROVINCE = "属地|所在地区?|(?:所[在属])?省[份市]?|地区"
     KIND = "(?:算法)?类[别型]"
     ROLE = ".*角色"
     PRODUCTS = "(?:应用|关联)?产品(?:名称)?"
     PURPOSE = "(?:主要)?用途|应用场景"
     DEVICES = "适用场景"
-    FILED = "(?:备案|登记|上线)(?:时间|日期)"
+    FILED = ".*(?:备案|登记|上线)(?:时间|日期)"
     CANCELLED = "(?:注销|撤销)(?:时间|日期)"
     REMARK = "备注|说明|(?:备案)?状态|变更(?:情况|内容)"
 
@@ -38,6 +38,7 @@ _ESSENTIAL = {Column.NUMBER, Column.COMPANY}
 _HEADING = re.compile("备案|登记|注销")
 _LONGEST_HEADING = 60
 _MONTH = re.compile(rf"({NUMERAL}{{4}})年(?:{NUMERAL}{{1,2}}月?[至到~—–-]+)?({NUMERAL}{{1,2}})月")
+_SERIAL = re.compile(r"\d{1,6}")
 _DAY = re.compile(r"(20\d\d)[-/.年]?(\d\d?)[-/.月]?(\d\d?)")
 # The whole of a clause, because a remark may also say that one product was cancelled.
 _CANCELLED = re.compile(
@@ -45,6 +46,8 @@ _CANCELLED = re.compile(
     r"[注撤]销(?:算法|备案|编号)*(?:$|[,;。()])"
 )
 _WRAP = re.compile(r"(?<![A-Za-z0-9,.])\s*\n\s*|\s*\n\s*(?![A-Za-z0-9])")
+# CAC mistypes some numbers. Among rows with proper ones, these are filings too.
+_MISTYPED_NUMBER = re.compile(r"\D{0,4}备\D?\d{15,}号?|[A-Za-z]{2}.*\d{6}.*")
 _NAMED = 3  # how many faults of one kind a message names
 
 Cells = dict[Column, str]
@@ -153,15 +156,17 @@ def _read(table: _Table, name: str) -> FilingList:
     cancels = Column.CANCELLED in table.columns or bool(re.search("注销[^和及、]*$", heading) and "变更" not in heading)
     numbers = [canonical(cells.get(Column.NUMBER, "")) for cells in rows]
     generative = _generative_series(f"{heading} {table.number_heading}", numbers)
+    valid = set(filter(_is_number, numbers))
+    valid |= set(filter(_MISTYPED_NUMBER.fullmatch, numbers if 2 * len(valid) > len(numbers) else ()))
     filings, unread = [], []
     for printed, cells, number in zip(table.rows, rows, numbers, strict=True):
         fits = not any(printed[len(table.columns) :])
-        if fits and _is_number(number) and (cells.get(Column.NAME) or cells.get(Column.COMPANY)):
-            series = _algorithm_series(cells, heading) if number.startswith("网信算备") else generative
+        if fits and number in valid and (cells.get(Column.NAME) or cells.get(Column.COMPANY)):
+            series = _algorithm_series(cells, heading) if not number[0].isascii() else generative
             filings.append(_filing(number, series, cells, cancels))
         else:
             unread.append(shorten(" ".join(printed), 50))
-    serials = [int(found[0]) for cells in rows if (found := re.search(r"\d{1,6}", cells.get(Column.SERIAL, "")))]
+    serials = [int(found[0]) for cells in rows if (found := _SERIAL.search(canonical(cells.get(Column.SERIAL, ""))))]
     problems = [*_unread(unread), *_misnumbered(serials, from_one=not any(one.series.is_generative for one in filings))]
     month = next(filter(None, map(month_in, (heading, *reversed(table.headings[-2:]), name))), None)
     numbered_on = serials and not cancels and Column.DEVICES not in table.columns

@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 
 from msgspec import convert
 
 from frontier_assets.filings.records import Filing, Series, Status
 from frontier_assets.filings.sql import COLUMNS, paged
-from frontier_assets.store.database import AMONG, Database, Row, Value, as_json
+from frontier_assets.model import Item
+from frontier_assets.readers.filing_numbers import is_filing_list
+from frontier_assets.store.database import AMONG, Database, Row, Value, as_json, stamp
 from frontier_assets.store.filters import Filters
 from frontier_assets.store.search.query import Query, comparable
 from frontier_assets.text.meaning import canonical
@@ -66,10 +68,29 @@ def matching(db: Database, query: Query, filters: Filters, lab: str | None = Non
         db, Wanted(words=words[:_MOST_WORDS], lab=lab, filters=filters), _MOST_CANDIDATES if words else None
     ):
         text = comparable(filing.line)
-        has_all = all(any(phrase.spans(text) for phrase in choice) for choice in query.wanted)
-        if has_all and not any(phrase.spans(text) for phrase in query.unwanted):
+        if _has_all(query, text) and not any(phrase.spans(text) for phrase in query.unwanted):
             found[filing.item_id].append(filing)
     return found
+
+
+def matching_only_later(db: Database, query: Query, notices: Sequence[Item], before: datetime) -> set[int]:
+    """Those of the notices that have the words only thanks to rows which were listed at or after that time."""
+    lists = [one for one in notices if is_filing_list(one.content)]
+    sql = f"SELECT number FROM filings WHERE item_id {AMONG} AND {LISTED_AT} >= ? ORDER BY id"
+    rows = paged(db, sql, as_json(one.id for one in lists), stamp(before)) if lists else ()
+    if not (later := {row["number"] for row in rows}):
+        return set()
+    found = set()
+    for one in lists:
+        lines = [one.title, *one.content.splitlines()]
+        by_then = (line for line in lines if later.isdisjoint(canonical(line).split("|")))
+        if _has_all(query, comparable("\n".join(lines))) and not _has_all(query, comparable("\n".join(by_then))):
+            found.add(one.id)
+    return found
+
+
+def _has_all(query: Query, text: str) -> bool:
+    return all(any(phrase.spans(text) for phrase in choice) for choice in query.wanted)
 
 
 def count_by(db: Database, wanted: Wanted, column: str) -> dict[str | None, int]:

@@ -21,6 +21,7 @@ class State(Struct):
     quiet_to: int
     companies: str
     newest: int | None  # the last version of any notice, if it is past `read_to`
+    notices: int  # how many have such a version
     waiting: list[int]
 
 
@@ -53,6 +54,7 @@ def state(db: Database) -> State:
     versions = changed.format("CROSS JOIN item_versions AS version ON item_id = items.id")
     [row] = db.rows(
         f"""SELECT read_to, quiet_to, companies, (SELECT max(version_id) {changed.format("")}) AS newest,
+                   (SELECT count(*) {changed.format("")}) AS notices,
                    (SELECT json_group_array(version.id) {versions} AND version.id > read_to
                     AND (instr(content, '网信算备') OR instr(version.title || content, '备案')
                          OR instr(version.title || content, '登记'))) AS waiting

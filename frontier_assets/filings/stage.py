@@ -1,6 +1,6 @@
 """The filings stage: reads the lists in each new version of a notice, and keeps `filings` and its history."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -12,11 +12,14 @@ from frontier_assets.filings.originals import candidates, read_candidate
 from frontier_assets.filings.records import Event, EventKind, Filing, Listing, Series
 from frontier_assets.filings.summary import describe_batch, summarise
 from frontier_assets.filings.totals import disagreement, stated_totals
+from frontier_assets.readers.filing_numbers import is_filing_list
 from frontier_assets.store import evidence, reports
 from frontier_assets.store.database import Statement
 from frontier_assets.store.reports import ReportKind
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import shorten
+
+_PASSED_OVER = 20  # notices with no word of filings. To pass over so few again is cheaper than a write
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,16 +36,16 @@ def read_filings(run: Run) -> dict[EventKind, int]:
     state, companies = sql.state(run.db), Companies(run.settings.arxiv.roster)
     if companies.digest != state.companies:
         credit_labs(run)
-    counts, done, any_read = dict.fromkeys(EventKind, 0), state.read_to, False
+    counts, any_read = dict.fromkeys(EventKind, 0), False
     for version in sql.versions(run.db, state.waiting):
         statements, happened = _read_version(run, version, companies, quiet=version.id <= state.quiet_to)
         if statements:
             # After a crash it is met again, which adds nothing but brings on the audit.
             run.db.apply([*statements, sql.advance(version.id - 1)])
-            done, any_read = version.id - 1, True
+            any_read = True
         for event in happened:
             counts[event.kind] += 1
-    if state.newest and state.newest > done:
+    if state.newest and (state.waiting or state.notices > _PASSED_OVER):
         run.db.apply([*(_audit(run) if any_read else ()), sql.advance(state.newest)])
     return counts
 
@@ -60,8 +63,9 @@ def rebuild(run: Run) -> dict[EventKind, int]:
     return read_filings(run)
 
 
-def batch_notes(run: Run, version_ids: Collection[int]) -> dict[int, Sequence[str]]:
-    """What these versions did to the registries, for the docket to tell."""
+def batch_notes(run: Run, texts: Mapping[int, Sequence[str]]) -> dict[int, Sequence[str]]:
+    """What some versions did to the registries, for the docket to tell. Each is given by its id, with its texts."""
+    version_ids = [version_id for version_id, own in texts.items() if any(map(is_filing_list, own))]
     return {row["version_id"]: row["lines"] for row in sql.summaries(run.db, version_ids)}
 
 

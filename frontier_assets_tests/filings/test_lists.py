@@ -24,6 +24,7 @@ from frontier_assets.readers.documents.read import read_document
 from frontier_assets.readers.filing_numbers import is_filing_list
 from frontier_assets.settings.research import Lab
 from frontier_assets_tests.filings.registry_site import DEEP, GENERATIVE, deep_rows, generative_rows, number
+from frontier_assets_tests.readers.documents.files import workbook
 
 WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 CHINESE_FONT = Path("/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc")
@@ -149,6 +150,30 @@ def test_columns_may_be_reworded_reordered_and_under_a_title_row():
     [one] = found.filings
     assert (found.month, one.series, one.name, one.company) == ("2026-07", "algorithm", "甲算法", "甲公司")
     assert (one.province, one.kind) == ("广西壮族自治区", "排序精选类")
+
+
+def test_a_mistyped_number_among_good_ones_is_a_filing():
+    header = ["序号", "属地", "大模型/应用名称", "单位名称", "备案（登记）号", "备案/登记时间"]
+    rows = generative_rows(range(11, 16))
+    rows[1][0], rows[1][4], rows[2][4] = "1 2", "Shanghai-ChaoSheng-2026081", "Shanghai_ChaoSheng_20260801"
+    [found] = read([header, *rows])
+    assert [(one.name, one.number, one.filed_on) for one in found.filings] == [(r[2], r[4], "2026-08-18") for r in rows]
+    assert found.problems == []
+
+
+def test_a_workbook_has_a_list_on_each_sheet():
+    filed, registered = (
+        [[title], GENERATIVE, *([int(row[0]), *row[1:]] for row in generative_rows(serials))]
+        for title, serials in (("已备案信息（2026年8月）", [7, 8]), ("已登记信息（2026年8月）", [3]))
+    )
+    document = read_document(workbook({"Sheet1": filed, "Sheet2": registered}))
+    assert is_filing_list(document.text)
+    assert [
+        (one.filings[0].series, len(one.filings), one.month, one.first_serial) for one in read_lists(document.blocks)
+    ] == [
+        ("generative_filed", 2, "2026-08", 7),
+        ("generative_registered", 1, "2026-08", 3),
+    ]
 
 
 def test_other_registries_and_blank_forms_are_not_filings():

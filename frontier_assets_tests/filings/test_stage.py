@@ -138,6 +138,9 @@ def test_a_row_added_to_an_old_pages_own_table_is_dated_by_its_arrival(project, 
     assert "1 deep-synthesis filing added" in day(1)[0]
     assert project.column("SELECT listed_on FROM filings ORDER BY number") == [*["2024-04-02"] * 3, "2026-10-06"]
     assert number(4) in project.cli("search", "示例4科技", "--since", "2026").output
+    assert json.loads(project.cli("search", "示例4科技", "--until", "2025", "--json").output) == []
+    for words in ("示例3科技", "对话生成", "特此公告"):
+        assert len(json.loads(project.cli("search", words, "--until", "2025", "--json").output)) == 1
 
 
 def test_a_file_that_failed_at_the_baseline_is_still_history(project, site, day):
@@ -200,6 +203,20 @@ def test_stored_notices_are_read_unmailed_and_follow_the_roster(project, site, d
     project.configure(arxiv={"roster": {"Two": {"companies": ["示例2科技有限公司"]}}})
     day(3)
     assert project.column("SELECT lab FROM filings ORDER BY number") == [None, "Two"]
+
+
+def test_a_day_with_other_notices_costs_the_stage_one_query(project, site, day, monkeypatch):
+    site.add(BATCH("一"), date(2025, 9, 11), {LIST: deep_file("2025年9月", deep_rows([1, 2]))})
+    day(0)
+    site.add("关于开展专项行动的通知", date(2026, 10, 6), text="请各地按期报送行动的结果。")
+    day(1)
+    with writing(project.settings) as run:
+        assert stage.sql.state(run.db).notices == 1
+        asked, rows = [], run.db.rows
+        monkeypatch.setattr(run.db, "rows", lambda *query: asked.append(query) or rows(*query))
+        monkeypatch.setattr(run.db, "apply", asked.append)
+        stage.read_filings(run)
+        assert len(asked) == 1
 
 
 def test_the_commands(project, site, day):

@@ -41,12 +41,12 @@ def usual_day(project, web):
     return run
 
 
-def test_a_usual_run_makes_at_most_sixty_five_round_trips(project, sqld, web):
+def test_a_usual_run_makes_at_most_sixty_round_trips(project, sqld, web):
     project.environment["TURSO_DATABASE_URL"] = sqld
     run = usual_day(project, web)
     relay = Relay(web, project)
     run()
-    assert len(relay.trips) <= 65, "\n".join(_gist(trip) for trip in relay.trips)
+    assert len(relay.trips) <= 60, "\n".join(_gist(trip) for trip in relay.trips)
 
 
 def _gist(trip):
