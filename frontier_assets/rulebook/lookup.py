@@ -22,8 +22,9 @@ from frontier_assets.text.plain import has_chinese
 
 _RULES_A_QUERY = 500
 _CLOSE_NAME = 80
-_SOURCES = """SELECT rule_id, group_concat(DISTINCT source) AS sources FROM rule_events
-              CROSS JOIN items ON items.id = item_id WHERE rule_events.kind != 'related' GROUP BY rule_id"""
+_ORIGINS = """
+    SELECT rule_id, group_concat(DISTINCT source) AS sources, max(title GLOB '*[国行][家业]标准*') AS says_standard
+    FROM rule_events CROSS JOIN items ON items.id = item_id WHERE rule_events.kind != 'related' GROUP BY rule_id"""
 
 
 class RuleOfItem(NamedTuple):
@@ -74,8 +75,8 @@ def _readings(run: Run, query: str, rows: Sequence[Row]) -> Iterator[list[Row]]:
     yield [row for row in rows if str(row["id"]) == canonical(query).lstrip("Rr")]
     key = name_key(official_name(query.strip("《》 ")))
     yield [row for row in rows if key in map(name_key, _names(row))]
-    sources = {row["rule_id"]: row["sources"] for row in run.db.rows(_SOURCES)}
-    searched = [(row, _searched(row, sources.get(row["id"], ""))) for row in rows]
+    origins = {row["rule_id"]: row for row in run.db.rows(_ORIGINS)}
+    searched = [(row, _searched(row, origins[row["id"]])) for row in rows if row["id"] in origins]
     words = [_spellings(run, word) for word in query.split()]
     yield [row for row, text in searched if all(any(one in text for one in word) for word in words)]
     yield [row for row in rows if has_chinese(key) and any(abbreviates(key, name_key(name)) for name in _names(row))]
@@ -134,11 +135,11 @@ def _names(rule: Row) -> list[str]:
     return [rule["name"], *json.loads(rule["earlier_names"])]
 
 
-def _searched(rule: Row, sources: str) -> str:
-    """A standard's name does not say that it is one."""
-    is_standard = SERIES.match(rule["name"]) or STANDARD_NUMBER.match(rule["number"] or "")
+def _searched(rule: Row, origin: Row) -> str:
+    """A standard's name does not say that it is one. Its series, its number or a notice's title does."""
+    is_standard = origin["says_standard"] or SERIES.match(rule["name"]) or STANDARD_NUMBER.match(rule["number"] or "")
     kind = ["标准", "standards"] if is_standard else []
-    return _folded("|".join([*_names(rule), rule["issuer"] or "", rule["number"] or "", sources, *kind]))
+    return _folded("|".join([*_names(rule), rule["issuer"] or "", rule["number"] or "", origin["sources"], *kind]))
 
 
 def _folded(text: str) -> str:

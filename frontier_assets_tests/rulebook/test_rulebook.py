@@ -187,6 +187,7 @@ def test_standards_are_found_as_an_analyst_asks_for_them(project, board):
     board.publish(1, asks.format("示范模型安全指南"), [until(date(2025, 7, 1))], "2025-05-01")
     board.publish(2, asks.format("生成式人工智能人工标注安全规范"), [until(date(2025, 7, 1))], "2025-05-01")
     board.publish(3, NAME, [*ORDER, *FINAL], "2026-08-05")
+    board.publish(5, "关于征求《政务应用管理要求》强制性国家标准意见的通知", [until(date(2026, 11, 1))], "2026-09-01")
     project.poll()
     approved = (
         "GB/T 90001-2026《网络安全技术 示范模型安全要求》",
@@ -196,7 +197,7 @@ def test_standards_are_found_as_an_analyst_asks_for_them(project, board):
     project.poll(on(1))
     with reading(project.settings, on(1)) as run:
         queries = ("standards", "标准 示范", "generative standard", "office", "示范服务办法", "库房")
-        assert [len(find_rules(run, query)) for query in queries] == [3, 1, 2, 4, 1, 0]
+        assert [len(find_rules(run, query)) for query in queries] == [4, 1, 2, 5, 1, 0]
     assert "Also called 信息安全技术 示范模型安全指南" in project.cli("rules", "90001").stdout
     assert "may have become" in (shown := project.cli("rules", "人工标注").stdout) and "GB/T 90002-2026" in shown
 
