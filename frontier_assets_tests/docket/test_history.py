@@ -201,11 +201,11 @@ def test_the_daemon_reads_history_in_slices_when_it_is_idle(project, web, monkey
     board = PagedBoard(web, 15)
     settings = watch(project, board).settings
     definitions, today = build_definitions(settings), str(datetime.now(settings.timezone).date())
+    project.run(None)  # the digest goes first
     with dg.instance_for_test() as instance:
         config = {"ops": {"raw": {"config": {"since": "2020-01-01"}}}}
         definitions.resolve_job_def("poll").execute_in_process(config, instance, partition_key=today)
         assert stored(project) == list(range(5))
-        project.run(None)  # the digest goes first
         sensor, slices = definitions.resolve_sensor_def("docket_alerts"), 0
         while asked := sensor.evaluate_tick(dg.build_sensor_context(instance, definitions=definitions)).run_requests:
             assert asked[0].job_name == "board_history"
