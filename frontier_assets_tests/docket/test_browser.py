@@ -153,6 +153,28 @@ def test_switching_it_on_or_off_raises_no_alert(chromium, site, project, web, se
 
 
 @pytest.mark.slow
+def test_a_list_that_turns_to_a_script_is_not_taken_for_the_box_beside_it(chromium, site, project, web):
+    web.routes["/list/"] = site.plain_list
+    site.poll(browser=False)
+    news = "".join(f"<li><a href='/news/{n}.html'>我办召开第{n}次工作会议</a>2026-05-0{n}</li>" for n in (1, 2))
+    web.routes["/list/"] = SHELL.replace("</div>", f"<ul>{news}</ul></div>")
+    assert not site.poll(browser=False) and "another box" in site.status()
+    assert not site.poll() and site.status() == "[]"
+
+
+@pytest.mark.slow
+def test_a_tc260_draft_that_was_watched_by_its_row_is_then_watched_by_its_text(chromium, site, project, web):
+    row = {"projectId": 1, "title": TITLE, "stime": "2026-10-01 00:00:00", "etime": "2036-11-05 00:00:00"}
+    site.url = f"{web.origin}/tc260-webapp/api/projectOpinion/list"
+    web.routes["/tc260-webapp/api/projectOpinion/list"] = json.dumps({"data": {"rows": [row]}})
+    web.routes["/tc260/bzzqyj/bzkdetail.shtml"] = SHELL
+    assert not site.poll(browser=False) and "needs `browser: true`" in site.status()
+    assert not site.poll() and site.status() == "[]"
+    site.clauses = [CLAUSES[1], CLAUSES[2].replace("六个月", "三年")]
+    assert "第二条" in site.poll()[0].text
+
+
+@pytest.mark.slow
 def test_add_read_and_fetch_draw_pages(chromium, site, project, web):
     notice = f"{web.origin}/detail.html?id=1"
     assert CLAUSES[2] in json.loads(project.cli("read", notice, "--browser", "--json").stdout)["text"]
