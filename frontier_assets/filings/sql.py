@@ -37,6 +37,7 @@ class Version(Struct):
     published_on: date | None
     was_news: bool
     previous: str | None  # the details of the version before
+    has_record: bool  # its notice is in `filing_notices`
 
 
 class FileRecord(Struct):
@@ -68,7 +69,8 @@ def versions(db: Database, ids: Sequence[int]) -> Iterator[Version]:
     select = """SELECT version.id, item_id, number, version.title, content, details, fetched_at, was_news,
                        date(fetched_at, '+8 hours') AS seen_on, date(published_at, '+8 hours') AS published_on,
                        (SELECT details FROM item_versions AS earlier
-                        WHERE earlier.item_id = version.item_id AND earlier.number = version.number - 1) AS previous
+                        WHERE earlier.item_id = version.item_id AND earlier.number = version.number - 1) AS previous,
+                       EXISTS (SELECT 1 FROM filing_notices WHERE filing_notices.item_id = items.id) AS has_record
                 FROM item_versions AS version JOIN items ON items.id = item_id WHERE version.id"""
     for page in pages(db, select, f"SELECT id, size FROM item_versions WHERE id {AMONG}", as_json(ids)) if ids else ():
         yield from (convert(row, Version, strict=False) for row in page)

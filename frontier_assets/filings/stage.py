@@ -36,17 +36,18 @@ def read_filings(run: Run) -> dict[EventKind, int]:
     state, companies = sql.state(run.db), Companies(run.settings.arxiv.roster)
     if companies.digest != state.companies:
         credit_labs(run)
-    counts, any_read = dict.fromkeys(EventKind, 0), False
+    counts, recorded = dict.fromkeys(EventKind, 0), set()
     for version in sql.versions(run.db, state.waiting):
+        version.has_record |= version.item_id in recorded
         statements, happened = _read_version(run, version, companies, quiet=version.id <= state.quiet_to)
         if statements:
             # After a crash it is met again, which adds nothing but brings on the audit.
             run.db.apply([*statements, sql.advance(version.id - 1)])
-            any_read = True
+            recorded.add(version.item_id)
         for event in happened:
             counts[event.kind] += 1
     if state.newest and (state.waiting or state.notices > _PASSED_OVER):
-        run.db.apply([*(_audit(run) if any_read else ()), sql.advance(state.newest)])
+        run.db.apply([*(_audit(run) if recorded else ()), sql.advance(state.newest)])
     return counts
 
 
@@ -76,7 +77,7 @@ def _read_version(
     day = version.published_on if version.number == 1 and version.published_on else version.seen_on
     totals = list(stated_totals(content.body, version.published_on or day))
     present = {one.sha256 for one in candidates(content)}
-    before = sql.files_of(run.db, version.item_id) if version.number > 1 else []
+    before = sql.files_of(run.db, version.item_id) if version.number > 1 and version.has_record else []
     if not (present or totals or before):
         return [], []
     origin = registry.Origin(
