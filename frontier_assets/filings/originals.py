@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from frontier_assets.docket.content import Content
 from frontier_assets.filings.lists import FilingList, read_lists
-from frontier_assets.model import Cause, SourceError
+from frontier_assets.model import SourceError
 from frontier_assets.readers.blocks import Block
 from frontier_assets.readers.documents.formats import format_of
 from frontier_assets.readers.documents.read import read_document
@@ -13,7 +13,7 @@ from frontier_assets.readers.filing_numbers import ALGORITHM_NUMBER, is_filing_l
 from frontier_assets.readers.html.notice.read import read_notice
 from frontier_assets.readers.html.records import Hints
 from frontier_assets.text.decode import decode_page
-from frontier_assets.workers import bounded
+from frontier_assets.workers import FILE, bounded, is_machines_fault
 
 _MANY_NUMBERS = 5  # a notice may cite a few in its prose
 
@@ -40,7 +40,7 @@ def candidates(content: Content) -> Iterator[Candidate]:
 
 def read_candidate(candidate: Candidate, data: bytes, title: str) -> tuple[list[FilingList], list[str]]:
     """Its lists, and what is wrong with them."""
-    lists = read_lists(_blocks(candidate, data, title), candidate.name or title)
+    lists = bounded(read_lists, FILE)(_blocks(candidate, data, title), candidate.name or title)
     if candidate.surely and not lists:
         return [], ["it looks like a list of filings, but no table of them could be read"]
     return lists, [problem for found in lists for problem in found.problems]
@@ -52,7 +52,7 @@ def _blocks(candidate: Candidate, data: bytes, title: str) -> Sequence[Block]:
     try:
         notice = bounded(read_notice)(decode_page(data), candidate.url, Hints(title=candidate.name or title))
     except SourceError as error:
-        if error.cause is Cause.OUT_OF_TIME:  # says nothing of the page, so the next run must try again
+        if is_machines_fault(error):
             raise
         return ()
     return [part.block for part in notice.parts if isinstance(part.block, Block)]

@@ -13,11 +13,12 @@ from frontier_assets.filings.records import Event, EventKind, Filing, Listing, S
 from frontier_assets.filings.summary import describe_batch, summarise
 from frontier_assets.filings.totals import disagreement, stated_totals
 from frontier_assets.readers.filing_numbers import is_filing_list
-from frontier_assets.store import evidence, reports
+from frontier_assets.store import evidence, items, reports, set_aside
 from frontier_assets.store.database import Statement
 from frontier_assets.store.reports import ReportKind
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import shorten
+from frontier_assets.workers import is_machines_fault
 
 _PASSED_OVER = 20  # notices with no word of filings. To pass over so few again is cheaper than a write
 
@@ -34,12 +35,14 @@ class _Reading:
 def read_filings(run: Run) -> dict[EventKind, int]:
     """Returns how many rows each kind of event befell. Each version is one transaction."""
     state, companies = sql.state(run.db), Companies(run.settings.arxiv.roster)
+    if state.waiting and not state.read_to:  # as after an upgrade, if a version had been set aside
+        run.db.apply(sql.start_again())
     if companies.digest != state.companies:
         credit_labs(run)
     counts, recorded = dict.fromkeys(EventKind, 0), set()
     for version in sql.versions(run.db, state.waiting):
         version.has_record |= version.item_id in recorded
-        statements, happened = _read_version(run, version, companies, quiet=version.id <= state.quiet_to)
+        statements, happened = _read_or_set_aside(run, version, companies, quiet=version.id <= state.quiet_to)
         if statements:
             # After a crash it is met again, which adds nothing but brings on the audit.
             run.db.apply([*statements, sql.advance(version.id - 1)])
@@ -68,6 +71,27 @@ def batch_notes(run: Run, texts: Mapping[int, Sequence[str]]) -> dict[int, Seque
     """What some versions did to the registries, for the docket to tell. Each is given by its id, with its texts."""
     version_ids = [version_id for version_id, own in texts.items() if any(map(is_filing_list, own))]
     return {row["version_id"]: row["lines"] for row in sql.summaries(run.db, version_ids)}
+
+
+def _read_or_set_aside(
+    run: Run, version: sql.Version, companies: Companies, *, quiet: bool
+) -> tuple[list[Statement], list[Event]]:
+    try:
+        return _read_version(run, version, companies, quiet=quiet)
+    except Exception as error:
+        if is_machines_fault(error):
+            raise
+        [notice] = items.by_id(run.db, [version.item_id])
+        failure = set_aside.Failure(
+            key=f"filings {version.id}",
+            stage=set_aside.Stage.FILINGS,
+            error=error,
+            source=notice.source,
+            title=version.title,
+            url=notice.url,
+            payload=str(version.id),
+        )
+        return [set_aside.add(run, [failure])], []
 
 
 def _read_version(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
-from itertools import chain
+from functools import partial
 from pathlib import Path
 
 from msgspec import json
@@ -20,6 +20,7 @@ from frontier_assets.rulebook.records import Fact, Rule
 from frontier_assets.store import items, set_aside
 from frontier_assets.store.database import Row, Statement
 from frontier_assets.store.run import Run
+from frontier_assets.workers import PAGE, bounded_each
 
 _DECIDING_MODULES = ("facts", "formulas", "lists", "records", "assemble", "sql")
 
@@ -28,30 +29,46 @@ def update_rulebook(run: Run, *, rebuild: bool = False) -> int:
     """Returns the number of notices read. Their facts and the rules are one transaction."""
     today, reader = run.now.astimezone(BEIJING).date(), reader_hash()
     soon = today, today + NOTICE_PERIOD
-    read, news, failures = _read(sql.unread(run.db, None if rebuild else reader))
-    facts = [fact for found in read.values() for fact in found]
-    stored = _bearing_on(run, facts, read, soon)
-    state, before = stored.state, list(stored.rules.values())
+    read, news, errors = _read(sql.unread(run.db, None if rebuild else reader))
+    plan = partial(_plan, run, news=news, reader=reader, soon=soon, rebuild=rebuild)
+    try:
+        state, facts, statements = plan(read)
+    except Exception:  # one odd notice must not stop the rest
+        errors |= set_aside.culprits(list(read), lambda some: plan({item_id: read[item_id] for item_id in some}))
+        if len(errors) == len(read) > 1:  # the fault is ours, and stored rules must not be lost to it
+            raise
+        state, facts, statements = plan(read | {item_id: [] for item_id in errors})
     if read:
-        if rebuild or state.reader != reader:
-            news &= sql.never_read(run.db)  # what was read before is history, however it is read now
-        else:
-            facts += [fact for one in stored.facts if (fact := json.decode(one, type=Fact)).item_id not in read]
-        notices = _Notices(run)
-        rules = assemble(facts, notices.articles)
-        run.db.apply(
-            [
-                set_aside.forget(f"rulebook {item_id}" for item_id in read),
-                set_aside.add(run, failures),
-                *sql.save_facts(read, reader),
-                *sql.save_rules(_numbered(rules, before, state.last_rule), before),
-                *_link_finals(rules, list(stored.links.values()), notices, news),
-            ]
-        )
+        failures = [_failure(notice, errors[notice.id]) for notice in items.by_id(run.db, errors)]
+        forgotten = set_aside.forget(f"rulebook {item_id}" for item_id in read)
+        run.db.apply([forgotten, set_aside.add(run, failures), *statements])
     if state.starting_soon or any(fact.effective_on and soon[0] <= fact.effective_on <= soon[1] for fact in facts):
         queue_starts(run)
     keep_calendar(run, f"{reader} {state.last_version} {state.last_change}", force=bool(read))
     return len(read)
+
+
+def _plan(
+    run: Run, read: dict[int, list[Fact]], *, news: set[int], reader: str, soon: tuple[date, date], rebuild: bool
+) -> tuple[sql.State, list[Fact], list[Statement]]:
+    """The stored state, the facts that were assembled, and the statements that save the result."""
+    facts = [fact for found in read.values() for fact in found]
+    stored = _bearing_on(run, facts, read, soon)
+    state, before = stored.state, list(stored.rules.values())
+    if not read:
+        return state, [], []
+    if rebuild or state.reader != reader:
+        news = news & sql.never_read(run.db)  # what was read before is history, however it is read now
+    else:
+        facts += [fact for one in stored.facts if (fact := json.decode(one, type=Fact)).item_id not in read]
+    notices = _Notices(run)
+    rules = assemble(facts, notices.articles)
+    statements = [
+        *sql.save_facts(read, reader),
+        *sql.save_rules(_numbered(rules, before, state.last_rule), before),
+        *_link_finals(rules, list(stored.links.values()), notices, news),
+    ]
+    return state, facts, statements
 
 
 def reader_hash() -> str:
@@ -61,19 +78,17 @@ def reader_hash() -> str:
     return sha256(b"".join(path.read_bytes() for path in paths))[:16]
 
 
-def _read(pages: Iterable[list[Item]]) -> tuple[dict[int, list[Fact]], set[int], list[set_aside.Failure]]:
-    """The facts of each notice, those that came as news, and any that could not be read."""
+def _read(pages: Iterable[list[Item]]) -> tuple[dict[int, list[Fact]], set[int], dict[int, Exception]]:
+    """The facts of each notice, those that came as news, and the errors of any that could not be read."""
     read: dict[int, list[Fact]] = {}
-    news, failures = set(), []
-    for notice in chain.from_iterable(pages):
-        try:
-            read[notice.id] = facts_of(notice)
-        except Exception as error:  # one odd notice must not stop the rest
-            read[notice.id] = []
-            failures.append(_failure(notice, error))
-        if notice.was_news:
-            news.add(notice.id)
-    return read, news, failures
+    news, errors = set[int](), {}
+    for page in pages:
+        news |= {notice.id for notice in page if notice.was_news}
+        for notice, found in zip(page, bounded_each(facts_of, page, PAGE), strict=True):
+            if isinstance(found, Exception):
+                errors[notice.id] = found
+            read[notice.id] = [] if isinstance(found, Exception) else found
+    return read, news, errors
 
 
 def _bearing_on(run: Run, facts: Sequence[Fact], item_ids: Iterable[int], soon: tuple[date, date]) -> sql.Stored:
