@@ -1,5 +1,6 @@
 """A notice that breaks the rulebook or the filings costs only itself, and only until an upgrade."""
 
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -42,11 +43,13 @@ def test_a_list_of_filings(project, site, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(filings, "read_candidate", failing(filings.read_candidate, lambda _, __, title: "二" in title))
         digest = digest_on(project, site, 1)
-        assert ("set aside “关于发布第二批" in digest, "2 added" in digest) == (True, True)
+        assert "set aside “关于发布第二批" in digest
+        assert re.findall(r"(\d) deep-synthesis filings added", digest)[-1:] == ["2"]
         assert project.column("SELECT count(*) FROM filings") == [2]
     monkeypatch.setattr(set_aside, "_installed_code", lambda: "newer")
     digest = digest_on(project, site, 2)
-    assert ("3 added" in digest, "2 added" in digest, "set aside" in digest) == (True, False, False)
+    assert set(re.findall(r"(\d) deep-synthesis filings added", digest)) == {"3"}
+    assert "set aside" not in digest
     assert project.column("SELECT event FROM filing_history") == ["added"] * 5
 
 

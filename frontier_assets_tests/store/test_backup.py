@@ -1,15 +1,19 @@
+import json
 import os
 import sqlite3
 from contextlib import closing
+from datetime import date
 
 import pytest
 
 from frontier_assets.delivery.outbox import record_failure
-from frontier_assets.model import StoreError
+from frontier_assets.model import StoreError, sha256
 from frontier_assets.store import backup as backups
 from frontier_assets.store import migrations, turso
-from frontier_assets.store.connect import locked, read_store, write_store
+from frontier_assets.store.connect import check_store, locked, read_store, write_store
 from frontier_assets.store.database import each, once
+from frontier_assets.store.set_aside import _installed_code
+from frontier_assets_tests.filings.registry_site import Site, deep_file, deep_rows
 from frontier_assets_tests.project import MONDAY, Project
 from frontier_assets_tests.store.relay import Relay
 
@@ -59,6 +63,43 @@ def test_a_store_moves_onto_turso_and_off_again_with_nothing_lost(local_store, w
     carried_on = source.run()
     assert not carried_on.failures
     assert not carried_on.delivered.sent
+
+
+@pytest.mark.slow
+def test_rules_filings_and_the_rest_are_copied_found_sound_and_follow_a_new_name(local_store, web, sqld):
+    site, files = Site(web), {"境内深度合成服务算法备案清单": deep_file("2026年10月", deep_rows(range(3)))}
+    site.add("关于发布深度合成服务算法备案信息的公告", date(2026, 10, 5), files)
+    site.add("关于《示范模型管理办法（征求意见稿）》公开征求意见的通知", date(2026, 10, 5), text="现公开征求意见。")
+    site.publish()
+    source = local_store.configure(sources={"cac": (cac := {"kind": "cac", "boards": [site.board]})})
+    source.run()
+    rows = {
+        "board_history": ("cac", sha256(site.board), "2026-01-01", 1, 0, "{}"),
+        "docket_doubts": ("doubt", 1, "was", "now", "2026-10-05"),
+        "recognised_files": ("hash", 1, 1, "扫描文字"),
+        "recognised_versions": (1, "扫描文字", None),
+        "masked_blobs": ("hash", "masked"),
+        "set_aside": ("key", "normalized", "cac", "label", "failed", None, _installed_code(), "", '{"source":"cac"}'),
+    }
+    with write_store(source.settings) as db:
+        db.apply(once(f"INSERT INTO {name} VALUES ({','.join('?' * len(row))})", *row) for name, row in rows.items())
+    expected = contents(source)
+    assert all(expected[name] for name in ("rules", "rule_events", "filings", "filing_history", "filing_state"))
+    for target in (fresh(source, "remote", TURSO_DATABASE_URL=sqld), fresh(source, "back")):
+        assert source.cli("backup", target.folder / "backup.db").exit_code == 0
+        assert target.cli("restore", target.folder / "backup.db").exit_code == 0
+        assert contents(target) == expected
+        assert "no damage found" in check_store(target.settings)
+        assert json.loads(target.cli("search", "扫描文字", "--json").stdout)
+        source = target
+    assert not source.configure(sources={"renamed": cac}).poll().failures
+    after = contents(source)
+    assert source.new_mail() == []
+    assert [name for name, rows in after.items() if "'cac'," in str(rows) or '"cac"' in str(rows)] == [
+        "feeds",  # as its kind
+        "source_pasts",
+    ]
+    assert all(len(after[name]) == len(expected[name]) for name in (*rows, "items", "rules", "filing_history"))
 
 
 def test_a_backup_is_one_file_and_holds_no_open_transaction(local_store):
