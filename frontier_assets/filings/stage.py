@@ -35,7 +35,7 @@ class _Reading:
 def read_filings(run: Run) -> dict[EventKind, int]:
     """Returns how many rows each kind of event befell. Each version is one transaction."""
     state, companies = sql.state(run.db), Companies(run.settings.arxiv.roster)
-    if state.waiting and not state.read_to:  # as after an upgrade, if a version had been set aside
+    if state.read_to < 0:
         run.db.apply(sql.start_again())
     if companies.digest != state.companies:
         credit_labs(run)

@@ -45,7 +45,7 @@ _RETRY = {
     Stage.RULEBOOK: ["UPDATE rule_notices SET reader = NULL WHERE ? IS NOT NULL"],
     # Lists build on one another, so all are read again. Those before this version are not news.
     Stage.FILINGS: [
-        """UPDATE filing_state SET read_to = 0, quiet_to = max(quiet_to, min(read_to, CAST(payload AS INTEGER) - 1))
+        """UPDATE filing_state SET read_to = -1, quiet_to = max(quiet_to, min(read_to, CAST(payload AS INTEGER) - 1))
            FROM set_aside WHERE key = ?"""
     ],
     Stage.DIGEST: [

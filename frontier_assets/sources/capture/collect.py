@@ -21,6 +21,7 @@ from frontier_assets.settings.load import read_user_file
 from frontier_assets.sources.capture.parse import Capture, read_captures
 from frontier_assets.sources.poll import Poll
 from frontier_assets.text.markdown import text_as_html
+from frontier_assets.workers import bounded
 
 
 def collect(source: CaptureSource, poll: Poll) -> Iterator[PollResult]:
@@ -38,7 +39,8 @@ def _read(subscription: Subscription) -> PollResult:
     validators = Validators(body_hash=sha256(text))
     if validators == held:
         return PollResult(url=subscription.url, unchanged=True)
-    return PollResult(url=subscription.url, entries=list(map(as_entry, read_captures(text))), validators=validators)
+    captures = bounded(read_captures)(text)
+    return PollResult(url=subscription.url, entries=list(map(as_entry, captures)), validators=validators)
 
 
 def as_entry(capture: Capture) -> Entry:

@@ -63,7 +63,7 @@ CREATE TABLE filing_summaries (
 
 CREATE TABLE filing_state (
     id INTEGER PRIMARY KEY CHECK (id = 1), -- There is one row.
-    read_to INTEGER NOT NULL DEFAULT 0, -- The last version that was searched for lists.
+    read_to INTEGER NOT NULL DEFAULT 0, -- The last version that was searched for lists; -1 asks for all to be read again.
     quiet_to INTEGER NOT NULL DEFAULT 0, -- Versions up to this one are history, and are not mailed.
     companies TEXT NOT NULL DEFAULT '', -- A hash of the roster's companies when `lab` was last filled.
     problems TEXT NOT NULL DEFAULT '[]' -- JSON list of what the asset check reports.
