@@ -61,6 +61,7 @@ def test_a_new_model_or_chunk_size_rebuilds(any_store, dictionary):
 
 
 def test_both_rankings_are_fused_under_the_filters(any_store, dictionary):
+    any_store.configure(sources=SOURCES, glossary={"topics": {"标识": ""}})  # or the words alone would find it
     shelve(any_store, entry("labelling"), entry("标识办法"), entry("labelling 标识"), entry("other"))
     shelve(any_store, entry("标识 elsewhere"), source="rivals")
     embed(any_store, meaning=True)

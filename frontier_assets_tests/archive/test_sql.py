@@ -19,6 +19,8 @@ PROMISED = {
     "authorships": "name lab item_id day",
     "rules": "id name issuer number status draft_published_on deadline published_on effective_on",
     "rule_events": "rule_id item_id kind day",
+    "filings": "number series name company province kind products purpose filed_on batch status remark lab item_id",
+    "filing_history": "number series event filing item_id version_id seen_at",
     "uses": "item_id issue version_id",
     "lab_papers": "item_id lab rule day title url",
 }

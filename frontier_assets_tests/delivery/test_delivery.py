@@ -282,7 +282,7 @@ def test_attachments_are_sent_and_kept(project, web, kind, path):
     queue(provider.serve(project), attachments={"rest.html": "其余"})
     send(project)
     assert base64.b64decode(provider.arrived[0].request[path[0]][0][path[1]]).decode() == "其余"
-    assert (project.data / "digests/rest.html").read_text(encoding="utf-8") == "其余"
+    assert [path.read_text(encoding="utf-8") for path in (project.data / "digests").glob("*.html")] == ["其余"]
 
 
 @pytest.mark.parametrize(

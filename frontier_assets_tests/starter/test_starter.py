@@ -84,7 +84,7 @@ def test_real_input_lands_in_the_right_sections(project, samples):
     assert section["Discourse"].count("https://www.qbitai.com/") == 2
     assert section["Rivals published"].count("* ") == 1
     assert "jiqizhixin ✗ needs JIQIZHIXIN_TOKEN" in section["Heartbeat"]
-    assert len(digest.data) < 90_000
+    assert len(digest.html.encode()) + len(digest.text.encode()) < 90_000  # Gmail clips the body, not attachments
 
     stored = {
         row["url"]: row

@@ -261,7 +261,7 @@ def test_real_listings_with_an_outage_are_all_stored_and_none_mailed_twice(proje
     roster = {"Alibaba": {"aliases": ["Qwen"]}, "DeepSeek": {"aliases": ["DeepSeek"]}}
     project.configure(
         http={"mirrors": arxiv.mirrors},
-        arxiv={"categories": ["cs", "stat.ML"], "roster": roster},
+        arxiv={"categories": ["cs", "stat.ML"], "roster": roster, "mentions": "all"},
         sources={"arxiv": {"kind": "arxiv"}},
     )
     mailed = Counter()
