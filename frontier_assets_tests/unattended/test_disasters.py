@@ -23,7 +23,7 @@ TUESDAY = MONDAY + timedelta(days=1)
 RUN_AT = """
 import sys
 from datetime import datetime
-from frontier_assets.orchestration.one_shot import run_once
+from frontier_assets.defs.one_shot import run_once
 from frontier_assets.settings.load import load_settings
 run_once(load_settings(), now=datetime.fromisoformat(sys.argv[1]))
 """
