@@ -1,4 +1,4 @@
-"""Times whole processes."""
+"""Times a command from start to exit. CPU and memory are summed over its processes, such as the readers' workers."""
 
 import os
 import statistics
@@ -11,14 +11,9 @@ from typing import NamedTuple
 from frontier_assets.settings.secrets import SERVICE_SECRETS
 
 FRONTIER = Path(sys.executable).with_name("frontier")
-# A child's peak memory starts at its parent's size, so the parent is a process as small as can be.
-_LAUNCHER = """
-import resource, subprocess, sys, time
-started = time.perf_counter()
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
-"""
+_LAUNCHER = Path(__file__).with_name("launcher.py")
+# Without its bytecode cache, which an installed copy has, Python would compile every module at every start.
+_UNSET = {*SERVICE_SECRETS, "PYTHONDONTWRITEBYTECODE"}
 
 
 class Cost(NamedTuple):
@@ -31,13 +26,13 @@ class Cost(NamedTuple):
 
 
 def measure(command: Sequence[str | Path], folder: Path) -> Cost:
-    environment = {name: value for name, value in os.environ.items() if name not in SERVICE_SECRETS}
-    launch = [sys.executable, "-S", "-c", _LAUNCHER, *command]
+    environment = {name: value for name, value in os.environ.items() if name not in _UNSET}
+    launch = [sys.executable, "-P", _LAUNCHER, *command]
     done = subprocess.run(launch, cwd=folder, env=environment, capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(f"{command} failed:\n{done.stderr[-2000:]}")
     wall, cpu, peak = map(float, done.stdout.split())
-    return Cost(wall, cpu, peak / (1e6 if sys.platform == "darwin" else 1e3))
+    return Cost(wall, cpu, peak / 1e6)
 
 
 def frontier(folder: Path, *arguments: str) -> Cost:
