@@ -6,13 +6,15 @@ These records are stored as JSON. They hold hashes of lines, and no text.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from enum import Enum, auto
 
-from frontier_assets.docket.edges import Line, Move
+from frontier_assets.docket.edges import Grade, Line, Move
 from frontier_assets.model import sha256
 from frontier_assets.text.meaning import canonical
 
 _NOISY = 3  # a place's score, from which it is noise
+_FORGOTTEN_AFTER = timedelta(days=30)  # of standing still
 _FEWEST_PAGES = 3  # for "on every page" to be evidence
 _LINES_KEPT, _PLACES_KEPT = 200, 40
 
@@ -37,7 +39,10 @@ class Place:
     was: str = ""  # a hash of the line before
     score: int = 1
     just_moved: bool = False  # at the last poll
+    in_a_row: bool = False  # its last move came at the poll after another
     is_sites: bool = False  # other pages of the board have it too
+    now: str = ""  # a hash of the line after
+    moved_on: date | None = None
 
     @property
     def is_noise(self) -> bool:
@@ -57,10 +62,11 @@ def weigh(move: Move, places: Sequence[Place]) -> Weight:
     place = place_of(move, places)
     if place and place.is_noise:
         return Weight.NOISE
-    is_label_and_number = move.is_recount and "。" not in move.lines[0].text
+    is_label_and_number = move.grade is Grade.SHORT and move.is_recount and "。" not in move.lines[0].text
     if not move.sure or is_label_and_number or (place and place.is_sites):
         return Weight.DOUBT
-    return Weight.CHANGE_IF_IT_HOLDS if move.is_replacement else Weight.CHANGE
+    may_be_moving = move.grade < Grade.FIRM or (place and place.in_a_row)
+    return Weight.CHANGE_IF_IT_HOLDS if move.is_replacement and may_be_moving else Weight.CHANGE
 
 
 def place_of(move: Move, places: Sequence[Place]) -> Place | None:
@@ -71,21 +77,16 @@ def place_of(move: Move, places: Sequence[Place]) -> Place | None:
 class BoardEvidence:
     """What one poll shows across a board: `pages` holds the moves on each page that was read again, if only none."""
 
-    def __init__(self, model: BoardModel, pages: Sequence[Sequence[Move]]) -> None:
-        self._shared = set(model.shared)
+    def __init__(self, model: BoardModel, pages: Sequence[Sequence[Move]], today: date) -> None:
+        self._shared, self._today = set(model.shared), today
         counts = Counter(keys for page in pages for keys in {move.keys for move in page})
         self._everywhere = {keys for keys, count in counts.items() if count == len(pages) >= _FEWEST_PAGES}
-        recounts = defaultdict(list)
+        values = defaultdict(set)
         for move in (move for page in pages for move in page if move.is_recount):
-            recounts[move.keys].append(move)
-        # A regulator makes the same edit to each page's sentence, while each page has a count of its own.
-        self.counters = set(model.counters).union(
-            *(
-                keys
-                for keys, moves in recounts.items()
-                if counts[keys] > 1 and (not moves[0].sure or len({_mark(move.after) for move in moves}) > 1)
-            )
-        )
+            values[move.keys].add(_mark(move.after))
+        # A regulator makes the same edit to each page, while each page has a count of its own.
+        own_counts = (keys for keys, marks in values.items() if counts[keys] > 1 and len(marks) > 1)
+        self._counters = set(model.counters).union(*own_counts)
 
     def places_after(self, moves: Sequence[Move], places: Sequence[Place]) -> tuple[Place, ...]:
         """One notice's places, once these moves are counted."""
@@ -94,15 +95,35 @@ class BoardEvidence:
         return (*still, *map(self._moved, moves, known))[-_PLACES_KEPT:]
 
     def _moved(self, move: Move, place: Place | None) -> Place:
-        everywhere = move.keys in self._everywhere
-        is_shared = everywhere or any(line.key in self._shared for line in move.lines)
-        is_sites = is_shared and not any(line.is_about_notice for line in move.lines)
-        if (move.is_recount and move.keys <= self.counters) or (everywhere and is_sites and not move.sure):
+        # Noise stores no version, so a line that has stopped moving goes on differing from the stored one.
+        if place and place.is_noise and place.now == _mark(move.after):
+            return replace(place, keys=tuple(sorted(move.keys)))
+        if place and self._is_outdated(place, move):
+            place = None
+        if move.is_recount and move.grade < Grade.FIRM and move.keys <= self._counters:
             score = _NOISY
         else:
             score = min(place.score + _evidence_of_noise(move, place), _NOISY) if place else 1
-        is_sites |= bool(place and place.is_sites)
-        return Place(tuple(sorted(move.keys)), _mark(move.before), score, score < _NOISY, is_sites)
+        return Place(
+            keys=tuple(sorted(move.keys)),
+            was=_mark(move.before),
+            now=_mark(move.after),
+            score=score,
+            moved_on=self._today,
+            just_moved=score < _NOISY,
+            in_a_row=bool(place and place.just_moved),
+            is_sites=self._is_sites(move) or bool(place and place.is_sites),
+        )
+
+    def _is_outdated(self, place: Place, move: Move) -> bool:
+        """It has long stood still, or other words have come where only a number used to move."""
+        has_new_words = place.is_noise and len(place.keys) == 1 and not move.keys <= set(place.keys)
+        return has_new_words or self._today - (place.moved_on or self._today) > _FORGOTTEN_AFTER
+
+    def _is_sites(self, move: Move) -> bool:
+        if any(line.is_about_notice for line in move.lines) or (move.grade > Grade.SHORT and move.is_replacement):
+            return False
+        return move.keys in self._everywhere or any(line.key in self._shared for line in move.lines)
 
 
 def moved_again(places: Sequence[Place], first: Sequence[Move], second: Sequence[Move]) -> tuple[Place, ...]:
@@ -114,9 +135,11 @@ def moved_again(places: Sequence[Place], first: Sequence[Move], second: Sequence
 
 
 def _evidence_of_noise(move: Move, place: Place) -> int:
-    """Two moves in a row make a place noise, as do two counts or any three moves. Caches flip a real edit, too."""
-    if not move.is_replacement or _mark(move.after) == place.was:
+    """Two moves in a row make a place noise, as do two counts or any three moves. A firm line takes three."""
+    if not move.is_replacement or _mark(move.after) == place.was:  # caches flip a real edit, too
         return 0 if move.sure else 1
+    if move.grade is Grade.FIRM:
+        return 1
     return 2 if place.just_moved or (move.is_recount and not move.sure) else 1
 
 

@@ -1,11 +1,12 @@
 """Finds the lines that came, went or changed at the edges of a text, where a site's words meet the notice's.
 
-Nothing from a text's first firm line to its last is an edge, so any difference there is a change.
+An article or a deadline is never an edge, nor is anything between two clauses, so any difference there is a change.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum, auto
 from itertools import product
 from typing import TypeVar
 
@@ -19,20 +20,21 @@ from frontier_assets.text.numerals import NUMERAL
 
 _CONTACT = r"(?:电话|传真|邮箱|信箱|地址|邮编|联系人)[:为]|\w@\w"
 _LONGEST_EDGE = 100  # characters
+_NEVER_EDGE = re.compile(rf"^第{NUMERAL}+[条章节]|\d日[\d:时]{{0,5}}之?前|截止(?:时间|日期).{{0,3}}\d+[-/.年月]")
+_NUMBERED = re.compile(rf"^(?:[一二三四五六七八九十]+、|\({NUMERAL}{{1,3}}\)|\d\d?[.、])")
 _FIRM = re.compile(
-    rf"^(?:第{NUMERAL}+[条章节]|[一二三四五六七八九十]+、|\({NUMERAL}{{1,3}}\)|\d\d?[.、])"  # a clause
-    r"|^(?=.{40}|.*(?:应当|不得|施行|》,)).*[。;]$"  # a long sentence, or one that binds or cites
-    r"|\d日[\d:时]{0,5}之?前|截止(?:时间|日期).{0,3}\d+[-/.年月]"
-    rf"|{_CONTACT}"
+    rf"{_NEVER_EDGE.pattern}|{_NUMBERED.pattern}|{_CONTACT}"
+    r"|(?:应当|不得|施行|》,).*[。;]$"  # a sentence that binds or cites
     r"|\|"  # a table's row
     rf"|^.{{{_LONGEST_EDGE}}}."
 )
+_LONG_SENTENCE = re.compile(r"^.{39,}[。;]$")
 # A regulator may well say these on all its notices at once, and as their last line.
 _ABOUT_THE_NOTICE = re.compile(
     r"^本(?:次|办法|规定|通知|公告|文件).*。"
     rf"|暂停(?!.*(?:服务|访问))|[终中]止|撤[回销]|期限|延[长期]|[少低高]于|超过|://|^\w{{0,4}}(?:{_CONTACT})"
 )
-_LOOSE_LINES = 3  # at each end, the sure lines that evidence can still show to be the site's
+_SURE_EDGES = 3  # at each end, the sure lines that evidence can still show to be the site's
 _MOST_MOVES = 30  # more is a redesign or a rewrite, whose lines cannot be paired
 _NUMBER = re.compile(r"\d+(?:[,.]\d+)*[万千kw]?")
 _BARE_DATE = re.compile(r"0[-/年]0[-/月]0日?")
@@ -43,10 +45,19 @@ _NAMES_ANOTHER_PAGE = re.compile("[上下前后]一[篇条则页]|位置|相关|
 Text = TypeVar("Text", Content, File)
 
 
+class Grade(IntEnum):
+    """How much a line at the edge looks like the notice's own. The higher, the more it takes to show that it is not."""
+
+    UNSURE = auto()  # outside the lines that the reader is sure of
+    SHORT = auto()
+    LONG = auto()  # a long sentence that neither binds nor cites
+    FIRM = auto()  # a numbered line, duty, contact or row of a table, or a line further in than one
+
+
 @dataclass(frozen=True, slots=True)
 class Line:
     text: str
-    sure: bool = False  # the reader takes it for the notice's own
+    grade: Grade = Grade.UNSURE
     is_above: bool = False
     file: int | None = None  # the attached web page that holds it; None for the body
     at: int = 0
@@ -81,8 +92,12 @@ class Move:
         return frozenset(line.key for line in self.lines)
 
     @property
+    def grade(self) -> Grade:
+        return max(line.grade for line in self.lines)
+
+    @property
     def sure(self) -> bool:
-        return any(line.sure for line in self.lines)
+        return self.grade > Grade.UNSURE
 
     @property
     def is_replacement(self) -> bool:
@@ -102,8 +117,9 @@ def moves_between(old: Content, new: Content) -> list[Move]:
         if before and after and after.is_page:
             moves += _moves(before, after, (old.files.index(before), new.files.index(after)))
     # A page that is followed though it is no consultation is there to be edited, at any poll.
-    is_edited_in_place = not (old.consultation or new.consultation)
-    return [move for move in moves if not (is_edited_in_place and all("。" in line.text for line in move.lines))]
+    if old.consultation or new.consultation:
+        return moves
+    return [move for move in moves if move.grade < Grade.LONG and not all("。" in line.text for line in move.lines)]
 
 
 def field_moves(old: Sequence[str], new: Sequence[str]) -> list[Move]:
@@ -149,20 +165,23 @@ def _split(part: Content | File) -> list[tuple[str, bool]]:
 
 def _edges(lines: Sequence[tuple[str, bool]], file: int | None) -> list[Line]:
     sure = [at for at, (_, is_sure) in enumerate(lines) if is_sure]
-
-    def loose(inwards: Sequence[int]) -> Iterator[int]:
-        for at in inwards[:_LOOSE_LINES]:
-            if _FIRM.search(canonical(lines[at][0])):
-                return
-            yield at
-
-    above, below = set(loose(sure)), set(loose(sure[::-1]))
+    grades = {at: Grade.UNSURE for at, (_, is_sure) in enumerate(lines) if not is_sure}
+    # In a text that is all prose, a long sentence is as firm as a line gets.
+    long = Grade.LONG if any(_FIRM.search(canonical(lines[at][0])) for at in sure) else Grade.FIRM
+    for inwards in (sure[:_SURE_EDGES], sure[::-1][:_SURE_EDGES]):
+        grade = Grade.SHORT
+        for at in inwards:
+            if _NEVER_EDGE.search(words := canonical(lines[at][0])):
+                break
+            if grade > Grade.SHORT or _FIRM.search(words):
+                grade = Grade.FIRM
+            elif _LONG_SENTENCE.search(words):
+                grade = long
+            grades[at] = min(grade, grades.get(at, grade))
+            if _NUMBERED.search(words):
+                break
     middle = sure[(len(sure) - 1) // 2] if sure else 0
-    return [
-        Line(text, is_sure, at < middle, file, at)
-        for at, (text, is_sure) in enumerate(lines)
-        if not is_sure or at in above or at in below
-    ]
+    return [Line(lines[at][0], grade, at < middle, file, at) for at, grade in sorted(grades.items())]
 
 
 def _moves(old: Text, new: Text, files: tuple[int | None, int | None]) -> Iterator[Move]:
@@ -179,12 +198,17 @@ def _moves(old: Text, new: Text, files: tuple[int | None, int | None]) -> Iterat
     came = [line for line in came if line.shape in recounted or canonical(line.text) not in old_text]
     pairs = product(went, came) if max(len(went), len(came)) <= _MOST_MOVES else ()
     for before, after in sorted(pairs, key=_likeness, reverse=True):
-        if before in went and after in came and (before.is_above == after.is_above or before.shape == after.shape):
+        if before in went and after in came and _is_same_place(before, after):
             went.remove(before)
             came.remove(after)
             yield Move(before, after)
     yield from (Move(line, None) for line in went)
     yield from (Move(None, line) for line in came)
+
+
+def _is_same_place(before: Line, after: Line) -> bool:
+    is_like = (before.grade is Grade.FIRM) == (after.grade is Grade.FIRM)
+    return before.shape == after.shape or (is_like and before.is_above == after.is_above)
 
 
 def _likeness(pair: tuple[Line, Line]) -> tuple[bool, bool, float, int]:
@@ -193,7 +217,8 @@ def _likeness(pair: tuple[Line, Line]) -> tuple[bool, bool, float, int]:
     outwards = (before.at + after.at) * (-1 if after.is_above else 1)
     starts = before.shape[:1000], after.shape[:1000]  # the cost grows with the square of the length
     similarity = Indel.normalized_similarity(*starts, score_cutoff=0.4)
-    return before.shape == after.shape, before.sure == after.sure, similarity, outwards
+    equally_sure = (before.grade is Grade.UNSURE) == (after.grade is Grade.UNSURE)
+    return before.shape == after.shape, equally_sure, similarity, outwards
 
 
 def _less(content: Content, lines: Sequence[Line | None]) -> Content:

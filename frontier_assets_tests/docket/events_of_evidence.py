@@ -133,6 +133,61 @@ def a_short_last_sentence_is_reworded_and_stays_so(board, step):
     alone(board).lines.append(f"逾期视为{'同意本稿' if step else '没有不同'}意见。")
 
 
+def _long_sentence(weather):
+    return (
+        f"省气象台提醒广大市民，今天白天到夜间全省大部地区有{weather}，外出请留意最新预报，合理安排行程，注意交通安全。"
+    )
+
+
+@event(doubts=[1], versions=2, says="a line that keeps changing is not watched")
+def a_long_sentence_under_the_clauses_moves_at_every_poll(board, step):
+    alone(board).lines.append(_long_sentence(WEATHER[step]))
+
+
+@event({2: "text"}, doubts=[])
+def a_long_sentence_under_the_clauses_is_reworded_and_stays_so(board, step):
+    alone(board).lines.append(_long_sentence(WEATHER[step > 0]))
+
+
+@event({1: "text"}, says="a line that keeps changing is not watched")
+def a_line_that_reads_like_a_clause_moves_at_every_poll(board, step):
+    alone(board).lines.append(f"遇{WEATHER[step]}天气，驾驶人应当减速慢行。")
+
+
+@event(versions=1, says="a line that keeps changing is not watched")
+def a_line_that_reads_like_a_clause_moves_at_every_request(board, step):
+    post, requests = alone(board), count(100 * step)
+    lines = post.lines
+    post.answer = lambda _: Response(board.article(post, [*lines, f"您是第{next(requests)}位读者，不得转载。"]))
+
+
+@event({1: "text", 3: "text"})
+def a_last_duty_is_edited_at_two_polls_in_a_row(board, step):
+    alone(board).lines.append(f"运营者应当在{30 - min(step, 2)}天内整改。")
+
+
+@event(dict.fromkeys(range(1, 6), "text"))
+def the_last_article_is_edited_at_every_poll(board, step):
+    alone(board).lines.append(f"第四条 整改期为{30 - step}天。")
+
+
+@event(doubts=[1, 4], says="活动提前结束")
+def other_words_take_the_place_of_a_counter(board, step):
+    alone(board).lines.append("活动提前结束" if step >= 4 else f"人气指数 {40 + step}")
+
+
+@event(doubts=[1, 1, 1, 3, 3, 3])
+def the_same_short_last_lines_change_on_every_page(board, step):
+    for post in board.posts:
+        post.lines += [f"个人意见{'不再' if step else '可以'}受理", f"注：每人限提{2 if step >= 3 else 5}条"]
+
+
+@event(doubts=[1, 1, 1])
+def a_disclaimer_is_added_to_every_page(board, step):
+    for post in board.posts if step else ():
+        post.lines.append("站内各种信息未经书面授权，不得下载使用或者建立镜像。")
+
+
 @event()
 def a_slogan_that_plain_pages_share_changes_and_stays(board, step):
     alone(board)

@@ -9,9 +9,10 @@ from frontier_assets.docket.board_model import BoardEvidence, BoardModel, Place,
 from frontier_assets.docket.crawl.boards import BoardListing, BoardState
 from frontier_assets.docket.crawl.fetches import FetchResult, NoticeFetch
 from frontier_assets.docket.crawl.notices import fetch_notice
-from frontier_assets.docket.edges import Move, edge_lines, field_moves, moves_between, without
+from frontier_assets.docket.edges import Grade, Move, edge_lines, field_moves, moves_between, without
 from frontier_assets.docket.tracking import Doubt
 from frontier_assets.sources.poll import Poll
+from frontier_assets.text.plain import shorten
 
 
 @dataclass
@@ -38,7 +39,7 @@ def settle_noise(poll: Poll, pool: Executor, listing: BoardListing, fetches: Seq
     plain = (one.content for one in fetches if one.content and not one.stored and not one.content.consultation)
     shared = [line.key for content in plain for line in edge_lines(content)] if listing.board.docket else []
     pages = list(filter(None, map(_rereading, fetches)))
-    evidence = BoardEvidence(model.with_more(shared, ()), [page.moves for page in pages])
+    evidence = BoardEvidence(model.with_more(shared, ()), [page.moves for page in pages], listing.today)
     for page in pages:
         page.result.places = evidence.places_after(page.moves, page.places)
     in_doubt = [page for page in pages if any(move.is_replacement and not page.is_noise(move) for move in page.moves)]
@@ -74,7 +75,12 @@ def _drop_noise(page: _Rereading) -> None:
     result, old, new = page.result, page.fetch.previous, page.fetch.content
     assert old and new
     result.doubt = Doubt.of([move for move in page.in_fields if not page.is_noise(move)])
-    if noise := list(filter(page.is_noise, page.in_text)):
+    noise = list(filter(page.is_noise, page.in_text))
+    # These read like the notice's own, so leaving them out is never silent.
+    own = [move.after.text for move in noise if move.after and move.grade > Grade.SHORT]
+    remarks = (f"a line that keeps changing is not watched (“{shorten(text, 60)}”)" for text in own)
+    result.cache = replace(result.cache, unread=tuple(dict.fromkeys((*result.cache.unread, *remarks))))
+    if noise and not (own and old.text_deadline != new.text_deadline):
         before, after = without(noise, old, new)
         if before.digest == after.digest:
             result.content = old

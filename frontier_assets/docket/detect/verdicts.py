@@ -8,7 +8,7 @@ from frontier_assets.docket.board_model import Place, Weight, weigh
 from frontier_assets.docket.content import Content
 from frontier_assets.docket.detect.changes import Finding, Verdict
 from frontier_assets.docket.detect.findings import describe
-from frontier_assets.docket.edges import Move, moves_between, without
+from frontier_assets.docket.edges import Grade, Move, moves_between, without
 from frontier_assets.docket.tracking import Doubt
 from frontier_assets.text.meaning import canonical
 
@@ -40,6 +40,8 @@ def compare_readings(
 
 def _was_watched(move: Move, old: Content, stored: Content) -> bool:
     """A line that an earlier reader left out may have been moving all along."""
+    if move.grade > Grade.SHORT:
+        return True
     if not move.before:
         return move.sure or old.body == stored.body
     return old.body == stored.body or canonical(move.before.text) in canonical(stored.text)
