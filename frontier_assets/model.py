@@ -2,10 +2,11 @@
 
 import hashlib
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
+from pathlib import Path
 from typing import Any, Generic, Literal, Self, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -19,6 +20,11 @@ Json = dict[str, Any]
 
 def sha256(data: str | bytes) -> str:
     return hashlib.sha256(data.encode(errors="replace") if isinstance(data, str) else data).hexdigest()
+
+
+def code_hash(paths: Iterable[Path]) -> str:
+    """Marks what some code made, so that no change to that code can leave old results behind."""
+    return sha256(b"".join(path.read_bytes() for path in sorted(paths)))[:16]
 
 
 def key_digest(scope: str, key: str) -> str:

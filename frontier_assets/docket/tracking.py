@@ -31,7 +31,7 @@ class FetchCache:
 
     digest: str = ""  # of the version that it is valid for
     selectors: str = ""  # a hash of those that the page was parsed with
-    reader: int = 0  # the READER_VERSION that parsed it
+    reader: int = 0  # the `reader_version` that parsed it
     validators: Validators | None = None
     links: tuple[FileLink, ...] = ()
     by_selector: bool = False  # the body was found by a profile's or the user's selector
@@ -59,6 +59,7 @@ class TrackedNotice(Struct, frozen=True, kw_only=True):
     places: tuple[Place, ...] = ()
     unread: tuple[str, ...] = ()  # remarks on what the last fetch did not read, besides `Content.remarks`
     has_keyword: bool = False  # it is on the docket because it had one
+    keywords: str = ""  # for a consultation under `docket: keywords`: a hash of those that it was judged by
     recheck_on: date | None = None  # for one that is edited in place: when it is next fetched, wherever it is listed
 
     def recheck_is_due(self, today: date) -> bool:

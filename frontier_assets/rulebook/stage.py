@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import json
 
-from frontier_assets.model import BEIJING, Item, sha256
+from frontier_assets.model import BEIJING, Item, code_hash
 from frontier_assets.readers import rule_names
 from frontier_assets.readers.diff import articles
 from frontier_assets.rulebook import sql
@@ -72,10 +72,9 @@ def _plan(
 
 
 def reader_hash() -> str:
-    """Of the code that decides what the rulebook holds, so that no change to it can leave old results behind."""
+    """Of the code that decides what the rulebook holds."""
     here = [Path(__file__).with_name(f"{name}.py") for name in _DECIDING_MODULES]
-    paths = [*here, Path(rule_names.__file__), Path(articles.__file__)]
-    return sha256(b"".join(path.read_bytes() for path in paths))[:16]
+    return code_hash([*here, Path(rule_names.__file__), Path(articles.__file__)])
 
 
 def _read(pages: Iterable[list[Item]]) -> tuple[dict[int, list[Fact]], set[int], dict[int, Exception]]:

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from frontier_assets.model import sha256
+from frontier_assets.model import code_hash, sha256
 from frontier_assets.store.database import Statement, each, once, stamp
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import shorten
@@ -131,6 +131,6 @@ def culprits(items: Sequence[T], attempt: Callable[[Sequence[T]], object]) -> It
 @cache
 def _installed_code() -> str:
     """Not the version number, which neither a pull nor a newer library changes."""
-    own = sorted(Path(__file__).parents[1].rglob("*.py"))
+    own = code_hash(Path(__file__).parents[1].rglob("*.py"))
     libraries = sorted({found.name for folder in sys.path if folder for found in Path(folder).glob("*.dist-info")})
-    return sha256(b"".join(path.read_bytes() for path in own) + " ".join(libraries).encode())[:16]
+    return sha256(" ".join((own, *libraries)))[:16]

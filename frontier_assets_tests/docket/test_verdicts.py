@@ -7,7 +7,7 @@ from frontier_assets.docket.crawl import boards
 from frontier_assets.docket.detect import findings
 from frontier_assets_tests.docket.events import SHALL
 from frontier_assets_tests.docket.events_of_evidence import alone
-from frontier_assets_tests.docket.regulator import Regulator, Upload, picture, poll_at, run_stages, word_file
+from frontier_assets_tests.docket.regulator import Regulator, Upload, draft, picture, poll_at, run_stages, word_file
 from frontier_assets_tests.project import MONDAY
 
 LIKE_A_SITES = [
@@ -126,3 +126,28 @@ def test_a_comparison_that_fails_still_alerts(poll, board, monkeypatch):
     monkeypatch.setattr(findings, "compare", lambda old, new: 1 / 0)
     [mail] = poll()
     assert "It differs, but the difference could not be read (ZeroDivisionError" in mail.text
+
+
+def test_a_place_that_has_long_stood_still_is_watched_again(project, poll, board):
+    lines = alone(board).lines
+    for day, weather in [(0, "晴"), (1, "雨"), (2, "雪"), (3, "雾"), (20, "雾"), (35, "雾"), (36, "起停办")]:
+        board.newest.lines, board.views = [*lines, f"今日{weather}"], day
+        assert poll(MONDAY + timedelta(day)) == []
+    assert project.column("SELECT now FROM docket_doubts ORDER BY seen_at") == ["今日雨", "今日起停办"]
+
+
+def test_editing_the_keywords_judges_consultations_again_and_sends_nothing(project, web, poll, board):
+    def on_docket(*keywords):
+        project.configure(sources={"gov": board.source(web.origin)}, keywords=keywords)
+        assert poll() == []
+        return [title[5:9] for title in project.column("SELECT title FROM docket JOIN items ON items.id = item_id")]
+
+    board.config["docket"] = "keywords"
+    assert on_docket("语音") == ["语音合成"]
+    board.posts.insert(0, draft(3, 0))
+    assert on_docket("语音") == ["语音合成"]
+    assert on_docket("车载") == ["车载终端"]
+    assert on_docket("车载") == ["车载终端"]
+    assert sum("/art/" in request.path for request in web.requests) == 1
+    board.newest.rewrite(*SHALL)
+    assert len(poll()) == 1

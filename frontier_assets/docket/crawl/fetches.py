@@ -47,7 +47,8 @@ class NoticeFetch:
     is_copy: bool = False  # of a docket item that is listed under another address
     needed: bool = True
     is_refused_alone: bool = False  # it is off a healthy list, and the site refuses no notice that is on it
-    has_keyword: bool = False  # looked for only if its board asks for one
+    keywords: str = ""  # a hash of the config's, if its board asks for one
+    has_keyword: bool = False
     result: FetchResult | None = None
 
     @property
@@ -84,11 +85,13 @@ class NoticeFetch:
 
     @property
     def was_overlooked(self) -> bool:
-        """Its row asks for comments, and always did, but an earlier release or config kept it off the docket."""
+        """It always asked for comments, but an earlier release or config kept it off the docket."""
         tracked = self.stored.tracked if self.stored else None
-        if not (tracked and tracked.on_docket_board and self.listing.board.docket is True):
+        if not (tracked and tracked.on_docket_board) or tracked.on_docket or tracked.incomplete:
             return False
-        return not (tracked.on_docket or tracked.incomplete) and asks_for_comments(tracked.row_title)
+        if tracked.keywords:
+            return tracked.keywords != self.keywords
+        return self.listing.board.docket is True and asks_for_comments(tracked.row_title)
 
     @property
     def is_recheck(self) -> bool:

@@ -11,7 +11,6 @@ from frontier_assets.docket.crawl.fetches import FetchResult, NoticeFetch, Wrong
 from frontier_assets.docket.crawl.files import fetch_files, read_file
 from frontier_assets.docket.crawl.json_notices import drawn_page
 from frontier_assets.docket.crawl.pages import (
-    READER_VERSION,
     deadline_in,
     follow,
     frame_links,
@@ -20,6 +19,7 @@ from frontier_assets.docket.crawl.pages import (
     links_in,
     pictures_in,
     read_page,
+    reader_version,
     site_fields_in,
     text_in,
     went_home,
@@ -65,7 +65,7 @@ def _valid_cache(fetch: NoticeFetch) -> FetchCache:
     stored = fetch.stored
     if not (stored and stored.content and (cache := stored.tracked.cache) and cache.digest == stored.digest):
         return FetchCache()
-    if cache.reader != READER_VERSION:
+    if cache.reader != reader_version():
         return replace(cache, reader=0, validators=None, links=())
     if cache.selectors != selectors_hash(fetch.selectors):
         return replace(cache, reader=0, validators=None)

@@ -4,13 +4,16 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
+from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
 
+from frontier_assets import readers
 from frontier_assets.docket.content import Content, File, Page, asks_for_comments
 from frontier_assets.docket.identity import address
 from frontier_assets.docket.tracking import FileLink
-from frontier_assets.model import Cause, SourceError
+from frontier_assets.model import Cause, SourceError, code_hash
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.readers.deadlines import find_deadline
 from frontier_assets.readers.html.error_pages import ElsewhereError
@@ -21,8 +24,6 @@ from frontier_assets.text.decode import decode_page
 from frontier_assets.text.links import is_walled
 from frontier_assets.workers import bounded
 
-# Raise this when the readers come to find more. Each followed notice is then read afresh, as a baseline.
-READER_VERSION = 1
 # With less text than this, the notice is in its images or its first file.
 SHORT_BODY = 120
 _MOST_REDIRECTS = 3
@@ -38,6 +39,13 @@ read_notice = bounded(read.read_notice)
 class ReadPage:
     page: Page
     notice: Notice
+
+
+@cache
+def reader_version() -> int:
+    """Changes with the code that reads pages and files. Each followed notice is then read afresh, as a baseline."""
+    folders = Path(readers.__file__).parent, Path(__file__).parent
+    return int(code_hash(path for one in folders for kind in ("*.py", "*.toml") for path in one.rglob(kind))[:12], 16)
 
 
 def hints_for(title: str, selectors: BoardSelectors, previous: Content | None) -> Hints:

@@ -13,7 +13,7 @@ from frontier_assets.docket.crawl.notices import fetch_notice
 from frontier_assets.docket.crawl.profiles import rows_stand_alone, selectors_for
 from frontier_assets.docket.identity import address, same_site
 from frontier_assets.docket.tracking import StoredNotice, TrackedNotice
-from frontier_assets.model import Cause
+from frontier_assets.model import Cause, sha256
 from frontier_assets.readers.html.board.read import Row
 from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.sources.poll import Poll
@@ -42,7 +42,7 @@ class FetchPlan:
         self._selectors = {url: selectors_for(source, url) for url in self._boards}
 
     def run(self, poll: Poll, pool: Executor) -> list[NoticeFetch]:
-        listed = list(self._listed())
+        listed = list(self._listed(_hash_of_keywords(poll)))
         missing = MissingNotices(self._not_among(listed))
         for fetch in listed:
             if not fetch.stored and (row := fetch.row):
@@ -66,15 +66,17 @@ class FetchPlan:
         return fetches
 
     def _find_keywords(self, poll: Poll, fetches: Sequence[NoticeFetch]) -> None:
-        """Under `docket: keywords`. A notice that has had one stays on the docket if it is edited out."""
+        """Under `docket: keywords`. A notice that has had one stays on the docket until the keywords are edited."""
         asked = [fetch for fetch in fetches if fetch.listing.board.docket == "keywords"]
         keywords = Keywords(poll.settings.keywords) if asked else None
         for fetch in asked:
             texts = (fetch.title, fetch.content.title, fetch.content.text) if fetch.content else ()
-            had_one = fetch.has_keyword or bool(fetch.stored and fetch.stored.tracked.has_keyword)
+            tracked = fetch.stored.tracked if fetch.stored else None
+            is_judged_anew = bool(texts and tracked and fetch.keywords and fetch.keywords != tracked.keywords)
+            had_one = fetch.has_keyword or bool(tracked and tracked.has_keyword and not is_judged_anew)
             fetch.has_keyword = had_one or bool(keywords and any(map(keywords.find, texts)))
 
-    def _listed(self) -> Iterator[NoticeFetch]:
+    def _listed(self, keywords: str) -> Iterator[NoticeFetch]:
         by_address = {one.tracked.key: one for one in self._stored}
         by_address |= {address(one.tracked.url): one for one in self._stored}
         done: set[str] = set()
@@ -89,6 +91,7 @@ class FetchPlan:
                 page_optional=rows_stand_alone(board.url),
                 on_first_page=on_first_page,
                 on_docket_board=bool(board.docket),
+                keywords=keywords if board.docket == "keywords" else "",
             )
             _identify(fetch, by_address.get(address(fetch.url)))
             if fetch.key not in done:
@@ -169,6 +172,10 @@ class FetchPlan:
             else:
                 fetch.is_copy = not content.row_only and content.digest in on_docket
         return moved
+
+
+def _hash_of_keywords(poll: Poll) -> str:
+    return sha256("\n".join(sorted(poll.settings.keywords)))[:8]
 
 
 def _identify(fetch: NoticeFetch, stored: StoredNotice | None) -> None:

@@ -10,7 +10,7 @@ from frontier_assets.docket.content import Content
 from frontier_assets.docket.crawl.boards import OPEN_WITHOUT_DEADLINE, BoardListing
 from frontier_assets.docket.crawl.fetches import NoticeFetch
 from frontier_assets.docket.crawl.health import assess, gone_and_lost, is_wrong_list, not_read, remarks
-from frontier_assets.docket.crawl.pages import READER_VERSION
+from frontier_assets.docket.crawl.pages import reader_version
 from frontier_assets.docket.crawl.profiles import selectors_hash
 from frontier_assets.docket.tracking import Presence, SightingFacts, TrackedNotice
 from frontier_assets.model import BEIJING, Entry, ItemKind, Novelty, Original, PollResult, Sighting
@@ -59,9 +59,8 @@ def _track(fetch: NoticeFetch) -> TrackedNotice:
     """How the notice is followed from this poll on."""
     result, content = fetch.result, fetch.content
     before = fetch.stored.tracked if fetch.stored else TrackedNotice(key=fetch.key, url=fetch.url)
-    is_followed = fetch.standing_page or bool(content and content.consultation) or before.on_docket
-    if fetch.listing.board.docket == "keywords" and not fetch.orphan:
-        is_followed &= fetch.has_keyword
+    is_eligible = fetch.standing_page or bool(content and content.consultation) or before.on_docket
+    lacks_keyword = fetch.listing.board.docket == "keywords" and not (fetch.orphan or fetch.has_keyword)
     tracked = structs.replace(
         before,
         url=fetch.url,
@@ -70,9 +69,10 @@ def _track(fetch: NoticeFetch) -> TrackedNotice:
         published=fetch.published,
         listed=fetch.on_first_page,
         on_docket_board=fetch.on_docket_board,
-        on_docket=fetch.on_docket_board and is_followed,
+        on_docket=fetch.on_docket_board and is_eligible and not lacks_keyword,
         news=_is_news(fetch),
-        has_keyword=fetch.has_keyword or before.has_keyword,
+        has_keyword=fetch.has_keyword if fetch.keywords else before.has_keyword,
+        keywords=fetch.keywords if fetch.row and content and is_eligible else before.keywords,
         unread=tuple(not_read(fetch)) if result else before.unread,
         places=result.places if result and result.places is not None else before.places,
         recheck_on=_recheck_on(fetch, before),
@@ -84,7 +84,7 @@ def _track(fetch: NoticeFetch) -> TrackedNotice:
     if not (tracked.on_docket or incomplete or fetch.standing_page or tracked.recheck_on):
         return structs.replace(tracked, incomplete=False, until=None, cache=None)
     cache = replace(result.cache, digest=fetch.digest, selectors=selectors_hash(fetch.selectors))
-    cache = cache if result.error else replace(cache, reader=READER_VERSION)
+    cache = cache if result.error else replace(cache, reader=reader_version())
     return structs.replace(tracked, incomplete=incomplete, until=_follow_until(fetch, content, tracked), cache=cache)
 
 
