@@ -8,6 +8,7 @@ from frontier_assets.docket.content import Content, Page
 from frontier_assets.docket.crawl.pages import ReadPage, follow, read_page
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.net.fetcher import Fetcher, Reply
+from frontier_assets.readers.documents.formats import format_of
 from frontier_assets.readers.html.records import Hints, Notice
 from frontier_assets.sources.poll import Poll
 from frontier_assets.sources.spool import Spool
@@ -15,7 +16,6 @@ from frontier_assets.text.links import is_walled
 from frontier_assets.text.plain import shorten
 
 MAX_PAGES = 30
-_FILE_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"Rar!", b"{\\rtf", b"\x89PNG", b"\xff\xd8\xff")
 
 
 @dataclass
@@ -30,7 +30,7 @@ class NoticePages:
 
 
 def is_file(reply: Reply) -> bool:
-    return reply.body.startswith(_FILE_SIGNATURES)
+    return format_of(reply.body) not in {"html", "text", "other"}
 
 
 def fetch_rest(
