@@ -40,13 +40,19 @@ class Place:
     score: int = 1
     just_moved: bool = False  # at the last poll
     in_a_row: bool = False  # its last move came at the poll after another
-    is_sites: bool = False  # other pages of the board have it too
+    is_sites: bool = False  # other pages of the board have it too, or it has been noise
+    grade: Grade = Grade.UNSURE  # the highest of any line that stood there
     now: str = ""  # a hash of the line after
     moved_on: date | None = None
 
     @property
     def is_noise(self) -> bool:
         return self.score >= _NOISY
+
+    @property
+    def is_on_trial(self) -> bool:
+        """A sentence has just become noise. If it now stands still, it may only have been edited again."""
+        return self.is_noise and self.just_moved and self.grade is Grade.SHORT and not self.is_sites
 
 
 class Weight(Enum):
@@ -85,8 +91,8 @@ class BoardEvidence:
         for move in (move for page in pages for move in page if move.is_recount):
             values[move.keys].add(_mark(move.after))
         # A regulator makes the same edit to each page, while each page has a count of its own.
-        own_counts = (keys for keys, marks in values.items() if counts[keys] > 1 and len(marks) > 1)
-        self._counters = set(model.counters).union(*own_counts)
+        self._counts = {keys for keys, marks in values.items() if counts[keys] > 1 and len(marks) > 1}
+        self._known_counters = set(model.counters)
 
     def places_after(self, moves: Sequence[Move], places: Sequence[Place]) -> tuple[Place, ...]:
         """One notice's places, once these moves are counted."""
@@ -97,10 +103,11 @@ class BoardEvidence:
     def _moved(self, move: Move, place: Place | None) -> Place:
         # Noise stores no version, so a line that has stopped moving goes on differing from the stored one.
         if place and place.is_noise and place.now == _mark(move.after):
-            return replace(place, keys=tuple(sorted(move.keys)))
+            still = replace(place, keys=tuple(sorted(move.keys)), just_moved=False)
+            return replace(still, score=_NOISY - 1, is_sites=True) if place.is_on_trial else still
         if place and self._is_outdated(place, move):
             place = None
-        if move.is_recount and move.grade < Grade.FIRM and move.keys <= self._counters:
+        if is_counter := self._is_counter(move):
             score = _NOISY
         else:
             score = min(place.score + _evidence_of_noise(move, place), _NOISY) if place else 1
@@ -110,20 +117,27 @@ class BoardEvidence:
             now=_mark(move.after),
             score=score,
             moved_on=self._today,
-            just_moved=score < _NOISY,
+            just_moved=not (is_counter or (place and place.is_noise)),
+            grade=max(move.grade, place.grade) if place else move.grade,
             in_a_row=bool(place and place.just_moved),
             is_sites=self._is_sites(move) or bool(place and place.is_sites),
         )
 
+    def _is_counter(self, move: Move) -> bool:
+        """For a sentence, one poll is too little: two notices may each have a period changed."""
+        is_shown = move.keys in self._counts and not move.sure
+        return move.is_recount and move.grade < Grade.FIRM and (is_shown or move.keys <= self._known_counters)
+
     def _is_outdated(self, place: Place, move: Move) -> bool:
-        """It has long stood still, or other words have come where only a number used to move."""
-        has_new_words = place.is_noise and len(place.keys) == 1 and not move.keys <= set(place.keys)
-        return has_new_words or self._today - (place.moved_on or self._today) > _FORGOTTEN_AFTER
+        """It has long stood still, or holds a new kind of line: words for a counter, or a sentence for a label."""
+        is_new_kind = move.grade > place.grade or (len(place.keys) == 1 and not move.keys <= set(place.keys))
+        return (place.is_noise and is_new_kind) or self._today - (place.moved_on or self._today) > _FORGOTTEN_AFTER
 
     def _is_sites(self, move: Move) -> bool:
         if any(line.is_about_notice for line in move.lines) or (move.grade > Grade.SHORT and move.is_replacement):
             return False
-        return move.keys in self._everywhere or any(line.key in self._shared for line in move.lines)
+        is_shared = any(line.key in self._shared for line in move.lines)
+        return is_shared or move.keys in self._everywhere or move.keys in self._counts
 
 
 def moved_again(places: Sequence[Place], first: Sequence[Move], second: Sequence[Move]) -> tuple[Place, ...]:

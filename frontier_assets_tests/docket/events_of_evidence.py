@@ -176,6 +176,22 @@ def other_words_take_the_place_of_a_counter(board, step):
     alone(board).lines.append("活动提前结束" if step >= 4 else f"人气指数 {40 + step}")
 
 
+@event({5: "text"}, doubts=[1])
+def a_sentence_takes_the_place_of_the_weather(board, step):
+    alone(board).lines.append("本次征集提前结束。" if step >= 4 else f"今日{WEATHER[step]}")
+
+
+@event(doubts=[1, 3], says="整改期为12天")
+def a_last_sentence_is_edited_at_two_polls_in_a_row(board, step):
+    alone(board).lines.append(f"整改期为{10 + min(step, 2)}天。")
+
+
+@event(doubts=[1, 1])
+def the_last_sentences_of_two_notices_get_other_numbers(board, step):
+    for number, post in enumerate(board.posts[:2]):
+        post.lines.append(f"整改期为{10 + number + 5 * (step > 0)}天。")
+
+
 @event(doubts=[1, 1, 1, 3, 3, 3])
 def the_same_short_last_lines_change_on_every_page(board, step):
     for post in board.posts:

@@ -80,6 +80,8 @@ def _drop_noise(page: _Rereading) -> None:
     own = [move.after.text for move in noise if move.after and move.grade > Grade.SHORT]
     remarks = (f"a line that keeps changing is not watched (“{shorten(text, 60)}”)" for text in own)
     result.cache = replace(result.cache, unread=tuple(dict.fromkeys((*result.cache.unread, *remarks))))
+    if any(place.is_on_trial for place in result.places or ()):  # so that the next poll sees whether it stands still
+        result.cache = replace(result.cache, validators=None)
     if noise and not (own and old.text_deadline != new.text_deadline):
         before, after = without(noise, old, new)
         if before.digest == after.digest:
