@@ -57,9 +57,12 @@ class _Commands(click.Group):
             return None
         # Imports make a million objects that live to the end. Searching them for garbage, during the run and again
         # at exit, took a third of a short command's time.
-        gc.set_threshold(200_000, 20, 20)
-        atexit.register(gc.freeze)
+        gc.disable()
         command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        gc.freeze()
+        gc.set_threshold(200_000, 20, 20)
+        gc.enable()
+        atexit.register(gc.freeze)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

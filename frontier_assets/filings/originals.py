@@ -10,7 +10,6 @@ from frontier_assets.readers.blocks import Block
 from frontier_assets.readers.documents.formats import format_of
 from frontier_assets.readers.documents.read import read_document
 from frontier_assets.readers.filing_numbers import ALGORITHM_NUMBER, is_filing_list
-from frontier_assets.readers.html.notice.read import read_notice
 from frontier_assets.readers.html.records import Hints
 from frontier_assets.text.decode import decode_page
 from frontier_assets.workers import FILE, bounded, is_machines_fault
@@ -47,6 +46,8 @@ def read_candidate(candidate: Candidate, data: bytes, title: str) -> tuple[list[
 
 
 def _blocks(candidate: Candidate, data: bytes, title: str) -> Sequence[Block]:
+    from frontier_assets.readers.html.notice.read import read_notice  # slow to load, and most days bring no list
+
     if candidate.name and format_of(data) != "html":
         return read_document(data).blocks
     try:

@@ -8,7 +8,6 @@ from typing import Any
 from zipfile import ZipFile
 
 from frontier_assets.readers.blocks import text_of
-from frontier_assets.readers.documents import pdf
 from frontier_assets.readers.documents.archive import MAX_DEPTH, Allowance, members
 from frontier_assets.readers.documents.formats import format_of
 from frontier_assets.readers.documents.layout.flow import blocks_of
@@ -68,6 +67,8 @@ def _scans(data: bytes, allowance: Allowance, depth: int = 0) -> Iterator[Scan]:
     name = format_of(data)
     with suppress(UnreadableError, OSError, Image.DecompressionBombError):
         if name == "pdf":
+            from frontier_assets.readers.documents import pdf  # slow to load, and only a worker needs it
+
             yield from (partial(pdf.draw_page, data, number, _PAGE_PIXELS) for number in pdf.scanned_pages(data))
         elif name == "image" and max((image := Image.open(BytesIO(data))).size) >= _SMALLEST_PIXELS:
             frames = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1

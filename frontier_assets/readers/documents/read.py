@@ -3,31 +3,31 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pkgutil import resolve_name
 
 from frontier_assets.readers.blocks import Block, text_of
-from frontier_assets.readers.documents.archive import MAX_DEPTH, Allowance, read_zip
-from frontier_assets.readers.documents.docx import read_docx, read_word_xml
+from frontier_assets.readers.documents.archive import MAX_DEPTH, Allowance
 from frontier_assets.readers.documents.formats import format_of
-from frontier_assets.readers.documents.ofd import read_ofd
-from frontier_assets.readers.documents.office import read_doc, read_rtf, read_workbook
-from frontier_assets.readers.documents.pdf import read_pdf
 from frontier_assets.readers.documents.unreadable import SCANNED, Part, Unreadable, UnreadableError, UnreadPart
-from frontier_assets.readers.documents.web import read_html, read_mht, read_text
 from frontier_assets.workers import FILE, LimitError, bounded
 
 _MAX_CHARACTERS = 5_000_000
-_READERS: dict[str, Callable[[bytes], Iterable[Part]]] = {
-    "pdf": read_pdf,
-    "ofd": read_ofd,
-    "doc": read_doc,
-    "rtf": read_rtf,
-    "xml": read_word_xml,
-    "xls": read_workbook,
-    "xlsx": read_workbook,
-    "html": read_html,
-    "mht": read_mht,
-    "text": read_text,
+# Each format's module and function. It is imported on use, so only a worker that meets the format loads its library.
+_READERS = {
+    "pdf": "pdf:read_pdf",
+    "ofd": "ofd:read_ofd",
+    "doc": "office:read_doc",
+    "docx": "docx:read_docx",
+    "rtf": "office:read_rtf",
+    "xml": "docx:read_word_xml",
+    "xls": "office:read_workbook",
+    "xlsx": "office:read_workbook",
+    "html": "web:read_html",
+    "mht": "web:read_mht",
+    "text": "web:read_text",
+    "zip": "archive:read_zip",
 }
+_CONTAINERS = {"zip", "docx"}  # their readers are given a way to read the files inside
 _NO_READER = {"image": Unreadable.IMAGE, "rar": Unreadable.ARCHIVE, "7z": Unreadable.ARCHIVE}
 
 
@@ -71,15 +71,14 @@ def _read(data: bytes) -> Document:
 
 
 def _parts(data: bytes, allowance: Allowance, depth: int) -> list[Part]:
-    name, inner = format_of(data), partial(_parts, allowance=allowance, depth=depth + 1)
-    containers: dict[str, Callable[[bytes], Iterable[Part]]] = {
-        "zip": partial(read_zip, read_inner=inner, allowance=allowance),
-        "docx": partial(read_docx, read_inner=inner, allowance=allowance),
-    }
+    name = format_of(data)
     if depth > MAX_DEPTH:
         raise UnreadableError(Unreadable.BEYOND_ARCHIVE_LIMITS)
-    if not (reader := (_READERS | containers).get(name)):
+    if name not in _READERS:
         raise UnreadableError(_NO_READER.get(name, Unreadable.UNSUPPORTED))
+    reader: Callable[..., Iterable[Part]] = resolve_name(f"{__package__}.{_READERS[name]}")
+    if name in _CONTAINERS:
+        reader = partial(reader, read_inner=partial(_parts, allowance=allowance, depth=depth + 1), allowance=allowance)
     try:
         parts = list(reader(data))
     except (UnreadableError, MemoryError):
