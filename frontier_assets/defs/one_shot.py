@@ -142,15 +142,25 @@ def _execute(
         {node.name: config[node.name] for node in job.nodes if node.name in config}, loggers=_QUIET
     )
     day = run.today.isoformat() if job.partitions_def else None
-    with dg.DagsterInstance.ephemeral() as instance, dg.partition_loading_context(effective_dt=run.now):
-        # Nobody can read this instance's history, and writing it costs 15 ms a source. No setting turns it off.
-        instance.event_log_storage.store_event = lambda event: None  # type: ignore[method-assign]
+    with _instance_without_history() as instance, dg.partition_loading_context(effective_dt=run.now):
         result = job.execute_in_process(run_config, instance, partition_key=day, raise_on_error=False)
     # Dagster reports Ctrl-C and SIGTERM as a failure, after which we would go on to spend the day's digest.
     errors = (getattr(event.event_specific_data, "error", None) for event in result.all_events)
     if any(error and error.cls_name in _INTERRUPTS for error in errors):
         raise KeyboardInterrupt
     return result
+
+
+def _instance_without_history() -> dg.DagsterInstance:
+    """Nobody can read this run's event log, so it is neither written nor searched. No setting turns it off."""
+    instance, no_events = dg.DagsterInstance.ephemeral(), dg.EventRecordsResult([], cursor="", has_more=False)
+    vars(instance.event_log_storage).update(
+        store_event=lambda event: None,
+        get_asset_records=lambda *_, **__: [],
+        fetch_materializations=lambda *_, **__: no_events,
+        fetch_observations=lambda *_, **__: no_events,
+    )
+    return instance
 
 
 def _checks(result: dg.ExecuteInProcessResult) -> list[Check]:
