@@ -30,6 +30,11 @@ _LIST = {
     "miit": "<ul>{}</ul>",
 }
 _BODY = {"cac": "BodyLabel", "tc260": "xw_box", "miit": "con_con"}
+_PAPER_PAGE = (
+    '<html><body><div class="ltx_authors"><span class="ltx_personname">An Author</span>'
+    '<span class="ltx_contact ltx_role_affiliation">Example University</span></div>'
+    f'<div class="ltx_abstract"><p>The abstract.</p></div>{"<p>Text of the paper.</p>" * 20_000}</body></html>'
+)
 
 
 class StarterWorld:
@@ -42,7 +47,7 @@ class StarterWorld:
         self._arxiv = Arxiv(self._servers["arxiv.org"])
         self._held: defaultdict[str, list] = defaultdict(list)
         self._pages: dict[tuple[str, str], bytes] = {}
-        self._servers["arxiv.org"].routes["*"] = f"<html><body>{'<p>Text of the paper.</p>' * 20_000}</body></html>"
+        self._servers["arxiv.org"].routes["*"] = _PAPER_PAGE
         self._servers["api.github.com"].routes["*"] = self._repositories
         self._servers["huggingface.co"].routes["/api/models"] = self._models
 

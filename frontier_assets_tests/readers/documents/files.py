@@ -64,6 +64,19 @@ def workbook(sheets):
     return zipped(parts)
 
 
+def ofd(lines, lines_a_page=25):
+    parts, pages = {"OFD.xml": "<OFD><DocBody><DocRoot>Document.xml</DocRoot></DocBody></OFD>"}, ""
+    for number, start in enumerate(range(0, len(lines), lines_a_page), 1):
+        objects = "".join(
+            f'<TextObject ID="{n}" Boundary="20 {50 + 8 * n} 170 8" Size="5">'
+            f'<TextCode X="0" Y="5" DeltaX="g {len(line) - 1} 5">{line}</TextCode></TextObject>'
+            for n, line in enumerate(lines[start : start + lines_a_page])
+        )
+        parts[f"{number}.xml"] = f"<Page><Content><Layer>{objects}</Layer></Content></Page>"
+        pages += f'<Page ID="{number}" BaseLoc="{number}.xml"/>'
+    return zipped(parts | {"Document.xml": f"<Document><Pages>{pages}</Pages></Document>"})
+
+
 def pdf(pages, trailer="", under=""):
     """Each page is a list of (x, y, size, text), drawn after `under`. Every character is one em wide."""
     font = (

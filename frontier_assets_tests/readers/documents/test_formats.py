@@ -13,6 +13,7 @@ from frontier_assets_tests.readers.documents.files import (
     NAMESPACE,
     RULE,
     docx,
+    ofd,
     paragraph,
     pdf,
     typeset,
@@ -72,19 +73,7 @@ def test_a_workbook_is_a_table_for_each_sheet():
 
 
 def test_an_ofd_has_paragraphs_whatever_its_lines():
-    lines = [one[at : at + 30] for one in RULE for at in range(0, len(one), 30)]
-    objects = "".join(
-        f'<TextObject ID="{n}" Boundary="20 {50 + 8 * n} 170 8" Size="5">'
-        f'<TextCode X="0" Y="5" DeltaX="g {len(line) - 1} 5">{line}</TextCode></TextObject>'
-        for n, line in enumerate(lines)
-    )
-    data = zipped(
-        {
-            "OFD.xml": "<OFD><DocBody><DocRoot>Document.xml</DocRoot></DocBody></OFD>",
-            "Document.xml": '<Document><Pages><Page ID="1" BaseLoc="1.xml"/></Pages></Document>',
-            "1.xml": f"<Page><Content><Layer>{objects}</Layer></Content></Page>",
-        }
-    )
+    data = ofd([one[at : at + 30] for one in RULE for at in range(0, len(one), 30)])
     assert list(map(canonical, read_document(data).text.splitlines())) == list(map(canonical, RULE))
 
 
