@@ -29,9 +29,9 @@ _OTHER_NAMES = {"item_versions": "versions", "docket_changes": "changes", "ndjso
 def export(
     settings: Settings, arguments: tuple[str, ...], output: str | None, file_format: str | None, selection: Selection
 ) -> None:
-    """Write items, versions or docket changes as Parquet, CSV or JSON Lines.
+    """Write a dataset as Parquet, CSV or JSON Lines.
 
-    DATASET is items (the default), versions, changes, rules, rule_events, people or authorships.
+    DATASET is items (the default), versions, changes, filings, rules, rule_events, people or authorships.
     FILE is by default named after it.
 
     \b

@@ -20,7 +20,7 @@ from frontier_assets.text.plain import counted, one_line, printable, shorten
 
 _IN_FULL = 3  # so few rows are shown with their purpose and history
 _WIDEST = 100
-_NONE_STORED = "No filings are stored yet. `frontier run` reads them from notices, and `--since` fetches older ones."
+_NONE_STORED = "No filings are stored yet. `frontier run --collectors cac,filings --since DAY` fetches CAC's lists."
 
 
 @click.command()

@@ -84,7 +84,7 @@ def test_it_resumes_where_the_site_failed_and_fetches_nothing_twice(project, web
     web.routes["/list/index_4.html"] = Response("", 503)
     [report] = watch(project, board).poll(since=back(30)).history
     assert (report.failed, report.progress.covered_from) == (True, back(19))
-    assert "gov from 2026-09-01. `frontier run --since DAY`" in project.cli("search", "试点").stderr
+    assert "gov from 2026-09-01. `frontier run --collectors gov --since DAY`" in project.cli("search", "试点").stderr
 
     board.rows.remove(7)  # row 20 moves up to a page that was finished
     board.publish()

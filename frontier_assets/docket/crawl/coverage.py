@@ -118,7 +118,8 @@ def coverage_note(run: Run, sources: Sequence[str] = ()) -> str | None:
     if not covered:
         return None
     spans = ", ".join(f"{one.source} from {one.since}{' (all that it lists)' if one.whole else ''}" for one in covered)
-    advice = "" if all(one.whole for one in covered) else " `frontier run --since DAY` reads further back."
+    short = ",".join(one.source for one in covered if not one.whole)  # named, or arXiv would be fetched back too
+    advice = f" `frontier run --collectors {short} --since DAY` reads further back." if short else ""
     return f"Regulators are covered: {spans}.{advice}"
 
 
