@@ -8,7 +8,7 @@ import httpx
 from frontier_assets.delivery.channel import SendError
 from frontier_assets.model import Cause, Json
 from frontier_assets.net import tls
-from frontier_assets.net.network import USER_AGENT
+from frontier_assets.net.session import USER_AGENT
 from frontier_assets.text.plain import shorten
 
 _NEVER_CONNECTED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.UnsupportedProtocol)

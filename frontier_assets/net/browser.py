@@ -21,7 +21,8 @@ from urllib.parse import urldefrag
 
 from frontier_assets.model import BEIJING, Cause, SourceError, Validators, sha256
 from frontier_assets.net.fetcher import MAX_REPLY_BYTES, Fetcher, Reply
-from frontier_assets.net.network import USER_AGENT, Network, origin
+from frontier_assets.net.network import Network, origin
+from frontier_assets.net.session import USER_AGENT
 from frontier_assets.settings import Settings
 from frontier_assets.text.decode import decode, decode_page
 from frontier_assets.text.links import is_walled

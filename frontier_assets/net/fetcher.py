@@ -10,6 +10,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 from urllib.parse import urlencode, urljoin, urlsplit
 
+import httpcore
 import httpx
 import msgspec
 import tenacity
@@ -17,7 +18,8 @@ import tenacity
 from frontier_assets.model import Cause, SourceError, Validators, sha256
 from frontier_assets.net import guard, tls
 from frontier_assets.net.network import Network, origin
-from frontier_assets.net.replies import LARGE_BYTES, read_body, status_error, transport_error
+from frontier_assets.net.replies import LARGE_BYTES, TRANSPORT_ERRORS, read_body, status_error, transport_error
+from frontier_assets.net.session import Response
 from frontier_assets.settings.base import BaseSource, Tls
 from frontier_assets.settings.secrets import PLACEHOLDER, SERVICE_SECRETS
 from frontier_assets.text.decode import decode
@@ -168,21 +170,23 @@ class Fetcher:
                 body = spool.read()
         except (httpx.InvalidURL, ValueError) as error:
             raise SourceError(Cause.REFUSED_ADDRESS, f"not a usable address: {error}") from None
-        except httpx.HTTPError as error:
+        except TRANSPORT_ERRORS as error:
             self.network.seconds_left()
-            in_handshake = tls.handshake_error(error, self.section) if isinstance(error, httpx.ConnectError) else None
+            in_handshake = (
+                tls.handshake_error(error, self.section) if isinstance(error, httpcore.ConnectError) else None
+            )
             raise in_handshake or transport_error(error, self.timeout) from None
-        status, headers = response.status_code, response.headers
+        status, headers = response.status, response.headers
         if self.on_reply:
             self.on_reply(url, status, body)
         if status == 304 and (held.etag or held.last_modified):
             return Reply(url, status, headers, b"", held, unchanged=True)
-        if not response.is_success and status not in accept:
+        if not 200 <= status < 300 and status not in accept:
             raise status_error(status, headers)
         fresh = Validators(headers.get("ETag"), headers.get("Last-Modified"), sha256(body), held.fetched_in_full_at)
         return Reply(url, status, headers, body, fresh, unchanged=fresh.body_hash == held.body_hash)
 
-    def _follow(self, request: _Request, body: IO[bytes]) -> tuple[str, httpx.Response]:
+    def _follow(self, request: _Request, body: IO[bytes]) -> tuple[str, Response]:
         seconds = self.timeout
         for _ in range(MAX_REDIRECTS + 1):
             if urlsplit(request.url).scheme not in {"http", "https"}:
@@ -193,7 +197,7 @@ class Fetcher:
                 guard.deadline.set(started + min(seconds, self.network.seconds_left()))
                 response = self._send(request, body)
                 seconds -= time.monotonic() - started
-            if response.status_code not in _REDIRECTS or "Location" not in response.headers:
+            if response.status not in _REDIRECTS or "Location" not in response.headers:
                 return request.url, response
             body.seek(0)
             body.truncate()
@@ -201,23 +205,21 @@ class Fetcher:
             request = replace(
                 request,
                 url=target,
-                form=request.form if response.status_code in {307, 308} else None,
+                form=request.form if response.status in {307, 308} else None,
                 headers={name: value for name, value in request.headers.items() if name.lower() != "authorization"},
                 token=request.token if origin(target) == origin(request.url) else None,
             )
         raise SourceError(Cause.MOVED, f"more than {MAX_REDIRECTS} redirects")
 
-    def _send(self, request: _Request, body: IO[bytes]) -> httpx.Response:
+    def _send(self, request: _Request, body: IO[bytes]) -> Response:
         mirror = self.network.mirrored(request.url)
         url = httpx.URL(mirror or request.url)
         proxy = self.network.settings.secrets.expand(self.proxy) if self.proxy and not mirror else None
-        headers = {name: value.encode() for name, value in request.headers.items()}
+        headers = dict(request.headers)
         if request.token and not mirror:
-            headers["Authorization"] = f"Bearer {request.token}".encode()
-        client = self.network.client(url, proxy, self.trust, is_mirror=bool(mirror))
-        method = "GET" if request.form is None else "POST"
-        sent: dict[str, Any] = {"content" if isinstance(request.form, bytes) else "data": request.form}
-        with client.stream(method, url, headers=httpx.Headers(headers), **sent) as response:  # type: ignore[arg-type]
+            headers["Authorization"] = f"Bearer {request.token}"
+        session = self.network.session(url, proxy, self.trust, is_mirror=bool(mirror))
+        with session.stream(url, headers, request.form) as response:
             read_body(response, request.max_bytes, body)
         return response
 

@@ -12,16 +12,16 @@ from ipaddress import ip_address
 from typing import Any, Protocol, Self, TypeVar
 from urllib.parse import urlsplit
 
+import httpcore
 import httpx
 
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.net import tls
 from frontier_assets.net.guard import GuardedBackend, Resolver, refuse_private, system_resolver
+from frontier_assets.net.session import Session
 from frontier_assets.settings import Settings
 from frontier_assets.settings.base import Tls
 
-USER_AGENT = "ParallelFrontier/0.1 (a newsletter's feed and notice reader)"
-_HEADERS = {"User-Agent": USER_AGENT, "Accept": "*/*", "Accept-Encoding": "gzip"}
 _LARGE_REPLIES_AT_ONCE = 2
 
 
@@ -61,9 +61,8 @@ class Network:
         self._ends_at = time.monotonic() + settings.http.run_deadline
         self._mirrors = {origin(real): mirror.rstrip("/") for real, mirror in settings.http.mirrors.items()}
         self._allowed = {host.lower().strip("[]") for host in settings.http.allow_hosts}
-        self._clients: dict[tuple[str, str | None, bool, Tls], httpx.Client] = {}
+        self._sessions: dict[tuple[str, str | None, bool, Tls], Session] = {}
         self._hosts: dict[str, Host] = defaultdict(lambda: Host(threading.Semaphore(settings.http.per_host)))
-        self._backends: list[GuardedBackend] = []
         self._large_replies = threading.Semaphore(_LARGE_REPLIES_AT_ONCE)
         self._shared: dict[object, Any] = {}
         self._lock = threading.Lock()
@@ -75,8 +74,8 @@ class Network:
     def __exit__(self, *_: object) -> None:
         self.stop()
         with self._lock:
-            for client in self._clients.values():
-                client.close()
+            for session in self._sessions.values():
+                session.close()
         for one in self._shared.values():
             one.close()
 
@@ -92,8 +91,8 @@ class Network:
     def stop(self) -> None:
         """Make every running, waiting and later fetch fail at once."""
         self._stopped.set()
-        for backend in self._backends.copy():
-            backend.hang_up()
+        for session in self._sessions.copy().values():
+            session.backend.hang_up()
 
     @property
     def is_stopped(self) -> bool:
@@ -148,30 +147,26 @@ class Network:
             self.sleep(start - now)
             try:
                 yield
-            except httpx.ConnectError:
+            except httpcore.ConnectError:
                 host.next_start = 0  # it heard nothing, so it is owed no pause
                 raise
             host.is_silent = False
 
-    def client(self, url: httpx.URL, proxy: str | None, trust: Tls, *, is_mirror: bool) -> httpx.Client:
-        """One client per origin, so that cookies and connections stay with their site."""
+    def session(self, url: httpx.URL, proxy: str | None, trust: Tls, *, is_mirror: bool) -> Session:
+        """One per origin, so that cookies and connections stay with their site."""
         host, netloc = url.raw_host.decode(), url.netloc.decode()
         exempt = is_mirror or not self._allowed.isdisjoint((host, netloc))
         if proxy and not exempt:
             self._check_ahead_of_proxy(host, url.port or 443)
         key = (f"{url.scheme}://{netloc}", proxy, exempt, trust)
         with self._lock:
-            if key not in self._clients:
+            if key not in self._sessions:
                 # Loading certificates is slow, and plain HTTP needs none.
                 secure = url.scheme == "https" or proxy
                 verify = tls.context(trust) if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-                transport = httpx.HTTPTransport(verify=verify, proxy=proxy)
                 dialled = [httpx.URL(proxy).raw_host.decode()] if proxy else [host] if exempt else []
-                # httpx has no public way to choose the backend; a test holds this one in place.
-                transport._pool._network_backend = backend = GuardedBackend(dialled, self._resolve)
-                self._backends.append(backend)
-                self._clients[key] = httpx.Client(transport=transport, headers=_HEADERS, trust_env=False, timeout=None)
-            return self._clients[key]
+                self._sessions[key] = Session(GuardedBackend(dialled, self._resolve), verify, proxy)
+            return self._sessions[key]
 
     def _check_ahead_of_proxy(self, host: str, port: int) -> None:
         """The proxy dials for us, so refuse what is private from here. A name that only it knows may pass."""

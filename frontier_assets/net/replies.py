@@ -6,25 +6,35 @@ import zlib
 from email.utils import mktime_tz, parsedate_tz
 from typing import IO
 
+import httpcore
 import httpx
 
 from frontier_assets.model import Cause, SourceError
+from frontier_assets.net.session import Response
 
 LARGE_BYTES = 1_000_000
+TRANSPORT_ERRORS = (
+    httpcore.TimeoutException,
+    httpcore.NetworkError,
+    httpcore.ProtocolError,
+    httpcore.ProxyError,
+    httpcore.UnsupportedProtocol,
+)
 _BLOCKED = {401, 403, 407, 412, 418, 451, 521}
 _GONE = {404, 410}
 _THROTTLED = {406, 429}  # arXiv throttles with 406
 
 
-def read_body(response: httpx.Response, max_bytes: int, body: IO[bytes]) -> None:
+def read_body(response: Response, max_bytes: int, body: IO[bytes]) -> None:
     too_large = SourceError(Cause.TOO_LARGE, f"the reply is larger than {max_bytes / 1e6:g} MB")
     length = response.headers.get("Content-Length", "")
-    if length.isdecimal() and int(length) > max_bytes and response.status_code != 304:
+    if length.isdecimal() and int(length) > max_bytes and response.status != 304:
         raise too_large
-    # httpx would inflate a whole chunk before its size could be checked.
     packed = response.headers.get("Content-Encoding", "").lower() in {"gzip", "x-gzip", "deflate"}
     inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
-    for chunk in response.iter_raw():
+    received = 0
+    for chunk in response.chunks:
+        received += len(chunk)
         try:
             # A little at a time, since a small chunk can inflate to the whole limit.
             while packed and chunk and not inflater.eof and body.tell() <= max_bytes:
@@ -34,7 +44,7 @@ def read_body(response: httpx.Response, max_bytes: int, body: IO[bytes]) -> None
             raise SourceError(Cause.MALFORMED, "the reply's compression is damaged") from None
         if not packed:
             body.write(chunk)
-        if max(body.tell(), response.num_bytes_downloaded) > max_bytes:
+        if max(body.tell(), received) > max_bytes:
             raise too_large
     if packed and body.tell():
         body.write(inflater.flush())
@@ -55,9 +65,9 @@ def status_error(status: int, headers: httpx.Headers) -> SourceError:
 
 
 def transport_error(error: Exception, timeout: float) -> SourceError:
-    if isinstance(error, httpx.TimeoutException):
+    if isinstance(error, httpcore.TimeoutException):
         return SourceError(Cause.TIMEOUT, f"no complete reply in {timeout:g} s")
-    if isinstance(error, httpx.RemoteProtocolError) and "complete message body" in str(error):
+    if isinstance(error, httpcore.RemoteProtocolError) and "complete message body" in str(error):
         return SourceError(Cause.TRUNCATED, "the reply was cut off")
     return SourceError(Cause.UNREACHABLE, re.sub(r"^\[Errno -?\d+\] ", "", str(error)) or type(error).__name__)
 

@@ -14,7 +14,8 @@ from frontier_assets.demo.server import Response, serve
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.net.browser import MARK, chromium_path, draw
 from frontier_assets.net.fetcher import Fetcher
-from frontier_assets.net.network import USER_AGENT, Network
+from frontier_assets.net.network import Network
+from frontier_assets.net.session import USER_AGENT
 from frontier_assets.store import evidence
 from frontier_assets.store.run import reading
 from frontier_assets_tests.project import MONDAY

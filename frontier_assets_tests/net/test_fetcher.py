@@ -190,6 +190,31 @@ def test_a_token_does_not_follow_a_redirect_to_another_origin(fetcher, web):
     assert [server.requests[0].headers["Authorization"] for server in (web, other)] == ["Bearer secret", None]
 
 
+def test_cookies_go_back_to_their_own_origin_alone(fetcher, web):
+    with serve() as other:
+        web.routes = {"/": Response(status=302, headers={"Location": "/in", "Set-Cookie": "visit=1"}), "/in": "ok"}
+        other.routes["/"] = "ok"
+        client = fetcher()
+        client.get(web.origin)
+        client.get(other.origin)
+    assert [request.headers["Cookie"] for request in (*web.requests, *other.requests)] == [None, "visit=1", None]
+
+
+def test_passwords_in_addresses_go_to_the_site_and_the_proxy(fetcher, web):
+    web.routes["/"] = "ok"
+    fetcher(proxy=web.origin.replace("//", "//via:b@")).get("http://me:a%40@127.0.0.1/")
+    sent = web.requests[0].headers
+    assert (sent["Authorization"], sent["Proxy-Authorization"]) == ("Basic bWU6YUA=", "Basic dmlhOmI=")
+
+
+def test_a_form_is_posted_as_fields_or_as_bytes(fetcher, web):
+    web.routes["/"] = lambda request: f"{request.method} {request.headers.get_all('Content-Type')} {request.body}"
+    client, as_json = fetcher(), {"content-type": "application/json"}
+    assert client.get(web.origin, form={"q": "a 法"}).body.endswith(b"form-urlencoded'] b'q=a+%E6%B3%95'")
+    assert client.get(web.origin, form=b"{}", headers=as_json).body == b"POST ['application/json'] b'{}'"
+    assert client.get(web.origin, form=b"").body == b"POST None b''"
+
+
 def test_only_an_address_from_the_config_reads_the_environment(fetcher, web, project):
     project.environment["FEED_KEY"] = "opened"
     web.routes["/"] = "ok"
