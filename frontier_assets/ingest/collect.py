@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import Any
@@ -217,9 +217,13 @@ def _storable(poll: Poll, entry: Entry, digests: _KeyDigests) -> Entry:
 
 
 def _clean(value: Any, secrets: Secrets) -> Any:
+    """The value with its secrets masked, in a form that can be stored. Nearly all are so already."""
     if isinstance(value, str):
         # Sites cut emoji in half, and half of one cannot be encoded.
         return secrets.scrub(value.encode(errors="replace").decode())
+    with suppress(TypeError, ValueError):
+        if not secrets.are_in_json(msgspec.json.encode(value)):
+            return value
     if isinstance(value, dict):
         return {_clean(key, secrets): _clean(inner, secrets) for key, inner in value.items()}
     if isinstance(value, list | tuple):

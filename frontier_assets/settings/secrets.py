@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from urllib.parse import quote, quote_plus, unquote
 
+from msgspec import json
+
 from frontier_assets.model import Cause, SourceError
 
 SERVICE_SECRETS = (
@@ -90,6 +92,10 @@ class Secrets:
         for value, mask in self._masks:
             content = content.replace(value, mask)
         return content
+
+    def are_in_json(self, encoded: bytes) -> bool:
+        """Whether `scrub` might change any string in what msgspec encoded."""
+        return any(json.encode(value)[1:-1] in encoded for value, _ in self._masks)
 
     def scrub_bytes(self, content: bytes) -> bytes:
         for value, mask in self._masks:

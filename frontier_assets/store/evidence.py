@@ -1,8 +1,9 @@
 """Regulators' original bytes: compressed, stored once by hash, and tied to the versions they prove."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable
+
+from isal import isal_zlib  # writes zlib's format, in under half the time
 
 from frontier_assets.model import Original, sha256
 from frontier_assets.settings.secrets import Secrets
@@ -14,7 +15,7 @@ _PART_BYTES = 1_000_000
 def keep(digest: str, served: bytes, secrets: Secrets) -> tuple[list[Statement], int]:
     """The statements that keep the bytes, and their size. An echoed secret is masked, but the hash is as served."""
     masked = secrets.scrub_bytes(served)
-    packed = zlib.compress(masked, level=3)
+    packed = isal_zlib.compress(masked)
     starts = enumerate(range(0, len(packed), _PART_BYTES))
     parts = ((digest, part, packed[start : start + _PART_BYTES]) for part, start in starts)
     # Bytes that the store already holds stay as they are.
@@ -54,4 +55,6 @@ def original_bytes(db: Database, hashes: Iterable[str]) -> dict[str, bytes]:
     for page in pages(db, select, sizes, as_json(wanted)):
         for row in page:
             parts[row["sha256"]].append((row["part"], row["data"]))
-    return {digest: zlib.decompress(b"".join(data for _, data in sorted(found))) for digest, found in parts.items()}
+    return {
+        digest: isal_zlib.decompress(b"".join(data for _, data in sorted(found))) for digest, found in parts.items()
+    }
