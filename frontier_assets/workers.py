@@ -20,8 +20,8 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from queue import SimpleQueue
-from subprocess import DEVNULL, PIPE, Popen
+from functools import cache
+from subprocess import PIPE, Popen
 from typing import IO, Any, NamedTuple, ParamSpec, TypeVar
 
 from frontier_assets.model import Cause, SourceError, StoreError, sha256
@@ -48,6 +48,7 @@ _SECONDS_BEFORE_SECOND_WORKER = 3.0
 _RETIRE_AT_MEGABYTES = 300
 # A call that waits without computing, or outlives a killed parent, ends after this many times its limit.
 _WALL_SECONDS_A_CPU_SECOND = 20
+_FIRST_WRITE_BYTES = 2**16  # a message that goes with its length wakes its reader once
 _START = "import sys; sys.path[:] = sys.argv[1:]; from frontier_assets.workers import serve; serve()"
 
 
@@ -148,12 +149,18 @@ class _Call:
     stopped_by: SourceError | None = None
 
 
+@cache
+def _lifeline() -> int:
+    """A pipe that is never written to or closed, so a read from it returns only when this process has ended."""
+    return os.pipe()[0]
+
+
 class _Worker:
     def __init__(self) -> None:
         command = [sys.executable, "-c", _START, *map(str, sys.path)]
         # In its own session, it is spared the terminal's Ctrl-C, which is for the parent to act on.
         try:
-            self._process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, start_new_session=True)
+            self._process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=_lifeline(), start_new_session=True)
         except OSError as error:
             raise SourceError(Cause.INTERNAL, f"no worker process could be started: {error.strerror}") from None
         assert self._process.stdin and self._process.stdout
@@ -288,8 +295,8 @@ _is_worker = False
 
 
 def _send(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(len(message).to_bytes(8))
-    pipe.write(message)
+    pipe.write(len(message).to_bytes(8) + message[:_FIRST_WRITE_BYTES])
+    pipe.write(memoryview(message)[_FIRST_WRITE_BYTES:])
     pipe.flush()
 
 
@@ -301,45 +308,52 @@ def _receive(pipe: IO[bytes]) -> bytes:
 
 
 def serve() -> None:
-    """A worker's whole life. It ends when its parent does, however that ends, because the pipe from it closes."""
+    """A worker's whole life. It ends when its parent does, however that ends, because the pipes from it close."""
     global _is_worker
     _is_worker = True
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    for stream in (0, 1):  # a library may print
+    threading.Thread(target=_end_with_parent, args=(os.dup(2),), daemon=True).start()
+    for stream in (0, 1, 2):  # a library may print
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
     gc.set_threshold(50_000, 20, 20)
-    requests: SimpleQueue[bytes] = SimpleQueue()
-
-    def listen() -> None:
-        try:
-            while True:
-                requests.put(_receive(incoming))
-        finally:
-            os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()
     _send(outgoing, str(os.getpid()).encode())
     while True:
-        _send(outgoing, _answer(requests.get()))
+        _send(outgoing, _answer(_receive(incoming)))
+
+
+def _end_with_parent(lifeline: int) -> None:
+    os.read(lifeline, 1)
+    os._exit(0)
+
+
+def _end_after(seconds: float) -> None:
+    """End this process then, even within a library's C code. Zero calls it off."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+    elif seconds:  # this starts a thread each time, which costs more than many a call
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
 
 
 def _answer(request: bytes) -> bytes:
     try:
         seconds, function, args, kwargs = pickle.loads(request)
         del request
-        faulthandler.dump_traceback_later(seconds * _WALL_SECONDS_A_CPU_SECOND, exit=True)
+        _end_after(seconds * _WALL_SECONDS_A_CPU_SECOND)
         return pickle.dumps((function(*args, **kwargs), None))
     except MemoryError:
         os._exit(1)
     except Exception as error:
         return pickle.dumps((None, _portable(error)))
     finally:
-        faulthandler.cancel_dump_traceback_later()
+        _end_after(0)
 
 
 def _portable(error: Exception) -> Any:
