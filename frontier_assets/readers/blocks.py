@@ -1,16 +1,16 @@
 """What a reader makes of a document: a sequence of paragraphs and tables."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 
-@dataclass(frozen=True, slots=True)
-class Paragraph:
+# Structs, since dataclasses are several times slower to make and to pickle, and a document has thousands.
+class Paragraph(Struct, frozen=True):
     text: str  # with no line break
 
 
-@dataclass(frozen=True, slots=True)
-class Table:
+class Table(Struct, frozen=True):
     rows: tuple[tuple[str, ...], ...]  # the text of each cell, one paragraph to a line; rows may differ in length
 
 
