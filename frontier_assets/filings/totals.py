@@ -30,7 +30,9 @@ class Held(Struct, frozen=True):
 
 
 def stated_totals(body: str, published: date) -> Iterator[Total]:
-    text = re.sub(r"(?<=\d),(?=\d{3})", "", canonical(body))
+    text = re.sub(r",(?<=\d,)(?=\d{3})", "", canonical(body))
+    if not _COUNT.search(text):  # as in nearly every notice
+        return
     for sentence in text.split("。"):
         as_of, cumulative = published.isoformat(), None
         for clause in re.split("[,;]", sentence):

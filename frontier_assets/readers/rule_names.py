@@ -1,6 +1,7 @@
 """The names of rules: finding them in a text, and telling when two spellings are one name."""
 
 import re
+from functools import lru_cache
 
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.plain import one_line
@@ -9,6 +10,7 @@ QUOTED = re.compile("《((?:[^《》]|《[^《》]{1,120}》){2,160})》")
 # The first element of a TC260 standard's name. It was changed in 2024 for drafts already under way.
 SERIES = re.compile("^(?:信息|网络|数据)安全技术")
 
+_NAMES_KEPT = 8192  # assembling rules asks about each name many times
 _WRAPPED = re.compile("(?:印发|发布|公布|修[改订])[〈<《](.+)[〉>》]的(?:通知|公告|通告|决定)")
 _STAGE_WORDS = (
     "(?:第?[一二三四再]次)?(?:公开)?(?:征求意见|送审|报批|审议|讨论|公示)稿|(?:修[订正改]案?)?草案|修订(?=[征送稿])稿?"
@@ -45,6 +47,7 @@ def official_name(written: str) -> str:
     return name.replace(" (", "(").replace("(", "（").replace(")", "）")
 
 
+@lru_cache(_NAMES_KEPT)
 def name_key(name: str) -> str:
     """Equal for the spellings of one name, with or without 暂行, 试行 or a year."""
     return SERIES.sub("安全技术", _INCIDENTAL.sub("", canonical(name))).casefold()
@@ -61,6 +64,7 @@ def abbreviates(short: str, long: str) -> bool:
     return all(character in rest for character in short)
 
 
+@lru_cache(_NAMES_KEPT)
 def place_of(name: str) -> str:
     """The province or city that opens the name of a local rule or office. Empty for a national one."""
     found = _PLACE.match(canonical(name))
