@@ -174,7 +174,7 @@ def open_consultations(db: Database, sources: Iterable[str], today: date) -> lis
                   EXISTS (SELECT 1 FROM recognised_versions CROSS JOIN item_versions ON item_versions.id = version_id
                           WHERE version_id = docket.version_id
                             AND json_extract(details, '$.deadline') IS NULL) AS by_ocr
-           FROM docket JOIN items ON items.id = item_id
+           FROM docket CROSS JOIN items ON items.id = item_id
            WHERE deadline >= ? AND NOT withdrawn AND source {AMONG}
            GROUP BY deadline, link_key ORDER BY deadline, 1""",
         today.isoformat(),
