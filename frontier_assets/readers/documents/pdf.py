@@ -7,6 +7,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -173,26 +174,34 @@ def _widen_if_lone(text: Any) -> None:
         text.transform(pypdfium2.PdfMatrix())  # measures it again, now with its outline
 
 
-def _glyphs(text: Any) -> Iterator[_Glyph]:
+def _glyphs(page: Any) -> Iterator[_Glyph]:
     """All but those of a slanting watermark."""
     x, y, matrix, box, space = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX(), raw.FS_RECTF(), ""
-    for index in range(text.count_chars()):
+    text = page.raw
+    for index in range(page.count_chars()):
         code = raw.FPDFText_GetUnicode(text, index)
         if (character := _HYPHEN_AT_LINE_END.get(code) or chr(code)).isspace():
             space = space if space == "typed" else "guessed" if raw.FPDFText_IsGenerated(text, index) else "typed"
             continue
         raw.FPDFText_GetMatrix(text, index, matrix)
-        direction = complex(matrix.a, matrix.b)
-        if not direction or min(abs(matrix.a), abs(matrix.b)) > 0.15 * abs(direction):
+        if not (turn := _turn(matrix.a, matrix.b)):
             continue
         raw.FPDFText_GetCharOrigin(text, index, x, y)
         raw.FPDFText_GetLooseCharBox(text, index, box)
         size = raw.FPDFText_GetFontSize(text, index) * abs(complex(matrix.c, matrix.d))
-        turn = complex(round(matrix.a / abs(direction)), -round(matrix.b / abs(direction)))
         origin = complex(x.value, y.value) * turn
         right = max((complex(box.left, box.bottom) * turn).real, (complex(box.right, box.top) * turn).real)
         yield _Glyph(character, space, origin.real, right, origin.imag, size, turn)
         space = ""
+
+
+@lru_cache
+def _turn(across: float, up: float) -> complex:
+    """What turns a line of this direction to run from left to right, or 0 if it slants."""
+    length = abs(complex(across, up))
+    if not length or min(abs(across), abs(up)) > 0.15 * length:
+        return 0
+    return complex(round(across / length), -round(up / length))
 
 
 def _runs(glyphs: list[_Glyph], borders: list[float]) -> Iterator[_Glyph]:
