@@ -4,7 +4,7 @@ import hashlib
 import traceback
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum, auto
 from pathlib import Path
 from typing import Any, Generic, Literal, Self, TypeVar
@@ -25,6 +25,11 @@ def sha256(data: str | bytes) -> str:
 def code_hash(paths: Iterable[Path]) -> str:
     """Marks what some code made, so that no change to that code can leave old results behind."""
     return sha256(b"".join(path.read_bytes() for path in sorted(paths)))[:16]
+
+
+def beijing_day(moment: datetime) -> date:
+    """Regulators date their notices and set their deadlines by Beijing's calendar."""
+    return moment.astimezone(BEIJING).date()
 
 
 def key_digest(scope: str, key: str) -> str:

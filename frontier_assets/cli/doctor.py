@@ -9,7 +9,7 @@ from frontier_assets.cli.options import console, mark, with_settings
 from frontier_assets.delivery.stage import check_channels
 from frontier_assets.enrich.stage import try_model
 from frontier_assets.ingest.health import describe
-from frontier_assets.model import BEIJING, FrontierError, SourceError, StoreError
+from frontier_assets.model import FrontierError, SourceError, StoreError, beijing_day
 from frontier_assets.net.browser import chromium_path
 from frontier_assets.readers.documents.unreadable import OCR_ADVICE, has_ocr
 from frontier_assets.settings import Settings
@@ -60,7 +60,7 @@ def _report(settings: Settings, name: str, results: Results) -> list[str]:
         if found.count or not found.error:
             lines.append(f"    read {counted(found.count, 'entry', 'entries')}")
         for entry in found.first:
-            day = entry.published_at.astimezone(BEIJING).date() if entry.published_at else "no date   "
+            day = beijing_day(entry.published_at) if entry.published_at else "no date   "
             lines.append(f"      {day}  {shorten(entry.title, 70)}")
         lines += [f"    note: {shorten(remark, 300)}" for remark in dict.fromkeys(found.remarks)]
         if found.error:

@@ -10,7 +10,7 @@ from frontier_assets.defs.one_shot import derive_once
 from frontier_assets.docket.content import Content
 from frontier_assets.docket.crawl.sql import last_unread
 from frontier_assets.ingest.fetch import store_notice
-from frontier_assets.model import BEIJING, FrontierError, ItemKind
+from frontier_assets.model import FrontierError, ItemKind, beijing_day
 from frontier_assets.settings.load import load_settings
 from frontier_assets.store.run import reading
 from frontier_assets.text.plain import counted, one_line
@@ -31,7 +31,7 @@ def fetch(config: Path | None, url: str, browser: bool) -> None:
         item, unread = notices[0], last_unread(run.db, notices[0].id)
     content = Content.of(item.title, item.content, item.details)
     click.echo(f"{'Stored' if is_new else 'Already stored as'} #{item.id} {one_line(item.title)}")
-    facts = [item.source, f"published {item.published_at.astimezone(BEIJING).date()}" if item.published_at else ""]
+    facts = [item.source, f"published {beijing_day(item.published_at)}" if item.published_at else ""]
     facts += [
         f"comments until {content.deadline}" if content.deadline else "",
         counted(len(content.files), "attachment"),

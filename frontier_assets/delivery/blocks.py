@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 from typing import Any, NamedTuple, Self
 
-from frontier_assets.model import BEIJING, Item
+from frontier_assets.model import Item, beijing_day
 from frontier_assets.store.reports import Refs
 from frontier_assets.text.plain import one_line
 
@@ -96,7 +96,7 @@ class ItemLine:
 
     @classmethod
     def of_notice(cls, item: Item, glossary_label: str | None, clauses: Sequence[Clause] = ()) -> Self:
-        day = item.published_at.astimezone(BEIJING).date().isoformat() if item.published_at else ""
+        day = beijing_day(item.published_at).isoformat() if item.published_at else ""
         byline = " · ".join(filter(None, (item.source, day, ", ".join(item.placement.words[:4]))))
         line = cls.of(item, byline, tag="Updated" if item.version > 1 else "")
         return replace(line, glossary_label=glossary_label, clauses=clauses)

@@ -12,7 +12,7 @@ from frontier_assets.docket.detect import sql as docket_sql
 from frontier_assets.docket.detect.changes import Change, Consultation, Finding, Kind
 from frontier_assets.docket.tracking import StoredNotice
 from frontier_assets.enrich.stage import english_label, translate_clauses
-from frontier_assets.model import BEIJING
+from frontier_assets.model import beijing_day
 from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.store import reports
 from frontier_assets.store.database import Statement
@@ -32,7 +32,7 @@ class DocketSection:
 
 def stored_notices(run: Run, names: Sequence[str]) -> dict[str, list[StoredNotice]]:
     regulators = [name for name in names if isinstance(run.settings.sources[name], NoticesSource)]
-    return crawl_sql.stored_notices(run.db, regulators, _today(run)) if regulators else {}
+    return crawl_sql.stored_notices(run.db, regulators, beijing_day(run.now)) if regulators else {}
 
 
 def budget(run: Run) -> Budget:
@@ -40,7 +40,7 @@ def budget(run: Run) -> Budget:
 
 
 def docket_section(run: Run, change_ids: Iterable[int]) -> DocketSection:
-    today = _today(run)
+    today = beijing_day(run.now)
     still_open = docket_sql.open_consultations(run.db, list(run.settings.sources), today)
     return DocketSection(docket_sql.changes(run.db, change_ids), still_open, today)
 
@@ -84,7 +84,7 @@ def _record_and_alert(run: Run, found: list[tuple[Change, list[str]]], notes_on:
         message = compose_alert(
             message_id,
             urgent,
-            today=_today(run),
+            today=beijing_day(run.now),
             waiting=len(due) - len(urgent),
             labels={change.title: english_label(run.settings, change.title) for change in urgent},
             english=translate_clauses(run, clauses_to_translate(urgent)),
@@ -100,7 +100,3 @@ def _with_reasons(change: Change, texts: list[str], keywords: Keywords) -> Findi
     if finding.kind is Kind.NEW or (finding.keywords and not any(map(keywords.find, shown))):
         return replace(finding, clauses=key_clauses(texts[1], keywords))
     return finding
-
-
-def _today(run: Run) -> date:
-    return run.now.astimezone(BEIJING).date()

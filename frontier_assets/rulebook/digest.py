@@ -8,7 +8,7 @@ from frontier_assets.delivery.blocks import FULL, Block, Due, Headline, ItemLine
 from frontier_assets.docket.alert import short_name
 from frontier_assets.docket.clauses import clauses_of
 from frontier_assets.enrich.stage import english_label
-from frontier_assets.model import BEIJING
+from frontier_assets.model import beijing_day
 from frontier_assets.rulebook.calendar import Start, starts
 from frontier_assets.rulebook.changes import final_rules
 from frontier_assets.store import reports
@@ -37,7 +37,7 @@ def final_texts(run: Run, due: Due) -> Iterator[Block]:
 
 
 def queue_starts(run: Run) -> None:
-    today = run.now.astimezone(BEIJING).date()
+    today = beijing_day(run.now)
     if soon := starts(run, today, today + NOTICE_PERIOD):
         run.db.apply([reports.queue(ReportKind.TAKES_EFFECT, map(_ref, soon))])
 
@@ -45,7 +45,7 @@ def queue_starts(run: Run) -> None:
 def taking_effect(run: Run, due: Due) -> Iterator[Block]:
     if not (refs := due.refs[ReportKind.TAKES_EFFECT]):
         return
-    today, lines = run.now.astimezone(BEIJING).date(), []
+    today, lines = beijing_day(run.now), []
     for start in starts(run, today - NOTICE_PERIOD, today + NOTICE_PERIOD):
         if _ref(start) in refs:
             days = (start.event.day - today).days

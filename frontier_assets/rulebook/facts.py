@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from msgspec.structs import replace
 
 from frontier_assets.docket.content import Content, asks_for_comments
-from frontier_assets.model import BEIJING, Item
+from frontier_assets.model import Item, beijing_day
 from frontier_assets.readers.diff.articles import enacting_text
 from frontier_assets.readers.rule_names import QUOTED, SERIES, name_key, official_name, quoted_names, subject
 from frontier_assets.rulebook import formulas, lists
@@ -68,8 +68,8 @@ class _Notice:
         self.body, self.title = self.content.body, item.title
         self.parts = [self.body, *(file.text for file in self.content.files)]
         self.words = canonical(QUOTED.sub("《》", item.title))  # what the title says, apart from names
-        self.day = item.published_at.astimezone(BEIJING).date() if item.published_at else None
-        self.fact = partial(Fact, item_id=item.id, day=self.day, seen_on=item.first_seen.astimezone(BEIJING).date())
+        self.day = beijing_day(item.published_at) if item.published_at else None
+        self.fact = partial(Fact, item_id=item.id, day=self.day, seen_on=beijing_day(item.first_seen))
 
     def facts(self) -> Iterator[Fact]:
         named = quoted_names(self.title)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 
 from frontier_assets.enrich.glossary import translations
-from frontier_assets.model import BEIJING
+from frontier_assets.model import beijing_day
 from frontier_assets.readers.rule_names import SERIES, abbreviates, name_key, official_name, subject
 from frontier_assets.rulebook.formulas import STANDARD_NUMBER
 from frontier_assets.rulebook.records import Role, Status
@@ -36,7 +36,7 @@ class RuleOfItem(NamedTuple):
 
 def with_rules(run: Run) -> str:
     """A WITH clause under which `rules` has the status of the run's day. The view itself asks the server's clock."""
-    today = run.now.astimezone(BEIJING).date()
+    today = beijing_day(run.now)
     return f"WITH rules AS ({_view()})".replace("date('now', '+8 hours')", f"'{today}'")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import json
 
-from frontier_assets.model import BEIJING, Item, code_hash
+from frontier_assets.model import Item, beijing_day, code_hash
 from frontier_assets.readers import rule_names
 from frontier_assets.readers.diff import articles
 from frontier_assets.rulebook import sql
@@ -27,7 +27,7 @@ _DECIDING_MODULES = ("facts", "formulas", "lists", "records", "assemble", "sql")
 
 def update_rulebook(run: Run, *, rebuild: bool = False) -> int:
     """Returns the number of notices read. Their facts and the rules are one transaction."""
-    today, reader = run.now.astimezone(BEIJING).date(), reader_hash()
+    today, reader = beijing_day(run.now), reader_hash()
     soon = today, today + NOTICE_PERIOD
     read, news, errors = _read(sql.unread(run.db, None if rebuild else reader))
     plan = partial(_plan, run, news=news, reader=reader, soon=soon, rebuild=rebuild)

@@ -14,7 +14,7 @@ from frontier_assets.docket.content import asks_for_comments
 from frontier_assets.docket.crawl.lists import ListPage, Site
 from frontier_assets.docket.crawl.profiles import selectors_for
 from frontier_assets.docket.identity import address
-from frontier_assets.model import BEIJING, Cause, SourceError, Subscription, Validators
+from frontier_assets.model import Cause, SourceError, Subscription, Validators, beijing_day
 from frontier_assets.readers.html.board.read import Row
 from frontier_assets.settings.boards import Board, NoticesSource
 from frontier_assets.sources.poll import Poll, as_source_error
@@ -79,7 +79,7 @@ def read_board(source: NoticesSource, poll: Poll, board: Board, all_read_on: dat
     """Never raises: a failure is the listing's `error`."""
     subscription = poll.subscription(board.url)
     last = BoardState.of(subscription)
-    found = BoardListing(board, poll.now.astimezone(BEIJING).date(), last_read=None if last.read_on else all_read_on)
+    found = BoardListing(board, beijing_day(poll.now), last_read=None if last.read_on else all_read_on)
     if last.read_on and (last.docket or not board.docket):
         found.baseline, found.last_read, found.floor = False, last.read_on, last.floor
     site = Site(poll.fetcher, source.kind, board.url, selectors_for(source, board.url).rows, last.is_drawn)

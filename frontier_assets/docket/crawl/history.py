@@ -21,7 +21,7 @@ from frontier_assets.docket.crawl.report import board_result
 from frontier_assets.docket.crawl.sql import NO_BOARD
 from frontier_assets.docket.identity import address, same_site
 from frontier_assets.docket.tracking import StoredNotice
-from frontier_assets.model import BEIJING, Cause, Novelty, PollResult, SourceError
+from frontier_assets.model import Cause, Novelty, PollResult, SourceError, beijing_day
 from frontier_assets.readers.html.board.read import read_listing
 from frontier_assets.readers.html.records import Row
 from frontier_assets.settings.boards import Board, NoticesSource
@@ -118,8 +118,8 @@ class BoardHistory:
     def _is_wanted(self, row: Row) -> bool:
         """A row dated after the last routine poll is left for the next, to which it is news."""
         polled = self.poll.subscription(self.board.url).last_attempt_at or self.poll.now
-        today = self.poll.now.astimezone(BEIJING).date()
-        if row.published and polled.astimezone(BEIJING).date() < row.published <= today:
+        today = beijing_day(self.poll.now)
+        if row.published and beijing_day(polled) < row.published <= today:
             return False
         return not row.published or row.published >= self.progress.since
 
@@ -136,7 +136,7 @@ class BoardHistory:
         self._set_unread(set(rows) - set(missing), ())
         for start in range(0, len(missing), _NOTICES_A_STEP):
             some = missing[start : start + _NOTICES_A_STEP]
-            listing = BoardListing(self.board, self.poll.now.astimezone(BEIJING).date(), later_rows=some)
+            listing = BoardListing(self.board, beijing_day(self.poll.now), later_rows=some)
             fetches = self._fetch(listing, [known[row] for row in some if row in known])
             outage = self._outage(fetches)
             kept = [fetch for fetch in fetches if not (outage and _is_partial(fetch))]
@@ -195,7 +195,7 @@ def fetch_alone(source: NoticesSource, poll: Poll, url: str, board: str, stored:
     """One notice that no row led to, read with `board`'s selectors. It has no board until one lists it."""
     known = stored.tracked.board if stored else NO_BOARD
     own = next((one for one in (*source.boards, *source.pages) if one.url == known), None)
-    listing = BoardListing(own or Board.model_construct(url=known), poll.now.astimezone(BEIJING).date())
+    listing = BoardListing(own or Board.model_construct(url=known), beijing_day(poll.now))
     fetch = NoticeFetch(listing=listing, url=url, selectors=selectors_for(source, board), stored=stored)
     if stored:
         tracked = stored.tracked
