@@ -15,7 +15,7 @@ from benchmarks.sites import COUNTER, Sites
 from frontier_assets.admin.init import STARTER
 from frontier_assets.demo.arxiv import Arxiv, Paper
 from frontier_assets.demo.feeds import Post, rss
-from frontier_assets.demo.server import Request, Server, serve
+from frontier_assets.demo.server import Request, Response, Server, serve
 
 PAPERS_A_DAY = 700
 POSTS_A_DAY = 10  # for each feed
@@ -49,6 +49,7 @@ class StarterWorld:
         self._pages: dict[tuple[str, str], bytes] = {}
         self._servers["arxiv.org"].routes["*"] = _PAPER_PAGE
         self._servers["api.github.com"].routes["*"] = self._repositories
+        self._servers["api.github.com"].routes["/rate_limit"] = Response(status=404)
         self._servers["huggingface.co"].routes["/api/models"] = self._models
 
     def write_config(self, folder: Path) -> None:
