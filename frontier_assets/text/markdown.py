@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from html import escape, unescape
 from typing import Any
 
@@ -27,7 +28,16 @@ _CLEANING: dict[str, Any] = {
     "link_rel": None,
 }
 _CLEANER = nh3.Cleaner(**_CLEANING)
-_OPTIONS = ConversionOptions(extract_metadata=False, compact_tables=True, highlight_style="none", sup_symbol="^")
+_NAMED = ConversionOptions(extract_metadata=False, compact_tables=True, highlight_style="none", sup_symbol="^")
+# Given by name, each choice would be looked up in its enum at every call, which takes as long as converting a post.
+_OPTIONS = replace(
+    _NAMED,
+    **{
+        option: enum(value)
+        for option, value in asdict(_NAMED).items()
+        if isinstance(value, str) and (enum := getattr(html_to_markdown, option.title().replace("_", ""), None))
+    },
+)
 _MARKUP = re.compile(r"[<&\[\]\\`#>~|\n\r]|^[-+*=\d]")
 _RELATIVE_LINK = re.compile(r'="(?:(?<=href=")|(?<=src="))(?!https?://)')
 _IMAGE_WITHOUT_ADDRESS = re.compile(r'<img(?: alt="[^"]*")?>')
