@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
 
 from frontier_assets.archive.catalogue import Column, catalogue
 from frontier_assets.filings.query import LISTED_AT
 from frontier_assets.rulebook.lookup import with_rules
-from frontier_assets.store.database import Row, pages
+from frontier_assets.store.database import Row, offset_pages, pages
 from frontier_assets.store.filters import Filters
 from frontier_assets.store.run import Run
 
@@ -58,12 +57,8 @@ class ViewDataset:
         where, arguments = filters.where()
         papers = "json_each(item_ids)" if self.view == "people" else "json_each(json_array(item_id))"
         passes = f"EXISTS (SELECT 1 FROM {papers} AS paper CROSS JOIN items ON items.id = paper.value WHERE {where})"
-        sql = f"SELECT * FROM {self.view} WHERE {passes} ORDER BY lab, name, 3 LIMIT {_AUTHORS_A_PAGE}"
-        for offset in count(0, _AUTHORS_A_PAGE):
-            page = run.db.rows(f"{sql} OFFSET {offset}", *arguments)
-            yield page
-            if len(page) < _AUTHORS_A_PAGE:
-                return
+        sql = f"SELECT * FROM {self.view} WHERE {passes} ORDER BY lab, name, 3"
+        return offset_pages(run.db, sql, *arguments, limit=_AUTHORS_A_PAGE)
 
 
 @dataclass(frozen=True)
@@ -83,11 +78,8 @@ class RulebookDataset:
     def read(self, run: Run, filters: Filters) -> Iterator[list[Row]]:
         where, arguments = filters.where()
         passes = f"EXISTS (SELECT 1 FROM items WHERE items.id IN ({self.notices}) AND {where})"
-        sql = f"{with_rules(run)} SELECT * FROM {self.table} WHERE {passes} ORDER BY 1, 4, 2, 3 LIMIT {_RULES_A_PAGE}"
-        for offset in count(0, _RULES_A_PAGE):
-            yield (page := run.db.rows(f"{sql} OFFSET {offset}", *arguments))
-            if len(page) < _RULES_A_PAGE:
-                return
+        sql = f"{with_rules(run)} SELECT * FROM {self.table} WHERE {passes} ORDER BY 1, 4, 2, 3"
+        return offset_pages(run.db, sql, *arguments, limit=_RULES_A_PAGE)
 
 
 DATASETS: dict[str, TableDataset | ViewDataset | RulebookDataset] = {

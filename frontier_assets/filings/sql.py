@@ -2,13 +2,24 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
-from itertools import count
+from itertools import chain
 
 from msgspec import Struct, convert, json, structs
 
 from frontier_assets.filings.records import Event, EventKind, Filing, Listing, Series
 from frontier_assets.filings.totals import Held, Total
-from frontier_assets.store.database import AMONG, Database, Row, Statement, Value, as_json, each, once, pages
+from frontier_assets.store.database import (
+    AMONG,
+    Database,
+    Row,
+    Statement,
+    Value,
+    as_json,
+    each,
+    offset_pages,
+    once,
+    pages,
+)
 
 COLUMNS = ", ".join(Filing.__struct_fields__)
 _ROWS_A_PAGE = 3000
@@ -99,10 +110,7 @@ def known(db: Database, keys: Collection[str]) -> tuple[list[Listing], list[Even
 
 def paged(db: Database, sql: str, *arguments: Value) -> Iterator[Row]:
     """The rows of an ordered query, in replies that Turso allows."""
-    for offset in count(0, _ROWS_A_PAGE):
-        yield from (page := db.rows(f"{sql} LIMIT {_ROWS_A_PAGE} OFFSET {offset}", *arguments))
-        if len(page) < _ROWS_A_PAGE:
-            return
+    return chain.from_iterable(offset_pages(db, sql, *arguments, limit=_ROWS_A_PAGE))
 
 
 def save_notice(item_id: int, day: date, files: Sequence[FileRecord], totals: Sequence[Total]) -> Statement:

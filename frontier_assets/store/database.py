@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import count
 from typing import Any, NamedTuple, Protocol, overload
 
 from frontier_assets.model import StoreError
@@ -63,6 +64,14 @@ def stamp(moment: datetime | None) -> str | None:
 
 def moment(stored: str | None) -> datetime | None:
     return datetime.fromisoformat(stored) if stored else None
+
+
+def offset_pages(db: Database, sql: str, *arguments: Value, limit: int) -> Iterator[list[Row]]:
+    """Read an ordered query's small rows, `limit` at a time, where there is no id to page by."""
+    for offset in count(0, limit):
+        yield (page := db.rows(f"{sql} LIMIT {limit} OFFSET {offset}", *arguments))
+        if len(page) < limit:
+            return
 
 
 def pages(
