@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from enum import Enum
 
 from frontier_assets.filings.meaning import kind_of, province_of
@@ -12,7 +11,7 @@ from frontier_assets.filings.records import Filing, Series, Status
 from frontier_assets.readers.blocks import Block, Paragraph
 from frontier_assets.readers.filing_numbers import ALGORITHM_NUMBER, GENERATIVE_NUMBER
 from frontier_assets.text.meaning import canonical
-from frontier_assets.text.numerals import NUMERAL, read_number
+from frontier_assets.text.numerals import NUMERAL, day_of, read_number
 from frontier_assets.text.plain import counted, one_line, shorten
 
 
@@ -216,10 +215,7 @@ def _filing(number: str, series: Series, cells: Cells, cancels: bool) -> Filing:
 
 def _day(text: str) -> str | None:
     found = _DAY.match(canonical(text))
-    try:
-        return date(*map(int, found.groups())).isoformat() if found else None
-    except ValueError:
-        return None
+    return day.isoformat() if found and (day := day_of(*found.groups())) else None
 
 
 def _unread(rows: Sequence[str]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from datetime import date
 
 from frontier_assets.readers.rule_names import QUOTED
 from frontier_assets.text.meaning import canonical
-from frontier_assets.text.numerals import NUMERAL, in_chinese, read_number
+from frontier_assets.text.numerals import NUMERAL, day_of, in_chinese
 
 DAY = rf"(?:{NUMERAL}{{4}}年{NUMERAL}{{1,3}}月{NUMERAL}{{1,3}}日|\d{{4}}[-/.]\d\d?[-/.]\d\d?)"
 STANDARD_NUMBER = re.compile(
@@ -40,10 +40,7 @@ def head_of(text: str) -> str:
 
 
 def read_day(written: str) -> date | None:
-    try:
-        return date(*map(read_number, re.findall(f"{NUMERAL}+", written)))
-    except ValueError:
-        return None
+    return day_of(*re.findall(f"{NUMERAL}+", written))
 
 
 def days_in(text: str) -> list[date]:

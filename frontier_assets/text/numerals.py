@@ -1,5 +1,7 @@
 """Numerals: Chinese ones read and written, and digits raised or lowered."""
 
+from datetime import date
+
 _DIGITS = "零一二三四五六七八九"
 _VALUES = {digit: value for value, digit in enumerate(_DIGITS)} | {"〇": 0, "○": 0, "两": 2}
 _UNITS = {"千": 1000, "百": 100, "十": 10}
@@ -18,6 +20,14 @@ def read_number(written: str) -> int:
         else:
             digits = digits * 10 + (int(character) if character.isdecimal() else _VALUES[character])
     return total + digits
+
+
+def day_of(year: str, month: str, day: str) -> date | None:
+    """The day that these runs of `NUMERAL` name, or None if the calendar has no such day."""
+    try:
+        return date(read_number(year), read_number(month), read_number(day))
+    except ValueError:
+        return None
 
 
 def in_chinese(number: int) -> str:

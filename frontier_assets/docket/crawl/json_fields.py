@@ -6,6 +6,7 @@ from html import unescape
 from typing import Any
 
 from frontier_assets.model import BEIJING
+from frontier_assets.text.numerals import day_of
 from frontier_assets.text.plain import one_line
 
 _DAY = re.compile(r"(\d{4})\D(\d\d?)\D(\d\d?)")
@@ -41,7 +42,4 @@ def day(answer: Any, field: str) -> date | None:
     written = text(answer, field)
     if _EPOCH_MILLISECONDS.fullmatch(written):
         return datetime.fromtimestamp(int(written) / 1000, BEIJING).date()
-    try:
-        return date(*map(int, found.groups())) if (found := _DAY.match(written)) else None
-    except ValueError:
-        return None
+    return day_of(*found.groups()) if (found := _DAY.match(written)) else None
