@@ -3,6 +3,7 @@
 from frontier_assets.delivery import api
 from frontier_assets.delivery.channel import Channel, OutgoingMessage, Receipt, SendError
 from frontier_assets.model import Cause, Json
+from frontier_assets.text.plain import cut_to_utf16
 
 _LIMIT = 4096  # UTF-16 code units
 _CUT = "…\n\nThe rest is in the email."
@@ -10,7 +11,7 @@ _CUT = "…\n\nThe rest is in the email."
 
 class Telegram(Channel):
     def send(self, outgoing: OutgoingMessage) -> Receipt:
-        text = _fitted(f"{outgoing.subject}\n\n{outgoing.message.text.strip()}")
+        text = cut_to_utf16(f"{outgoing.subject}\n\n{outgoing.message.text.strip()}", _LIMIT, _CUT)
         self._call("sendMessage", {"text": text, "link_preview_options": {"is_disabled": True}})
         return Receipt("Telegram")
 
@@ -27,10 +28,3 @@ class Telegram(Channel):
         if not answer.get("ok"):
             wait = (answer.get("parameters") or {}).get("retry_after")
             raise api.failure(reply.status_code, answer.get("description"), wait)
-
-
-def _fitted(text: str) -> str:
-    units = text.encode("utf-16-le", errors="replace")
-    if len(units) <= 2 * _LIMIT:
-        return text
-    return units[: 2 * (_LIMIT - len(_CUT))].decode("utf-16-le", errors="ignore") + _CUT

@@ -22,6 +22,13 @@ def shorten(text: str, length: int) -> str:
     return line if len(line) <= length else line[: length - 1].rstrip() + "…"
 
 
+def cut_to_utf16(text: str, units: int, mark: str) -> str:
+    """Excel and Telegram count length in UTF-16 code units. A text that is too long ends with `mark`."""
+    if len(text) * 2 <= units or len(encoded := text.encode("utf-16-le", errors="replace")) <= 2 * units:
+        return text
+    return encoded[: 2 * (units - len(mark))].decode("utf-16-le", errors="ignore") + mark
+
+
 def unescaped(text: str) -> str:
     """Only entities that end in a semicolon, so that `&copy=1` stays in a link."""
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
