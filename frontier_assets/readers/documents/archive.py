@@ -9,7 +9,13 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from frontier_assets.model import sha256
 from frontier_assets.readers.blocks import Paragraph
-from frontier_assets.readers.documents.unreadable import Part, Unreadable, UnreadableError, UnreadPart
+from frontier_assets.readers.documents.unreadable import (
+    Part,
+    Unreadable,
+    UnreadableError,
+    UnreadPart,
+    numbered_pictures,
+)
 from frontier_assets.text.plain import one_line
 
 MAX_DEPTH = 3
@@ -70,7 +76,7 @@ def read_zip(data: bytes, read_inner: ReadInner, allowance: Allowance) -> Iterat
     """Each member's name, and then its contents."""
     archive, beyond = ZipFile(BytesIO(data)), []
     for name, entry in members(archive):
-        digest = sha256(f"{entry.file_size} {entry.CRC}")
+        digest = digest_of(entry)
         try:
             parts = read_inner(allowance.unpack(archive, entry))
         except UnreadableError as error:
@@ -85,7 +91,10 @@ def read_zip(data: bytes, read_inner: ReadInner, allowance: Allowance) -> Iterat
         yield UnreadPart("the rest", Unreadable.BEYOND_ARCHIVE_LIMITS, sha256("\n".join(beyond)))
 
 
-def unread_pictures(archive: ZipFile, paths: list[str]) -> Iterator[UnreadPart]:
-    entries = [archive.getinfo(path) for path in paths]
-    digests = dict.fromkeys(sha256(f"{entry.file_size} {entry.CRC}") for entry in entries)
-    return (UnreadPart(f"picture {number}", Unreadable.IMAGE, digest) for number, digest in enumerate(digests, 1))
+def unread_pictures(archive: ZipFile, paths: list[str]) -> list[UnreadPart]:
+    return numbered_pictures(dict.fromkeys(digest_of(archive.getinfo(path)) for path in paths))
+
+
+def digest_of(entry: ZipInfo) -> str:
+    """Marks a member's contents without unpacking it."""
+    return sha256(f"{entry.file_size} {entry.CRC}")

@@ -14,8 +14,14 @@ from roman import toRoman
 
 from frontier_assets.model import sha256
 from frontier_assets.readers.blocks import Block, paragraphs_of, table_of, text_of
-from frontier_assets.readers.documents.archive import Allowance, ReadInner, unpack, unread_pictures
-from frontier_assets.readers.documents.unreadable import Part, Unreadable, UnreadableError, UnreadPart
+from frontier_assets.readers.documents.archive import Allowance, ReadInner, digest_of, unpack, unread_pictures
+from frontier_assets.readers.documents.unreadable import (
+    Part,
+    Unreadable,
+    UnreadableError,
+    UnreadPart,
+    numbered_pictures,
+)
 from frontier_assets.text.numerals import LOWERED, RAISED, in_chinese
 
 _MAX_PARAGRAPHS = 200_000
@@ -44,7 +50,7 @@ def read_docx(data: bytes, read_inner: ReadInner, allowance: Allowance) -> list[
         try:
             parts = read_inner(allowance.unpack(archive, entry))
         except UnreadableError as error:
-            parts = [UnreadPart("an inserted file", error.reason, sha256(f"{entry.file_size} {entry.CRC}"))]
+            parts = [UnreadPart("an inserted file", error.reason, digest_of(entry))]
         unread.extend(part for part in parts if isinstance(part, UnreadPart))
         return [part for part in parts if not isinstance(part, UnreadPart)]
 
@@ -60,8 +66,7 @@ def read_word_xml(data: bytes) -> Iterator[Part]:
     root = _parsed(data)
     reader = _Reader(_Numbering(root, root), read_chunk=lambda _: [])
     yield from (block for body in root.iter("{*}body") for block in reader.blocks(body))
-    for number, picture in enumerate(root.iter("{*}binData", "{*}binaryData"), 1):
-        yield UnreadPart(f"picture {number}", Unreadable.IMAGE, sha256(picture.text or ""))
+    yield from numbered_pictures(sha256(one.text or "") for one in root.iter("{*}binData", "{*}binaryData"))
 
 
 def _part(archive: ZipFile, name: str) -> Element:

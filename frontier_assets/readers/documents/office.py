@@ -13,7 +13,13 @@ from striprtf.striprtf import rtf_to_text
 from frontier_assets.model import sha256
 from frontier_assets.readers.blocks import Paragraph, paragraphs_of, table_of
 from frontier_assets.readers.documents.archive import unread_pictures
-from frontier_assets.readers.documents.unreadable import Part, Unreadable, UnreadableError, UnreadPart
+from frontier_assets.readers.documents.unreadable import (
+    Part,
+    Unreadable,
+    UnreadableError,
+    UnreadPart,
+    numbered_pictures,
+)
 from frontier_assets.readers.documents.web import html_parts
 
 _RTF_PICTURE = re.compile(r"\\pict\b.{0,2000}?([0-9a-fA-F\s]{100,})", re.S)
@@ -29,7 +35,7 @@ def read_doc(data: bytes) -> Iterator[Part]:
     html = re.sub("(?s)<header>.*?</header>", "", document.to_html())
     yield from (part for part in html_parts(html) if not isinstance(part, UnreadPart))
     pictures = dict.fromkeys(re.findall(r"\(data:image/[^)]+", document.to_markdown_with_images()))
-    yield from (UnreadPart(f"picture {n}", Unreadable.IMAGE, sha256(one)) for n, one in enumerate(pictures, 1))
+    yield from numbered_pictures(map(sha256, pictures))
 
 
 def read_rtf(data: bytes) -> Iterator[Part]:
@@ -46,7 +52,7 @@ def read_rtf(data: bytes) -> Iterator[Part]:
             yield from paragraphs_of(line)
             rows = []
     pictures = dict.fromkeys("".join(digits.split()) for digits in _RTF_PICTURE.findall(source))
-    yield from (UnreadPart(f"picture {n}", Unreadable.IMAGE, sha256(one)) for n, one in enumerate(pictures, 1))
+    yield from numbered_pictures(map(sha256, pictures))
 
 
 def read_workbook(data: bytes) -> Iterator[Part]:

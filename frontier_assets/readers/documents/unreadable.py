@@ -1,5 +1,6 @@
 """Why an attached file has no text, and whether OCR is there to read it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from importlib.util import find_spec
@@ -57,6 +58,10 @@ class UnreadPart:
 
     def __str__(self) -> str:
         return f"{self.name} is {self.reason}"
+
+
+def numbered_pictures(digests: Iterable[str]) -> list[UnreadPart]:
+    return [UnreadPart(f"picture {number}", Unreadable.IMAGE, digest) for number, digest in enumerate(digests, 1)]
 
 
 Part = Block | UnreadPart  # what the reader of a format yields

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from frontier_assets.model import sha256
 from frontier_assets.readers.blocks import Block, Paragraph, paragraphs_of, table_of, text_of
-from frontier_assets.readers.documents.unreadable import Part, Unreadable, UnreadPart
+from frontier_assets.readers.documents.unreadable import Part, Unreadable, UnreadPart, numbered_pictures
 from frontier_assets.text.decode import decode
 from frontier_assets.text.numerals import LOWERED, RAISED
 
@@ -60,8 +60,7 @@ def html_parts(html: str) -> Iterator[Part]:
     for hidden in reversed(tree.css(_NOT_SHOWN)):
         hidden.decompose()
     yield from _blocks(tree.body) if tree.body else ()
-    for number, source in enumerate(dict.fromkeys(image.attrs.get("src") or "" for image in tree.css("img")), 1):
-        yield UnreadPart(f"picture {number}", Unreadable.IMAGE, sha256(source))
+    yield from numbered_pictures(dict.fromkeys(sha256(image.attrs.get("src") or "") for image in tree.css("img")))
 
 
 def _decoded(data: bytes) -> str:
