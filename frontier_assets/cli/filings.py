@@ -11,10 +11,9 @@ from rich.table import Column, Table
 
 from frontier_assets.cli.options import console, say_waiting, with_settings
 from frontier_assets.filings.meaning import ENGLISH
-from frontier_assets.filings.query import GROUPINGS, Wanted, count_by, find, history
+from frontier_assets.filings.query import GROUPINGS, HistoryLine, Wanted, count_by, find, history
 from frontier_assets.filings.records import Filing, Series, Status
 from frontier_assets.settings import Settings
-from frontier_assets.store.database import Row
 from frontier_assets.store.run import Run, reading, writing
 from frontier_assets.text.plain import counted, one_line, printable, shorten
 
@@ -88,8 +87,8 @@ def _show(run: Run, wanted: Wanted, by: str | None, limit: int | None) -> None:
         _show_bars(counts, by, limit or 40)
     else:
         found = find(run.db, wanted, min(limit or 20, total))
-        events = history(run.db, found) if total <= _IN_FULL else None
         for filing in found:
+            events = history(run.db, filing) if total <= _IN_FULL else None
             click.echo("\n  ".join(_entry(filing, events)) + "\n")
         click.echo(", ".join(counted(count, Series(str(name)).noun) for name, count in counts.items()) + ".")
         if total > len(found):
@@ -113,7 +112,7 @@ def _show_bars(counts: Mapping[str | None, int], by: str, limit: int) -> None:
     click.secho("; ".join(notes) + ".", dim=True)
 
 
-def _entry(filing: Filing, events: Sequence[Row] | None) -> Iterator[str]:
+def _entry(filing: Filing, events: Sequence[HistoryLine] | None) -> Iterator[str]:
     cancelled = click.style(" cancelled", fg="red") if filing.status is Status.CANCELLED else ""
     yield click.style(one_line(filing.name), bold=True) + cancelled
     lab = click.style(f" [{one_line(filing.lab)}]", fg="cyan") if filing.lab else ""
@@ -122,7 +121,5 @@ def _entry(filing: Filing, events: Sequence[Row] | None) -> Iterator[str]:
     yield from (f"{label}: {shorten(text, 1000 if events else 60)}" for label, text in texts.items() if text)
     facts = (filing.number, filing.series.noun, filing.batch, f"#{filing.item_id}")
     yield click.style(one_line(" · ".join(facts)), dim=True)
-    own = [one for one in events or () if (one["number"].lower(), one["series"]) == (filing.key, filing.series)]
-    if len(own) > 1:
-        for one in own:
-            yield one_line(f"Seen {one['day']} in #{one['item_id']}: {one['event']}, {one['name']}, {one['company']}")
+    for one in events if events and len(events) > 1 else ():
+        yield one_line(f"Seen {one.day} in #{one.item_id}: {one.event}, {one.name}, {one.company}")

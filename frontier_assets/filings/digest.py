@@ -16,8 +16,8 @@ def new_filings(run: Run, due: Due) -> Iterator[Block]:
     """A batch on a page of the docket is told there, with its change."""
     said: defaultdict[int, list[str]] = defaultdict(list)
     for summary in sql.summaries(run.db, due.refs[ReportKind.FILINGS]):
-        if not summary["on_docket"]:
-            said[summary["item_id"]] += summary["lines"]
+        if not summary.on_docket:
+            said[summary.item_id] += summary.lines
     at_hand = [item for item in due.items if item.id in said]
     notices = at_hand + items.by_id(run.db, said.keys() - {item.id for item in at_hand})
     lines = [

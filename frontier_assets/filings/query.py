@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
-from msgspec import convert
+from msgspec import Struct, convert
 
-from frontier_assets.filings.records import Filing, Series, Status
+from frontier_assets.filings.records import EventKind, Filing, Series, Status
 from frontier_assets.filings.sql import COLUMNS, paged
 from frontier_assets.model import Item
 from frontier_assets.readers.filing_numbers import is_filing_list
-from frontier_assets.store.database import AMONG, Database, Row, Value, as_json, stamp
+from frontier_assets.store.database import AMONG, Database, Value, as_json, stamp
 from frontier_assets.store.filters import Filters
 from frontier_assets.store.search.query import Query, comparable
 from frontier_assets.text.meaning import canonical
@@ -48,6 +48,16 @@ class Wanted:
                 arguments.append(str(value))
                 terms.append(test.format(f"?{len(arguments)}"))
         return " AND ".join(terms), arguments
+
+
+class HistoryLine(Struct, frozen=True):
+    """One thing that happened to a filing, with its names at the time."""
+
+    event: EventKind
+    day: date
+    item_id: int
+    name: str | None
+    company: str | None
 
 
 def find(db: Database, wanted: Wanted, limit: int | None = None) -> list[Filing]:
@@ -101,8 +111,8 @@ def count_by(db: Database, wanted: Wanted, column: str) -> dict[str | None, int]
     return {row["value"]: row["count"] for row in db.rows(sql, *arguments)}
 
 
-def history(db: Database, filings: Sequence[Filing]) -> list[Row]:
-    sql = f"""SELECT number, series, event, item_id, date(seen_at, '+8 hours') AS day,
-                     json_extract(filing, '$.name') AS name, json_extract(filing, '$.company') AS company
-              FROM filing_history WHERE number {AMONG} ORDER BY id"""
-    return db.rows(sql, as_json(one.number for one in filings))
+def history(db: Database, filing: Filing) -> list[HistoryLine]:
+    sql = """SELECT event, date(seen_at, '+8 hours') AS day, item_id,
+                    json_extract(filing, '$.name') AS name, json_extract(filing, '$.company') AS company
+             FROM filing_history WHERE number = ? AND series = ? ORDER BY id"""
+    return convert(db.rows(sql, filing.number, filing.series), list[HistoryLine])

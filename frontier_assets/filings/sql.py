@@ -60,6 +60,15 @@ class FileRecord(Struct):
     problems: list[str]
 
 
+class Summary(Struct):
+    """What one version did to the registries, in a few lines."""
+
+    version_id: int
+    item_id: int
+    lines: list[str]
+    on_docket: bool  # a docket change tells of that version
+
+
 def state(db: Database) -> State:
     """A day with no notice about filings costs this one query."""
     changed = "FROM items INDEXED BY notices_by_version {} WHERE kind = 'notice' AND version_id > read_to"
@@ -209,13 +218,12 @@ def problems(db: Database) -> list[str]:
     return json.decode(rows[0]["problems"], type=list[str]) if rows else []
 
 
-def summaries(db: Database, version_ids: Collection[int]) -> list[Row]:
-    """Each with `on_docket`: whether a docket change tells of that version."""
+def summaries(db: Database, version_ids: Collection[int]) -> list[Summary]:
     sql = f"""SELECT version_id, item_id, lines, EXISTS (SELECT 1 FROM docket_changes AS change
                   WHERE change.item_id = summary.item_id AND change.version_id = summary.version_id) AS on_docket
               FROM filing_summaries AS summary WHERE version_id {AMONG} ORDER BY version_id"""
     rows = db.rows(sql, as_json(version_ids)) if version_ids else []
-    return [row | {"lines": json.decode(row["lines"])} for row in rows]
+    return [convert(row | {"lines": json.decode(row["lines"])}, Summary, strict=False) for row in rows]
 
 
 def _set(column: str, value: Value) -> Statement:

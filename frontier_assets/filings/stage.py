@@ -70,7 +70,7 @@ def rebuild(run: Run) -> dict[EventKind, int]:
 def batch_notes(run: Run, texts: Mapping[int, Sequence[str]]) -> dict[int, Sequence[str]]:
     """What some versions did to the registries, for the docket to tell. Each is given by its id, with its texts."""
     version_ids = [version_id for version_id, own in texts.items() if any(map(is_filing_list, own))]
-    return {row["version_id"]: row["lines"] for row in sql.summaries(run.db, version_ids)}
+    return {one.version_id: one.lines for one in sql.summaries(run.db, version_ids)}
 
 
 def _read_or_set_aside(
