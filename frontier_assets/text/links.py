@@ -1,12 +1,14 @@
 """Links: which are safe to keep, when two spellings are one, and whose site they are on."""
 
 import re
+from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlencode, urljoin, urlsplit
 
 from frontier_assets.model import sha256
 
 ZHIHU = "zhihu.com"
 _LONGEST_LINK = 4000
+_FROM_ROOT = re.compile(r"(?:https?:/)?/\w")
 _TRACKING = re.compile(r"utm_\w+|spm|ref|ref_src|fbclid|gclid|mc_[ce]id|share_\w+|isappinstalled|chksm|scene", re.I)
 
 
@@ -15,11 +17,19 @@ def web_link(link: str | None, base: str = "") -> str | None:
     if not link or not link.strip() or len(link) > _LONGEST_LINK:
         return None
     try:
-        url = urljoin(base, link.strip()) if base else link.strip()
-        url = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", "", url).replace(" ", "%20")
-        parts = urlsplit(url)
+        if base and _FROM_ROOT.match(link):  # so a site's menus are resolved once, and not for each of its pages
+            parts = urlsplit(base)
+            base = f"{parts.scheme}://{parts.netloc}" if parts.scheme and parts.netloc else base
+        return _resolved(link.strip(), base)
     except ValueError:
         return None
+
+
+@lru_cache(maxsize=1024)
+def _resolved(link: str, base: str) -> str | None:
+    url = urljoin(base, link) if base else link
+    url = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", "", url).replace(" ", "%20")
+    parts = urlsplit(url)
     return url if parts.scheme in {"http", "https"} and parts.netloc else None
 
 
