@@ -1,8 +1,10 @@
 """The rulebook stage: reads facts from new notices, and assembles again the rules that they bear on."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from msgspec import json
@@ -20,8 +22,9 @@ from frontier_assets.rulebook.records import Fact, Rule
 from frontier_assets.store import items, set_aside
 from frontier_assets.store.database import Row, Statement
 from frontier_assets.store.run import Run
-from frontier_assets.workers import PAGE, bounded_each
+from frontier_assets.workers import PAGE, WORKERS, bounded_each
 
+_NOTICES_A_CALL = 100
 _DECIDING_MODULES = ("facts", "formulas", "lists", "records", "assemble", "sql")
 
 
@@ -83,7 +86,10 @@ def _read(pages: Iterable[list[Item]]) -> tuple[dict[int, list[Fact]], set[int],
     news, errors = set[int](), {}
     for page in pages:
         news |= {notice.id for notice in page if notice.was_news}
-        for notice, found in zip(page, bounded_each(facts_of, page, PAGE), strict=True):
+        shares = [page[start : start + _NOTICES_A_CALL] for start in range(0, len(page), _NOTICES_A_CALL)]
+        with ThreadPoolExecutor(WORKERS + 1) as pool:
+            results = list(pool.map(lambda share: list(bounded_each(facts_of, share, PAGE)), shares))
+        for notice, found in zip(page, chain.from_iterable(results), strict=True):
             if isinstance(found, Exception):
                 errors[notice.id] = found
             read[notice.id] = [] if isinstance(found, Exception) else found
