@@ -1,7 +1,7 @@
 """Recognises a stored notice at an address that is new to us."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from datetime import date
 
 from frontier_assets.docket.content import Content
@@ -29,13 +29,13 @@ class MissingNotices:
         return self._claim(twins) if len(twins) == 1 else None
 
     def claim_by_content(
-        self, board: str, content: Content, published: date | None, dead: Container[str], twins: Iterable[StoredNotice]
+        self, board: str, content: Content, published: date | None, dead: Container[str], twins: Sequence[StoredNotice]
     ) -> StoredNotice | None:
         """The missing notice with this content. A title alone proves nothing: a second round of comments reuses it.
 
         `dead` holds the keys of dead pages, and `twins` the notices whose old address shows this content now.
         """
-        if content.row_only:
+        if content.row_only or not (self._by_mark or twins):
             return None
         namesakes = self._with(canonical(content.title), board)
         return (

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
-from functools import partial
+from concurrent.futures import Executor, wait
 
 from frontier_assets.docket.crawl.boards import BoardListing
 from frontier_assets.docket.crawl.fetches import NoticeFetch
@@ -207,5 +206,7 @@ def _find_refused_alone(listing: BoardListing, fetches: Sequence[NoticeFetch]) -
 
 def _fetch_all(poll: Poll, pool: Executor, fetches: Sequence[NoticeFetch]) -> None:
     needed = sorted((fetch for fetch in fetches if fetch.needed), key=lambda fetch: not fetch.on_docket_board)
-    for fetch, result in zip(needed, pool.map(partial(fetch_notice, poll), needed), strict=True):
-        fetch.result = result
+    futures = [pool.submit(fetch_notice, poll, fetch) for fetch in needed]
+    wait(futures)  # unlike `map`, it wakes this thread once, and not for each notice
+    for fetch, future in zip(needed, futures, strict=True):
+        fetch.result = future.result()
