@@ -1,6 +1,5 @@
 """Groups a period's items into stories: one for each rule, and one for each of a lab's papers, releases and posts."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,9 +18,8 @@ from frontier_assets.readers.diff.comparison import Difference
 from frontier_assets.readers.rule_names import quoted_names
 from frontier_assets.rulebook import formulas
 from frontier_assets.rulebook.changes import FinalRule, largest_changes
-from frontier_assets.rulebook.lookup import events_of, rules_of, with_rules
-from frontier_assets.rulebook.records import Role
-from frontier_assets.store.database import AMONG, Row, as_json
+from frontier_assets.rulebook.lookup import RuleEvent, RuleRecord, events_of, rules_by_id, rules_of
+from frontier_assets.rulebook.records import OWN_ROLES, Role
 from frontier_assets.store.run import Run
 from frontier_assets.text.markdown import to_plain
 from frontier_assets.text.plain import shorten
@@ -31,7 +29,6 @@ from frontier_assets.tiers.roster import Roster
 from frontier_assets.tiers.selection import PaperLine
 
 _CLAUSE_LENGTH = 240
-_TEXTS = {Role.DRAFT, Role.FINAL, Role.AMENDMENT}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,7 +38,7 @@ class RuleStory:
     name: str
     lead: Item  # the notice that is quoted and cited
     others: Sequence[Item]
-    rule: Row | None  # a row of `rules`
+    rule: RuleRecord | None
     issuer: str
     number: str | None
     deadline: date | None  # while it is open
@@ -85,12 +82,9 @@ def rule_stories(run: Run, news: Regulation) -> list[RuleStory]:
         is_one = own and sum(rule.role is own[0].role for rule in own) == 1
         groups[(own[0].id, None) if is_one else (None, item.id)].append(item)
     ids = [rule_id for rule_id, _ in groups if rule_id]
-    rules = {
-        row["id"]: row for row in run.db.rows(f"{with_rules(run)} SELECT * FROM rules WHERE id {AMONG}", as_json(ids))
-    }
-    events, keywords = events_of(run, ids), Keywords(run.settings.keywords)
+    rules, events, keywords = rules_by_id(run, ids), events_of(run, ids), Keywords(run.settings.keywords)
     stories = [
-        _rule_story(run, notices, rules.get(rule_id), events.get(rule_id or 0, []), news, keywords)
+        _rule_story(run, notices, rules.get(rule_id or 0), events.get(rule_id or 0, []), news, keywords)
         for (rule_id, _), notices in groups.items()
     ]
     zone = run.settings.timezone
@@ -98,26 +92,31 @@ def rule_stories(run: Run, news: Regulation) -> list[RuleStory]:
 
 
 def _rule_story(
-    run: Run, notices: list[Item], rule: Row | None, events: list[Row], news: Regulation, keywords: Keywords
+    run: Run,
+    notices: list[Item],
+    rule: RuleRecord | None,
+    events: list[RuleEvent],
+    news: Regulation,
+    keywords: Keywords,
 ) -> RuleStory:
-    texts = {event["item_id"]: position for position, event in enumerate(events) if event["role"] in _TEXTS}
+    texts = {event.item_id: position for position, event in enumerate(events) if event.role in OWN_ROLES}
     lead, ids = max(notices, key=lambda item: texts.get(item.id, -1)), {item.id for item in notices}
     final = next((one for one in news.finals if one.final.id in ids), None)
     lead = final.final if final else lead
     body = named_parts(lead.content)[0][1]
-    of_rule = rule if rule and lead.id in texts else {}
-    issuer = "、".join(formulas.issuers(lead.title, body)) or of_rule.get("issuer") or ""
-    number = formulas.document_number(lead.title, body) or of_rule.get("number")
-    issues = {issue for event in events if event["role"] != Role.CITATION for issue in event["issues"]}
+    of_rule = rule if lead.id in texts else None
+    issuer = "、".join(formulas.issuers(lead.title, body)) or (of_rule and of_rule.issuer) or ""
+    number = formulas.document_number(lead.title, body) or (of_rule.number if of_rule else None)
+    issues = {issue for event in events if event.role is not Role.CITATION for issue in event.issues}
     issues.update(issue for item_id in ids & news.uses.keys() for issue in news.uses[item_id].issues)
-    names = [rule["name"], *json.loads(rule["earlier_names"])] if rule else quoted_names(lead.title) or [lead.title]
-    links = [*(item.url for item in notices), *(event["url"] for event in events if event["role"] in _TEXTS)]
+    names = rule.names if rule else quoted_names(lead.title) or [lead.title]
+    links = [*(item.url for item in notices), *(event.url for event in events if event.role in OWN_ROLES)]
     # A page may repost a text years after it was issued.
-    is_final = any(event["item_id"] == lead.id and event["role"] == Role.FINAL for event in events)
-    issued_on = of_rule.get("published_on") if is_final else None
+    is_final = any(event.item_id == lead.id and event.role is Role.FINAL for event in events)
+    issued_on = of_rule.published_on if of_rule and is_final else None
     title = lead.title.removeprefix(issuer).replace("《", "〈").replace("》", "〉")
     return RuleStory(
-        name=rule["name"] if rule else lead.title,
+        name=rule.name if rule else lead.title,
         lead=lead,
         others=[item for item in notices if item.id != lead.id],
         rule=rule,
@@ -202,6 +201,6 @@ def _opening(item: Item) -> str:
     return shorten(to_plain((item.summary or item.content)[:6000]), 600)
 
 
-def _citation(run: Run, item: Item, *parts: str | None, day: str | None = None) -> str:
+def _citation(run: Run, item: Item, *parts: str | None, day: date | None = None) -> str:
     """Without its link."""
-    return ", ".join(filter(None, (*parts, day or str(cited_day(item, run.settings.timezone)))))
+    return ", ".join(filter(None, (*parts, str(day or cited_day(item, run.settings.timezone)))))

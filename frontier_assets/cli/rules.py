@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from itertools import groupby
 
 import click
+from msgspec import to_builtins
 
 from frontier_assets.cli.options import with_settings
 from frontier_assets.docket.crawl.coverage import coverage_note
-from frontier_assets.rulebook.lookup import events_of, find_rules
+from frontier_assets.rulebook.lookup import RuleRecord, events_of, find_rules
 from frontier_assets.rulebook.records import Status
 from frontier_assets.rulebook.timeline import timeline
 from frontier_assets.settings import Settings
-from frontier_assets.store.database import Row
 from frontier_assets.store.run import reading
 from frontier_assets.text.plain import one_line
 
@@ -47,9 +47,13 @@ def rules(settings: Settings, words: tuple[str, ...], statuses: tuple[str, ...],
     with reading(settings) as run:
         found = find_rules(run, " ".join(words), [Status(status) for status in statuses])
         if as_json:
-            events = events_of(run, (rule["id"] for rule in found))
+            events = events_of(run, (rule.id for rule in found))
             click.echo(
-                json.dumps([rule | {"events": events[rule["id"]]} for rule in found], ensure_ascii=False, indent=2)
+                json.dumps(
+                    [to_builtins(rule) | {"events": to_builtins(events[rule.id])} for rule in found],
+                    ensure_ascii=False,
+                    indent=2,
+                )
             )
             return
         if words and len(found) == 1:
@@ -64,14 +68,14 @@ def rules(settings: Settings, words: tuple[str, ...], statuses: tuple[str, ...],
             click.secho(f"\n{note}", dim=True)
 
 
-def _print_table(found: Sequence[Row]) -> None:
-    for status, group in groupby(found, key=lambda rule: rule["status"]):
+def _print_table(found: Sequence[RuleRecord]) -> None:
+    for status, group in groupby(found, key=lambda rule: rule.status):
         rows = list(group)
-        dates = [column for column in _DATES if any(row[column] for row in rows)]
+        dates = [column for column in _DATES if any(getattr(row, column) for row in rows)]
         click.secho(f"{_HEADINGS[status]} ({len(rows):,})", bold=True)
         click.secho(f"{'Id':>5}  {''.join(f'{_DATES[column]:<12}' for column in dates)}Name", dim=True)
         for row in rows:
-            days = "".join(f"{row[column] or '':<12}" for column in dates)
-            click.echo(f"{row['id']:>5}  {days}{one_line(' · '.join(filter(None, (row['name'], row['number']))))}")
+            days = "".join(f"{getattr(row, column) or ''!s:<12}" for column in dates)
+            click.echo(f"{row.id:>5}  {days}{one_line(' · '.join(filter(None, (row.name, row.number))))}")
         click.echo()
     click.echo("`frontier rules ID` shows a rule's timeline.")

@@ -12,7 +12,7 @@ from rapidfuzz import fuzz, process
 
 from frontier_assets.readers.diff.likeness import overlap
 from frontier_assets.readers.rule_names import abbreviates
-from frontier_assets.rulebook.records import Fact, Role, Rule
+from frontier_assets.rulebook.records import OWN_ROLES, Fact, Role, Rule
 from frontier_assets.text.meaning import canonical
 
 Texts = Callable[[Sequence[Fact]], Mapping[Fact, str]]  # the articles that each fact's notice holds
@@ -53,7 +53,7 @@ def assemble(facts: Iterable[Fact], texts: Texts) -> list[Rule]:
     ordered = sorted(facts, key=_in_time)
     by_key: defaultdict[str, list[Rule]] = defaultdict(list)
     for fact in ordered:
-        if fact.role in {Role.DRAFT, Role.FINAL, Role.AMENDMENT}:
+        if fact.role in OWN_ROLES:
             rule = _edition(fact, by_key[fact.key])
             if fact.new_key and rule not in by_key[fact.new_key]:
                 by_key[fact.new_key].append(rule)
@@ -63,9 +63,7 @@ def assemble(facts: Iterable[Fact], texts: Texts) -> list[Rule]:
         for key in rule.keys:
             by_key[key].append(rule)
     attached = [
-        (about, fact)
-        for fact in ordered
-        if fact.role not in {Role.DRAFT, Role.FINAL, Role.AMENDMENT} and (about := _meant(fact, by_key[fact.key]))
+        (about, fact) for fact in ordered if fact.role not in OWN_ROLES and (about := _meant(fact, by_key[fact.key]))
     ]
     for rule, fact in attached:
         if not any(one.item_id == fact.item_id and one.role.kind == fact.role.kind for one in rule.facts):
@@ -110,7 +108,7 @@ def _is_copy(final: Fact, rule: Rule) -> bool:
         return False
     if final.number and rule.number:
         return re.findall(r"\d+", final.number) == re.findall(r"\d+", rule.number)
-    if _other_hands(final.issuers, rule.issuers) and final.part is not None and not final.effective_on:
+    if _by_other_offices(final.issuers, rule.issuers) and final.part is not None and not final.effective_on:
         return False
     if final.effective_on and rule.effective_on:
         # A text that applies 自公布之日起 seems to start on the day of each copy.
@@ -158,7 +156,7 @@ class _Proposal(NamedTuple):
         if draft.place != successor.place or self.rule.own[-1].when >= self.later.own[0].when:
             return False
         by_name = draft.subject == successor.subject and successor.when - draft.when <= _ADOPTED_WITHIN
-        return (self.has_texts or by_name) and not _other_hands(draft.issuers, successor.issuers)
+        return (self.has_texts or by_name) and not _by_other_offices(draft.issuers, successor.issuers)
 
     @property
     def likeness_needed(self) -> float:
@@ -189,7 +187,7 @@ def _with_text(facts: Sequence[Fact]) -> Fact:
     return min(facts, key=lambda fact: fact.part is None)
 
 
-def _other_hands(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+def _by_other_offices(ours: Sequence[str], theirs: Sequence[str]) -> bool:
     """Whether both are known, and share no office."""
     if not (ours and theirs) or any(map(_ENACTS_FOR_OTHERS.match, (*ours, *theirs))):
         return False
@@ -220,5 +218,5 @@ def _supersede(editions: Sequence[Rule]) -> None:
     """An office's new text replaces its old one of that name, even if it does not say so, as standards do not."""
     for old, new in pairwise(editions):
         final = next((fact for fact in new.of(Role.FINAL) if fact.effective_on), None)
-        if final and not old.of(Role.REPEAL) and not _other_hands(old.issuers, new.issuers):
+        if final and not old.of(Role.REPEAL) and not _by_other_offices(old.issuers, new.issuers):
             old.facts.append(replace(final, role=Role.REPEAL, part=None))

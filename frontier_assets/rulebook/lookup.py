@@ -4,9 +4,11 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import date
 from functools import cache
 from typing import NamedTuple
 
+from msgspec import Struct, convert
 from rapidfuzz import fuzz, process
 
 from frontier_assets.enrich.glossary import translations
@@ -25,6 +27,60 @@ _CLOSE_NAME = 80
 _ORIGINS = """
     SELECT rule_id, group_concat(DISTINCT source) AS sources, max(title GLOB '*[国行][家业]标准*') AS says_standard
     FROM rule_events CROSS JOIN items ON items.id = item_id WHERE rule_events.kind != 'related' GROUP BY rule_id"""
+
+
+class RuleRecord(Struct, frozen=True):
+    """A row of `rules`: a rule as it stands today."""
+
+    id: int
+    name: str
+    issuer: str | None
+    number: str | None
+    status: Status
+    draft_published_on: date | None
+    deadline: date | None
+    published_on: date | None
+    effective_on: date | None
+    repealed_on: date | None
+    earlier_names: str  # a JSON list
+
+    @property
+    def names(self) -> list[str]:
+        """The latest first."""
+        return [self.name, *json.loads(self.earlier_names)]
+
+
+class RuleEvent(Struct, frozen=True):
+    """One notice in a rule's timeline."""
+
+    rule_id: int
+    item_id: int
+    kind: str
+    day: date | None
+    role: Role
+    name: str
+    number: str | None
+    deadline: date | None
+    effective_on: date | None
+    title: str
+    url: str | None
+    issues: list[int]  # of the newsletter, that used the notice
+
+
+class SimilarRule(NamedTuple):
+    id: int
+    name: str
+    number: str | None
+    subject: str
+
+
+class Comparison(Struct, frozen=True):
+    """What changed from a rule's draft to its final text."""
+
+    draft_id: int
+    final_id: int
+    summary: str
+    compared: bool  # both texts could be read
 
 
 class RuleOfItem(NamedTuple):
@@ -59,27 +115,33 @@ def rules_of(run: Run, item_ids: Iterable[int]) -> dict[int, list[RuleOfItem]]:
     return dict(found)
 
 
-def find_rules(run: Run, query: str = "", statuses: Collection[Status] = ()) -> list[Row]:
-    """Rows of `rules` by status, latest first. The most exact reading of the query that finds any rule is taken."""
+def rules_by_id(run: Run, ids: Iterable[int]) -> dict[int, RuleRecord]:
+    rows = run.db.rows(f"{with_rules(run)} SELECT * FROM rules WHERE id {AMONG}", as_json(ids))
+    return {rule.id: rule for rule in convert(rows, list[RuleRecord])}
+
+
+def find_rules(run: Run, query: str = "", statuses: Collection[Status] = ()) -> list[RuleRecord]:
+    """By status, latest first. The strictest way of matching the query that finds any rule is taken."""
     rows = run.db.rows(
         f"{with_rules(run)} SELECT * FROM rules ORDER BY coalesce(published_on, deadline, draft_published_on) DESC, id"
     )
+    rules = convert(rows, list[RuleRecord])
     if query.strip():
-        rows = next(filter(None, _readings(run, query, rows)), [])
+        rules = next(filter(None, _matches(run, query, rules)), [])
     order = {status: place for place, status in enumerate(Status) if status in statuses or not statuses}
-    return sorted((row for row in rows if row["status"] in order), key=lambda row: order[row["status"]])
+    return sorted((rule for rule in rules if rule.status in order), key=lambda rule: order[rule.status])
 
 
-def _readings(run: Run, query: str, rows: Sequence[Row]) -> Iterator[list[Row]]:
+def _matches(run: Run, query: str, rules: Sequence[RuleRecord]) -> Iterator[list[RuleRecord]]:
     """As an id, as a whole name, as words that must all occur, and as a short name such as 算法推荐规定."""
-    yield [row for row in rows if str(row["id"]) == canonical(query).lstrip("Rr")]
+    yield [rule for rule in rules if str(rule.id) == canonical(query).lstrip("Rr")]
     key = name_key(official_name(query.strip("《》 ")))
-    yield [row for row in rows if key in map(name_key, _names(row))]
+    yield [rule for rule in rules if key in map(name_key, rule.names)]
     origins = {row["rule_id"]: row for row in run.db.rows(_ORIGINS)}
-    searched = [(row, _searched(row, origins[row["id"]])) for row in rows if row["id"] in origins]
+    searched = [(rule, _searched(rule, origins[rule.id])) for rule in rules if rule.id in origins]
     words = [_spellings(run, word) for word in query.split()]
-    yield [row for row, text in searched if all(any(one in text for one in word) for word in words)]
-    yield [row for row in rows if has_chinese(key) and any(abbreviates(key, name_key(name)) for name in _names(row))]
+    yield [rule for rule, text in searched if all(any(one in text for one in word) for word in words)]
+    yield [rule for rule in rules if has_chinese(key) and any(abbreviates(key, name_key(name)) for name in rule.names)]
 
 
 def _spellings(run: Run, word: str) -> set[str]:
@@ -91,19 +153,20 @@ def _spellings(run: Run, word: str) -> set[str]:
     return {_folded(word), *(_folded(chinese) for chinese, meaning in glossary if english.search(meaning))}
 
 
-def possible_finals(run: Run, rule: Row) -> list[Row]:
+def possible_finals(run: Run, rule: RuleRecord) -> list[SimilarRule]:
     """Later rules with no draft and a name close to this draft's. Nothing proves that it became one of them."""
     later = run.db.rows(
         """SELECT id, name, number, subject FROM rule_records
            WHERE draft_id IS NULL AND published_on > ? ORDER BY published_on, id""",
-        rule["draft_published_on"],
+        rule.draft_published_on.isoformat() if rule.draft_published_on else None,
     )
-    ours, theirs = subject(name_key(rule["name"])), [row["subject"] for row in later]
-    return [later[at] for *_, at in process.extract(ours, theirs, scorer=fuzz.ratio, score_cutoff=_CLOSE_NAME, limit=2)]
+    ours, theirs = subject(name_key(rule.name)), [row["subject"] for row in later]
+    close = process.extract(ours, theirs, scorer=fuzz.ratio, score_cutoff=_CLOSE_NAME, limit=2)
+    return [SimilarRule(**later[at]) for *_, at in close]
 
 
-def events_of(run: Run, rule_ids: Iterable[int]) -> dict[int, list[Row]]:
-    """Each rule's timeline, with the `title`, `url` and `issues` of each notice."""
+def events_of(run: Run, rule_ids: Iterable[int]) -> dict[int, list[RuleEvent]]:
+    """Each rule's timeline."""
     ids, found = list(rule_ids), defaultdict(list)
     for start in range(0, len(ids), _RULES_A_QUERY):
         for row in run.db.rows(
@@ -115,12 +178,11 @@ def events_of(run: Run, rule_ids: Iterable[int]) -> dict[int, list[Row]]:
                 ORDER BY rule_id, position""",
             as_json(ids[start : start + _RULES_A_QUERY]),
         ):
-            found[row["rule_id"]].append(row | {"issues": sorted(json.loads(row["issues"]))})
+            found[row["rule_id"]].append(convert(row | {"issues": sorted(json.loads(row["issues"]))}, RuleEvent))
     return found
 
 
-def comparison_of(run: Run, rule_id: int) -> Row | None:
-    """The rule's row of `final_rules`."""
+def comparison_of(run: Run, rule_id: int) -> Comparison | None:
     rows = run.db.rows(
         """SELECT final_rules.*, draft.name AS draft_name FROM rule_events AS draft
            JOIN final_rules ON draft_id = draft.item_id
@@ -128,18 +190,15 @@ def comparison_of(run: Run, rule_id: int) -> Row | None:
            WHERE draft.rule_id = ?1 AND draft.kind = 'draft' ORDER BY draft.position DESC""",
         rule_id,
     )
-    return max(rows, key=lambda row: name_key(row["name"]) == name_key(row["draft_name"]), default=None)
+    best = max(rows, key=lambda row: name_key(row["name"]) == name_key(row["draft_name"]), default=None)
+    return convert(best, Comparison, strict=False) if best else None
 
 
-def _names(rule: Row) -> list[str]:
-    return [rule["name"], *json.loads(rule["earlier_names"])]
-
-
-def _searched(rule: Row, origin: Row) -> str:
+def _searched(rule: RuleRecord, origin: Row) -> str:
     """A standard's name does not say that it is one. Its series, its number or a notice's title does."""
-    is_standard = origin["says_standard"] or SERIES.match(rule["name"]) or STANDARD_NUMBER.match(rule["number"] or "")
+    is_standard = origin["says_standard"] or SERIES.match(rule.name) or STANDARD_NUMBER.match(rule.number or "")
     kind = ["标准", "standards"] if is_standard else []
-    return _folded("|".join([*_names(rule), rule["issuer"] or "", rule["number"] or "", origin["sources"], *kind]))
+    return _folded("|".join([*rule.names, rule.issuer or "", rule.number or "", origin["sources"], *kind]))
 
 
 def _folded(text: str) -> str:

@@ -41,6 +41,9 @@ class Role(StrEnum):
         return self.value if self in {Role.DRAFT, Role.FINAL, Role.AMENDMENT, Role.REPEAL} else "related"
 
 
+OWN_ROLES = frozenset({Role.DRAFT, Role.FINAL, Role.AMENDMENT})  # of the notices that hold a rule's own text
+
+
 class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What one notice says about one rule."""
 
@@ -102,7 +105,7 @@ class Rule:
     @property
     def own(self) -> list[Fact]:
         """The facts that make it a rule. Never empty."""
-        return self.of(Role.DRAFT, Role.FINAL, Role.AMENDMENT)
+        return self.of(*OWN_ROLES)
 
     @property
     def enacted(self) -> list[Fact]:

@@ -32,7 +32,7 @@ def on(days):
 
 def statuses(project, now):
     with reading(project.settings, now) as run:
-        return [rule["status"] for rule in find_rules(run)]
+        return [rule.status for rule in find_rules(run)]
 
 
 def events(data):
