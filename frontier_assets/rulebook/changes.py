@@ -65,7 +65,11 @@ def largest_changes(run: Run, rule: FinalRule, count: int = 3) -> list[Differenc
         return []
     texts = (named_parts(one.content)[parts[one.id] :] for one in (rule.draft, rule.final))
     draft, final = (enacting_text(text[0][1]) if text else "" for text in texts)
-    return sorted(filter(_size, compare(draft, final)), key=_size, reverse=True)[:count]
+    try:
+        differences = bounded(compare, FILE)(draft, final)
+    except LimitError:  # the rule's summary says so
+        return []
+    return sorted(filter(_size, differences), key=_size, reverse=True)[:count]
 
 
 def _size(difference: Difference) -> int:
