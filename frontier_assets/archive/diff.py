@@ -60,7 +60,7 @@ def stored_side(chosen: StoredVersion) -> Side:
     version, files = chosen.version, chosen.notice.files if chosen.notice else ()
     return Side(
         f"{chosen.reference} {version.title} (fetched {version.fetched_at:%Y-%m-%d %H:%M} UTC)"
-        + f" {OCR_MARK}" * (OCR_MARK in chosen.text),
+        + f" {OCR_MARK}" * chosen.has_ocr_text,
         f"{version.title}\n{chosen.text}",
         frozenset((file.name, file.sha256 or "") for file in files if file.unreadable),
     )

@@ -42,7 +42,8 @@ class StoredVersion:
     notice: Content | None  # its parts, if the item is a notice
     originals: list[Original]
     unread: list[str]  # remarks on what was not read of a notice
-    recognised_deadline: str | None = None  # found by OCR, whose text ends `text` under its own headings
+    has_ocr_text: bool  # it ends `text`, under its own headings
+    recognised_deadline: str | None  # found by OCR
 
     @property
     def reference(self) -> str:
@@ -69,7 +70,9 @@ def find_version(run: Run, reference: str) -> StoredVersion:
     if notice and number == item.version:
         unread[:0] = last_unread(run.db, item.id)
     originals = evidence.originals_of(run.db, version.id)
-    return StoredVersion(item, versions, version, text, notice, originals, unread, row["deadline"])
+    return StoredVersion(
+        item, versions, version, text, notice, originals, unread, bool(row["recognised"]), row["deadline"]
+    )
 
 
 def write_originals(run: Run, chosen: StoredVersion, folder: Path) -> list[Path]:

@@ -24,6 +24,7 @@ class Clause:
 
     where: str  # the attachment and the article's number, as far as there are any
     text: str
+    article: str | None = field(default=None, compare=False)  # its number alone, by which other articles cite it
 
 
 class Layout(NamedTuple):

@@ -29,21 +29,24 @@ _WEIGHTS = {
 
 def key_clauses(text: str, keywords: Keywords, length: int = _LENGTH) -> tuple[Clause, ...]:
     """At most one from each article. A quotation keeps the notice's own words, and … marks each cut."""
-    found: dict[str, tuple[float, str]] = {}  # by quotation, as a draft is often both in the page and attached
+    found: dict[str, tuple[float, Clause]] = {}  # by quotation, as a draft is often both in the page and attached
     for file_name, part in named_parts(text):
         articles = split_articles(part[:_LONGEST_PART]) if keywords.find(part) else []
         has_articles = any("条" in (article.label or "") for article in articles)
         for article in articles:
             if best := max(_quotations(article, keywords, length), key=lambda one: one[0], default=None):
                 # A covering note or an explanation repeats the rule, and must not be cited as if it were the rule.
-                is_aside = has_articles and "条" not in (article.label or "")
+                is_numbered = "条" in (article.label or "")
+                is_aside = has_articles and not is_numbered
                 label = "Outside the articles" if is_aside else None if article.is_row else article.label
                 where = " · ".join(filter(None, (shorten(file_name, 30), label)))
-                found.setdefault(best[1], (min(best[0], 0) if is_aside else best[0], where))
-    ranked = sorted(found.items(), key=lambda one: -one[1][0])
+                score, quotation = best
+                clause = Clause(where, quotation, label if is_numbered else None)
+                found.setdefault(quotation, (min(score, 0) if is_aside else score, clause))
+    ranked = sorted(found.values(), key=lambda one: -one[0])
     # A heading or a formality is quoted only for want of anything better.
-    telling = [one for one in ranked if one[1][0] > 0] or ranked[:1]
-    return tuple(Clause(where, quotation) for quotation, (_, where) in telling[:MOST_CLAUSES])
+    telling = [one for one in ranked if one[0] > 0] or ranked[:1]
+    return tuple(clause for _, clause in telling[:MOST_CLAUSES])
 
 
 def clauses_of(item: Item, keywords: Keywords, length: int = _LENGTH) -> tuple[Clause, ...]:
@@ -60,7 +63,7 @@ def scope_clause(text: str, length: int) -> Clause | None:
 
 def penalty_clause(text: str, duties: Sequence[Clause], length: int) -> Clause | None:
     """What a breach costs: of the first of `duties` that a penalty cites, or else of the rule as a whole."""
-    labels = [label for one in duties if (label := one.where.rpartition(" · ")[2]).endswith("条")]
+    labels = [one.article for one in duties if one.article]
     breaches = [f"违反[^。]*{re.escape(label)}" for label in labels] + [r"违反本\w\w(?:规定)?的"]
     patterns = (re.compile(rf"{breach}[^。]*(?:{_PENALTY}|处理)") for breach in breaches)
     return next(filter(None, (_first_sentence(text, pattern, length) for pattern in patterns)), None)
