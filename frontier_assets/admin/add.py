@@ -30,7 +30,7 @@ _GENERIC_LABELS = {"blog", "blogs", "feed", "feeds", "rss", "news", "api"}
 
 
 @dataclass(frozen=True)
-class Subscription:
+class FoundFeeds:
     """A feed, or an OPML file and the feeds that it lists."""
 
     urls: list[str]
@@ -39,17 +39,17 @@ class Subscription:
     fetched_opml: str | None = None  # the text to save at `opml`
 
 
-def find(settings: Settings, target: str, *, any_list: bool = False) -> Subscription | FoundBoard:
+def find(settings: Settings, target: str, *, any_list: bool = False) -> FoundFeeds | FoundBoard:
     """Read an OPML file, or fetch an address and look for its feed or its board. `any_list` accepts any site's."""
     file = Path(target).expanduser()
     if "://" not in target and (file.is_file() or file.suffix.lower() == ".opml"):
         try:
-            return Subscription(listed_in(file), opml=file.resolve())
+            return FoundFeeds(listed_in(file), opml=file.resolve())
         except SourceError as error:
             raise InputError(f"Cannot add {target}: {error}") from None
     url = _address(target)
     if followers(settings, [url]):
-        return Subscription([url])
+        return FoundFeeds([url])
     if board_follower(settings, url):
         return FoundBoard(url)
     with Network(settings) as network:
@@ -66,7 +66,7 @@ def followers(settings: Settings, urls: list[str]) -> dict[str, str]:
     return {url: names[link] for url in urls if (link := canonical_link(url)) in names}
 
 
-def subscribe(settings: Settings, found: Subscription, name: str | None, category: Category) -> str:
+def subscribe(settings: Settings, found: FoundFeeds, name: str | None, category: Category) -> str:
     """Write the source into the config, and return its name."""
     name = name_source(settings, name, _name_for(found))
     if found.opml:
@@ -114,11 +114,11 @@ def _drawn_board(fetcher: Fetcher, url: str, reply: Reply, any_list: bool) -> Fo
     return replace(board, is_drawn=True)
 
 
-def _discover(settings: Settings, fetcher: Fetcher, url: str, any_list: bool) -> Subscription | FoundBoard:
+def _discover(settings: Settings, fetcher: Fetcher, url: str, any_list: bool) -> FoundFeeds | FoundBoard:
     reply = fetcher.get(url, configured=True, headers=ACCEPT)
     text = decode(reply.body)
     if is_opml(text):
-        return Subscription(read_opml(text), opml=_unused_file(settings, url), fetched_opml=text)
+        return FoundFeeds(read_opml(text), opml=_unused_file(settings, url), fetched_opml=text)
     try:
         return _feed_at(settings, url, reply)
     except SourceError as error:
@@ -146,12 +146,12 @@ def _discover(settings: Settings, fetcher: Fetcher, url: str, any_list: bool) ->
     raise SourceError(Cause.NOT_A_FEED, f"it has no feed that can be read. A `recipe` can follow the page{advice}")
 
 
-def _feed_at(settings: Settings, url: str, reply: Reply) -> Subscription:
+def _feed_at(settings: Settings, url: str, reply: Reply) -> FoundFeeds:
     feed = feed_in(reply, url, settings.secrets)
     if is_chinese(feed):
         feed = feed_in(reply, url, settings.secrets, BEIJING)
     # A second address that leads to a feed already followed is that feed.
-    return Subscription([reply.url if followers(settings, [reply.url]) else url], feed)
+    return FoundFeeds([reply.url if followers(settings, [reply.url]) else url], feed)
 
 
 def _followed(settings: Settings) -> Iterator[tuple[str, str]]:
@@ -162,7 +162,7 @@ def _followed(settings: Settings) -> Iterator[tuple[str, str]]:
                 yield from ((name, url) for url in (listed_in(source.opml) if source.opml else ()))
 
 
-def _name_for(found: Subscription) -> str:
+def _name_for(found: FoundFeeds) -> str:
     if found.opml:
         return re.sub(r"\W+", "_", found.opml.stem.lower())
     return _site_name((found.feed and found.urls[0].startswith("${") and found.feed.link) or found.urls[0])

@@ -1,10 +1,12 @@
+"""`frontier add`."""
+
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 import click
 
-from frontier_assets.admin.add import Subscription, find, followers, name_source, subscribe
+from frontier_assets.admin.add import FoundFeeds, find, followers, name_source, subscribe
 from frontier_assets.admin.add_boards import FoundBoard, as_source, board_follower, regulator_followers, try_regulator
 from frontier_assets.admin.regulators import REGULATORS, Regulator, regulator_named
 from frontier_assets.cli.options import config_option, mark
@@ -89,7 +91,7 @@ def _add_boards(settings: Settings, boards: Sequence[FoundBoard], name: str, cat
     click.echo(f"`frontier run --collectors {name} --since DAY` stores its history.")
 
 
-def _add_feeds(settings: Settings, found: Subscription, name: str | None, category: Category) -> None:
+def _add_feeds(settings: Settings, found: FoundFeeds, name: str | None, category: Category) -> None:
     if found.feed:
         _show(found.feed, settings)
     followed = followers(settings, found.urls)

@@ -1,3 +1,5 @@
+"""`frontier backup`."""
+
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime

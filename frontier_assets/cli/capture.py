@@ -1,3 +1,5 @@
+"""`frontier capture`."""
+
 from pathlib import Path
 
 import click

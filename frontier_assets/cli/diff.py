@@ -1,6 +1,5 @@
 """`frontier diff`."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ import click
 from frontier_assets.archive.diff import Side, file_side, stored_side, uncompared_files
 from frontier_assets.archive.diff_sections import sections
 from frontier_assets.archive.history import find_version
-from frontier_assets.cli.options import config_option
+from frontier_assets.cli.options import config_option, print_json
 from frontier_assets.model import InputError
 from frontier_assets.readers.diff.comparison import Difference, Span, compare, summarise
 from frontier_assets.settings.load import load_settings
@@ -59,7 +58,7 @@ def diff(old: str, new: str | None, as_json: bool, html: Path | None, config: Pa
         html.write_text(page, encoding="utf-8")
         click.echo(f"Wrote {html}: {summarise(differences)}.", err=as_json)
     if as_json:
-        click.echo(json.dumps(list(map(_as_object, differences)), ensure_ascii=False, indent=2))
+        print_json(list(map(_as_object, differences)))
     elif not html:
         click.echo("\n".join(_lines(before, after, differences)))
     for name in uncompared_files(before, after):

@@ -1,15 +1,15 @@
 """`frontier filings`."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import date
 
 import click
 from msgspec import structs
 from rich.bar import Bar
 from rich.table import Column, Table
 
-from frontier_assets.cli.options import console, say_waiting, with_settings
+from frontier_assets.cli.filters import Day
+from frontier_assets.cli.options import console, print_json, say_waiting, with_settings
 from frontier_assets.filings.meaning import ENGLISH
 from frontier_assets.filings.query import GROUPINGS, HistoryLine, Wanted, count_by, find, history
 from frontier_assets.filings.records import Filing, Series, Status
@@ -28,9 +28,7 @@ _NONE_STORED = "No filings are stored yet. `frontier run --collectors cac,filing
 @click.option("--lab", metavar="LAB", help="Only this lab of the roster.")
 @click.option("--series", type=click.Choice([one.value for one in Series]), help="Only this registry.")
 @click.option("--status", type=click.Choice([one.value for one in Status]), help="Default: both.")
-@click.option(
-    "--since", type=click.DateTime(["%Y-%m-%d", "%Y-%m", "%Y"]), metavar="DAY", help="Only batches from this day on."
-)
+@click.option("--since", type=Day(last=False), metavar="DAY", help="Only batches from this day on.")
 @click.option("--limit", type=click.IntRange(1, 10**9), metavar="N", help="Default: 20 rows or 40 bars; in JSON, all.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list, for scripts.")
 @click.option("--rebuild", is_flag=True, help="First read every stored list again. Nothing is mailed.")
@@ -42,7 +40,7 @@ def filings(
     lab: str | None,
     series: str | None,
     status: str | None,
-    since: datetime | None,
+    since: date | None,
     limit: int | None,
     as_json: bool,
     rebuild: bool,
@@ -53,10 +51,10 @@ def filings(
         lab=_roster_name(settings, lab) if lab else None,
         series=Series(series) if series else None,
         status=Status(status) if status else None,
-        since=since.date() if since else None,
+        since=since,
     )
-    # Imported here because it loads the document readers, which would double the time to start.
     if rebuild:
+        # Imported here because it loads the document readers, which would double the time to start.
         from frontier_assets.filings import stage
 
         with writing(settings, on_wait=say_waiting) as run:
@@ -69,7 +67,7 @@ def filings(
             records = [{by: value, "count": count} for value, count in count_by(run.db, wanted, by).items()]
         else:
             records = list(map(structs.asdict, find(run.db, wanted)))
-        click.echo(json.dumps(records[:limit], ensure_ascii=False, indent=2))
+        print_json(records[:limit])
 
 
 def _roster_name(settings: Settings, typed: str) -> str:

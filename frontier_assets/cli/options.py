@@ -1,5 +1,6 @@
 """What the commands share: the --config option and the terminal."""
 
+import json
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -37,6 +38,10 @@ def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console  # slow to import, and most commands draw nothing
 
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False, indent=2, default=str))
 
 
 def mark(ok: bool) -> str:

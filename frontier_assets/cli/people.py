@@ -1,6 +1,5 @@
 """`frontier people`."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import groupby
@@ -9,8 +8,7 @@ import click
 from rich.table import Column, Table
 
 from frontier_assets.archive.people import Person, whos_who
-from frontier_assets.cli.options import console, with_settings
-from frontier_assets.model import InputError
+from frontier_assets.cli.options import console, print_json, with_settings
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import reading
 from frontier_assets.text.plain import counted, one_line
@@ -27,9 +25,7 @@ def people(
     settings: Settings, words: tuple[str, ...], lab: str | None, suggest: bool, limit: int, as_json: bool
 ) -> None:
     """Show who publishes with which lab. With a NAME, show the papers that say so."""
-    roster = settings.arxiv.roster
-    if lab and lab.lower() not in map(str.lower, roster):
-        raise InputError(f"There is no lab {lab!r} in arxiv.roster. It has: {', '.join(roster) or 'none'}.")
+    lab = settings.arxiv.lab_named(lab) if lab else None
     with reading(settings) as run:
         everyone, former_labs = whos_who(run)
     if former_labs:
@@ -39,13 +35,13 @@ def people(
         person
         for person in everyone
         if all(word in person.name.casefold() for word in " ".join(words).casefold().split())
-        and (not lab or person.lab.lower() == lab.lower())
+        and (not lab or person.lab == lab)
         and (person.suggested or not suggest)
     ]
     if as_json:
         derived = ("first_seen", "last_seen", "common_name", "suggested")
         records = [asdict(person) | {name: getattr(person, name) for name in derived} for person in found]
-        click.echo(json.dumps(records, ensure_ascii=False, indent=2))
+        print_json(records)
     elif not found:
         click.echo("Nobody matches." if everyone else "No paper by a lab of arxiv.roster names its authors yet.")
     else:

@@ -1,6 +1,5 @@
 """`frontier read`."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import click
 
 from frontier_assets.archive.read import Kind, Reading, read_bytes
-from frontier_assets.cli.options import browser_option, config_option
+from frontier_assets.cli.options import browser_option, config_option, print_json
 from frontier_assets.model import InputError, SourceError
 from frontier_assets.readers.html.records import Listing
 from frontier_assets.settings.load import config_path, load_settings, parse_settings
@@ -41,7 +40,7 @@ def read(config: Path | None, source: str, kind: Kind | None, url: str | None, a
         except SourceError as error:
             raise SourceError(error.cause, f"Cannot read {source}: {error}.") from None
     if as_json:
-        click.echo(json.dumps(_as_object(found), ensure_ascii=False, indent=2, default=str))
+        print_json(_as_object(found))
     elif isinstance(found, Listing):
         _show_list(found)
     else:

@@ -1,3 +1,5 @@
+"""`frontier restore`."""
+
 from pathlib import Path
 
 import click

@@ -1,13 +1,12 @@
 """`frontier rules`."""
 
-import json
 from collections.abc import Sequence
 from itertools import groupby
 
 import click
 from msgspec import to_builtins
 
-from frontier_assets.cli.options import with_settings
+from frontier_assets.cli.options import print_json, with_settings
 from frontier_assets.docket.crawl.coverage import coverage_note
 from frontier_assets.rulebook.lookup import RuleRecord, events_of, find_rules
 from frontier_assets.rulebook.records import Status
@@ -48,13 +47,7 @@ def rules(settings: Settings, words: tuple[str, ...], statuses: tuple[str, ...],
         found = find_rules(run, " ".join(words), [Status(status) for status in statuses])
         if as_json:
             events = events_of(run, (rule.id for rule in found))
-            click.echo(
-                json.dumps(
-                    [to_builtins(rule) | {"events": to_builtins(events[rule.id])} for rule in found],
-                    ensure_ascii=False,
-                    indent=2,
-                )
-            )
+            print_json([to_builtins(rule) | {"events": to_builtins(events[rule.id])} for rule in found])
             return
         if words and len(found) == 1:
             name, *lines = timeline(run, found[0])

@@ -1,6 +1,5 @@
 """`frontier search`."""
 
-import json
 import os
 import sys
 from collections.abc import Callable
@@ -12,7 +11,7 @@ from frontier_assets.archive.filters import Selection, cited_day
 from frontier_assets.archive.search import Hit, search_archive
 from frontier_assets.archive.snippets import MarkedText
 from frontier_assets.cli.filters import with_selection
-from frontier_assets.cli.options import with_settings
+from frontier_assets.cli.options import print_json, with_settings
 from frontier_assets.docket.crawl.coverage import coverage_note
 from frontier_assets.model import InputError, Json
 from frontier_assets.settings import Settings
@@ -76,7 +75,7 @@ def search(
         )
         covered = None if as_json else coverage_note(run, filters.sources)
     if as_json:
-        click.echo(json.dumps(list(map(_record, hits)), ensure_ascii=False, indent=2))
+        print_json(list(map(_record, hits)))
         return
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     for hit in hits:

@@ -1,7 +1,6 @@
 """`frontier sql`."""
 
 import csv
-import json
 import sys
 import textwrap
 from pathlib import Path
@@ -14,7 +13,7 @@ from rich.text import Text
 from frontier_assets.archive.catalogue import DOCUMENTED, ORIGINS, catalogue
 from frontier_assets.archive.spreadsheet import BYTE_ORDER_MARK, as_cell
 from frontier_assets.archive.user_sql import QueryResult, select
-from frontier_assets.cli.options import config_option, console
+from frontier_assets.cli.options import config_option, console, print_json
 from frontier_assets.model import InputError
 from frontier_assets.rulebook.lookup import with_rules
 from frontier_assets.settings.load import load_settings
@@ -79,7 +78,7 @@ def _print_for_machines(result: QueryResult, output: str) -> None:
     rows = [[value.hex() if isinstance(value, bytes) else value for value in row] for row in result.rows]
     if output == "json":
         records = [dict(zip(result.columns, row, strict=True)) for row in rows]
-        click.echo(json.dumps(records, ensure_ascii=False, indent=2))
+        print_json(records)
         return
     if not sys.stdout.isatty():
         sys.stdout.write(BYTE_ORDER_MARK)
