@@ -38,13 +38,15 @@ arxiv:
     Alibaba:
       authors: [Qwen, Qwen Team, Junyang Lin, Jingren Zhou, Dayiheng Liu, Binyuan Hui, Rui Men, Xingzhang Ren,
                 Xuancheng Ren, Kai Dang]
-      aliases: [Qwen, QwQ, QVQ, Tongyi, CosyVoice, Fun-ASR, Lingshu, Z-Image]
+      aliases: [Qwen, QwQ, QVQ, Tongyi, CosyVoice, Fun-ASR, Lingshu, Z-Image, mPLUG, GUI-Owl, AgentScope, RynnBrain,
+                RynnVLA, QuarkMed, QuarkAudio, ABot-*]
       families: [Wan, Ovis, Marco]
       orgs: [QwenLM, Qwen, Alibaba-NLP, Wan-Video, Wan-AI, Tongyi-MAI, Tongyi-ConvAI, Tongyi-Zhiwen, ali-vilab,
-             AIDC-AI, X-PLUG, FunAudioLLM, HumanAIGC, DAMO-NLP-SG, agentscope-ai, Qwen-Applications]
+             AIDC-AI, X-PLUG, FunAudioLLM, HumanAIGC, DAMO-NLP-SG, agentscope-ai, Qwen-Applications, modelscope,
+             TaoLiveAIGC, Accio-Lab]
       affiliations: [Alibaba, Qwen, Tongyi, DAMO Academy]
-      products: [Taobao, Tmall, Aliyun, Alimama, AliExpress, Amap, DingTalk, Quark, Xianyu, Fliggy, Cainiao, Lazada,
-                 Youku]
+      products: [Taobao, Tmall, Aliyun, Alimama, AliExpress, Amap, DingTalk, Quark App, Xianyu, Fliggy, Cainiao, Lazada,
+                 Youku, Ele.me]
       companies: [阿里巴巴达摩院（杭州）科技有限公司, 通义云启（杭州）信息技术有限公司, 阿里云计算有限公司,
                   钉钉科技有限公司, 浙江淘宝网络有限公司, 浙江天猫网络有限公司,
                   杭州阿里巴巴广告有限公司, 杭州阿里巴巴海外信息技术有限公司, 浙江阿里巴巴闲鱼网络科技有限公司]
@@ -59,7 +61,7 @@ arxiv:
       authors: [Team GLM, Aohan Zeng, Zhengxiao Du, Qinkai Zheng, Xiaotao Gu, Zhenyu Hou, Yuxiao Dong]
       aliases: [ChatGLM, AutoGLM, GLM-OCR, CogVLM, CogAgent, CogVideo, CogView, CodeGeeX, Zhipu, CogVideoX]
       families: [GLM]
-      orgs: [zai-org, THUDM, ZhipuAI]
+      orgs: [zai-org, ZhipuAI]
       affiliations: [Zhipu, Z.ai]
       companies: [北京智谱华章科技有限公司, 北京智谱领航科技有限公司]
     MiniMax:
@@ -70,23 +72,23 @@ arxiv:
     ByteDance:
       authors: [ByteDance Seed]
       aliases: [Doubao, Seedance, Seedream, UI-TARS, Seed-OSS, Seed-Coder, Seed-Prover, Seed-Music, Seed-TTS, SeedVR,
-                SeedEdit, Seed3D]
+                SeedEdit, Seed3D, Seed-X, Seed Diffusion, Seed LiveInterpret]
       families: [Seed]
-      orgs: [ByteDance-Seed, bytedance, bytedance-research, volcengine, Phantom-video]
+      orgs: [ByteDance-Seed, bytedance, bytedance-research, volcengine, Phantom-video, FoundationVision]
       products: [Douyin, TikTok, Toutiao, CapCut, Feishu, Volcano Engine]
       companies: [北京抖音信息服务有限公司, 北京字跳网络技术有限公司]
     Tencent:
-      aliases: [Hunyuan, Hy3, Youtu, Hy-*, HY-*]
-      orgs: [Tencent-Hunyuan, tencent, WeChatCV, AILab-CVC]
+      aliases: [Hunyuan, Hy3, Youtu, Hy-*, HY-*, WeDLM]
+      orgs: [Tencent-Hunyuan, tencent, WeChatCV, AILab-CVC, TMElyralab]
       products: [WeChat, Weixin, Yuanbao, QQ]
       companies: [深圳市腾讯计算机系统有限公司, 腾讯云计算（北京）有限责任公司, 腾讯科技（北京）有限公司]
     Baidu:
-      aliases: [ERNIE, PaddleOCR, Qianfan]
-      orgs: [PaddlePaddle, baidu]
+      aliases: [ERNIE, PaddleOCR, PP-OCR, Qianfan]
+      orgs: [PaddlePaddle, baidu, baidubce]
       companies: [北京百度网讯科技有限公司]
     StepFun:
       authors: [StepFun]
-      aliases: [StepFun, Step-Audio, Step-Video, GOT-OCR]
+      aliases: [StepFun, Step-Audio, Step-Video, Step-GUI, Step-DeepResearch, StepAudio, GOT-OCR]
       families: [Step]
       orgs: [stepfun-ai]
       companies: [上海阶跃星辰智能科技有限公司]
@@ -106,13 +108,15 @@ arxiv:
       families: [Ling, Ring, Ming]
       orgs: [inclusionAI, ant-research, codefuse-ai, Robbyant, AQ-MedAI]
       affiliations: [Ant Group, Inclusion AI]
-      aliases: [LingBot, CodeFuse, AReaL]
+      aliases: [LingBot, CodeFuse, AReaL, LLaDA2, UI-Venus, Ming-Omni, Ming-Flash, Ming-UniAudio, Ming-UniVision]
       products: [Alipay]
       companies: [支付宝（杭州）数字服务技术有限公司, 支付宝（杭州）信息技术有限公司, 蚂蚁金服（杭州）网络技术有限公司,
                   蚂蚁区块链科技（上海）有限公司]
     Shanghai AI Lab:
-      aliases: [InternLM, InternVL, InternVideo, Intern-*, InternVLA, InternAgent, MinerU, OpenCompass]
-      orgs: [InternLM, OpenGVLab, InternRobotics, InternScience, opendatalab, open-compass, AI45Lab, OpenMEDLab]
+      aliases: [InternLM, InternVL, InternVideo, Intern-*, InternVLA, InternAgent, InternData, MinerU,
+                OpenCompass, SafeWork-R1]
+      orgs: [InternLM, OpenGVLab, InternRobotics, InternScience, opendatalab, open-compass, AI45Lab, OpenMEDLab,
+             Alpha-VLLM, Vchitect, OpenDataArena]
       affiliations: [Shanghai AI Lab, Shanghai AI Laboratory, Shanghai Artificial Intelligence Laboratory, PJLab]
       companies: [上海人工智能创新中心, 上海人工智能创新中心（上海人工智能实验室）]
     OpenBMB:
@@ -124,7 +128,7 @@ arxiv:
       families: [Emu, BGE]
       orgs: [FlagOpen, BAAI, baaivision, flagos-ai, FlagAI-Open, VectorSpaceLab]
       affiliations: [BAAI, Beijing Academy of Artificial Intelligence]
-      aliases: [RoboBrain]
+      aliases: [RoboBrain, FlagEval, FlagOS]
       companies: [北京智源人工智能研究院]
     Baichuan:
       aliases: [Baichuan]
@@ -144,7 +148,7 @@ arxiv:
     Kuaishou:
       authors: [Kwai Keye Team]
       aliases: [Kwai Keye, Keye-VL, Kling, Kolors, KAT-Coder, Klear, OneRec]
-      orgs: [KlingTeam, KlingAIResearch]
+      orgs: [KlingTeam, KlingAIResearch, Kwaipilot]
       products: [Kwai]
       companies: [北京快手科技有限公司]
     SenseTime:
@@ -152,21 +156,22 @@ arxiv:
       orgs: [OpenSenseNova, sensenova]
       companies: [上海商汤智能科技有限公司]
     Huawei:
-      aliases: [openPangu, Pangu Ultra, Pangu Pro]
+      aliases: [openPangu, Pangu Ultra, Pangu Pro, Pangu Embedded]
       orgs: [mindspore-ai, openPangu, noah-research]
       affiliations: [Huawei, Noah's Ark Lab]
       companies: [华为云计算技术有限公司, 华为软件技术有限公司, 华为终端有限公司]
     JD.com:
       aliases: [JoyAI, JoyAgent, JoyVASA]
-      orgs: [jd-opensource, jdopensource, JoyAI]
+      orgs: [jd-opensource, jdopensource, JoyAI, JD-GenX]
       affiliations: [JD.com, JD Explore, Jingdong]
+      products: [JD App, JD Logistics, JD Health, JD Retail]
     China Telecom:
       aliases: [TeleChat, TeleAI]
       orgs: [Tele-AI, TeleHuman]
       affiliations: [China Telecom, TeleAI]
     China Mobile:
-      aliases: [Jiutian]
-      orgs: [JT-LM, JIUTIAN]
+      aliases: [JT-Math, JT-Safe]
+      orgs: [JT-LM]
     China Unicom:
       orgs: [UnicomAI]
     iFlytek:
@@ -191,7 +196,7 @@ arxiv:
       orgs: [WeiboAI]
     OPPO:
       aliases: [AndesVL]
-      orgs: [OPPO-Mente-Lab]
+      orgs: [OPPO-Mente-Lab, MadeAgents]
     vivo:
       aliases: [BlueLM]
       orgs: [vivo, vivo-ai-lab, vivoCameraResearch]
@@ -205,7 +210,8 @@ arxiv:
       affiliations: [DiDi Chuxing, DiDi Global]
       products: [DiDi]
     Li Auto:
-      aliases: [MindGPT, MindVLA]
+      aliases: [MindVLA]
+      families: [MindGPT]
       orgs: [LiAutoAD]
     XPeng:
       orgs: [xpeng-robotics]
@@ -240,7 +246,7 @@ arxiv:
       orgs: [bigai-ai, bigai-nlco]
       affiliations: [BIGAI, Beijing Institute for General Artificial Intelligence]
     Shanghai Innovation Institute:
-      orgs: [OpenMOSS, GAIR-NLP, sii-research]
+      orgs: [OpenMOSS, sii-research, nex-agi]
     Peng Cheng Lab:
       orgs: [PCL-Platform]
       affiliations: [Peng Cheng Laboratory, Pengcheng Laboratory]
@@ -252,7 +258,7 @@ arxiv:
     CAS:
       aliases: [ScienceOne, SpikingBrain, Zidong Taichu]
       orgs: [ScienceOne-AI, CASIA-IVA-Lab, CASIA-LMC-Lab]
-      affiliations: [Wenge]
+      affiliations: [Wenge Technology]
     X Square Robot: {aliases: [WALL-OSS], orgs: [X-Square-Robot]}
     ACE Robotics: {authors: [Kairos Team], orgs: [kairos-agi]}
     Galaxea: {orgs: [OpenGalaxea]}
@@ -269,6 +275,22 @@ arxiv:
     Sand AI: {orgs: [SandAI-org]}
     VAST: {aliases: [TripoSG], orgs: [VAST-AI-Research], affiliations: [VAST AI]}
     Soul App: {aliases: [SoulX], orgs: [Soul-AILab]}
+    Ubiquant: {aliases: [IQuest], orgs: [IQuestLab, UbiquantAI]}
+    Megvii: {orgs: [megvii-research]}
+    Hikvision: {orgs: [hikvision-research]}
+    DeepGlint: {orgs: [deepglint]}
+    DP Technology: {orgs: [dptech-corp]}
+    Manycore: {orgs: [manycore-research], affiliations: [Manycore Tech]}
+    Insta360: {orgs: [Insta360-Research-Team]}
+    Du Xiaoman: {orgs: [Duxiaoman-DI]}
+    Beike: {orgs: [LianjiaTech], affiliations: [KE Holdings]}
+    TAL: {orgs: [tal-tech], affiliations: [TAL Education]}
+    Giant Network: {orgs: [GiantAILab]}
+    Trip.com: {orgs: [ctripcorp], affiliations: [Trip.com, Ctrip]}
+    Pinduoduo: {affiliations: [Pinduoduo, PDD Holdings]}
+    Ping An: {affiliations: [Ping An Technology, Ping An Insurance]}
+    Kingsoft: {affiliations: [Kingsoft]}
+    iQIYI: {orgs: [iqiyi]}
 
 sources:
   # Regulators. On a `docket: true` board, a new or changed consultation sends an alert.

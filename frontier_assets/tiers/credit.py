@@ -13,7 +13,8 @@ _BORROWED = re.compile(
     | using | (?:based|built|builds?|building)\s(?:on|upon) | on\stop\sof | baselines? | backbones?
     | (?:base|teacher|original|official|underlying)\s(?:model|checkpoint|weights|implementation)s?
     | (?:tuned|initiali[sz]ed|distilled|adapted|derived|obtained|taken|downloaded|forked)\sfrom
-    | (?:model|weights|checkpoint)s?\sused )\b"""
+    | (?:model|weights|checkpoint)s?\sused | compatible\swith | (?:provided|released|collected)\sby
+    | (?:integrated|implemented)\s(?:in|into|with) )\b"""
 )
 _OFFERED = re.compile(
     r"(?i)\b(?:our (?:code|models?|data|datasets?|weights|project)|we (?:\w+ )?(?:release|open-source|publish))\b"
@@ -25,9 +26,14 @@ _STUDY = re.compile(
     r"""(?ix) \b(?: vs | versus | survey | review | study | evaluat\w+ | assess\w+ | compar\w+ | analy[sz]\w+
     | audit\w* | replicat\w+ | reproduc\w+ | jailbreak\w* | censor\w+ | bias(?:es)? )\b | \?"""
 )
-_NO_NAME = re.compile(r"(?i) (?:in|on|for|and|as|at|with|is|meets|vs)\b|-(?:based|driven|powered|assisted)|['’]s")
+_NO_NAME = re.compile(
+    r"(?i) (?:in|on|for|and|as|at|with|is|meets|vs)\b|"
+    r"-(?:based|driven|powered|assisted|inspired|guided|enhanced|like|style)|['’]s"
+)
 _ACADEMIC = re.compile(r"(?i)\b(?:universi|college|school|institute of technology)")
 _FINE_TUNED = r"(?i)\bfine-?tun\w+ (?:\w+ ){0,2}"
+_WORKED_ON = r"(?i)(?:\w-|\b(?:of|on|for|from|in|to|than|using|via) (?:the )?)"
+_DATA = re.compile(r"(?i)dataset|bench|corpus")
 _SMALLEST_LAB_TEAM = 8
 _INTRODUCES = r"(?i)\b(?:introduc|present|releas|propos|report|develop|unveil)\w*\W+(?:\w+\W+){0,2}?"
 _PRESENTS = r"(?i)\b(?:we|report|paper|work) (?:\w+ )?(?:introduce|present|release|unveil)s? (?:the )?"
@@ -35,17 +41,28 @@ _SENTENCE_END = re.compile(r"[.;!?]\s|\n")
 _REPORT = re.compile(r"(?i)\b(?:tech(?:nical)?\.? report|system card|model card)\b")
 _IN_SERVICE = re.compile(
     r"""(?ix) \b(?: (?:been|is|are|was|were|now|fully|successfully|we)\s(?:\w+\s)?(?:deployed|launched|adopted)
-    | (?:^|(?<=[,.]\s))deployed | rolled\sout | (?:production|online|industrial|large-scale|real-world)\sdeployments?
+    | (?:been|fully|successfully)\s(?:\w+\s)?(?:implemented|integrated)
+    | we\sdeploy | (?:^|(?<=[,.]\s))deployed | rolled\sout
+    | (?:production|online|industrial|large-scale|real-world)\sdeployments?
     | in\sproduction | online\s(?:A/B|experiments?|evaluations?|tests?) | A/B\s(?:test|experiment)\w*
-    | (?:live|production|main)\straffic | (?:now|currently)\sserv\w+
+    | (?:live|production|main)\straffic | (?:now|currently)\sserv\w+ | (?:after|since|upon)\s(?:its\s)?deployment
     | internship | interning | work\s(?:was\s)?done )\b"""
 )
+# Before a company's name: what is common there, a study of its users, or its published data.
+_FROM_OUTSIDE = re.compile(
+    r"""(?ix) \b(?: (?:widely|increasingly|commonly|often|routinely)\s(?:deployed|adopted)\b(?!\sat)
+    | we\s(?:\w+\s)?(?:deploy|launch)(?:ed)?\s(?!it\b|our\b|th(?:e|is)\b|[aio]n\b(?=\s(?-i:[A-Z]|the))|at\b|(?-i:[A-Z]))
+    | (?:data(?:sets?)?|logs|traces)\s(?:\w+\s)?from )"""
+)
+_ON = re.compile(r"\bon (?:the )?$")
 _AT = re.compile(r"(?i)\b(?:at|on|in|into|across|within|to|of|with)\s(?:the\s)?(?:\w+(?:,|\sand)\s){0,3}$")
 # Anyone can deploy on a company's chips, phones or cloud, or test on its public data.
 _ITS_WARES = re.compile(
-    r"""(?ix) (?:['’]s)? (?:[\s-]\w+){0,2}? [\s-](?: Ascend | Atlas | NPUs? | Kirin | (?:smart)?phones?
-    | devices? | robots? | traces? | datasets? | benchmarks? | mini[\s-]?programs? | APIs? | servers?
-    | models? | \d+ )\b"""
+    r"""(?ix) (?:(?:,|,?\sand)\s(?-i:[A-Z])\w*)* (?:['’]s)?
+    (?: [\s-] (?!(?:and|with|for|to|in|on|over|since|shows?|the|our|\w+ing)\b) \w+ ){0,2}?
+    [\s-](?: Ascend | Atlas | [GN]PUs? | Kirin | CloudMatrix\d* | chips? | hardware | accelerators? | (?:smart)?phones?
+    | devices? | robots? | humanoids? | traces? | data(?:sets?)? | benchmarks? | mini[\s-]?programs? | APIs? | servers?
+    | models? | [A-Z]{0,3}\d+[A-Z]? )\b"""
 )
 _LARGE_TEAM, _HUGE_TEAM = 15, 40
 
@@ -81,23 +98,27 @@ def credits(paper: Item, details: PaperDetails, signs: LabSigns, roster: Roster)
         yield Credit(Rule.LAB_LINK, lab, (re.sub("^https?://", "", link[0]),))
     if employer := roster.lab_at(paper.affiliations or details.affiliations):
         yield Credit(Rule.LAB_AFFILIATION, employer[0], (employer[1],))
-    for company, match in signs.companies:
-        if _is_in_service_at(match):
-            yield Credit(Rule.LAB_DEPLOYMENT, company.lab, (company.word,))
+    yield from _company_credits(paper, details, signs)
     for name in own_names:
         weak = dict(_weak_signs(name, paper, details, signs))
         if sum(weak.values()) >= 1:
             yield Credit(Rule.LAB_SIGNS, name.lab, tuple(weak))
 
 
+def _company_credits(paper: Item, details: PaperDetails, signs: LabSigns) -> Iterator[Credit]:
+    for company, match in signs.companies:
+        if _is_in_service_at(match):
+            yield Credit(Rule.LAB_DEPLOYMENT, company.lab, (company.word,))
+        elif match.start() == 0 and (system := _namesake(company, paper, details, signs)):
+            yield Credit(Rule.LAB_TITLE, company.lab, (system,))
+
+
 def _weak_signs(name: Name, paper: Item, details: PaperDetails, signs: LabSigns) -> Iterator[tuple[str, float]]:
     """Each with its weight. None counts unless the paper puts the lab's model forward as its subject."""
-    in_title = signs.names[name] and not _STUDY.search(paper.title)
-    introduced = re.search(
-        _PRESENTS + rf"((?-i:{re.escape(name.word)})[\w.-]*\w|{re.escape(name.word)}\b)", paper.content
-    )
-    if introduced and not _NO_NAME.search(introduced[1]):
-        yield f"introduces {introduced[1]}", 0.6
+    is_worked_on = name != signs.opening and re.search(_WORKED_ON + re.escape(name.word), paper.title)
+    in_title = signs.names[name] and not is_worked_on and not _STUDY.search(paper.title)
+    if introduced := _presented(name.word, paper.content):
+        yield f"introduces {introduced}", 0.6
     elif not in_title:
         return
     if in_title:
@@ -110,13 +131,27 @@ def _weak_signs(name: Name, paper: Item, details: PaperDetails, signs: LabSigns)
         yield f"{team} authors", 0.6 if team >= _HUGE_TEAM else 0.4 if team >= _LARGE_TEAM else 0.2
 
 
+def _presented(word: str, abstract: str) -> str | None:
+    """The name in "We present Qwen-Foo", if it starts with `word`."""
+    found = re.search(_PRESENTS + rf"((?-i:{re.escape(word)})[\w.-]*\w|{re.escape(word)}\b)", abstract)
+    return found[1] if found and not _NO_NAME.search(found[1]) else None
+
+
+def _namesake(company: Company, paper: Item, details: PaperDetails, signs: LabSigns) -> str | None:
+    """A system that a large team names after its company. Outsiders name only data after one."""
+    if len(details.authors) < _SMALLEST_LAB_TEAM or signs.links_elsewhere or _DATA.search(paper.title):
+        return None
+    return _presented(company.word, paper.content)
+
+
 def _is_borrowed(name: Name, paper: Item, details: PaperDetails, signs: LabSigns, roster: Roster) -> bool:
     """Whether a model named after a lab's, as in "Qwen-Foo: …", shows signs of being an outsider's."""
     if len(details.authors) >= _SMALLEST_LAB_TEAM or name.lab in signs.members:
         return False
     links_home = any(lab == name.lab for lab, _ in signs.links)
     return bool(
-        (paper.affiliations and all(map(_ACADEMIC.search, paper.affiliations)))
+        (name.is_common and not links_home)
+        or (paper.affiliations and all(map(_ACADEMIC.search, paper.affiliations)))
         or ((signs.links_elsewhere or signs.links) and roster.has_orgs(name.lab) and not links_home)
         or re.search(_FINE_TUNED + re.escape(name.word), paper.content)
     )
@@ -125,7 +160,13 @@ def _is_borrowed(name: Name, paper: Item, details: PaperDetails, signs: LabSigns
 def _is_in_service_at(company: re.Match[str]) -> bool:
     """As in "It has been deployed on Taobao", or "Work done during an internship at Tencent"."""
     before, after = _rest_of_sentence(company)
-    return bool(_AT.search(before) and _IN_SERVICE.search(f"{before} {after}") and not _ITS_WARES.match(after))
+    if _FROM_OUTSIDE.search(before) or _ITS_WARES.match(after):
+        return False
+    is_rented = after.startswith(" Cloud") and "production" not in before + after
+    if _ON.search(before) and (is_rented or "robot" in company.string):
+        return False
+    its_clause = f"{before} {after.partition(' and ')[0]}"
+    return bool(_AT.search(before) and _IN_SERVICE.search(its_clause))
 
 
 def _rest_of_sentence(match: re.Match[str]) -> tuple[str, str]:

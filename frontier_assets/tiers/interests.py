@@ -3,6 +3,12 @@
 # A weight and its words. A theme counts once, however many of its words a paper uses.
 THEMES: dict[str, tuple[float, str]] = {
     "China": (6, "China, Chinese, PRC, Gaokao, Taiwan, Xinjiang, Uyghur, Tiananmen, 中国"),
+    "China as the subject": (
+        3,
+        "China's, Chinese AI, Chinese LLM, Chinese model, Chinese lab, Chinese company, Chinese government, "
+        "Chinese-origin, Chinese-developed, Chinese open-weight, Chinese social media, US-China, U.S.-China, "
+        "Communist Party, state media",
+    ),
     "its companies": (
         4,
         "Alibaba, Aliyun, Taobao, Alipay, Tencent, WeChat, ByteDance, Douyin, Baidu, Huawei, Meituan, Kuaishou, "
@@ -10,8 +16,8 @@ THEMES: dict[str, tuple[float, str]] = {
     ),
     "chips": (
         6,
-        "export control, Ascend NPU, Ascend 910, Huawei Ascend, Cambricon, Hygon, Moore Threads, Kunlunxin, "
-        "domestic chip, domestic accelerator, domestic GPU, compute governance",
+        "export control, Ascend NPU, Ascend 910, Huawei Ascend, Ascend C, CANN, CloudMatrix, MetaX, Biren, Cambricon, "
+        "Hygon, Moore Threads, Kunlunxin, domestic chip, domestic accelerator, domestic GPU, compute governance",
     ),
     "governance": (
         4,

@@ -48,7 +48,7 @@ class _Hits:
     themes: dict[str, tuple[float, str]] = field(default_factory=dict)  # the weight, and the word that gave it
 
     def add_name(self, label: Name, match: re.Match[str], in_title: bool) -> None:
-        name = Name(label.lab, match[0]) if label.word.endswith("*") else label
+        name = label._replace(word=match[0]) if label.word.endswith("*") else label
         self.labs.names.setdefault(name, in_title)
         if match.start() == 0:
             self.labs.opening = name
@@ -126,5 +126,6 @@ def _score(hits: _Hits, authors: int) -> float:
     keywords = _KEYWORD_WEIGHT * (len(hits.keywords) + sum(hits.keywords.values()))
     team = _AUTHOR_WEIGHT * (min(authors, _MOST_AUTHORS) - _USUAL_AUTHORS)
     labs = _MEMBER_WEIGHT * bool(hits.labs.members) + _NAMED_IN_TITLE_WEIGHT * any(hits.labs.names.values())
-    themes = sum(weight for weight, _ in hits.themes.values()) * (1 if hits.keywords else _WITHOUT_KEYWORD)
+    is_on_topic = hits.keywords or hits.labs.companies
+    themes = sum(weight for weight, _ in hits.themes.values()) * (1 if is_on_topic else _WITHOUT_KEYWORD)
     return round(min(keywords, _MOST_FOR_KEYWORDS) + themes + team + labs, 2)

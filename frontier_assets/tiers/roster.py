@@ -7,17 +7,23 @@ from typing import NamedTuple
 from frontier_assets.settings.research import Lab
 from frontier_assets.tiers.keywords import LETTER, Keywords, phrase, searchable
 
-# What follows a family's name in Ling-1T, Emu3, Ring-flash-2.0 and Wan 2.1, and not in "Step 1".
-_VERSION = r"(?=(?:-[A-Za-z]+)?-?[A-Z]?\d|-[a-z]\d| [A-Z]?\d\.\d)"
+# What follows a family's name in Ling-1T, Emu3, Ring-flash-2.0 and Wan 2.1, and not in "Step 1" or Step2Motion.
+_VERSION = r"(?=(?:-[A-Za-z]+)?-?[A-Z]?\d(?![A-Za-z]{2})|-[a-z]\d| [A-Z]?\d\.\d)"
+_COMPOUND = "(?<=[a-z])(?=[A-Z])"  # the joint in HunyuanVideo
 _LINK = r"""(?ix) (?:github\.com | huggingface\.co | hf\.co | modelscope\.(?:cn|ai))
     /(?:(?:collections|datasets|models|spaces|organization|studios)/)?
     (?P<org>[\w-]+(?:\.[\w-]+)*) (?:/(?P<repo>[\w-]+(?:\.[\w-]+)*))?"""
-_PROJECT_PAGE = r"""(?ix) https?:// (?:www\.)? (?!github\.com|huggingface\.co|modelscope\.)
+# Not the companies' file shares, contests and social sites, where anyone can post.
+_PROJECT_PAGE = r"""(?ix) https?:// (?!(?:[\w-]+\.)*(?: github\.com | huggingface\.co | modelscope\.
+    | (?: pan | yun | drive | docs | tianchi | aistudio | weixin | feishu | aliyundrive | aliyuncs
+        | bilibili | weibo | douyin | tiktok | youku | xiaohongshu )\.(?!github\.io) )) (?:www\.)?
     (?P<org>[\w.-]+?) \.(?:github\.io|com|cn|ai|chat|net|tech) \b (?:/(?P<repo>[\w-]+))?"""
 _ORG_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _ORG_SUFFIX = re.compile(r"(?:ai|labs?|research|team|official|opensource|llm|ml)+$")
 _OUTSIDER = re.compile(r"fans?\b|unofficial|community|awesome")
-_SHORTEST_STEM, _SHORTEST_PREFIX = 4, 6
+# Huawei, Weibo and Xiaomi(ng) are given names too. What a person's account adds: a surname or an initial, and a number.
+_PERSONAL = re.compile(r"(?=.)(?:ao|ng?)?(?:(?:[zcs]h|[b-df-hj-np-tw-z])(?:[aeiouv]{1,3}(?:ng?)?)?)?\d*")
+_SHORTEST_WORD, _SHORTEST_PREFIX, _SHORTEST_STEM = 4, 6, 7
 _COLLECTIVE = re.compile(r"(?i)^\S+$|\b(?:team|labs?|laboratory|group|research|inc|(?-i:AI))\b")
 
 
@@ -26,6 +32,7 @@ class Name(NamedTuple):
 
     lab: str
     word: str
+    is_common: bool = False  # others may hit on it by chance, as on Ring-2 or Hy-Net
 
 
 class Company(NamedTuple):
@@ -60,14 +67,15 @@ class Roster:
         """What to scan a paper's text for."""
         for name, lab in self._labs.items():
             for word, folded in searchable(lab.aliases).items():
-                yield Name(name, word), folded, _alias_pattern(folded)
+                yield Name(name, word, word.endswith("*")), folded, _alias_pattern(folded)
             for word, folded in searchable(lab.families).items():
-                yield Name(name, word), folded, phrase(folded, by_case=bool) + _VERSION
+                yield Name(name, word, is_common=True), folded, phrase(folded, by_case=bool) + _VERSION
         for host in ("github", "huggingface", "hf", "modelscope"):
             yield Link(), host, _LINK
         yield Link(), "http", _PROJECT_PAGE
         for word, folded in searchable(self._companies).items():
-            yield Company(self._companies[word], word), folded, phrase(folded, by_case=bool) + f"(?![{LETTER}])"
+            pattern = phrase(folded, by_case=bool) + f"(?:(?![{LETTER}])|{_COMPOUND})"
+            yield Company(self._companies[word], word), folded, pattern
 
     def lab_of_org(self, org: str) -> str | None:
         """The lab behind an account or a host: one that is listed, or one named after it, as TencentARC is."""
@@ -77,9 +85,9 @@ class Roster:
             return None
         whole, words = _squeezed(org), set(map(str.lower, _ORG_WORD.findall(org)))
         for stem, lab in self._company_stems.items():
-            if len(stem) >= _SHORTEST_STEM and (
-                stem in words or (len(stem) >= _SHORTEST_PREFIX and whole.startswith(stem))
-            ):
+            is_word = len(stem) >= _SHORTEST_WORD and stem in words
+            is_prefix = len(stem) >= _SHORTEST_PREFIX and whole.startswith(stem)
+            if (is_word or is_prefix) and not _PERSONAL.fullmatch(whole.replace(stem, "", 1)):
                 return lab
         return None
 
@@ -94,13 +102,15 @@ class Roster:
         return None
 
     def members(self, authors: Sequence[str]) -> dict[str, list[str]]:
-        """The roster's authors on a paper, by lab. "Kimi Team" needs no entry of its own."""
+        """The roster's authors on a paper, by lab. "Kimi Team" and "Tencent AI Lab" need no entry of their own."""
         found: dict[str, list[str]] = {}
         for author in authors:
             key = author.lower()
             labs: Sequence[str] = self._authors.get(key, ())
             if not labs and "team" in key and re.search(r"\bteam\b", key):
                 labs = [self._teams[word] for word in re.findall("[a-z]+", key) if word in self._teams][:1]
+            if not labs and " " in key and is_collective(author) and (employer := self.lab_at([author])):
+                labs = employer[:1]
             for lab in labs:
                 if author not in found.setdefault(lab, []):
                     found[lab].append(author)
@@ -125,7 +135,7 @@ def _alias_pattern(alias: str) -> str:
         exact = f"(?<!-)(?={re.escape(alias.partition('-')[0])}-){exact}"
     # A compound such as HunyuanVideo counts; a longer word, a longer number or a host such as youtu.be does not.
     ending = r"(?!\d)" if alias[-1].isdigit() else rf"(?![{LETTER}]|\.[a-z])"
-    return f"{exact}(?:{ending}|(?<=[a-z])(?=[A-Z]))|{phrase(alias, by_case=lambda _: False)}{_VERSION}"
+    return f"{exact}(?:{ending}|{_COMPOUND})|{phrase(alias, by_case=lambda _: False)}{_VERSION}"
 
 
 def _squeezed(name: str) -> str:
@@ -135,4 +145,4 @@ def _squeezed(name: str) -> str:
 def _stem(org: str) -> str:
     """Equal for zai-org and ZaiOrg, and for stepfun-ai and StepFun-Research."""
     stem = _ORG_SUFFIX.sub("", whole := _squeezed(org))
-    return stem if len(stem) >= _SHORTEST_PREFIX else whole
+    return stem if len(stem) >= _SHORTEST_STEM else whole

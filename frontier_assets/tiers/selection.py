@@ -73,7 +73,7 @@ def _other(paper: Item, labs: dict[str, str]) -> PaperLine:
     if rule is Rule.MENTION:
         model = words[0].lower()
         lab = labs.get(model) or labs.get(f"{model.partition('-')[0]}-*", words[0])
-        return PaperLine(paper, ", ".join([f"mentions {_few(words)}", *team]), lab)
+        return PaperLine(paper, ", ".join([f"mentions {_few(_distinct(words))}", *team]), lab)
     return PaperLine(paper, ", ".join([*_distinct(words), *team]))
 
 
@@ -83,7 +83,8 @@ def _distinct(words: Sequence[str]) -> list[str]:
         word
         for word in words
         if not any(
-            other != word and (word in other.split() or other.lower() == "".join(re.findall(r"\b\w", word.lower())))
+            other != word
+            and (word in re.split("[ ']", other) or other.lower() == "".join(re.findall(r"\b\w", word.lower())))
             for other in words
         )
     ]

@@ -16,6 +16,7 @@ ROSTER = {
         "orgs": ["deepseek-ai"],
     },
     "Alibaba": {"authors": ["Author Three"], "aliases": ["Qwen"], "orgs": ["Qwen", "QwenLM"], "products": ["Taobao"]},
+    "Xiaomi": {"products": ["Weibo", "Baidu", "Bilibili"], "orgs": ["Spirit-AI-Team"]},
     "Others": {
         "aliases": ["MiniMax", "MiMo", "Kimi", "Youtu", "Step-Video", "Intern-*"],
         "families": ["Step", "GLM", "Ring"],
@@ -75,6 +76,18 @@ def paper(title="A title", abstract="", authors=("Author One",), comments="", ru
         ({"comments": "Demo: https://damo.alibaba.com/foo"}, "Alibaba", "links to damo.alibaba.com/foo"),
         ({"abstract": "Foo has been deployed on Taobao since May."}, "Alibaba", "done or deployed at Taobao"),
         ({"abstract": "Online A/B tests at Alibaba show gains."}, "Alibaba", "done or deployed at Alibaba"),
+        ({"abstract": "A/B tests on Taobao show our model wins."}, "Alibaba", "done or deployed at Taobao"),
+        ({"abstract": "It is deployed on Taobao serving 9 million."}, "Alibaba", "done or deployed at Taobao"),
+        ({"abstract": "It has been implemented in two apps at Alibaba."}, "Alibaba", "done or deployed at Alibaba"),
+        ({"abstract": "We deploy Foo in Taobao's search."}, "Alibaba", "done or deployed at Taobao"),
+        ({"abstract": "Foo is widely deployed at Alibaba."}, "Alibaba", "done or deployed at Alibaba"),
+        ({"authors": ["Xiaomi AI Lab"]}, "Xiaomi", "by Xiaomi AI Lab"),
+        ({"comments": "https://github.com/xiaomi-mlab/foo"}, "Xiaomi", "links to github.com/xiaomi-mlab/foo"),
+        (
+            {"title": "TaobaoAgent: Fast", "abstract": "We present TaobaoAgent.", "authors": list("ABCDEFGH")},
+            "Alibaba",
+            "introduces TaobaoAgent",
+        ),
         ({"comments": "Work done during an internship at Alibaba"}, "Alibaba", "done or deployed at Alibaba"),
         (
             {"title": "Fast Agents with Ring 3.1", "authors": [f"A {n}" for n in range(90)], "comments": "Tech report"},
@@ -145,7 +158,29 @@ def test_ordinary_words_name_no_lab(abstract):
         {"abstract": "Our method is deployed on Alibaba Cloud servers."},
         {"abstract": "It is deployed in production and tested on the Alibaba cluster trace."},
         {"abstract": "It has been deployed on DeepSeek and Qwen."},
+        {"abstract": "We deployed it on a real Xiaomi G1 and on Xiaomi GPUs."},
+        {"abstract": "It is deployed on the Xiaomi G1."},
+        {"abstract": "We deployed a chatbot on Weibo with 40 students."},
+        {"abstract": "We use data from an online A/B test at Alibaba."},
+        {"abstract": "Results on Amazon and Taobao, and online A/B tests of our own, show gains."},
+        {"abstract": "The model is deployed on Alibaba Cloud."},
+        {"abstract": "Our robot policy is deployed on the Xiaomi platform."},
+        {"title": "Step2Motion: Walking from Insoles", "authors": list("ABCDEFGH")},
+        {"title": "Ring-2: Faster Attention"},
+        {"abstract": "Bots are widely deployed on Weibo."},
+        {"authors": ["Xiaomi Li", "Weibo Gao"]},
         {"comments": "https://github.com/alibaba-fans/foo"},
+        *(
+            {"comments": f"Code: https://github.com/{account}/foo"}
+            for account in ("xiaoming-zhao", "XiaominLi", "weibo-gao", "Li-Weibo", "xiaomi233", "spirit-lab")
+        ),
+        {"comments": "Our data is at https://pan.baidu.com/s/1abc"},
+        {"comments": "Video: https://www.bilibili.com/video/BV1"},
+        {"title": "Weibo-9M: A Dataset", "abstract": "We present Weibo-9M.", "authors": list("ABCDEFGH")},
+        *(
+            {"title": title, "comments": "Technical report", "authors": [f"A {n}" for n in range(20)]}
+            for title in ("Fast-DeepSeek-V4: Long Context", "Post-Training of DeepSeek-V4 at Scale")
+        ),
         {"title": "A Survey of DeepSeek in Hospitals", "authors": [f"A {n}" for n in range(60)]},
         {"abstract": "We present a benchmark of Qwen3.", "authors": ["Author Three", *map(str, range(60))]},
         {"abstract": "We present Qwen-based agents.", "authors": [f"A {n}" for n in range(20)]},
