@@ -1,4 +1,4 @@
-# Runs Parallel Frontier with no server. See docs/deploy-actions.md.
+# Runs Parallel Frontier with no server. See docs/deploy.md.
 name: pipeline
 
 on:
