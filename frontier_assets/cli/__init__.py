@@ -55,6 +55,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        # httpx would import its own command, with a syntax highlighter. It does without when that import fails.
+        sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
         # Imports make a million objects that live to the end. Searching them for garbage, during the run and again
         # at exit, took a third of a short command's time.
         gc.disable()

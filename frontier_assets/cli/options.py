@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from frontier_assets.settings.load import load_settings
-
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -28,6 +26,8 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     @config_option
     @wraps(command)
     def loaded(config: Path | None, **options: Any) -> None:
+        from frontier_assets.settings.load import load_settings  # slow to import, and `read FILE` has no config
+
         command(load_settings(config), **options)
 
     return loaded

@@ -10,7 +10,6 @@ from frontier_assets.archive.read import Kind, Reading, read_bytes
 from frontier_assets.cli.options import browser_option, config_option, print_json
 from frontier_assets.model import InputError, SourceError
 from frontier_assets.readers.html.records import Listing
-from frontier_assets.settings.load import config_path, load_settings, parse_settings
 from frontier_assets.text.links import is_walled, web_link
 from frontier_assets.text.plain import counted, one_line, printable
 
@@ -52,6 +51,7 @@ def _fetched(url: str, kind: Kind | None, config: Path | None, *, browser: bool)
     from frontier_assets.docket.crawl.scripts import as_drawn  # slow to load, and a file needs none
     from frontier_assets.net.fetcher import Fetcher
     from frontier_assets.net.network import Network
+    from frontier_assets.settings.load import config_path, load_settings, parse_settings
 
     if is_walled(url):
         raise InputError("WeChat and Zhihu are never fetched. Save the page, and read the file.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from enum import StrEnum, auto
 
 from msgspec import Struct, field
@@ -12,6 +12,8 @@ from frontier_assets.docket.content import Content
 from frontier_assets.docket.edges import Move
 from frontier_assets.model import Validators
 from frontier_assets.text.plain import shorten
+
+OPEN_WITHOUT_DEADLINE = timedelta(days=90)  # how long such a consultation is taken to be open
 
 
 @dataclass(frozen=True, slots=True)

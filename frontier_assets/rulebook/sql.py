@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec import json, to_builtins
 
-from frontier_assets.docket.crawl.boards import OPEN_WITHOUT_DEADLINE
+from frontier_assets.docket.tracking import OPEN_WITHOUT_DEADLINE
 from frontier_assets.model import Item, sha256
 from frontier_assets.rulebook.facts import is_binding
 from frontier_assets.rulebook.records import Fact, Role, Rule

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
+from datetime import date
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -14,6 +14,7 @@ from frontier_assets.docket.content import asks_for_comments
 from frontier_assets.docket.crawl.lists import ListPage, Site
 from frontier_assets.docket.crawl.profiles import selectors_for
 from frontier_assets.docket.identity import address
+from frontier_assets.docket.tracking import OPEN_WITHOUT_DEADLINE
 from frontier_assets.model import Cause, SourceError, Subscription, Validators, beijing_day
 from frontier_assets.readers.html.board.read import Row
 from frontier_assets.settings.boards import Board, NoticesSource
@@ -22,7 +23,6 @@ from frontier_assets.text.meaning import canonical
 
 MAX_PAGES = 10
 MAX_ROWS_A_PAGE = 500
-OPEN_WITHOUT_DEADLINE = timedelta(days=90)  # how long such a consultation is taken to be open
 _TRIES_AT_PAGING = 6
 
 

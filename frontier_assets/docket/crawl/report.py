@@ -7,12 +7,12 @@ from datetime import date, datetime, time, timedelta
 from msgspec import structs, to_builtins
 
 from frontier_assets.docket.content import Content
-from frontier_assets.docket.crawl.boards import OPEN_WITHOUT_DEADLINE, BoardListing
+from frontier_assets.docket.crawl.boards import BoardListing
 from frontier_assets.docket.crawl.fetches import NoticeFetch
 from frontier_assets.docket.crawl.health import assess, gone_and_lost, is_wrong_list, not_read, remarks
 from frontier_assets.docket.crawl.pages import reader_version
 from frontier_assets.docket.crawl.profiles import selectors_hash
-from frontier_assets.docket.tracking import Presence, SightingFacts, TrackedNotice
+from frontier_assets.docket.tracking import OPEN_WITHOUT_DEADLINE, Presence, SightingFacts, TrackedNotice
 from frontier_assets.model import BEIJING, Entry, ItemKind, Novelty, Original, PollResult, Sighting
 from frontier_assets.readers.filing_numbers import is_filing_list
 
