@@ -36,12 +36,13 @@ def reach(subjects: Iterable[str], with_text: Collection[str], renamed: Iterable
         linked[old].add(new)
         linked[new].add(old)
     found = set(subjects)
-    waiting = list(found)
+    waiting, unreached = list(found), set(with_text) - found
     while waiting:
         subject = waiting.pop()
-        near = linked[subject] | (_similar(subject, with_text) if subject in with_text else set())
+        near = linked[subject] | (_similar(subject, unreached) if subject in with_text else set())
         waiting += near - found
         found |= near
+        unreached -= near
     return found
 
 
