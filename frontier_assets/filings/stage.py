@@ -82,15 +82,8 @@ def _read_or_set_aside(
         if is_machines_fault(error):
             raise
         [notice] = items.by_id(run.db, [version.item_id])
-        failure = set_aside.Failure(
-            key=f"filings {version.id}",
-            stage=set_aside.Stage.FILINGS,
-            error=error,
-            source=notice.source,
-            title=version.title,
-            url=notice.url,
-            payload=str(version.id),
-        )
+        key, stage = f"filings {version.id}", set_aside.Stage.FILINGS
+        failure = set_aside.Failure.of_item(notice, key, stage, error, payload=str(version.id))
         return [set_aside.add(run, [failure])], []
 
 

@@ -76,14 +76,8 @@ def _set_aside(run: Run, failed: dict[int, tuple[Item, Exception]]) -> list[Stat
     waiting = run.db.rows(f"SELECT id, unclassified FROM items WHERE id {AMONG}", as_json(failed))
     states = {row["id"]: row["unclassified"] for row in waiting}
     failures = (
-        set_aside.Failure(
-            key=f"item {item.id}",
-            stage=set_aside.Stage.CLASSIFIED,
-            error=error,
-            source=item.source,
-            title=item.title,
-            url=item.url,
-            payload=as_json([item.id, states[item.id]]),
+        set_aside.Failure.of_item(
+            item, f"item {item.id}", set_aside.Stage.CLASSIFIED, error, as_json([item.id, states[item.id]])
         )
         for item, error in failed.values()
     )

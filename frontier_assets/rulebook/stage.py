@@ -110,10 +110,7 @@ def _bearing_on(run: Run, facts: Sequence[Fact], item_ids: Iterable[int], soon: 
 
 
 def _failure(notice: Item, error: Exception) -> set_aside.Failure:
-    key, stage = f"rulebook {notice.id}", set_aside.Stage.RULEBOOK
-    return set_aside.Failure(
-        key=key, stage=stage, error=error, source=notice.source, title=notice.title, url=notice.url
-    )
+    return set_aside.Failure.of_item(notice, f"rulebook {notice.id}", set_aside.Stage.RULEBOOK, error)
 
 
 class _Notices:

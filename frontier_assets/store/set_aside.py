@@ -7,9 +7,9 @@ from datetime import timedelta
 from enum import StrEnum, auto
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
-from frontier_assets.model import code_hash, sha256
+from frontier_assets.model import Item, code_hash, sha256
 from frontier_assets.store.database import Statement, each, once, stamp
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import shorten
@@ -69,6 +69,12 @@ class Failure:
     url: str | None = None
     digest: str | None = None
     payload: str | None = None
+
+    @classmethod
+    def of_item(cls, item: Item, key: str, stage: Stage, error: Exception, payload: str | None = None) -> Self:
+        return cls(
+            key=key, stage=stage, error=error, source=item.source, title=item.title, url=item.url, payload=payload
+        )
 
 
 def add(run: Run, failures: Iterable[Failure]) -> Statement:
