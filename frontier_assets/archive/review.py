@@ -1,12 +1,10 @@
 """The fortnight in review: the stories not yet written about, in Markdown, with what it takes to write them."""
 
-import re
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from functools import partial
 from itertools import count
 from pathlib import Path
-from urllib.parse import quote
 
 from frontier_assets.archive.coverage import Press
 from frontier_assets.archive.filters import cited_day, start_of
@@ -23,7 +21,7 @@ from frontier_assets.store import items
 from frontier_assets.store.database import Database
 from frontier_assets.store.filters import SOURCES, Filters
 from frontier_assets.store.run import Run
-from frontier_assets.text.plain import one_line
+from frontier_assets.text.markdown import bare_link, escaped, linked
 from frontier_assets.tiers.keywords import Keywords
 from frontier_assets.tiers.releases import group_releases
 from frontier_assets.tiers.selection import select_papers
@@ -177,23 +175,3 @@ def _sealed(markdown: str) -> str:
 def _is_replaceable(path: Path) -> bool:
     text = path.read_bytes().decode(errors="replace") if path.is_file() else ""
     return not text or text == _sealed(text.rpartition("\n<!--")[0])
-
-
-_SYNTAX = re.compile(r"[\\`*\[\]<>|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[-+#=]")
-_LIST_NUMBER = re.compile(r"^(\d+)([.)] )")
-
-
-def escaped(text: str) -> str:
-    return _LIST_NUMBER.sub(r"\1\\\2", _SYNTAX.sub(r"\\\g<0>", one_line(text)))
-
-
-def linked(text: str, url: str | None) -> str:
-    return f"[{escaped(text)}]({_target(url)})" if url else escaped(text)
-
-
-def bare_link(url: str) -> str:
-    return f"<{_target(url)}>"
-
-
-def _target(url: str) -> str:
-    return re.sub(r"[\s()<>\\\"`]", lambda character: quote(character[0]), url)

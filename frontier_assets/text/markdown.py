@@ -1,10 +1,11 @@
-"""HTML to Markdown that holds no raw HTML and only web and mail links, and Markdown back to plain text."""
+"""HTML to Markdown that holds no raw HTML and only web and mail links, and plain text to Markdown and back."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from html import escape, unescape
 from typing import Any
+from urllib.parse import quote
 
 import html_to_markdown
 import nh3
@@ -12,7 +13,7 @@ from html_to_markdown import ConversionError, ConversionOptions, convert
 
 from frontier_assets.text.links import web_link
 from frontier_assets.text.nesting import is_tangled
-from frontier_assets.text.plain import printable
+from frontier_assets.text.plain import one_line, printable
 
 _CLEANING: dict[str, Any] = {
     "clean_content_tags": {"script", "style", "title", "template", "iframe", "noembed", "noframes", "svg"},
@@ -59,6 +60,8 @@ _LINE_MARKS = re.compile(r"\n(?:(?:[ >]*(?:#{1,6}|[-*+]) )|(?:> ?)+|```.*|[-|: ]
 _INLINE_MARKS = re.compile(
     r"\\([!-/:-@\[-`{-~])|\*\*+|~~|`+|\*([^\s*][^*\n]*+)(?<![\s\\])\*(?!\d)|<(https?://[^<>\s]+)>"
 )
+_SYNTAX = re.compile(r"[\\`*\[\]<>|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[-+#=]")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)] )")
 
 
 def to_markdown(html: str, base_url: str | None = None) -> str:
@@ -114,6 +117,23 @@ def to_plain(markdown: str) -> str:
     text = _LINK.sub(r"\1", _IMAGE.sub("", markdown))
     text = _LINE_MARKS.sub("\n", f"\n{text}")
     return _INLINE_MARKS.sub(r"\1\2\3", text).replace("  \n", "\n").strip()
+
+
+def escaped(text: str) -> str:
+    """Plain text as one line of Markdown that shows it."""
+    return _LIST_NUMBER.sub(r"\1\\\2", _SYNTAX.sub(r"\\\g<0>", one_line(text)))
+
+
+def linked(text: str, url: str | None) -> str:
+    return f"[{escaped(text)}]({_target(url)})" if url else escaped(text)
+
+
+def bare_link(url: str) -> str:
+    return f"<{_target(url)}>"
+
+
+def _target(url: str) -> str:
+    return re.sub(r"[\s()<>\\\"`]", lambda character: quote(character[0]), url)
 
 
 def _clean(html: str, base_url: str | None) -> str:
