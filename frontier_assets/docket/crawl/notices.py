@@ -11,6 +11,7 @@ from frontier_assets.docket.crawl.fetches import FetchResult, NoticeFetch, Wrong
 from frontier_assets.docket.crawl.files import fetch_files, read_file
 from frontier_assets.docket.crawl.json_notices import drawn_page
 from frontier_assets.docket.crawl.pages import (
+    WentHomeError,
     deadline_in,
     follow,
     frame_links,
@@ -25,7 +26,7 @@ from frontier_assets.docket.crawl.pages import (
     went_home,
 )
 from frontier_assets.docket.crawl.profiles import selectors_hash
-from frontier_assets.docket.crawl.scripts import NeedsScriptError, PageReading, read_or_draw
+from frontier_assets.docket.crawl.scripts import NeedsScriptError, PageReading, failed_request, read_or_draw
 from frontier_assets.docket.identity import address, resembles, same_site, same_title
 from frontier_assets.docket.tracking import FetchCache
 from frontier_assets.model import Cause, SourceError, Validators
@@ -82,7 +83,7 @@ def _download(poll: Poll, fetch: NoticeFetch, cache: FetchCache) -> FetchResult 
         fetch.url, validators=held, configured=fetch.standing_page
     )
     if went_home(fetch.url, reply.url):
-        raise SourceError(Cause.MOVED, "it now leads to the site's home page")
+        raise WentHomeError
     # At another address, the same bytes link other files.
     unchanged = reply.unchanged and fetch.stored and address(fetch.url) == address(fetch.stored.tracked.url)
     if unchanged and cache.digest:
@@ -162,7 +163,7 @@ def _check_drawn_whole(fetch: NoticeFetch, page: PageReading[Notice], body: str,
         # At first sight there is nothing to compare with, so the site gets until the next poll.
         may_mend = error.cause not in {Cause.MOVED, Cause.REFUSED_ADDRESS} and same_site(url, page.reply.url)
         if (has_lost and url not in (last.failed_requests if last else ())) or (may_mend and fetch.row and not old):
-            raise SourceError(Cause.TRUNCATED, f"its script's request for {shorten(url, 100)} failed: {error}")
+            raise SourceError(Cause.TRUNCATED, failed_request(url, error))
 
 
 def _skipped(notices: Sequence[Notice], fetched: set[str], *, has_browser: bool) -> Iterator[str]:

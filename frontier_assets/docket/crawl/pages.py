@@ -35,6 +35,11 @@ T = TypeVar("T")
 read_notice = bounded(read.read_notice)
 
 
+class WentHomeError(SourceError):
+    def __init__(self) -> None:
+        super().__init__(Cause.MOVED, "it now leads to the site's home page")
+
+
 @dataclass(frozen=True, slots=True)
 class ReadPage:
     page: Page
@@ -73,7 +78,7 @@ def follow(
             if is_walled(url):
                 raise SourceError(Cause.REFUSED_ADDRESS, "it leads to WeChat or Zhihu, which are never fetched")
             if went_home(reply.url, url) or went_home(reply.url, (there := get(url)).url):
-                raise SourceError(Cause.MOVED, "it now leads to the site's home page")
+                raise WentHomeError
             return follow(get, there, read, hops - 1)
         except SourceError as error:
             errors.append(error)

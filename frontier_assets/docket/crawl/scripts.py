@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from frontier_assets.docket.crawl.pages import lacks_text, went_home
+from frontier_assets.docket.crawl.pages import WentHomeError, lacks_text, went_home
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.net.browser import Drawing, draw
 from frontier_assets.net.fetcher import Fetcher, Reply
@@ -33,7 +33,7 @@ class PageReading(Generic[T]):
 
     @property
     def remarks(self) -> list[str]:
-        said = [_failed(url, error) for url, error in self.failures.items()]
+        said = [failed_request(url, error) for url, error in self.failures.items()]
         return [f"whatever its scripts add is not read ({self.not_drawn})"] if self.not_drawn else said
 
 
@@ -77,7 +77,7 @@ def as_drawn(fetcher: Fetcher, served: Reply, is_whole: Callable[[Reply], bool])
     if not _SCRIPT.search(served.body):
         return served, []
     drawing = draw(fetcher, served, is_whole)
-    return drawing.reply, [_failed(url, error) for url, error in drawing.failures.items()]
+    return drawing.reply, [failed_request(url, error) for url, error in drawing.failures.items()]
 
 
 def _may_be_a_shell(error: SourceError) -> bool:
@@ -96,7 +96,7 @@ def _read_drawing(drawing: Drawing, served: Reply, read: Callable[[Reply], T]) -
     """A page whose own request failed may say that it is empty or gone. The failure is the truth."""
     failed = next(((url, one) for url, one in drawing.failures.items() if one.cause is not Cause.MOVED), None)
     if went_home(served.url, drawing.reply.url) and not failed:
-        raise SourceError(Cause.MOVED, "it now leads to the site's home page")
+        raise WentHomeError
     try:
         found = read(drawing.reply)
         if not failed or any(_substance(found)):
@@ -107,12 +107,12 @@ def _read_drawing(drawing: Drawing, served: Reply, read: Callable[[Reply], T]) -
     except SourceError:
         if not failed:
             raise
-    raise SourceError(failed[1].cause, _failed(*failed), retry_after=failed[1].retry_after)
+    raise SourceError(failed[1].cause, failed_request(*failed), retry_after=failed[1].retry_after)
 
 
 def _substance(found: Notice | Listing) -> tuple[object, ...]:
     return found.rows if isinstance(found, Listing) else (found.body, found.attachments, found.images, found.frames)
 
 
-def _failed(url: str, error: SourceError) -> str:
+def failed_request(url: str, error: SourceError) -> str:
     return f"its script's request for {shorten(url, 100)} failed: {error}"
