@@ -74,7 +74,7 @@ test-ocr: $(INSTALLED)
 test-browser: $(INSTALLED)
 	$(BIN)/python -m venv .tools/browser
 	.tools/browser/bin/python $(INSTALL) -r requirements.txt -r requirements-dev.txt -e '.[browser]'
-	FRONTIER_NEEDS_BROWSER=1 .tools/browser/bin/pytest -q -m slow frontier_assets_tests/docket/test_browser.py
+	FRONTIER_NEEDS_BROWSER=1 .tools/browser/bin/pytest -q -m slow frontier_assets_tests/docket/crawl/test_browser.py
 
 lint: $(DEV)
 	$(BIN)/ruff check .
