@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from frontier_assets.archive.coverage import Subject, model_name, model_names
@@ -13,6 +13,7 @@ from frontier_assets.delivery.blocks import Clause
 from frontier_assets.docket.clauses import clauses_of, penalty_clause, scope_clause
 from frontier_assets.docket.content import named_parts
 from frontier_assets.docket.detect.changes import Change, Consultation
+from frontier_assets.filings.sql import latest_lines
 from frontier_assets.model import Item, ItemKind, PaperDetails, ReleaseDetails
 from frontier_assets.readers.diff.comparison import Difference
 from frontier_assets.readers.rule_names import quoted_names
@@ -49,6 +50,7 @@ class RuleStory:
     clauses: Sequence[Clause]  # its scope, those with a keyword, and their penalty
     citation: str
     subject: Subject
+    filings: Sequence[str] = ()  # the counts of its batch, if it lists filings
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +89,8 @@ def rule_stories(run: Run, news: Regulation) -> list[RuleStory]:
         _rule_story(run, notices, rules.get(rule_id or 0), events.get(rule_id or 0, []), news, keywords)
         for (rule_id, _), notices in groups.items()
     ]
+    batches = latest_lines(run.db, [story.lead.id for story in stories])
+    stories = [replace(story, filings=batches.get(story.lead.id, ())) for story in stories]
     zone = run.settings.timezone
     return sorted(stories, key=lambda one: (not keywords.find(one.name), -cited_day(one.lead, zone).toordinal()))
 

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import click
 
 from frontier_assets.archive.history import StoredVersion, find_version, write_originals
+from frontier_assets.archive.use import Use, uses_of
 from frontier_assets.cli.options import with_settings
 from frontier_assets.model import BEIJING
 from frontier_assets.readers.documents.unreadable import OCR_MARK
@@ -38,8 +39,9 @@ def show(settings: Settings, item: str, folder: Path | None) -> None:
                 click.echo(path)
             return
         rules = rules_of(run, [chosen.item.id]).get(chosen.item.id, [])
+        use = uses_of(run.db, [chosen.item.id]).get(chosen.item.id)
     click.secho(one_line(chosen.version.title), bold=True)
-    for name, value in _facts(chosen, settings.timezone):
+    for name, value in _facts(chosen, use, settings.timezone):
         if value:
             click.echo(f"{name:<11}{one_line(str(value))}")
     for rule in rules:
@@ -58,7 +60,7 @@ def show(settings: Settings, item: str, folder: Path | None) -> None:
     click.echo(f"\n{printable(chosen.text)}")
 
 
-def _facts(chosen: StoredVersion, zone: ZoneInfo) -> Iterator[tuple[str, object]]:
+def _facts(chosen: StoredVersion, use: Use | None, zone: ZoneInfo) -> Iterator[tuple[str, object]]:
     item, placement, notice = chosen.item, chosen.item.placement, chosen.notice
     words = f" ({', '.join(placement.evidence)})" if placement.evidence else ""
     yield "English", item.title_en and f"{item.title_en} (machine-made)"
@@ -71,5 +73,5 @@ def _facts(chosen: StoredVersion, zone: ZoneInfo) -> Iterator[tuple[str, object]
         (notice and notice.deadline) or (chosen.recognised_deadline and f"{chosen.recognised_deadline} {OCR_MARK}"),
     )
     yield "Placed", f"{placement.tier}, {placement.category}: {placement.rule or 'not yet classified'}{words}"
-    yield "Used in", item.used_in_issue and f"issue {item.used_in_issue}"
+    yield "Used in", use and ", ".join(f"issue {number}" for number in use.issues)
     yield from (("Unread", remark) for remark in chosen.unread)

@@ -226,6 +226,13 @@ def summaries(db: Database, version_ids: Collection[int]) -> list[Summary]:
     return [convert(row | {"lines": json.decode(row["lines"])}, Summary, strict=False) for row in rows]
 
 
+def latest_lines(db: Database, item_ids: Collection[int]) -> dict[int, list[str]]:
+    """What was said of the lists in each notice's current version."""
+    sql = f"SELECT id, lines FROM items CROSS JOIN filing_summaries USING (version_id) WHERE id {AMONG}"
+    rows = db.rows(sql, as_json(item_ids)) if item_ids else []
+    return {row["id"]: json.decode(row["lines"], type=list[str]) for row in rows}
+
+
 def _set(column: str, value: Value) -> Statement:
     return once(
         f"INSERT INTO filing_state (id, {column}) VALUES (1, ?1) ON CONFLICT DO UPDATE SET {column} = ?1", value

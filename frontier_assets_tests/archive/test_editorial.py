@@ -45,6 +45,7 @@ def test_use_takes_ids_and_links_and_outlasts_reclassification_and_edits(any_sto
         list(reclassify(run))
     assert issues(any_store) == [12, 12, 12, 12, None]
     assert "(was in issue 12)" in any_store.cli("use", 1, "--issue", 13).stdout
+    assert "issue 12, issue 13" in any_store.cli("show", 1).stdout
     any_store.cli("use", 2, "--undo")
     assert issues(any_store) == [13, None, 12, 12, None]
     uses = any_store.rows("SELECT issue, number FROM uses JOIN item_versions ON id = version_id WHERE uses.item_id = 1")

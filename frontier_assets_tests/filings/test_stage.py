@@ -74,6 +74,7 @@ def test_history_is_quiet_and_a_new_batch_is_told_once(project, site, day):
     assert "5 deep-synthesis filings added (batch 2026-10)." in digest
     assert "Leading provinces: Guangdong 4, Beijing 1." in digest
     assert "Roster labs: Lantern 1." in digest
+    assert "Roster labs: Lantern 1." in project.cli("review", "--until", "2026-10-10").stdout
     assert day.check.passed
     assert "added" not in day(2)[0]
     [row] = project.rows("SELECT filings.*, title FROM filings JOIN items ON items.id = item_id WHERE lab = 'Lantern'")
