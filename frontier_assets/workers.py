@@ -42,8 +42,9 @@ FILE = Limit(60)
 
 WORKERS = 2
 _WATCH_EVERY = 0.05
-# A worker costs its imports and 50 MB, so the second starts only once calls have queued for this long in all.
-_SECONDS_BEFORE_SECOND_WORKER = 3.0
+# A worker costs its imports and 50 MB. So the second starts only once calls have queued for this long in all, and the
+# first has computed for as long, which on a usual day it does not, however busy the machine.
+_SECONDS_BEFORE_SECOND_WORKER = 0.8
 # What a large input leaves allocated must not count against the next.
 _RETIRE_AT_MEGABYTES = 300
 # A call that waits without computing, or outlives a killed parent, ends after this many times its limit.
@@ -210,6 +211,13 @@ class _Worker:
         except psutil.Error:
             pass  # it has just ended, which its caller will see
 
+    def has_computed(self, seconds: float) -> bool:
+        import psutil
+
+        with suppress(psutil.Error):
+            return bool(sum(psutil.Process(self._pid).cpu_times()[:2]) >= seconds)
+        return False
+
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
@@ -280,7 +288,8 @@ class _Pool:
                 self._in_use.set()
                 worker.watch()
             queued += _WATCH_EVERY if self._waiting else 0
-            if size < WORKERS and queued >= _SECONDS_BEFORE_SECOND_WORKER:
+            worked = (worker.has_computed(_SECONDS_BEFORE_SECOND_WORKER) for worker in self._busy.copy())
+            if size < WORKERS and queued >= _SECONDS_BEFORE_SECOND_WORKER and any(worked):
                 size += 1
                 self._turns.release()
 
