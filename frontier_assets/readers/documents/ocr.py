@@ -115,4 +115,5 @@ def _read(engine: Any, strip: Any, offset: int, own_rows: range) -> Iterator[Spa
 def _engine() -> Any:
     from rapidocr import RapidOCR
 
-    return RapidOCR(params={"Global.log_level": "critical"})
+    # One line at a time: in a batch, each is padded to the longest.
+    return RapidOCR(params={"Global.log_level": "critical", "Rec.rec_batch_num": 1})
