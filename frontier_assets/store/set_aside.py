@@ -137,6 +137,6 @@ def culprits(items: Sequence[T], attempt: Callable[[Sequence[T]], object]) -> It
 @cache
 def _installed_code() -> str:
     """Not the version number, which neither a pull nor a newer library changes."""
-    own = code_hash(Path(__file__).parents[1].rglob("*.py"))
+    own = code_hash(path for path in Path(__file__).parents[1].rglob("*") if path.suffix in {".py", ".j2", ".toml"})
     libraries = sorted({found.name for folder in sys.path if folder for found in Path(folder).glob("*.dist-info")})
     return sha256(" ".join((own, *libraries)))[:16]

@@ -9,7 +9,7 @@ from frontier_assets.docket.crawl.boards import BoardListing, BoardState, read_b
 from frontier_assets.docket.crawl.plan import FetchPlan
 from frontier_assets.docket.crawl.report import board_result
 from frontier_assets.docket.tracking import StoredNotice
-from frontier_assets.model import PollResult
+from frontier_assets.model import PollResult, beijing_day
 from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.sources.poll import Poll
 
@@ -26,7 +26,7 @@ def collect(source: NoticesSource, poll: Poll, stored: Sequence[StoredNotice] = 
     with ThreadPoolExecutor(threads, thread_name_prefix=poll.name) as pool:
         boards = [board for board in source.boards if board.url in due]
         lists = list(pool.map(lambda board: read_board(source, poll, board, all_read_on), boards))
-        listings = [*lists, *(BoardListing(page, poll.now.date()) for page in source.pages if page.url in due)]
+        listings = [*lists, *(BoardListing(page, beijing_day(poll.now)) for page in source.pages if page.url in due)]
         fetches = FetchPlan(source, listings, stored).run(poll, pool)
     if not all_read_on or sum(not one.error for one in lists) == len(source.boards):
         all_read_on = poll.now.date()
