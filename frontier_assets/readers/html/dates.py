@@ -7,7 +7,7 @@ from frontier_assets.readers.html import words
 
 DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)")
 CLOSING_DAY = re.compile(
-    r"(?:(?:(?<!已)截[止至](?:日期|时间)?|结束(?:日期|时间))[\s:：|为于\]】]*|(?<=[\d日])\s*(?:至|到|[~～—–]+|\s-\s|--?(?=20))\s*)"
+    r"(?:(?:(?<!已)截[止至](?:日期|时间)?|结束(?:日期|时间))[\s:：|为于\]】]*|(?<=[\d日\]])\s*(?:至|到|[~～—–]+|\s-\s|--?(?=20))[\s\[]*)"
     + DAY.pattern
 )
 YEARLESS = re.compile(r"(?<![\d.-])(?:[01]\d[-/.][0-3]\d(?![\d.])|\d\d?月\d\d?日)")
@@ -44,8 +44,10 @@ def labelled_day(text: str, label: re.Pattern[str] = words.PUBLISHED) -> date | 
     return next(filter(None, (any_day(value[:16]) for value in values if value[:1].isdecimal())), None)
 
 
-def unlabelled_day(text: str) -> date | None:
-    """The first day that is not labelled as a deadline, an update or the like."""
+def stamped_day(text: str) -> date | None:
+    """The day labelled as published, or else the first that is not labelled as a deadline, an update or the like."""
+    if day := labelled_day(text):
+        return day
     first, *labelled = words.NOT_PUBLISHED.split(CLOSING_DAY.sub(" ", text))
     return any_day(" ".join([first, *(DAY.sub("", value, count=1) for value in labelled)]))
 

@@ -21,7 +21,7 @@ FILES_NAME = _any_of("file_names", before="(?<!pro)")
 NAVIGATION = _any_of("navigation", before=r"\W*[您你]?")
 SUMMARY = _any_of("summary", before=r"\W*", after=r"(?:\W|$)")
 FILES = _any_of("files", before=r"\W*")
-FIELD = _any_of("field", before=r"\W*", after=r"(?:[:：|\]】\d]|$)")
+FIELD = _any_of("field", before=r"(?:.*\|)?\W*", after=r"(?:[:：|\]】\d]|$)")
 PUBLISHED, WRITTEN, NOT_PUBLISHED = _any_of("published"), _any_of("written"), _any_of("written", "other_day")
 _RULE, _SITE, _FILLER = _any_of("notice", "limit"), _any_of("site"), _any_of("filler", after=r"|[\W\d_]")
 _CREDIT = _any_of("credit", after=r"[:：|丨\]】][^。]{0,80}")
@@ -41,6 +41,7 @@ NUMBERED = re.compile(
     rf"|\d\d?(?:[.．]\d\d?){{0,4}}[.．](?!\d)|\d\d?(?:\.\d\d?)+ "
 )
 
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 _LONGEST_SITE_LINE = 200
 _LONGEST_SITE_SENTENCE = 40
 _MOST_UNKNOWN = 0.3  # of the characters in a site's line
@@ -85,9 +86,6 @@ def _is_site_line(text: str) -> bool:
     return len(rest) <= (0 if is_open_to_doubt else _MOST_UNKNOWN * len(line) / (1 + ("。" in line)))
 
 
-_NO_DIGITS = str.maketrans("", "", "0123456789")
-
-
 @_cached
 def unknown_part(text: str) -> str:
     """What is left of a text without numbers, marks and the words that sites put around things."""
@@ -99,6 +97,10 @@ def is_field(text: str) -> bool:
     """Whether a line opens with a label of the record over a document, such as 索引号."""
     label, _, value = text.rpartition(" ")
     return bool(FIELD.match(squeezed(text[:40])) or (value and FIELD.fullmatch(squeezed(label))))
+
+
+def heads_files(text: str) -> bool:
+    return len(text) < 10 and bool(FILES.match(squeezed(text)))
 
 
 def is_pager(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cached_property
 from itertools import islice, takewhile
 from urllib.parse import urlsplit
@@ -20,8 +20,8 @@ _MOST_LISTS = 200
 _NEAR = 4  # levels of markup
 
 
-class Gap(Enum):
-    """Why a place for a list has no rows."""
+class Gap(IntEnum):
+    """Why a place for a list has no rows. A later reason says more."""
 
     BARE = auto()
     NAMED = auto()  # it has an id, by which a script in another file may fill it
@@ -33,35 +33,31 @@ class Gap(Enum):
 class _List:
     members: list[Candidate]
 
-    def most(self, count: int) -> bool:
-        return count * 2 >= len(self.members)
-
     @cached_property
     def boxes(self) -> list[LexborNode]:
-        """The elements around the rows, innermost first, within the body."""
+        """The elements around the rows, innermost first."""
         first = self.members[0]
-        return [
-            node for node in markup.ancestors(first.element if self.members[1:] else first.node) if node.tag != "body"
-        ]
+        return list(markup.ancestors(first.element if self.members[1:] else first.node))
 
     @cached_property
     def is_dated(self) -> bool:
-        return self.most(sum(member.is_dated for member in self.members))
+        return self.is_most(sum(member.is_dated for member in self.members))
 
     @cached_property
     def documents(self) -> int:
-        return sum(
-            len(member.row.title) > 7 and bool(words.DOCUMENT.search(member.row.title)) for member in self.members
-        )
-
-    @property
-    def weight(self) -> float:
-        return (len(self.members) + 3 * self.documents) * (4 if self.is_dated else 1)
+        return sum(len(one.row.title) > 7 and bool(words.DOCUMENT.search(one.row.title)) for one in self.members)
 
     @cached_property
     def pattern(self) -> str:
         """What the addresses of one board's notices share."""
         return _NUMBERS.sub("0", urlsplit(self.members[-1].row.url).path)
+
+    @cached_property
+    def headings(self) -> list[str]:
+        return [text for box in (self.members[0].node, *self.boxes[:3]) if (text := _heading(box))]
+
+    def is_most(self, count: int) -> bool:
+        return count * 2 >= len(self.members)
 
 
 class Page:
@@ -69,25 +65,26 @@ class Page:
 
     def __init__(self, root: LexborNode, url: str, window_title: str, scripts: str | None):
         self._root, self._window_title, self._scripts = root, window_title, scripts
-        self._folder = urlsplit(url).path.rpartition("/")[0]
+        self._folder = urlsplit(url).path.rpartition("/")[0] + "/"
         self._text = root.text(separator=" ")
-        self._is_paged = words.is_pager(self._text)
-        self._marks: dict[int, tuple[bool, bool]] = {}
+        self._is_paged, self._sentences = words.is_pager(self._text), self._text.count("。")
+        self._pagers: dict[int, bool] = {}
 
     def rows(self, groups: list[list[Candidate]]) -> list[Candidate]:
-        lists = [_List(rows) for group in groups if (rows := list(filter(_may_be_row, group)))]
+        lists = [_List(rows) for group in groups if (rows := list(filter(self._may_be_row, group)))]
         lists = list(filter(self._looks_like_board, lists))
-        ranked = sorted(lists, key=lambda found: -found.weight)[:_MOST_LISTS]
-        unheaded = [found for found in ranked if not self._is_headed_aside(found)]
+        ranked = sorted(lists, key=lambda found: -len(found.members))[:_MOST_LISTS]
+        unheaded = [one for one in ranked if self._is_headed(one) or not any(map(words.heads_aside, one.headings))]
         kept = [found for found in unheaded if not any(map(self._is_aside, found.boxes))]
         # A dated list of documents is the board whatever its box is called, if nothing else could have been.
-        kept = kept or [one for one in unheaded if one.is_dated and one.most(one.documents) and not self._gaps]
+        kept = kept or [one for one in unheaded if one.is_dated and one.is_most(one.documents) and not self._gaps]
         if not kept:
             return []
-        main = max(kept, key=lambda one: one.weight * 3 ** (self._has_pager(one, kept) + self._has_own_heading(one)))
-        if not self._has_pager(main, kept) and any(self._outranks(node, gap, main) for node, gap in self._gaps):
+        main = max(kept, key=lambda found: self._weight(found, kept)) if kept[1:] else kept[0]
+        is_own = self._is_in_folder(main) or self._is_headed(main)
+        if not is_own and any(self._outranks(node, gap, main) for node, gap in self._gaps):
             return []
-        if not self._is_paged and not self._breadcrumb and self._is_home_page(kept, main):
+        if not self._is_paged and not self._breadcrumb and self._is_home_page(kept):
             raise SourceError(Cause.RESTRUCTURED, "a home page stands in place of the list")
         parts = [found for found in lists if found is main or (found in kept and _continues(found, main))]
         # In a dated list, a link with no date is a row only if it is titled like one.
@@ -97,183 +94,152 @@ class Page:
 
     def gap(self) -> Gap | None:
         """Why the page has no rows, as far as it shows."""
-        return max((gap for _, gap in self._gaps), key=lambda gap: gap.value, default=None)
+        return max((gap for _, gap in self._gaps), default=None)
+
+    def _may_be_row(self, found: Candidate) -> bool:
+        title, beside = found.row.title, words.squeezed(found.beside)
+        if beside.startswith(("上一", "下一", "附件")) or words.is_footer(title + beside[:30]):
+            return False
+        return found.is_dated or found.rank > 5 or len(title) > 9
 
     def _looks_like_board(self, found: _List) -> bool:
         if len(found.members) < _FEW and all(map(self._is_part_of_article, found.members)):
             return False
-        is_long = len(found.members) > 4 and found.most(sum(len(member.row.title) > 9 for member in found.members))
-        return found.is_dated or found.most(found.documents) or (self._is_paged and is_long)
+        is_long = len(found.members) > 4 and found.is_most(sum(len(one.row.title) > 9 for one in found.members))
+        return found.is_dated or found.is_most(found.documents) or (self._is_paged and is_long)
 
     def _is_part_of_article(self, found: Candidate) -> bool:
         """An article links to its source, its attachments and other pages, with dates near by."""
         own = found.beside.count("。")
-        if self._sentences > own + 2 and (found.node.tag == "p" or not (found.row.published or found.row.deadline)):
-            return True
-        is_file = self._sentences > own + 2 and markup.FILE_NAME.search(found.row.url)
-        return bool(is_file) or own > 2 or ("来源" in found.beside and len(found.row.title) < 12)
+        is_row = found.is_dated and found.node.tag != "p" and not markup.FILE_NAME.search(found.row.url)
+        return own > 2 or (self._sentences > own + 2 and not is_row)
 
-    @cached_property
-    def _sentences(self) -> int:
-        return self._text.count("。")
+    def _weight(self, found: _List, lists: list[_List]) -> int:
+        """Rows, documents and dates count for a list, and so does each sign that it is the page's own."""
+        rivals = {
+            box.mem_id for other in lists if other.members[1:] and other.pattern != found.pattern for box in other.boxes
+        }
+        own = _apart(found.boxes, rivals)[:_NEAR]
+        signs = any(map(self._is_marked, own)) + self._is_headed(found) + self._is_in_folder(found)
+        return (len(found.members) + 3 * found.documents) * (4 if found.is_dated else 1) << 2 * signs
 
-    def _mark(self, box: LexborNode) -> tuple[bool, bool]:
-        """Whether a box holds a pager, and whether it holds the breadcrumb."""
-        if box.mem_id not in self._marks:
-            self._marks[box.mem_id] = words.is_pager(box.text()), box.mem_id in self._breadcrumb
-        return self._marks[box.mem_id]
+    def _is_in_folder(self, found: _List) -> bool:
+        return self._folder != "/" and found.is_most(sum(self._folder in one.row.url for one in found.members))
+
+    def _is_headed(self, found: _List) -> bool:
+        return any(map(self._names_column, found.headings[:1]))
+
+    def _names_column(self, heading: str) -> bool:
+        trail = self._breadcrumb[0].text() if self._breadcrumb else ""
+        return len(heading) > 1 and (heading in self._window_title or heading in words.squeezed(trail))
+
+    def _has_pager(self, box: LexborNode) -> bool:
+        if self._is_paged and box.mem_id not in self._pagers:
+            self._pagers[box.mem_id] = words.is_pager(box.text())
+        return self._pagers.get(box.mem_id, False)
+
+    def _is_marked(self, box: LexborNode) -> bool:
+        """Whether a box holds the pager or the breadcrumb, as the page's main column does."""
+        return self._has_pager(box) or any(box.mem_id == node.mem_id for node in self._breadcrumb)
 
     def _is_aside(self, box: LexborNode) -> bool:
-        return words.is_aside_name(markup.names(box)) and not any(self._mark(box))
-
-    def _is_headed_aside(self, found: _List) -> bool:
-        for box in (found.members[0].node, *found.boxes[:3]):
-            heading = _heading(box)
-            if (
-                words.heads_aside(heading)
-                and heading not in self._window_title
-                and not any(self._mark(box.parent or box))
-            ):
-                return True
-        return False
-
-    def _has_own_heading(self, found: _List) -> bool:
-        return any(self._is_own(_heading(box)) for box in (found.members[0].node, *found.boxes[:2]))
-
-    def _is_own(self, heading: str) -> bool:
-        return len(heading) > 1 and heading in self._window_title
-
-    def _has_pager(self, found: _List, lists: list[_List]) -> bool:
-        """Whether the list shares a box with a pager and with no other list of any size."""
-        for box in found.boxes[:_NEAR]:
-            if self._mark(box)[0]:
-                others = (other for other in lists if other is not found and len(other.members) > 1)
-                return not any(
-                    box.mem_id in {node.mem_id for node in other.boxes} and other.pattern != found.pattern
-                    for other in others
-                )
-        return False
+        return box.tag != "body" and words.is_aside_name(markup.names(box)) and not self._is_marked(box)
 
     @cached_property
-    def _breadcrumb(self) -> set[int]:
+    def _breadcrumb(self) -> list[LexborNode]:
         """The breadcrumb and the elements around it."""
         for node in self._root.css(':lexbor-contains("位置"),:lexbor-contains("首页")')[:20]:
             for near in (node, node.parent or node):
                 if words.NAVIGATION.match(words.squeezed(near.text())):
-                    return {near.mem_id, *(outer.mem_id for outer in markup.ancestors(near))}
-        return set()
+                    return [near, *markup.ancestors(near)]
+        return []
 
     @cached_property
     def _gaps(self) -> list[tuple[LexborNode, Gap]]:
         """The places where a list could stand, outside the site's own boxes."""
-        found = []
-        says_nothing = words.NOTHING.search(words.squeezed(self._text))
-        is_template = self._scripts is not None and (
-            words.LOADING.search(self._text) or self._root.css_first("[v-for]")
-        )
-        for node in self._root.css("ul,table,div,main,section,p,td,li")[:5000]:
-            if next(islice(node.iter(), 2, None), None) or len(text := words.squeezed(node.text())) > 40:
-                continue
-            if says_nothing and words.NOTHING.search(text):
-                gap = Gap.SCRIPT if is_template or self._is_filled_by_script(node) else Gap.SAYS_EMPTY
-            elif is_template and words.LOADING.search(text):
-                gap = Gap.SCRIPT
-            elif text or node.css_first("img,li,td,input,a,iframe") or "pag" in (names := markup.names(node)):
-                continue
-            elif node.tag in ("ul", "table") or (
-                node.tag not in ("p", "td", "li")
-                and words.LIST_NAME.search(names.partition(" ")[2] + " ")
-                and "clear" not in names
-            ):
-                gap = (
-                    Gap.SCRIPT
-                    if self._is_filled_by_script(node)
-                    else Gap.NAMED
-                    if node.id and self._scripts is not None
-                    else Gap.BARE
-                )
-            else:
-                continue
-            around = [node, *markup.ancestors(node)][:-1]
-            is_in_menu = any(box.tag in ("li", "form") and node.tag == "ul" for box in around[1:3])
-            if not is_in_menu and not any(self._is_aside(box) or "head" in markup.names(box) for box in around):
-                found.append((node, gap))
-            if len(found) == _MOST_LISTS:
-                break
-        return found
+        has_words = words.NOTHING.search(words.squeezed(self._text)) or words.LOADING.search(self._text)
+        nodes = self._root.css("ul,table,tbody,div,main,section" + ",p,td,li" * bool(has_words))[:5000]
+        found = ((node, gap) for node in nodes if (gap := self._gap_in(node)))
+        return [
+            (node, gap)
+            for node, gap in islice(found, _MOST_LISTS)
+            if not any(self._is_aside(box) or "head" in markup.names(box) for box in (node, *markup.ancestors(node)))
+        ]
+
+    def _gap_in(self, node: LexborNode) -> Gap | None:
+        if next(islice(node.iter(), 2, None), None) or len(text := words.squeezed(node.text())) > 40:
+            return None
+        if self._scripts is not None and words.LOADING.search(text):
+            return Gap.SCRIPT
+        if words.NOTHING.search(text):
+            is_template = self._scripts is not None and self._root.css_first("[v-for]")
+            return Gap.SCRIPT if is_template or self._is_filled_by_script(node) else Gap.SAYS_EMPTY
+        if text or node.css_first("img,li,td,input,a,iframe") or "pag" in (names := markup.names(node)):
+            return None
+        is_list = (
+            node.tag in ("ul", "table", "tbody") and (node.parent or node).tag != "li"
+        )  # not a menu's empty drawer
+        if not is_list and ("clear" in names or not words.LIST_NAME.search(names.partition(" ")[2])):
+            return None
+        if self._is_filled_by_script(node):
+            return Gap.SCRIPT
+        return Gap.NAMED if node.id and self._scripts is not None else Gap.BARE
 
     def _is_filled_by_script(self, node: LexborNode) -> bool:
-        if self._scripts is None:
-            return False
         names = [*(f".{name}" for name in node.attrs.sget("class").split()[:5]), *([node.id] if node.id else [])]
-        return "pag" not in "".join(names) and any(name + quote in self._scripts for name in names for quote in "'\"")
+        return any(name + quote in (self._scripts or "") for name in names for quote in "'\"")
 
     def _outranks(self, node: LexborNode, gap: Gap, main: _List) -> bool:
-        """Whether an empty place is the board's, and the list with no pager beside it is only a sidebar."""
-        around_gap = [node, *markup.ancestors(node)]
-        around_list = [*main.boxes, self._root]
-        shared = {box.mem_id for box in around_gap} & {box.mem_id for box in around_list}
-        own_gap, own_list = ([box for box in boxes if box.mem_id not in shared] for boxes in (around_gap, around_list))
-        if not own_list or min(len(own_gap), len(own_list)) > _NEAR:
+        """Whether an empty place is the board's, and the list beside it is only a sidebar."""
+        around = [node, *markup.ancestors(node)]
+        own_list = _apart(main.boxes, {box.mem_id for box in around})
+        own_gap = _apart(around, {box.mem_id for box in main.boxes})
+        if not own_list or min(len(own_gap), len(own_list)) > _NEAR or any(map(self._is_marked, own_list)):
             return False
-        marks_gap, marks_list = (
-            any(box.mem_id in self._breadcrumb or self._is_own(_heading(box)) for box in boxes)
-            for boxes in (own_gap, own_list)
-        )
-        is_own_folder = len(self._folder) > 1 and main.most(
-            sum(f"{self._folder}/" in one.row.url for one in main.members)
-        )
-        if marks_list or is_own_folder or len(main.members) > _FULL_PAGE + 2 * marks_gap:
-            return False
-        return gap is not Gap.BARE or marks_gap or (len(main.members) < _FULL_PAGE and not main.most(main.documents))
-
-    def _is_home_page(self, lists: list[_List], main: _List) -> bool:
-        """A home page has several columns of like weight, from different parts of the site."""
-        if self._window_title.startswith(("首页", "网站首页", "欢迎")):
+        is_marked = any(map(self._is_marked, own_gap)) or any(map(self._names_column, map(_heading, own_gap)))
+        if not is_marked and gap < Gap.SAYS_EMPTY and any(map(_heading, own_gap[:-1])):
+            return False  # it is a side box's, with a heading of its own
+        if any(map(self._has_pager, own_gap)) or any(map(_heading, own_list[:-1])):
             return True
-        columns = [found for found in lists if len(found.members) > 1 and found.weight * 4 > main.weight]
+        if any(map(self._has_pager, main.boxes[:_NEAR])) or len(main.members) > _FULL_PAGE:
+            return False
+        return gap is not Gap.BARE or is_marked or (len(main.members) < _FULL_PAGE and not main.is_most(main.documents))
+
+    def _is_home_page(self, lists: list[_List]) -> bool:
+        """A home page has several columns, from different parts of the site or each with a link to more."""
+        columns = [found for found in lists if len(found.members) > 1]
         folders = {found.pattern.partition("0")[0].rpartition("/")[0] for found in columns}
-        is_only_site_name = words.is_site_name(self._window_title) and not set("-_|") & set(self._window_title)
         has_more = self._text.count("更多") + self._text.lower().count("more") > 1
-        return (len(columns) > 1 and has_more) or len(folders) > (1 if is_only_site_name else 2)
+        is_titled = self._window_title.startswith(("首页", "网站首页", "欢迎"))
+        return is_titled or (len(columns) > 1 and has_more) or len(folders) > 2
+
+
+def _apart(boxes: list[LexborNode], others: set[int]) -> list[LexborNode]:
+    """The innermost boxes, up to the first that is one of `others`."""
+    return list(takewhile(lambda box: box.mem_id not in others, boxes))
 
 
 def _heading(box: LexborNode) -> str:
+    """The short text just before a box."""
     before = box.prev
     for _ in range(_NEAR):
-        if before is None or (text := before.text().strip()):
+        if before is None:
             break
+        if text := before.text().strip():
+            is_heading = (
+                len(text) < 16 and words.unknown_part(text) and not (before.is_element_node and before.css_first("ul"))
+            )
+            return words.squeezed(text) if is_heading else ""
         before = before.prev
-    return (
-        words.squeezed(text)
-        if before is not None and len(text) < 16 and not (before.is_element_node and before.css_first("ul"))
-        else ""
-    )
-
-
-def _may_be_row(found: Candidate) -> bool:
-    title, beside = found.row.title, words.squeezed(found.beside)
-    if beside.startswith(("上一", "下一", "附件")) or words.is_footer(title + beside[:30]):
-        return False
-    around = found.element.text().replace(title, "") if found.element.tag == "p" and found.row.published else beside
-    if "。" in around and found.element.tag in ("p", "a") and not found.element.css_first("h2,h3,h4,h5,div,a p"):
-        return False  # a link in a sentence
-    path = urlsplit(found.row.url).path.rpartition("/")[2]
-    is_column = "?" not in found.row.url and (not path or path.startswith(("index", "list", "default")))
-    return found.is_dated or len(title) > (9 if is_column else 5)
+    return ""
 
 
 def _continues(found: _List, main: _List) -> bool:
-    """Whether a list holds more of the board: a further part, or pinned rows."""
-    around_main = {node.mem_id for node in main.boxes[:_NEAR]}
-    own = list(takewhile(lambda node: node.mem_id not in around_main, found.boxes))
-    if len(own) >= _NEAR + (len(found.members) == 1) or (len(own) == len(found.boxes) and len(own) > 1):
+    """Whether a list holds more of the board: pinned rows, or a part that is like it in most ways."""
+    own = _apart(found.boxes, {box.mem_id for box in main.boxes[:_NEAR]})
+    if len(own) >= _NEAR + (len(found.members) == 1) or len(own) == len(found.boxes):
         return False
-    is_alike = found.is_dated == main.is_dated and found.pattern == main.pattern
-    paths = [[markup.names(node).rpartition(" ")[0] for node in one.boxes] for one in (found, main)]
-    if paths[0] == paths[1]:
-        return is_alike or (len(own) < 2 and (found.is_dated == main.is_dated or found.most(found.documents)))
-    described = " ".join([*map(markup.names, own), *(node.text() for node in own[-1:])]).lower()
-    if any(word in described for word in _PINNED):
-        return found.is_dated or found.most(found.documents)
-    return is_alike and (not own or (found.most(found.documents) and (len(own) < 2 or len(found.members) < _FEW)))
+    described = " ".join([*map(markup.names, own), *(box.text()[:50] for box in own[-1:])])
+    paths = [[markup.names(box).rpartition(" ")[0] for box in one.boxes] for one in (found, main)]
+    likeness = (paths[0] == paths[1]) + (found.pattern == main.pattern) + (len(own) < 2 or len(found.members) < _FEW)
+    return any(word in described for word in _PINNED) or (found.is_dated == main.is_dated and likeness > 1)

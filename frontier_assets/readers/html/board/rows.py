@@ -1,9 +1,10 @@
 """Each link on a page that could be a row of a board, with the dates beside it, grouped into lists."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from itertools import chain, islice, repeat
+from itertools import islice, zip_longest
 
 from selectolax.lexbor import LexborNode
 
@@ -15,11 +16,15 @@ from frontier_assets.readers.html.records import Row
 from frontier_assets.text.plain import one_line
 
 LINKS = "a,[onclick],[data-href],[data-url]"
-_LONGEST_LABEL = 9  # characters
+_TITLE = 10  # characters: no label is as long
 _LONGEST_ROW = 1000
 _MOST_LINKS = 8  # in one row
 _DEEPEST_ROW = 8
-_BRACKETS = " []()（）【】"
+_BLOCKS = {"h1", "h2", "h3", "h4", "h5", "h6", "p", "div", "td", "li", "dt", "dd"}
+_COLUMN = re.compile(r"\w+://[^/]*+(?!.*\d{4})[^?#]*/(?:(?:index|list|default)\.\w+)?")
+_PROSE = re.compile(r"[，。]|\d日[^\W\d]{3}")
+_NUMERIC_DAY = r"20\d\d[-/.]\d\d?[-/.]\d\d?"
+_DAY_AT_EDGE = re.compile(rf"^\W?{_NUMERIC_DAY}[ \])）】]+|[ \[(（【]{{1,3}}{_NUMERIC_DAY}\W?$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +33,7 @@ class Candidate:
     node: LexborNode  # the smallest element that holds the row
     element: LexborNode  # the largest that holds no other row
     beside: str  # the row's text without its title
+    rank: int  # how much its link is like a title
 
     @property
     def is_dated(self) -> bool:
@@ -40,17 +46,12 @@ class _Link:
     title: str
     shown: str  # the title as the page shows it, perhaps cut short
     url: str
-
-    @property
-    def rank(self) -> tuple[bool, bool, int]:
-        """Beside its title, a row may link to its column, its issuer or a commentary."""
-        is_title = len(self.title) > _LONGEST_LABEL and not words.COMMENTARY.search(self.title)
-        return is_title, is_title and bool(words.DOCUMENT.search(self.title)), len(self.title)
+    rank: int  # as a row's title: beside it, a row may link to its column, its issuer or a commentary
 
 
 def find_lists(nodes: list[LexborNode], links: Links) -> list[list[Candidate]]:
     """The rows that the given links make, grouped by the element that holds them."""
-    titled = [_Link(node, *title, url) for node in nodes if (title := _title(node)) and (url := links.target(node))]
+    titled = [link for node in nodes if (link := _titled_link(node, links))]
     inside = defaultdict[int, list[_Link]](list)
     for link in titled:
         for outer in ancestors(link.node):
@@ -69,23 +70,18 @@ def find_lists(nodes: list[LexborNode], links: Links) -> list[list[Candidate]]:
 def _row_element(link: _Link, inside: dict[int, list[_Link]]) -> LexborNode:
     """The smallest element around a link that has a date, or else the largest that has no other title."""
     row = link.node
-    if row.tag != "a" or (row.first_child and row.first_child.next and _days(row.text(separator=" "), [link])):
-        return row
     for outer in islice(ancestors(row), _DEEPEST_ROW):
         own = inside[outer.mem_id]
-        if (
-            len(own) > _MOST_LINKS
-            or outer.tag in ("body", "tbody")
-            or len(text := outer.text(separator=" ").strip()) > 20 * _LONGEST_ROW
-        ):
+        if len(own) > _MOST_LINKS or outer.tag in ("body", "tbody"):
             break
-        text = " ".join(text.split())
-        days, is_item = _days(text, own), outer.tag in ("li", "tr")
-        titles = len({one.url for one in own if one.rank[0]})
-        is_alone = len({one.url for one in own}) == 1
-        if len(text) > _LONGEST_ROW or not (
-            is_alone or (is_item and (titles < 2 or days == 1)) or (days == titles == 1)
-        ):
+        if len(text := " ".join(outer.text(separator=" ").split())) > _LONGEST_ROW:
+            break
+        for one in own:
+            text = _without(text, one.shown)
+        text = _stamps(text)
+        days, is_item = len(dates.DAY.findall(text)) or _has_day(text), outer.tag in ("li", "tr")
+        titles, is_alone = len({one.url for one in own if one.rank == _TITLE}), len({one.url for one in own}) == 1
+        if not (is_alone or (is_item and (titles < 2 or days == 1)) or days == titles == 1):
             break
         if days and outer.tag != "td":  # another cell may have the date that the column's heading means
             return outer
@@ -93,10 +89,13 @@ def _row_element(link: _Link, inside: dict[int, list[_Link]]) -> LexborNode:
     return row
 
 
-def _days(text: str, own: list[_Link]) -> int:
-    for link in own:
-        text = _without(text, link.shown)
-    return len(dates.DAY.findall(text)) or int(bool(dates.any_day(text) or dates.YEARLESS.search(text)))
+def _stamps(text: str) -> str:
+    """A row's text without its summary, which has dates too."""
+    return " ".join(part for part in text.split() if not _PROSE.search(part))
+
+
+def _has_day(text: str) -> bool:
+    return bool(dates.any_day(text) or dates.YEARLESS.search(text))
 
 
 def _candidates(members: list[tuple[_Link, LexborNode, LexborNode]], inside: dict[int, list[_Link]]) -> list[Candidate]:
@@ -112,36 +111,38 @@ def _candidates(members: list[tuple[_Link, LexborNode, LexborNode]], inside: dic
             texts.append(node.text(separator=" ")[:_LONGEST_ROW])
         return " ".join(texts[:: 1 if direction == "next" else -1])
 
-    texts = [_without(" ".join(_text(row).split()), link.shown) for link, row, _ in members]
-    if not any(dates.any_day(text) or dates.YEARLESS.search(text) for text in texts):
-        is_after = dates.any_day(loose_text(members[-1][2], "next")) or not dates.any_day(
-            loose_text(members[0][2], "prev")
-        )
-        loose = (loose_text(element, "next" if is_after else "prev") for _, _, element in members)
-        more = [text if members[1:] or "。" not in text else "" for text in loose]  # a lone link may be an article's
-        first = members[0][2]
-        if members[1:] or first.tag in ("a", "dt") or len(inside[(first.parent or first).mem_id]) == 1:
-            texts = [" ".join(f"{text} {rest}".split()) for text, rest in zip(texts, more, strict=True)]
+    labels = _column_labels(members[0][1])
+    texts = [_without(" ".join(_text(row, labels).split()), link.shown) for link, row, _ in members]
+    first, last = members[0][2], members[-1][2]
+    # The text around a lone link among others may be an article's.
+    is_run = members[1:] or first.tag in ("a", "dt") or len(inside[(first.parent or first).mem_id]) == 1
+    if is_run and not any(map(_has_day, texts)):
+        is_before = dates.any_day(loose_text(first, "prev")) and not dates.any_day(loose_text(last, "next"))
+        loose = (loose_text(element, "prev" if is_before else "next") for _, _, element in members)
+        more = [text if members[1:] or "。" not in text else "" for text in loose]
+        texts = [" ".join(f"{text} {rest}".split()) for text, rest in zip(texts, more, strict=True)]
     found = []
-    for (link, row, element), beside in zip(members, texts, strict=True):
-        stamps = " ".join(
-            part for part in beside.split() if "。" not in part and "，" not in part
-        )  # a summary has dates too
-        published = (
-            dates.labelled_day(stamps) or dates.unlabelled_day(stamps) or dates.labelled_day(stamps, words.WRITTEN)
-        )
-        found.append(Candidate(Row(link.title, link.url, published, dates.closing_day(beside)), row, element, beside))
+    for (link, node, element), beside in zip(members, texts, strict=True):
+        published = dates.stamped_day(stamps := _stamps(beside)) or dates.labelled_day(stamps, words.WRITTEN)
+        row = Row(link.title, link.url, published, dates.closing_day(beside))
+        found.append(Candidate(row, node, element, beside, link.rank))
     return found
 
 
-def _text(row: LexborNode) -> str:
+def _column_labels(row: LexborNode) -> list[str]:
+    """The headings of a table's date columns, whatever elements it is made of."""
+    holder = row.parent or row
+    head = (holder.parent or holder).css_first("tr") if row.tag == "tr" else next(holder.iter(), None)
+    headings = (words.squeezed(cell.text()) for cell in islice((head or row).iter(), 20))
+    return [text if text.endswith(("日期", "时间")) and len(text) < 7 else "" for text in headings]
+
+
+def _text(row: LexborNode, labels: list[str]) -> str:
     """In a table, each date comes after the heading of its column."""
-    if row.tag != "tr" or not row.parent or not row.parent.parent:
+    if not any(labels):
         return row.text(separator=" ")
-    part = next(part for part in row.parent.parent.iter() if part.tag in ("thead", "tbody", "tfoot"))
-    headings = (words.squeezed(cell.text()) for cell in next(part.iter(), row).iter())
-    labels = chain((text if text.endswith(("日期", "时间")) and len(text) < 7 else "" for text in headings), repeat(""))
-    return " ".join(f"{label} {cell.text(separator=' ')}" for label, cell in zip(labels, row.iter(), strict=False))
+    cells = (cell.text(separator=" ") for cell in row.iter())
+    return " ".join(map(" ".join, zip_longest(labels, cells, fillvalue="")))
 
 
 def _without(text: str, title: str) -> str:
@@ -154,70 +155,52 @@ def _without(text: str, title: str) -> str:
     return f"{text[: places[start]]} {text[places[start + len(wanted) - 1] + 1 :]}" if start >= 0 else text
 
 
-def _title(link: LexborNode) -> tuple[str, str] | None:
-    """A link's whole title and the title as shown. None for a button."""
-    if link.tag != "a" and link.css_first("a[href]:not([href^=javascript],[href^='#'])"):
+def _titled_link(node: LexborNode, links: Links) -> _Link | None:
+    """None for a button, or a link that leads nowhere."""
+    if node.tag != "a" and node.css_first("a[href]:not([href^=javascript],[href^='#'])"):
         return None
-    shown = _shown(link)
-    if not words.BUTTON.sub("", words.squeezed(shown)).strip(_BRACKETS + ">»+."):
-        shown = _unlinked_title(link)
-    tooltip = link.attrs.sget("title").strip()
+    shown = _shown(node)
+    if not words.BUTTON.sub("", words.squeezed(shown)).strip("[]()（）【】>»+."):
+        # The title stands beside a button, or under an empty link that is laid over its row.
+        rows = (row for row in islice(ancestors(node), 2) if not next(islice(row.iter(), _MOST_LINKS, None), None))
+        row = next((row for row in rows if len(row.css("a")) == 1 and dates.find_day(row.text(separator=" "))), None)
+        shown = _shown(row) if row else ""
+        shown = shown if words.DOCUMENT.search(shown) and "。" not in shown else ""
+    tooltip = node.attrs.sget("title").strip()
     if words.FIELD.match(tooltip.removeprefix("文章")):
         tooltip = tooltip.partition("\n")[0].partition("：")[2]
     stated, opening = words.without_status(tooltip), shown.rstrip(".…")
     is_fuller = opening != shown or (stated.startswith(shown) and words.unknown_part(stated[len(shown) :]))
     title = stated if shown and is_fuller and len(stated) >= len(opening) else shown
-    is_title = len(title) > 1 and words.unknown_part(title) and not words.NAVIGATION.match(title)
-    return (one_line(title), shown) if is_title else None
+    if len(title) < 2 or not words.unknown_part(title) or not (url := links.target(node)):
+        return None
+    return _Link(node, one_line(title), shown, url, _rank(title) // 2 if _COLUMN.fullmatch(url) else _rank(title))
+
+
+def _rank(text: str) -> int:
+    """How much a text is like a title, and not a label or a summary. Of equals, the first is the title."""
+    return 1 if "。" in text else min(len(text.strip("[]【】")) + 4 * bool(words.DOCUMENT.search(text)), _TITLE)
 
 
 def _shown(link: LexborNode) -> str:
-    """A link may wrap its whole row, with a label, a summary and a date."""
-    text = words.without_status(_main_part(link) if next(link.iter(), None) else link.text())
-    for day in dates.DAY.finditer(text):
-        before, after = text[: day.start()], text[day.end() :].removeprefix("日")
-        if not before.strip(_BRACKETS) and after.startswith(tuple(_BRACKETS)):
-            return after.lstrip(" ])）】")
-        if not after.strip(_BRACKETS) and before.endswith(tuple(_BRACKETS)) and "年" not in day[0]:
-            return before.rstrip(" [(（【")
-    return text
+    """A link may wrap its whole row. Its title is then the first part that is neither a label nor a summary."""
+    if not next(link.iter(), None):
+        return _DAY_AT_EDGE.sub("", words.without_status(link.text()))
+    is_dated = any(map(_is_stamp, link.text(separator="\0").split("\0")))
+    parts = map(words.without_status, _parted(link, _BLOCKS | {"span"} if is_dated else _BLOCKS).split("\0"))
+    return max(parts, key=_rank)
 
 
-def _main_part(link: LexborNode) -> str:
-    for part in link.css("h1,h2,h3,h4,h5,h6,[class*=tit i],p,td,div:not(:has(p,div))")[:50]:
-        text = part.text().strip()
-        is_marked = (part.tag or "").startswith("h") or "tit" in part.attrs.sget("class").lower()
-        is_long = (
-            len(text) > (3 if is_marked else _LONGEST_LABEL)
-            and 2 * len(text) > is_marked * (part.tag == "span") * len(link.text().strip()) / 2
-        )
-        if part.mem_id != link.mem_id and is_long and not _is_stamp(text) and not dates.find_day(text[-10:]):
-            return text
-    parts = link.text(separator="\0").split("\0")
-    labels = {label.text() for label in link.css(":is(span,em,i,b):is([class*=tag],[class*=label],[class*=num])")}
-    is_dated = any(map(_is_stamp, parts))
-    return "".join(
-        part
-        for part in parts
-        if not (part in labels and len(part) <= _LONGEST_LABEL)
-        and not (is_dated and (_is_stamp(part) or part.strip().isdecimal() or "。" in part or words.is_site_line(part)))
-    )
+def _parted(node: LexborNode, tags: set[str], depth: int = 0) -> str:
+    """An element's text, with a NUL at the edges of the given tags and in place of each date that stands alone."""
+    if node.is_text_node or depth > _DEEPEST_ROW:
+        return "\0" if _is_stamp(text := node.text()) else text
+    text = "".join(_parted(child, tags, depth + 1) for child in node.iter(include_text=True))
+    return f"\0{text}\0" if node.tag in tags else text
 
 
 def _is_stamp(text: str) -> bool:
-    is_dated = dates.DAY.search(text) or dates.YEARLESS.search(text) or dates.any_day(f"01 {text.strip()}")
-    return bool(is_dated) and not words.unknown_part(dates.CLOSING_DAY.sub("", text))
-
-
-def _unlinked_title(link: LexborNode) -> str:
-    """The title in a dated row whose only link is a button, or an empty one laid over it."""
-    for row in islice(ancestors(link), 2):
-        if next(islice(row.iter(), _MOST_LINKS, None), None):
-            break
-        if len(row.css("a")) == 1 and dates.find_day(text := row.text(separator="\0")):
-            titles = (part for part in map(words.without_status, text.split("\0")) if "。" not in part)
-            return next((title for title in titles if len(title) > _LONGEST_LABEL and words.DOCUMENT.search(title)), "")
-    return ""
+    return bool(dates.DAY.search(text) or dates.YEARLESS.search(text)) and not words.unknown_part(text)
 
 
 def stated_deadlines(page: LexborNode, links: Links) -> dict[str, date]:

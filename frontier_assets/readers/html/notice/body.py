@@ -6,6 +6,7 @@ Everything from the first sure line to the last is kept, and only the lines outs
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
 
@@ -17,6 +18,7 @@ from frontier_assets.text.meaning import canonical
 
 _SIGNED = re.compile(r"[\d〇○O零一二三四五六七八九]{4}年.{1,2}月.{1,3}日", re.I)
 _NUMBER = re.compile(r"〔\d{4}〕|第 ?\d+ ?号")
+_NOT_A_STAMP = re.compile(rf"[，。]|星期|{words.DOCUMENT.pattern}|{words.FOOTER.pattern}")
 # Weights, in characters of prose.
 _SENTENCE, _PICTURE, _FILE, _LONGEST_ASIDE = 20, 40, 10, 200
 _TRUST_ASIDE, _TRUST_FARTHER_OFF, _TRUST_NAMED = 0.05, 0.4, 3
@@ -42,7 +44,7 @@ class Body:
         self._aside = self._mask(asides)
         home = page.boxes[-1] if whole else self._heaviest()
         self._aside = self._mask(
-            [box for box in asides if not (home and box.start <= home.start < home.end <= box.end)]
+            [box for box in asides if not (home and box.holds(home.start) and box.end >= home.end)]
         )
         self.roles: dict[int, Role] = {}
         self.span = self._article = range(self._after_title, self._after_title)
@@ -56,34 +58,23 @@ class Body:
     def _find_asides(self) -> list[Box]:
         """Boxes that are the site's by their name, their heading, or what they hold."""
         lines, found = self.lines, []
-        fields: list[int] = [0]  # running counts, so that no box is read twice
-        footers, sentences = [0], [0]
+        fields, footers, sentences = [0], [0], [0]  # running counts, so that no box is read twice
         for line, is_plain in zip(lines, self._plain, strict=True):
-            if is_plain:
-                fields.append(fields[-1])
-                footers.append(footers[-1])
-                sentences.append(sentences[-1] + 1)
-                continue
-            fields.append(fields[-1] + (not line.is_link and words.is_field(line.text)))
-            is_footer = words.is_footer(line.text)
+            is_field = not (is_plain or line.is_link) and words.is_field(line.text)
+            is_footer = not is_plain and words.is_footer(line.text)
+            fields.append(fields[-1] + is_field)
             footers.append(footers[-1] + is_footer)
-            sentences.append(sentences[-1] + ("。" in line.text and not is_footer and fields[-1] == fields[-2]))
+            sentences.append(sentences[-1] + ("。" in line.text and not (is_footer or is_field)))
         for box in self._boxes[:-1]:
-            first, size = lines[box.start], box.end - box.start
-            is_record = fields[box.end] - fields[box.start] > 1 and size < _LONGEST_RECORD
-            is_footer = footers[box.end] > footers[box.start]
-            is_headed = size > 1 and (words.heads_aside(first.text) or words.SUMMARY.fullmatch(first.text.lower()))
-            is_teaser = (
-                1 < size < 4
-                and first.is_link
-                and not words.is_site_line(first.text)
-                and "。" in lines[box.start + 1].text
-            )
+            first, size, labels = lines[box.start], box.end - box.start, fields[box.end] - fields[box.start]
             is_silent = sentences[box.end] == sentences[box.start]
-            if is_record and is_silent and (fields[box.end] - fields[box.start]) * 3 >= size:
+            if is_silent and labels > 1 and size <= min(3 * labels, _LONGEST_RECORD):  # the record over a document
                 end = fields.index(fields[box.end], box.start)  # after its last label
                 found.append(Box(box.names, box, box.start, min(end + lines[end - 1].text.endswith("："), box.end)))
-            if not box.holds(self._title) and (box.is_aside or is_headed or is_teaser or (is_footer and is_silent)):
+            is_footer = is_silent and footers[box.end] > footers[box.start]
+            is_headed = size > 1 and words.heads_aside(first.text)
+            is_teaser = 1 < size < 4 and first.is_link and not is_silent and not words.is_site_line(first.text)
+            if not box.holds(self._title) and (box.is_aside or is_headed or is_teaser or is_footer):
                 found.append(box)
         return found
 
@@ -127,13 +118,12 @@ class Body:
                 return 0.1 * (at - self._after_title < _NEAR and not words.is_site_line(line.text))
             if not line.text:
                 return _FILE if line.files else _PICTURE * len(line.embedded)
-            if (
-                (is_byline(line.text) and not (line.cells and self._is_sure(at)))
-                or words.is_footer(line.text)
-                or words.heads_aside(line.text)
-            ):
+            if self._is_byline(at) or words.is_footer(line.text) or words.heads_aside(line.text):
                 return 0
         return len(line.unlinked if line.links else line.text) + _SENTENCE * line.text.count("。")
+
+    def _is_byline(self, at: int) -> bool:
+        return is_byline(self.lines[at].text) and not (self.lines[at].cells and self._is_sure(at))
 
     def _is_sure(self, at: int) -> bool:
         line = self.lines[at]
@@ -142,88 +132,78 @@ class Body:
         if self._plain[at] or _is_summary(line.text):
             return self._plain[at]
         if line.cells:  # a table of data is the notice's, unlike a row of counters
-            is_table = any(
-                one.cells and one.box is line.box for one in self.lines[max(at - 1, 0) : at + 2] if one is not line
-            )
+            is_table = sum(bool(one.cells) and one.box is line.box for one in self.lines[max(at - 1, 0) : at + 2]) > 1
             is_live = any(words.is_site_line(text) for text in (*pairs(line.cells), *line.cells) if "：" in text)
             if is_live or (is_table and words.unknown_part(line.text)):
                 return not is_live
-        return words.is_sure(line.text) and not words.is_footer(line.text) and not words.heads_aside(line.text)
+        return words.is_sure(line.text) and not words.is_footer(line.text)
 
     def _widened(self, home: Box) -> range:
         """The home's lines, and those of each box around it that carries its text on."""
         inner = home
         for box in home.outwards():
-            beside = [at for at in (inner.start - 1, inner.end) if box.holds(at) and at >= self._after_title]
-            holders = [
-                self.lines[at].box.parent if self.lines[at].cells else self._owners[at]
-                for at in beside
-                if self._is_sure(at) or not self._is_site(at)
+            span = range(max(box.start, self._after_title), box.end)
+            beside = [
+                at for at in (inner.start - 1, inner.end) if at in span and (self._is_sure(at) or not self._is_site(at))
             ]
-            is_adjacent = box in holders
-            holds_title = box.holds(self._title)
-            if box.end - box.start == inner.end - inner.start:
+            touches = any(
+                box is (self.lines[at].box.parent if self.lines[at].cells else self._owners[at]) for at in beside
+            )
+            own = (at for at in span if self._owners[at] is box and not inner.holds(at))
+            has_text = (self._is_sure(at) and not self._is_byline(at) for at in own)
+            if box.holds(self._title):  # it has the site's lines too
+                inner = box if touches and any(has_text) else inner
+            elif (touches and inner.names.startswith(("table", "ul", "ol"))) or any(has_text):
                 inner = box
-            elif is_adjacent or not holds_title:
-                own = (at for at in range(max(box.start, self._after_title), box.end) if self._owners[at] is box)
-                is_bare = inner.names.startswith(("table", "ul", "ol")) and is_adjacent and not holds_title
-                if is_bare or any(
-                    self._is_sure(at) and not inner.holds(at) and not is_byline(self.lines[at].text) for at in own
-                ):
-                    inner = box
-        has_preamble = home.holds(self._title) and any(self._plain[home.start : self._title]) and home.parent
-        is_above = inner.end <= self._after_title
-        return range(inner.start if has_preamble or is_above else max(inner.start, self._after_title), inner.end)
+        has_preamble = home.parent and any(self._plain[home.start : max(self._title, 0)])
+        is_whole = has_preamble or inner.end <= self._after_title
+        return range(inner.start if is_whole else max(inner.start, self._after_title), inner.end)
 
     def _with_neighbours(self, inner: range, home: Box) -> range:
         """Adds the boxes beside it that read like a notice. Past navigation, that takes an operative sentence."""
         around = set(home.outwards())
         start, stop, is_doubtful = inner.start, inner.stop, False
-        first = max(self._after_title, self._article.start)
-        for unit in self._units(range(first, inner.start), around):
+        for unit in self._units(max(self._after_title, self._article.start), inner.start, around):
             texts = [self.lines[at].text for at in unit[:_NEAR] if not (self._aside[at] or self.lines[at].links)]
-            is_numbered = any(_NUMBER.search(text) and not is_byline(text) for text in texts)
-            if is_numbered or self._belongs(unit, inner, is_doubtful=False, is_above=True):
+            if any(_NUMBER.search(text) and not is_byline(text) for text in texts) or self._belongs(unit, inner):
                 start = min(start, unit.start)
-        for unit in self._units(range(inner.stop, len(self.lines)), around):
-            if self._belongs(unit, inner, is_doubtful=is_doubtful or unit.start not in self._article):
+        for unit in self._units(inner.stop, len(self.lines), around):
+            lines = self.lines[unit.start : unit.stop]
+            near = self.lines[max(stop - 1, 0) : stop + 2]  # an issuer and a date, each perhaps in a box of its own
+            is_signed = (
+                unit.start == stop < inner.stop + 2
+                and _is_signed(lines[0].text)
+                and sum(_is_signed(one.text) for one in near) > 1
+            )
+            if is_signed or self._belongs(unit, inner, is_doubtful=is_doubtful or unit.start not in self._article):
                 stop = unit.stop
-            elif any(self.lines[at].is_link and not words.is_site_line(self.lines[at].text) for at in unit):
+            elif any(line.is_link and not words.is_site_line(line.text) for line in lines):
                 is_doubtful = True
-            elif any(words.is_footer(self.lines[at].text) for at in unit):
+            elif any(words.is_footer(line.text) for line in lines):
                 break
         return range(start, stop)
 
-    def _units(self, span: range, around: set[Box]) -> list[range]:
+    def _units(self, start: int, stop: int, around: set[Box]) -> Iterator[range]:
         """Cuts lines into the largest boxes that do not hold the home or the title, and single lines."""
-        units, at = [], span.start
-        while at < span.stop:
-            boxes = [box for box in self.lines[at].box.outwards() if box not in around and box.start >= span.start]
-            units.append(range(at, min(boxes[-1].end, span.stop) if boxes else at + 1))
-            at = units[-1].stop
-        return units
+        while (at := start) < stop:
+            ends = (box.end for box in self.lines[at].box.outwards() if box not in around and box.start >= at)
+            start = min(max(ends, default=at + 1), stop)
+            yield range(at, start)
 
-    def _belongs(self, unit: range, inner: range, *, is_doubtful: bool, is_above: bool = False) -> bool:
+    def _belongs(self, unit: range, inner: range, *, is_doubtful: bool = False) -> bool:
         lines = [self.lines[at] for at in unit if not self._aside[at]]
-        sure = [self.lines[at].text for at in unit if self._is_sure(at) and not self._title_length(at)]
-        sure = [text for text in sure if "您" not in text or words.is_operative(text)]  # a site talks to its visitor
-        if is_above:
-            sure = [text for text in sure if not is_byline(text) and canonical(text) not in self._name]
-        if not lines or 2 * sum(line.is_link for line in lines) >= len(lines):
+        if 2 * sum(line.is_link for line in lines) >= len(lines):
             return False
+        own = (at for at in unit if self._is_sure(at) and not self._title_length(at))
+        sure = [self.lines[at].text for at in own if at > inner.start or not self._is_byline(at)]
+        sure = [text for text in sure if "您" not in text or words.is_operative(text)]  # a site talks to its visitor
         if sure and len(unit) * 2 > len(inner) and set(sure) <= {self.lines[at].text for at in inner}:
             return False  # a second copy, for phones
         if self._previous and any(self._was_text(line.text) for line in lines):
             return True
-        if is_doubtful:
-            return any(words.is_operative(text) and (text.endswith("。") or text.startswith("第")) for text in sure)
-        is_signed = (
-            not is_above
-            and unit.start == inner.stop
-            and len(lines) > 1
-            and all(_is_signed(line.text) for line in lines[:2])
+        return any(
+            not is_doubtful or (words.is_operative(text) and (text[-1] == "。" or text[0] == "第")) for text in sure
         )
-        return bool(sure) or is_signed
 
     def _was_text(self, text: str) -> bool:
         # A bare date says too little: the byline may show the signature's.
@@ -238,19 +218,15 @@ class Body:
         sure = [at for at in self.span if at not in above and self._is_sure(at)]
         if sure:
             ending = range(sure[-1] + 1, min(sure[-1] + 1 + _LONGEST_RECORD, self.span.stop))
+            signed = (at for at in ending if _is_signed(self.lines[at].text) and not self._aside[at])
             sure += [
-                at
-                for at in ending
-                if _is_signed(self.lines[at].text)
-                and not (self._aside[at] or (self._is_site(at - 1) and not self._heads_files(at - 1)))
+                at for at in signed if not words.is_site_line(self.lines[at - 1].text) or self._heads_files(at - 1)
             ]
-        core = _between(sure)
-        sure_set = set(sure)
+        core, sure_set = _between(sure), set(sure)
         # Between two boxes that both belong, a counter is still a counter, unless clauses stand on both sides of it.
         kept = _between([at for at in sure if at in inner])
         clauses = _between([at for at in sure if words.NUMBERED.match(self.lines[at].text)]) if kept != core else kept
-        site = above | self._link_boxes(core)
-        in_footer = False
+        site, in_footer = above | self._link_boxes(core), False
         for at in self.span:
             if at in kept or at in clauses:
                 self.roles[at] = Role.CORE
@@ -269,30 +245,17 @@ class Body:
 
     def _heads_files(self, at: int) -> bool:
         """Whether a line is only the heading of a list of files, such as 附件下载 or 序号 | 文件名称."""
-        text = self.lines[at].text
-        is_heading = words.FILES.fullmatch(words.squeezed(text).rstrip(":：")) or (
-            text
-            and not words.unknown_part(text)
-            and text[-1] not in "；。"
-            and not any(map(str.isdecimal, text))
-            and len(text) > 1
-        )
-        return bool(is_heading) and (
-            self.lines[at].box.end == at + 1
-            or self.lines[at + 1].box is not self.lines[at].box
-            or at + 1 == len(self.lines)
-            or not self.lines[at + 1].text
-            or at + 1 >= self.span.stop
-        )
+        line, below = self.lines[at], self.lines[at + 1 : min(at + 2, self.span.stop)]
+        text = words.squeezed(line.text).rstrip(":：").replace("|", "")
+        is_heading = words.FILES.fullmatch(text) or (len(text) > 1 and text.isalpha() and not words.unknown_part(text))
+        return bool(is_heading) and not any(one.text and one.box is line.box for one in below)
 
     def _lines_above_text(self) -> set[int]:
         """Bylines and copies of the title stand inside the body in one design, and above it in the next."""
         found: set[int] = set()
         at = self.span.start
         while at < min(self.span.stop, self.span.start + _LONGEST_RECORD):
-            text, length = self.lines[at].text, self._title_length(at)
-            if is_byline(text) and not (self.lines[at].cells and self._is_sure(at)):
-                length = 1 + (text.endswith(("：", ":")) and bool(words.FIELD.fullmatch(words.squeezed(text))))
+            length = 1 if self._is_byline(at) else self._title_length(at)
             if not length and (self._is_sure(at) or at - max(found, default=self.span.start) > _TITLE_LINES):
                 break
             found.update(range(at, at + length))
@@ -303,11 +266,7 @@ class Body:
         """How many lines from here spell the title, if they do."""
         name = self._name
         for count, line in enumerate(self.lines[at : at + _TITLE_LINES], 1):
-            if (
-                not line.text
-                or len(line.text) > 2 * len(self._name)
-                or not name.startswith(part := canonical(line.text))
-            ):
+            if not 0 < len(line.text) <= 2 * len(self._name) or not name.startswith(part := canonical(line.text)):
                 break
             if not (name := name.removeprefix(part)):
                 return count
@@ -329,16 +288,16 @@ class Body:
 
     def files(self) -> dict[int, list[Attachment]]:
         """The files in or near the text, and those that the page calls attachments wherever they stand."""
-        found, is_labelled = {}, False
+        found, labelled = {}, range(0)
         near = range(max(self._title, 0) - _NEAR, max(self.span.stop + _NEAR, self._article.stop))
         for at, line in enumerate(self.lines):
             if line.embedded and (files := line.files):
                 is_named = any(words.FILES_NAME.search(box.names) for box in (line.box, line.box.parent) if box)
                 is_near = at in near and (not self._aside[at] or self._is_all_files(line.box))
-                if is_labelled or is_named or is_near or line.is_labelled or self.roles.get(at) is Role.CORE:
+                if at in labelled or is_named or is_near or line.is_labelled or self.roles.get(at) is Role.CORE:
                     found[at] = files
             elif line.text:
-                is_labelled = len(line.text) < 10 and bool(words.FILES.match(words.squeezed(line.text)))
+                labelled = range(at, (line.box.parent or line.box).end if words.heads_files(line.text) else at)
         return found
 
     def _is_all_files(self, box: Box) -> bool:
@@ -349,22 +308,22 @@ class Body:
     def byline(self) -> str:
         """The lines around the title that say when the notice was put up."""
         first = next((at for at, role in self.roles.items() if role is Role.CORE), self.span.start + _NEAR)
-        below = (
-            self.lines[self._after_title : min(first, self._after_title + _LONGEST_RECORD)]
-            if self._title >= 0
-            else self.lines[max(first - _NEAR, 0) : first]
-        )
+        start = self._after_title if self._title >= 0 else max(first - _NEAR, 0)
+        below = self.lines[start : min(first, start + _LONGEST_RECORD)]
         near = [*below, *self.lines[max(self._title - 1, 0) : self._after_title]]
         return " ".join(line.text for line in near if is_byline(line.text) and not words.NAVIGATION.match(line.text))
+
+    def margins(self) -> str:
+        """The short lines just above the title and around the text, where a date may stand with no label."""
+        near = range(max(min(self._title, self.span.start) - _NEAR, 0), min(self.span.stop + 2, len(self.lines)))
+        lines = (self.lines[at] for at in near if self.roles.get(at) is not Role.CORE and not self._aside[at])
+        return " ".join(line.text for line in lines if not (line.links or _NOT_A_STAMP.search(line.text)))
 
 
 def pairs(cells: tuple[str, ...]) -> list[str]:
     """The cells of a row, read as labels with short values."""
-    return [
-        f"{label}：{value}"
-        for label, value in zip(cells[::2], cells[1::2], strict=False)
-        if value[:1].isdecimal() or "状态" in label
-    ]
+    fields = zip(cells[::2], cells[1::2], strict=False)
+    return [f"{label}：{value}" for label, value in fields if value[:1].isdecimal() or "状态" in label]
 
 
 def _between(places: list[int]) -> range:

@@ -15,8 +15,7 @@ from frontier_assets.text.meaning import canonical
 
 _SEPARATOR = re.compile(r"[_|｜]|--|(?<![0-9A-Za-z])[-–]|[-–](?![0-9A-Za-z])")
 _TITLE_KEYS = ("articletitle", "og:title")
-_DATE_KEYS: tuple[str, ...] = ("pubdate", "publishdate", "article:published_time", "firstpublishedtime", "dc.date")
-_DATE_KEYS += ("datepublished", "dcterms.created", "apub:time", "dateupdate")
+_DATE_KEY = re.compile(r"pub\w*[:_]?(?:date|time)|datepublished|dc\.date|created")
 _LONGEST_TITLE = 300
 _LONGEST_COLUMN_NAME = 6
 _LONGEST_BYLINE = 150
@@ -24,7 +23,7 @@ _TITLE_LINES = 4
 _MOST_CANDIDATES = 2000
 # Evidence that a line is the title, in points.
 _STATED, _IN_WINDOW, _LIKE_STATED, _ENOUGH, _CERTAIN = 70, 55, 45, 30, 95
-_HEADING = {"h1": 30, "ucaptitle": 30, "h2": 20, "h3": 15}
+_HEADING = {"h1": 30, "ucaptitle": 30, "h2": 20, "h3": 15, "h4": 10}
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +55,8 @@ def read_head(tree: LexborHTMLParser) -> Head:
         if (content := meta.sget("content").strip())
     }
     title = markup.TAG.sub("", next(filter(None, map(metas.get, _TITLE_KEYS)), "")[:_LONGEST_TITLE])
-    published = dates.find_day(" ".join(metas.get(key, "") for key in _DATE_KEYS)) if metas else None
-    return Head(markup.TAG.sub("", markup.page_title(tree)[:500]), title, published)
+    stamps = [*(content for key, content in metas.items() if _DATE_KEY.search(key)), metas.get("dateupdate", "")]
+    return Head(markup.TAG.sub("", markup.page_title(tree)[:500]), title, dates.find_day(" ".join(stamps)))
 
 
 def resembles(title: str, other: str) -> bool:
@@ -99,16 +98,16 @@ def _readings(lines: Sequence[Line], at: int, stated: list[str]) -> Iterator[Tit
     texts = [*line.cells] or [line.text, *([line.unlinked] if line.links and line.unlinked else [])]
     if not line.cells and words.is_field(line.text):
         texts = [line.text.replace(":", "：").partition("：")[2]]
-    text = line.text
+    text, box = line.text, line.box
+    is_heading = box.names.partition(" ")[0] in HEADINGS or (box.start == at and box.end - at < _TITLE_LINES)
     for end, following in enumerate(lines[at + 1 : at + _TITLE_LINES], at + 2):
-        is_same_heading = line.box.names.partition(" ")[0] in HEADINGS and line.box.holds(end - 1)
         text += following.text
+        is_same_heading = is_heading and box.holds(end - 1) and not (following.is_link or "。" in text)
         if not following.text or is_byline(following.text):
             break
-        if any(_key(text) in title for title in stated) or (is_same_heading and not following.is_link):
-            yield Title(words.without_status(text), at, end)
-        else:
+        if not (is_same_heading or any(_key(text) in title for title in stated)):
             break
+        yield Title(words.without_status(text), at, end)
     for text in texts:
         yield Title(words.without_status(text), at, at + 1)
     opening, _, rest = line.text.partition(" ")
@@ -133,10 +132,14 @@ def _score(title: Title, lines: Sequence[Line], stated: list[str], window: str) 
     if score < _CERTAIN:
         below = [one.text for one in lines[title.end : title.end + 3] if one.text and not one.is_link][:2]
         below = below if own and "。" not in "".join(below) else below[:1]  # a subtitle may come first
-        is_over_byline = len(key) > 3 and any(is_byline(text) and dates.find_day(text) for text in below)
+        bylines = [text for text in below if is_byline(text)] if len(key) > 3 else []
+        is_alone = line.box.end - line.box.start == title.end - title.start
+        is_over_text = is_long and is_alone and any(len(one.text) > 40 for one in lines[title.end : title.end + 2])
         is_field = is_long and title.text != line.text and words.squeezed(line.text).startswith(("标题", "名称"))
         is_formal = "关于" in key and bool(words.DOCUMENT.match(key[-2:])) and not line.links
-        score += 30 * is_over_byline + 30 * is_field + 20 * is_formal
+        is_dated = any(map(dates.find_day, bylines))
+        score += (30 if below[0] in bylines else 20) if is_dated else 15 * (bool(bylines) + is_over_text)
+        score += 30 * is_field + 20 * is_formal
         score += 10 * bool(words.DOCUMENT.search(key)) if is_long else -10
     if line.is_link or (line.links and title.text == line.text):  # most likely a row of some list, or a breadcrumb
         score *= (0.3 if line.box.names.startswith("h") or score > 100 else 0.25) * (key in stated or key in window)
@@ -156,19 +159,14 @@ def is_byline(text: str) -> bool:
     day = dates.DAY.search(text)
     if not day or "，" in text or words.is_operative(text) or words.DOCUMENT.search(text):
         return False
-    return len(words.unknown_part(text)) <= (
-        0 if "年" in day[0] and ":" not in text and " " not in text[day.end() :] else 12
-    )
+    is_written_out = "年" in day[0] and ":" not in text and " " not in text[day.end() :]  # as a notice's own dates are
+    return len(words.unknown_part(text)) <= (0 if is_written_out else 12)
 
 
-def find_published(byline: str, lines: Sequence[Line], head: Head, url: str) -> date | None:
+def find_published(byline: str, margins: str, lines: Sequence[Line], head: Head, url: str) -> date | None:
     """The date shown comes before the head's, which may be the day the page was generated."""
-    if day := dates.labelled_day(byline) or dates.unlabelled_day(byline):
+    if day := dates.stamped_day(byline):
         return day
     stamps = " ".join(line.text for line in lines if not line.is_link and "。" not in line.text)
-    return (
-        dates.labelled_day(stamps)
-        or head.published
-        or dates.labelled_day(stamps, words.WRITTEN)
-        or dates.day_in_url(url)
-    )
+    stated = dates.labelled_day(stamps) or head.published or dates.labelled_day(stamps, words.WRITTEN)
+    return stated or dates.stamped_day(margins) or dates.day_in_url(url)

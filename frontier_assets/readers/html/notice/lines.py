@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from string import ascii_lowercase
 
 from selectolax.lexbor import LexborNode
 
@@ -11,18 +10,19 @@ from frontier_assets.readers.html.links import Links, is_web_page, only_names_fi
 from frontier_assets.readers.html.records import Attachment, Picture, Skip, Unread
 
 HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "ucaptitle"}
-_BREAKS = {"p", "li", "dt", "dd", "caption", "figcaption", "pre", "br", "hr", "thead", "tbody", "tfoot"}
+_BREAKS = {"p", "li", "dt", "dd", "caption", "figcaption", "pre", "br", "hr", "thead", "tbody", "tfoot", "small"}
 _BOXES = HEADINGS | {"div", "section", "article", "main", "aside", "nav", "header", "footer", "form", "center", "dl"}
 _BOXES |= {"blockquote", "figure", "fieldset", "details", "address", "ul", "ol", "table", "td", "th", "ucapcontent"}
 _PLAYERS = {"iframe", "embed", "object", "video", "audio"}
 _NEVER_TEXT = {"noscript", "template", "select", "textarea", "button", "svg", "xml", "title", "rt", "marquee"}
-_STRUCTURAL = _BREAKS | _BOXES | _PLAYERS | _NEVER_TEXT | {"a", "img", "tr"}
+_BLOCKS = _BREAKS | _BOXES | {"tr"}
+_STRUCTURAL = _BLOCKS | _PLAYERS | _NEVER_TEXT | {"a", "img"}
 _MORE_THAN_TEXT = "p :not(span,strong,font,b,i,em,u)"
 _MEDIA = (".mp4", ".mp3", ".flv", ".swf", ".m3u8", "video", "player.")
 _DEEPEST = 120
 _LONGEST_BYLINE = 150
 _LONGEST_BUTTONS = 20
-_LONGEST_CELL = 8  # lines
+_LONGEST_CELL, _LONGEST_FORM = 8, 25  # lines
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +103,7 @@ class _Reader:
         self.pieces: list[str] = []  # of the line being read
         self.anchors: dict[int, LexborNode] = {}  # by the place of their text in `pieces`
         self.embedded: list[Embedded] = []
+        self.asked = -1  # where the last field for a visitor's comments stands
         self.under_files = False  # the last line was a heading such as 附件：, or a file under one
 
     def read(self, node: LexborNode | None, box: Box, depth: int) -> None:
@@ -124,20 +125,16 @@ class _Reader:
             node = node.next
 
     def _read_structure(self, node: LexborNode, tag: str, box: Box, depth: int) -> None:
-        if tag in _BOXES or tag in _BREAKS or tag == "tr":
+        if tag in _BLOCKS:
             self._read_block(node, tag, box, depth)
-        elif tag == "a" and ("href" in node.attrs or "onclick" in node.attrs):
-            self.anchors[len(self.pieces)] = node
-            self.pieces.append(node.text())
-            if not self.pieces[-1].strip():
-                self.read(node.first_child, box, depth)
         elif tag == "a":
-            self.read(node.first_child, box, depth)
-        elif tag == "textarea":  # other forms and tables wrap whole notices
-            for near in box.outwards():
-                if near.names.startswith(("form", "table")):
-                    near.is_aside = not any("。" in line.text for line in self.lines[near.start :][:50])
-                    break
+            if is_link := "href" in node.attrs or "onclick" in node.attrs:
+                self.anchors[len(self.pieces)] = node
+                self.pieces.append(node.text())
+            if not (is_link and self.pieces[-1].strip()):
+                self.read(node.first_child, box, depth)
+        elif tag == "textarea":
+            self.asked = len(self.lines)
         elif tag not in _NEVER_TEXT and (found := self._embedded(node, tag)):
             self.embedded.append(found)
 
@@ -168,7 +165,7 @@ class _Reader:
         return Frame(url) if url else None
 
     def _read_box(self, node: LexborNode, tag: str, parent: Box, depth: int) -> None:
-        names = markup.names(node)
+        names, asked = markup.names(node), self.asked
         box = Box(names, parent, len(self.lines), is_aside=words.is_aside_name(names))
         if box.is_aside and self._is_menu(node):
             self.lines.append(Line("", box, links=1))
@@ -180,6 +177,8 @@ class _Reader:
             self.read(node.first_child, box, depth)
         self.end_line(box)
         box.end = len(self.lines)
+        if self.asked != asked and box.end - box.start < _LONGEST_FORM:  # a form for comments, unless text precedes it
+            box.is_aside |= not any(line.embedded or "。" in line.text for line in self.lines[box.start : self.asked])
         if box.end > box.start:
             self.boxes.append(box)
 
@@ -192,23 +191,18 @@ class _Reader:
     def _read_numbered(self, node: LexborNode, box: Box, depth: int) -> None:
         """Items get the numbers that a browser draws, as if they had been typed."""
         number, style = _integer(node.attrs.sget("start"), 1), node.attrs.sget("style") + node.attrs.sget("type")
-        child = node.first_child
-        while child is not None:
+        for child in node.iter(include_text=True):
             first = len(self.lines)
-            if child.tag == "li":
-                self._read_structure(child, "li", box, depth + 1)
-                number = _integer(child.attrs.sget("value"), number)
-                line = self.lines[first] if first < len(self.lines) else None
-                if line and line.text and not (line.is_link or "none" in style or words.NUMBERED.match(line.text)):
-                    is_lettered = (style in ("a", "A") or "alpha" in style) and 0 < number <= len(ascii_lowercase)
-                    label = ascii_lowercase[number - 1] if is_lettered else str(number)
-                    line.text = f"{label.upper() if style == 'A' or 'upper' in style else label}. {line.text}"
-                number += 1
-            elif (tag := child.tag or "") in _STRUCTURAL:
-                self._read_structure(child, tag, box, depth + 1)
-            else:
+            if (tag := child.tag or "") not in _STRUCTURAL:
                 self.pieces.append(child.text() or "")
-            child = child.next
+                continue
+            self._read_structure(child, tag, box, depth + 1)
+            if tag == "li":
+                number = _integer(child.attrs.sget("value"), number)
+                for line in self.lines[first : first + 1]:
+                    if line.text and not (line.is_link or "none" in style or words.NUMBERED.match(line.text)):
+                        line.text = f"{_label(number, style)}. {line.text}"
+                number += 1
 
     def _read_row(self, node: LexborNode, table: Box, depth: int) -> None:
         """A row of data becomes one line. A row that only lays the page out stays as boxes."""
@@ -219,9 +213,8 @@ class _Reader:
                 self._read_box(cell, "td", table, depth + 1)
                 cells.append(self.lines[first:])
         filled = [cell for cell in cells if any(line.text or line.files for line in cell)]
-        if len(filled) < 2 or any(
-            box.is_aside or box.names.startswith(("table", "h1")) for box in self.boxes[first_box:]
-        ):
+        is_layout = any(box.is_aside or box.names.startswith(("table", "h1")) for box in self.boxes[first_box:])
+        if len(filled) < 2 or is_layout:
             return
         longest, follows_row = max(map(len, filled)), start > table.start and bool(self.lines[start - 1].cells)
         if longest > 2 and (longest > _LONGEST_CELL) + 1 > follows_row + (len(filled) > 2):
@@ -250,18 +243,15 @@ class _Reader:
     def _add_text(self, text: str, box: Box) -> None:
         if text := " ".join(text.replace("\u200b", "").replace("\ufeff", "").split()):
             self.lines.append(Line(text, box))
-            self.under_files = len(text) < 10 and bool(words.FILES.match(words.squeezed(text)))
+            self.under_files = words.heads_files(text)
 
     def _add_linked(self, box: Box) -> None:
         anchors, self.anchors = self.anchors, {}
         text = " ".join("".join(self.pieces).split())
         unlinked = " ".join(" ".join(piece for at, piece in enumerate(self.pieces) if at not in anchors).split())
         is_called_file = text.startswith("附件")
-        is_listed = (
-            self.under_files
-            and "。" not in unlinked
-            and not (words.is_site_line(text) or words.COMMENTARY.search(text))
-        )
+        is_listed = self.under_files and bool(text) and "。" not in unlinked
+        is_listed = is_listed and not (words.is_site_line(text) or words.COMMENTARY.search(text))
         files, links, beside = [], 0, unlinked[:300]
         for anchor in anchors.values():
             address = anchor.attrs.sget("href")
@@ -274,9 +264,8 @@ class _Reader:
                 self.embedded.append(Unread(Skip.FILE, " ".join(name.split())))
         self.under_files = bool(files) and (is_called_file or is_listed)
         if files:
-            is_list = only_names_files(beside, files) and not (
-                text.endswith("。") and beside.strip("。 ") and not is_called_file
-            )
+            is_sentence = text.endswith("。") and beside.strip("。 ") and not is_called_file
+            is_list = not is_sentence and only_names_files(beside, files)
             self.lines.append(Line("" if is_list else without_figures(text), box, embedded=files))
             self.lines[-1].is_labelled = self.under_files or ("下" in text and not words.unknown_part(text))
         elif text:
@@ -284,6 +273,12 @@ class _Reader:
             holder = Box("button", box, len(self.lines), len(self.lines) + 1, is_aside=True) if is_button else box
             self.boxes += [holder] * is_button
             self.lines.append(Line(text, holder, links, unlinked))
+
+
+def _label(number: int, style: str) -> str:
+    if (style in ("a", "A") or "alpha" in style) and 0 < number <= 26:
+        return chr(ord("A" if style == "A" or "upper" in style else "a") + number - 1)
+    return str(number)
 
 
 def _integer(text: str, default: int) -> int:

@@ -57,7 +57,7 @@ def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
     byline, has_heading = found.byline(), bool(heading or chosen_title)
     notice = Notice(
         title=title if has_heading or not hints.title or headline.resembles(title, hints.title) else hints.title,
-        published=chosen_day or headline.find_published(byline, page.lines, head, url),
+        published=chosen_day or headline.find_published(byline, found.margins(), page.lines, head, url),
         parts=parts,
         deadline=dates.closing_day(byline),
         frames=tuple(one.url for one in embedded if isinstance(one, Frame)),
@@ -113,11 +113,7 @@ def _tables(lines: list[Line], role: Role, place: str) -> Iterator[Part]:
     for line in lines:
         cells = tuple(map(printable, line.cells))
         moving = [pair for pair in pairs(cells) if words.is_site_line(pair)] if role is Role.EDGE else []
-        rows.append(
-            tuple(cell for at, cell in enumerate(cells) if "：".join(cells[at - at % 2 :][:2]) not in moving)
-            if moving
-            else cells
-        )
+        rows.append(tuple(cell for at, cell in enumerate(cells) if "：".join(cells[at - at % 2 :][:2]) not in moving))
         live += moving
     yield Part(Table(tuple(rows)), role, place)
     yield from (Part(Paragraph(one_line(pair)), Role.SITE, place) for pair in live)
@@ -147,9 +143,8 @@ def _problem(
     if error_pages.is_cut_off(html) or (hints.previous and _stops_early(body, hints.previous, html, is_same_text)):
         return SourceError(Cause.TRUNCATED, "the page is cut off")
     is_empty = not (body or notice.attachments or notice.images or notice.unread or (notice.frames and has_heading))
-    is_blank = (
-        is_short and len(root.text(strip=True)) < _SHORT and not (has_heading and notice.published) and "第" not in body
-    )
+    is_blank = is_short and not (has_heading and notice.published) and "第" not in body
+    is_blank = is_blank and len(root.text(strip=True)) < _SHORT
     if (is_empty or is_blank) and (elsewhere := error_pages.elsewhere(root, links, by_frames=is_empty)):
         return elsewhere
     is_known = bool(hints.title or hints.previous)
@@ -158,13 +153,11 @@ def _problem(
     if is_same_text or (has_heading and (is_same_title or not is_known)):
         return None
     # A row may well lead to a page with another title. It is a notice if it is laid out as one.
-    is_dated = has_heading and notice.published and not is_empty and len(title) > 7
-    linked = sum(len(link.text().strip()) for link in root.css("a"))
-    is_mostly_links = 2 * linked > len(body) + len(notice.attachments) * _SHORT
     is_prose = "。" in body and (not is_short or (has_heading and words.DOCUMENT.search(title)))
-    if not is_empty and (
-        is_dated or (is_prose and has_heading) or (not is_mostly_links and (is_prose or is_same_title or not is_known))
-    ):
+    is_laid_out = has_heading and (is_prose or (notice.published and len(title) > 7))
+    linked = sum(len(link.text().strip()) for link in root.css("a"))
+    is_mostly_text = 2 * linked <= len(body) + len(notice.attachments) * _SHORT
+    if not is_empty and (is_laid_out or (is_mostly_text and (is_prose or is_same_title or not is_known))):
         return None
     return SourceError(Cause.RESTRUCTURED, f"another page stands in its place: “{shorten(title or body, 60)}”")
 
