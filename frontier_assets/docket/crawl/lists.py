@@ -17,8 +17,8 @@ from frontier_assets.docket.crawl.scripts import NeedsScriptError, PageReading, 
 from frontier_assets.docket.identity import address
 from frontier_assets.model import Cause, SourceError, Validators
 from frontier_assets.net.fetcher import Fetcher, Reply
-from frontier_assets.readers.html.attributes import attributes_of
 from frontier_assets.readers.html.board.read import read_listing
+from frontier_assets.readers.html.markup import attributes_of
 from frontier_assets.readers.html.records import Listing, Row
 from frontier_assets.text.decode import decode_page
 from frontier_assets.text.links import web_link

@@ -79,9 +79,8 @@ class Links:
         is_called_file = "download" in attributes or "pdfsrc" in attributes or "pdf" in (attributes.get("type") or "")
         is_named = markup.FILE_NAME.search(shown) or _FIGURES.search(shown + beside)
         addresses = " ".join(filter(None, attributes.values()))[:2000]
-        if not (is_labelled or is_called_file or is_named or _FILE_ADDRESS.search(addresses)):
-            return None
-        if not (url := self.target(link)) or is_walled(url):
+        may_be_file = is_labelled or is_called_file or is_named or _FILE_ADDRESS.search(addresses)
+        if not may_be_file or not (url := self.target(link)) or is_walled(url):
             return None
         is_file = is_called_file or _FILE_ADDRESS.search(url.partition("//")[2].partition("/")[2].join("/ "))
         if not is_file and (url.endswith("/") or not (is_labelled or (is_named and not is_web_page(url)))):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import Literal
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
@@ -21,10 +22,13 @@ _MOST_TAGS = 400_000
 _DEEPEST = 3_000
 _FARTHEST_ANCESTOR = 100
 _MENU = re.compile(r"<li(?:[^>]{0,200}+>\s*+<a[^>]{0,400}+>[^<]{0,12}+</a>\s*+</li>\s*+<li){3,}+")
-_MAYBE_HIDDEN = "[style]:is([style*=none i],[style*=hidden i]),[class]:is([class*=hid],.sr-only,.d-none),[hidden]"
+_MAYBE_HIDDEN = "[style]:is([style*=none i],[style*=hidden i],[style*='size:0'],[style*='size: 0']),[hidden]"
+_MAYBE_HIDDEN += ",[class]:is([class*=hid],.sr-only,.d-none)"
 _SHOWN_WHEN_WIDE = ("-block", ":block", "-flex", ":flex", "-grid", ":grid", "-inline", ":inline", "-table")
 _RULE = re.compile(r"@[^{};]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}|([^{};/]*+)\{([^{}]*+)\}|[^{};/@]++")
 _STRING = re.compile(r"""(?<!\\)(['"])((?:\\.|(?!\1).)*+)\1""")
+_SHOWN = re.compile(r"""\.load\(["']([^"'<>\s]+\.s?html?)["']|["'](?=[^"'<>\s]*/)([^"'<>\s]+\.pdf)["']""")
+_NO_SIZE = re.compile(r"font-size: ?0(?:p[xt])?(?:;|$)")
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden|width: ?0; ?height: ?0;)", re.I)
 _HIDING_CLASSES = frozenset({"hide", "hidden", "sr-only", "visually-hidden", "d-none"})
 _SET_APART = "[data-cfemail],sup,sub,del,s,strike,span[style]:is([style*='align:su' i],[style*='align: su' i])"
@@ -48,19 +52,17 @@ def without_menus_above(title: str, html: str) -> str:
     return html[:start] + _MENU.sub("<li", html[start:end]) + html[end:] if end > start else html
 
 
-def visible_body(tree: LexborHTMLParser, html: str = "") -> LexborNode:
-    """Removes what is not shown, and spells out what is masked, raised, lowered or struck through.
-
-    Given the page's source, it also puts in what simple scripts would write.
-    """
+def visible_body(tree: LexborHTMLParser) -> LexborNode:
+    """Puts in what simple scripts write, removes what is hidden, and spells out what is masked, raised or struck."""
     if (body := tree.body) is None:  # a set of frames
         return tree.css_first("frameset") or tree.create_node("body")
     sheets = " ".join(node.text() for node in tree.tags("style"))
-    for script in tree.tags("script") if html else ():
-        if written := _written(script.text()):
+    for node in (*tree.tags("script"), *tree.tags("iframe")):
+        written = _written(node.text()) if node.tag == "script" else node.attrs.sget("srcdoc")
+        if written and not is_tangled(written, _DEEPEST):
             holder = tree.create_node("span")
             holder.inner_html = written
-            script.insert_before(holder)
+            node.insert_before(holder)
     tree.strip_tags(["script", "style"], recursive=True)
     for node in _hidden_by_sheets(body, sheets) if sheets else ():
         node.attrs["hidden"] = ""
@@ -76,17 +78,17 @@ def visible_body(tree: LexborHTMLParser, html: str = "") -> LexborNode:
 
 
 def _written(script: str) -> str:
-    """The rows, file links, PDF player or pager that a script draws from plain strings."""
+    """The text, rows, file links, player or pager that a script draws from plain strings, or the page that it loads."""
     if "createPage" in script and "function" not in script:
         return "<p>下一页</p>"
-    if "document.write" not in script and ".pdf" not in script:
+    if not ("document.write" in script or ".pdf" in script or ".load(" in script):
         return ""
     strings = [text.replace("\\", "") for _, text in _STRING.findall(script[:200_000])]
-    links = [text for text in strings if "<a " in text and "a>" in text and text.count("<") < _DEEPEST]
-    if written := [text for text in links if FILE_NAME.search(text) or dates.DAY.search(text)]:
-        return "".join(written)
-    shown = [text for text in strings if text.endswith(".pdf") and "/" in text and not set(text) & set('<>" ')]
-    return f'<embed src="{shown[0]}">' if shown else ""
+    links = [text for text in strings if "<a " in text and "a>" in text]
+    written = [text for text in links if FILE_NAME.search(text) or dates.DAY.search(text)]
+    written += [text for text in strings if "。</p>" in text and "document.write" in script]
+    shown = _SHOWN.search(script)
+    return "".join(dict.fromkeys(written)) or (f'<embed src="{shown[1] or shown[2]}">' if shown else "")
 
 
 def _hidden_by_sheets(body: LexborNode, sheets: str) -> list[LexborNode]:
@@ -135,14 +137,14 @@ def _is_hidden(node: LexborNode) -> bool:
     return (
         "hidden" in attributes
         or bool(_HIDING_STYLE.search(attributes.sget("style")))
+        or bool(_NO_SIZE.search(attributes.sget("style")) and not next(node.iter(), None))  # a child may set its own
         or not (_HIDING_CLASSES.isdisjoint(classes.split()) or any(mark in classes for mark in _SHOWN_WHEN_WIDE))
     )
 
 
 def _is_folded_text(node: LexborNode) -> bool:
     """Clauses behind a tab or a "read more" button are hidden only until a script runs."""
-    lines = node.text(separator="\n", strip=True).split("\n")
-    return sum(line.startswith("第") and bool(words.NUMBERED.match(line)) for line in lines) > 1
+    return sum(map(words.is_article, node.text(separator="\n", strip=True).split("\n"))) > 1
 
 
 def select(root: LexborHTMLParser | LexborNode, selector: str | None) -> list[LexborNode]:
@@ -151,6 +153,11 @@ def select(root: LexborHTMLParser | LexborNode, selector: str | None) -> list[Le
         return root.css(selector) if selector else []
     except SelectolaxError:
         raise SourceError(Cause.EXTRACTION, f"{selector!r} is not a CSS selector") from None
+
+
+def attributes_of(html: str, selector: str) -> list[dict[str, str | None]]:
+    """As plain records, which a worker can hand back."""
+    return [node.attributes for node in parse(html).css(selector)]
 
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:
@@ -169,6 +176,11 @@ def ancestors(node: LexborNode) -> Iterator[LexborNode]:
         if node.tag == "body" or (parent := node.parent) is None:
             return
         yield (node := parent)
+
+
+def siblings(node: LexborNode, direction: Literal["prev", "next"]) -> Iterator[LexborNode]:
+    while (sibling := getattr(node, direction)) is not None:
+        yield (node := sibling)
 
 
 def names(node: LexborNode) -> str:

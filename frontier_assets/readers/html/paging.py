@@ -34,11 +34,9 @@ def next_page(body: LexborNode, links: Links) -> str | None:
     for link in body.css("a"):
         text = words.squeezed(link.text()) or link.attrs.sget("title")
         is_next = _NEXT.fullmatch(text[:20]) or link.attrs.sget("rel") == "next"
-        if (
-            (is_next or text.strip("[]").isdecimal())
-            and (target := links.resolve(link.attrs.sget("tagname")) or links.target(link))
-            and target != url
-        ):
+        if not (is_next or text.strip("[]").isdecimal()):
+            continue
+        if (target := links.resolve(link.attrs.sget("tagname")) or links.target(link)) and target != url:
             if is_next:
                 return target
             if not by_number and continues(target, url) and _split(target)[1] <= max(number, 1) + 1:

@@ -5,9 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
-from functools import cached_property
-
-from msgspec import Struct
 
 from frontier_assets.readers.blocks import Paragraph, Table, text_of
 
@@ -52,7 +49,8 @@ class Role(StrEnum):
     SITE = "site"  # before or after those, and taken for the site's: a counter, credit or button
 
 
-class Part(Struct, frozen=True):
+@dataclass(frozen=True, slots=True)
+class Part:
     block: Paragraph | Table | Picture | Attachment
     role: Role
     place: str = ""  # the tags and classes around it, which the pages of one board share
@@ -73,7 +71,7 @@ class Unread:
     name: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Notice:
     title: str
     published: date | None
@@ -84,7 +82,7 @@ class Notice:
     next_url: str | None = None
     stale_selectors: tuple[str, ...] = ()  # names of the selectors that matched nothing
 
-    @cached_property
+    @property
     def body(self) -> str:
         return body_of(part for part in self.parts if part.role is not Role.SITE)
 

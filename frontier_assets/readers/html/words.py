@@ -16,7 +16,7 @@ def _any_of(*names: str, before: str = "", after: str = "") -> re.Pattern[str]:
 NOTICE, DOCUMENT, MATERIAL = _any_of("notice"), _any_of("document"), _any_of("material")
 FOOTER, COMMENTARY, BUTTON = _any_of("footer"), _any_of("commentary"), _any_of("button")
 PAGER, NOTHING, LOADING = _any_of("pager"), _any_of("nothing"), _any_of("loading")
-BODY_NAME, LIST_NAME, ICON_NAME = _any_of("body_names"), _any_of("list_names"), _any_of("icon_names")
+LIST_NAME, ICON_NAME = _any_of("list_names"), _any_of("icon_names")
 FILES_NAME = _any_of("file_names", before="(?<!pro)")
 NAVIGATION = _any_of("navigation", before=r"\W*[您你]?")
 SUMMARY = _any_of("summary", before=r"\W*", after=r"(?:\W|$)")
@@ -55,14 +55,14 @@ def squeezed(text: str) -> str:
     return "".join(text.split()).lower()
 
 
-def is_sure(text: str) -> bool:
-    """Whether a line reads as a notice's own: a sentence, a clause, a deadline or a contact."""
-    return ("。" in text or text.endswith("；") or is_operative(text)) and not is_site_line(text)
-
-
 def is_operative(text: str) -> bool:
     """Whether a line says what a site's own sentences do not."""
     return bool(NUMBERED.match(text) or (len(text) > 8 and NOTICE.search(text)))
+
+
+def is_article(text: str) -> bool:
+    """Whether a line opens with the number of an article or a chapter."""
+    return text.startswith("第") and bool(NUMBERED.match(text))
 
 
 def is_site_line(text: str) -> bool:
@@ -97,10 +97,6 @@ def is_field(text: str) -> bool:
     """Whether a line opens with a label of the record over a document, such as 索引号."""
     label, _, value = text.rpartition(" ")
     return bool(FIELD.match(squeezed(text[:40])) or (value and FIELD.fullmatch(squeezed(label))))
-
-
-def heads_files(text: str) -> bool:
-    return len(text) < 10 and bool(FILES.match(squeezed(text)))
 
 
 def is_pager(text: str) -> bool:

@@ -221,3 +221,41 @@ def test_tangled_markup_is_refused_before_it_is_parsed(read, html):
 def test_thousands_of_small_lists():
     html = "".join(f'<div><ul><li><a href="/{n}.html">{TITLE}</a>2026-03-02</li></ul></div>' for n in range(5000))
     assert len(read_listing(html, BOARD_URL).rows) == 5000
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<script>document.write('<p>{}</p>')</script>",
+        "<textarea readonly>{}</textarea>",
+        '<iframe srcdoc="<p>{}</p>"></iframe>',
+        "<svg><desc>drawn by a tool</desc><text>{}</text></svg>",
+        '<p><a href="/law/1.html">{}</a></p>',
+        '<p style="font-size:0"><b style="font-size:16px">{}</b><span style="font-size:0">x7k</span></p>',
+    ],
+)
+def test_a_clause_is_read_wherever_a_browser_shows_it(markup):
+    found = notice(FOURTH, inside=markup.format(FIFTH))
+    assert roles(found) == {FOURTH: Role.CORE, FIFTH: Role.CORE}
+
+
+def test_a_draft_that_a_script_loads_or_a_sentence_links_is_followed():
+    link = '全文请见<a href="/d/1.html">《评测办法（征求意见稿）》</a>。'
+    found = notice(link, inside="<div id=d></div><script>$('#d').load('/inner/1.html')</script>")
+    assert (found.frames, found.attachments[0].url) == ((f"{SITE}/inner/1.html",), f"{SITE}/d/1.html")
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        "<div>{title}<small>发布日期：2026-03-02</small></div><div>{text}</div>",
+        "<div><p>2026</p><p>03/02</p></div><div><h1>{title}</h1><div>{text}</div></div>",
+        "<div><h1>{title}</h1><div>{text}</div><div>来源：网管处 时间：2026-03-02</div></div>",
+        "<div>{title:.6}<br>{rest}</div><div>发布时间：2026-03-02</div><div>{text}</div>",
+        "<h1>{title}</h1><p>2026-03-02</p><div>{text}</div><div>意见：<textarea></textarea><p>请文明留言。</p></div>",
+    ],
+)
+def test_titles_and_dates_in_unusual_places(main):
+    html = Page().document(main.format(title=TITLE, rest=TITLE[6:], text=f"<p>{FOURTH}</p><p>{FIFTH}</p>"), "示例市网")
+    found = read_notice(html, f"{SITE}/1.html")
+    assert (found.title, found.published, found.body) == (TITLE, date(2026, 3, 2), f"{FOURTH}\n{FIFTH}")

@@ -192,3 +192,42 @@ def test_a_long_list_with_no_dates_is_a_board_only_with_a_pager():
     news = f"<ul>{Page().news('<li>{}</li>', 8).replace('</a>', '（图文）</a>')}</ul>"
     assert len(read_listing(Page().document(f"{news}共3页"), BOARD_URL).rows) == 8
     assert cause_of(Page().document(news)) == Cause.EMPTY
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '<a href="/dw/fgc/">示例市互联网信息办公室政策法规处</a><a href="{url}">{title}</a>{day}',
+        '<a href="{url}">{title}</a><a href="{url}">为贯彻落实有关规定，现将有关事项通知如下…</a>{day}',
+        '<a href="{url}">{title}</a><ul><li><a href="{url}?j">负责同志就起草情况和主要内容答问</a></li></ul>{day}',
+        '<a href="{url}"><span>1</span><span>{title}</span><span>示网办〔2026〕3号</span><span>{day}</span></a>',
+        '<div><a href="{url}">{title}</a><p>（2020年1月2日示例市人民政府令第3号公布）</p></div>{day}',
+        '<a href="{url}">{title}（{day}）</a>',
+        '<a href="{url}"><span>{date}</span><span>{month}</span><span>{title}</span></a>',
+        '<a href="{url}"><span class="tag">省级</span><span>{title}</span></a>{day}',
+    ],
+)
+def test_longer_texts_and_other_dates_in_a_row(row):
+    assert read(f"<ul>{listed(f'<li>{row}</li>')}</ul>").rows == EXPECTED
+
+
+def test_headings_say_which_date_is_which_in_a_table_made_of_lists():
+    cells = listed('<ul><li><a href="{url}">{title}</a><li>2025-12-30<li>{day}</ul>')
+    assert read(f"<div><ul><li>标题<li>成文日期<li>发布日期</ul>{cells}</div>").rows == EXPECTED
+
+
+@pytest.mark.parametrize("count", [3, 15])
+def test_a_headed_box_of_other_notices_is_never_the_board(count):
+    others = rows("list", [(f"关于召开第{n}次会议的通知", f"/tz/{n}.html", "2026-03-04") for n in range(count)])
+
+    def beside_others(main):
+        return Page().document(f"<div><div>{main}</div><div><b>本周关注</b>{others}</div></div><p>共1页</p>")
+
+    assert read_listing(beside_others(rows("list")), BOARD_URL).rows == EXPECTED
+    assert cause_of(beside_others("<ul></ul>")) == Cause.EMPTY
+
+
+def test_an_empty_side_box_does_not_hide_the_board():
+    side = '<div><b>栏目导航</b><ul id="sub"></ul></div><script src="/a.js"></script>'
+    html = Page().document(f"{side}<div><div><b>信息列表</b>{rows('list')}</div></div>")
+    assert read_listing(html, "https://wxb.example.gov.cn/col/1.html").rows == EXPECTED

@@ -82,15 +82,13 @@ class Page:
             return []
         main = max(kept, key=lambda found: self._weight(found, kept)) if kept[1:] else kept[0]
         is_own = self._is_in_folder(main) or self._is_headed(main)
-        if not is_own and any(self._outranks(node, gap, main) for node, gap in self._gaps):
+        if not is_own and any(self._outranks(boxes, gap, main) for boxes, gap in self._gaps):
             return []
         if not self._is_paged and not self._breadcrumb and self._is_home_page(kept):
             raise SourceError(Cause.RESTRUCTURED, "a home page stands in place of the list")
         parts = [found for found in lists if found is main or (found in kept and _continues(found, main))]
-        # In a dated list, a link with no date is a row only if it is titled like one.
-        return [
-            one for part in parts for one in part.members if one.is_dated or not part.is_dated or len(one.row.title) > 9
-        ]
+        members = (one for part in parts for one in part.members)
+        return [one for one in members if one.is_dated or not main.is_dated or len(one.row.title) > 9]  # not a label
 
     def gap(self) -> Gap | None:
         """Why the page has no rows, as far as it shows."""
@@ -116,12 +114,11 @@ class Page:
 
     def _weight(self, found: _List, lists: list[_List]) -> int:
         """Rows, documents and dates count for a list, and so does each sign that it is the page's own."""
-        rivals = {
-            box.mem_id for other in lists if other.members[1:] and other.pattern != found.pattern for box in other.boxes
-        }
-        own = _apart(found.boxes, rivals)[:_NEAR]
+        rivals = (other for other in lists if other.members[1:] and other.pattern != found.pattern)
+        own = _apart(found.boxes, [box for other in rivals for box in other.boxes])[:_NEAR]
         signs = any(map(self._is_marked, own)) + self._is_headed(found) + self._is_in_folder(found)
-        return (len(found.members) + 3 * found.documents) * (4 if found.is_dated else 1) << 2 * signs
+        is_other = not signs and any(map(_heading, own[:-1]))  # it has a box and a heading of its own
+        return (len(found.members) + 3 * found.documents) << 2 * (signs + found.is_dated + (not is_other))
 
     def _is_in_folder(self, found: _List) -> bool:
         return self._folder != "/" and found.is_most(sum(self._folder in one.row.url for one in found.members))
@@ -143,7 +140,8 @@ class Page:
         return self._has_pager(box) or any(box.mem_id == node.mem_id for node in self._breadcrumb)
 
     def _is_aside(self, box: LexborNode) -> bool:
-        return box.tag != "body" and words.is_aside_name(markup.names(box)) and not self._is_marked(box)
+        names = markup.names(box)
+        return box.tag != "body" and (words.is_aside_name(names) or "header" in names) and not self._is_marked(box)
 
     @cached_property
     def _breadcrumb(self) -> list[LexborNode]:
@@ -155,16 +153,13 @@ class Page:
         return []
 
     @cached_property
-    def _gaps(self) -> list[tuple[LexborNode, Gap]]:
-        """The places where a list could stand, outside the site's own boxes."""
+    def _gaps(self) -> list[tuple[list[LexborNode], Gap]]:
+        """The places where a list could stand, outside the site's own boxes, each with the elements around it."""
         has_words = words.NOTHING.search(words.squeezed(self._text)) or words.LOADING.search(self._text)
         nodes = self._root.css("ul,table,tbody,div,main,section" + ",p,td,li" * bool(has_words))[:5000]
-        found = ((node, gap) for node in nodes if (gap := self._gap_in(node)))
-        return [
-            (node, gap)
-            for node, gap in islice(found, _MOST_LISTS)
-            if not any(self._is_aside(box) or "head" in markup.names(box) for box in (node, *markup.ancestors(node)))
-        ]
+        found = islice(((node, gap) for node in nodes if (gap := self._gap_in(node))), _MOST_LISTS)
+        places = (([node, *markup.ancestors(node)], gap) for node, gap in found)
+        return [(boxes, gap) for boxes, gap in places if not any(map(self._is_aside, boxes))]
 
     def _gap_in(self, node: LexborNode) -> Gap | None:
         if next(islice(node.iter(), 2, None), None) or len(text := words.squeezed(node.text())) > 40:
@@ -176,9 +171,7 @@ class Page:
             return Gap.SCRIPT if is_template or self._is_filled_by_script(node) else Gap.SAYS_EMPTY
         if text or node.css_first("img,li,td,input,a,iframe") or "pag" in (names := markup.names(node)):
             return None
-        is_list = (
-            node.tag in ("ul", "table", "tbody") and (node.parent or node).tag != "li"
-        )  # not a menu's empty drawer
+        is_list = node.tag in ("ul", "table", "tbody") and (node.parent or node).tag != "li"  # not a menu's drawer
         if not is_list and ("clear" in names or not words.LIST_NAME.search(names.partition(" ")[2])):
             return None
         if self._is_filled_by_script(node):
@@ -189,12 +182,11 @@ class Page:
         names = [*(f".{name}" for name in node.attrs.sget("class").split()[:5]), *([node.id] if node.id else [])]
         return any(name + quote in (self._scripts or "") for name in names for quote in "'\"")
 
-    def _outranks(self, node: LexborNode, gap: Gap, main: _List) -> bool:
+    def _outranks(self, around: list[LexborNode], gap: Gap, main: _List) -> bool:
         """Whether an empty place is the board's, and the list beside it is only a sidebar."""
-        around = [node, *markup.ancestors(node)]
-        own_list = _apart(main.boxes, {box.mem_id for box in around})
-        own_gap = _apart(around, {box.mem_id for box in main.boxes})
-        if not own_list or min(len(own_gap), len(own_list)) > _NEAR or any(map(self._is_marked, own_list)):
+        own_list, own_gap = _apart(main.boxes, around), _apart(around, main.boxes)
+        is_near = min(len(own_gap), len(own_list)) <= _NEAR or (gap is Gap.SCRIPT and not main.is_dated)
+        if not own_list or not is_near or any(map(self._is_marked, own_list)):
             return False
         is_marked = any(map(self._is_marked, own_gap)) or any(map(self._names_column, map(_heading, own_gap)))
         if not is_marked and gap < Gap.SAYS_EMPTY and any(map(_heading, own_gap[:-1])):
@@ -214,29 +206,24 @@ class Page:
         return is_titled or (len(columns) > 1 and has_more) or len(folders) > 2
 
 
-def _apart(boxes: list[LexborNode], others: set[int]) -> list[LexborNode]:
+def _apart(boxes: list[LexborNode], others: list[LexborNode]) -> list[LexborNode]:
     """The innermost boxes, up to the first that is one of `others`."""
-    return list(takewhile(lambda box: box.mem_id not in others, boxes))
+    shared = {box.mem_id for box in others}
+    return list(takewhile(lambda box: box.mem_id not in shared, boxes))
 
 
 def _heading(box: LexborNode) -> str:
-    """The short text just before a box."""
-    before = box.prev
-    for _ in range(_NEAR):
-        if before is None:
-            break
+    """The short text just before a box, unless it only labels a table's columns."""
+    for before in islice(markup.siblings(box, "prev"), _NEAR):
         if text := before.text().strip():
-            is_heading = (
-                len(text) < 16 and words.unknown_part(text) and not (before.is_element_node and before.css_first("ul"))
-            )
-            return words.squeezed(text) if is_heading else ""
-        before = before.prev
+            is_list = before.is_element_node and before.css_first("ul")
+            return words.squeezed(text) if len(text) < 16 and not is_list and words.unknown_part(text) else ""
     return ""
 
 
 def _continues(found: _List, main: _List) -> bool:
     """Whether a list holds more of the board: pinned rows, or a part that is like it in most ways."""
-    own = _apart(found.boxes, {box.mem_id for box in main.boxes[:_NEAR]})
+    own = _apart(found.boxes, main.boxes[:_NEAR])
     if len(own) >= _NEAR + (len(found.members) == 1) or len(own) == len(found.boxes):
         return False
     described = " ".join([*map(markup.names, own), *(box.text()[:50] for box in own[-1:])])

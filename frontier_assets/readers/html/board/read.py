@@ -32,7 +32,7 @@ def read_listing(html: str, url: str, selector: str | None = None) -> Listing:
     window_title, links = markup.page_title(tree), Links(html, tree, url)
     deadlines = stated_deadlines(tree.body, links) if tree.body else {}
     scripts = [node.text() for node in tree.tags("script")]
-    root = markup.visible_body(tree, html)
+    root = markup.visible_body(tree)
     if error_pages.is_cut_off(html):
         raise SourceError(Cause.TRUNCATED, "the page is cut off")
 

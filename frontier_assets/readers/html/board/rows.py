@@ -4,14 +4,15 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from itertools import islice, zip_longest
+from itertools import islice, takewhile, zip_longest
+from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
 from frontier_assets.model import BEIJING
 from frontier_assets.readers.html import dates, words
 from frontier_assets.readers.html.links import Links
-from frontier_assets.readers.html.markup import ancestors
+from frontier_assets.readers.html.markup import ancestors, siblings
 from frontier_assets.readers.html.records import Row
 from frontier_assets.text.plain import one_line
 
@@ -22,7 +23,7 @@ _MOST_LINKS = 8  # in one row
 _DEEPEST_ROW = 8
 _BLOCKS = {"h1", "h2", "h3", "h4", "h5", "h6", "p", "div", "td", "li", "dt", "dd"}
 _COLUMN = re.compile(r"\w+://[^/]*+(?!.*\d{4})[^?#]*/(?:(?:index|list|default)\.\w+)?")
-_PROSE = re.compile(r"[，。]|\d日[^\W\d]{3}")
+_PROSE = re.compile(r"[，。]|\d日[^\W\d]{8}")
 _NUMERIC_DAY = r"20\d\d[-/.]\d\d?[-/.]\d\d?"
 _DAY_AT_EDGE = re.compile(rf"^\W?{_NUMERIC_DAY}[ \])）】]+|[ \[(（【]{{1,3}}{_NUMERIC_DAY}\W?$")
 
@@ -102,14 +103,13 @@ def _candidates(members: list[tuple[_Link, LexborNode, LexborNode]], inside: dic
     """Rows with no element of their own take the text that follows them, or precedes them, up to the next row."""
     rows = {element.mem_id for _, _, element in members}
 
-    def loose_text(node: LexborNode | None, direction: str) -> str:
-        texts = []
-        for _ in range(12):
-            node = getattr(node, direction)
-            if node is None or node.mem_id in rows or node.tag == "hr" or len(inside.get(node.mem_id, ())) > 1:
-                break
-            texts.append(node.text(separator=" ")[:_LONGEST_ROW])
-        return " ".join(texts[:: 1 if direction == "next" else -1])
+    def is_loose(node: LexborNode) -> bool:
+        return node.mem_id not in rows and node.tag != "hr" and len(inside.get(node.mem_id, ())) < 2
+
+    def loose_text(row: LexborNode, direction: Literal["prev", "next"]) -> str:
+        nodes = takewhile(is_loose, islice(siblings(row, direction), 12))
+        texts = [node.text(separator=" ")[:_LONGEST_ROW] for node in nodes]
+        return " ".join(texts if direction == "next" else reversed(texts))
 
     labels = _column_labels(members[0][1])
     texts = [_without(" ".join(_text(row, labels).split()), link.shown) for link, row, _ in members]
@@ -186,8 +186,9 @@ def _shown(link: LexborNode) -> str:
     """A link may wrap its whole row. Its title is then the first part that is neither a label nor a summary."""
     if not next(link.iter(), None):
         return _DAY_AT_EDGE.sub("", words.without_status(link.text()))
-    is_dated = any(map(_is_stamp, link.text(separator="\0").split("\0")))
-    parts = map(words.without_status, _parted(link, _BLOCKS | {"span"} if is_dated else _BLOCKS).split("\0"))
+    # Elsewhere, a span may only colour a word of the title.
+    is_row = any(map(_is_stamp, link.text(separator="\0").split("\0"))) or link.css_first("[class*=tag],[class*=label]")
+    parts = map(words.without_status, _parted(link, _BLOCKS | {"span"} if is_row else _BLOCKS).split("\0"))
     return max(parts, key=_rank)
 
 
@@ -200,7 +201,7 @@ def _parted(node: LexborNode, tags: set[str], depth: int = 0) -> str:
 
 
 def _is_stamp(text: str) -> bool:
-    return bool(dates.DAY.search(text) or dates.YEARLESS.search(text)) and not words.unknown_part(text)
+    return len(text := text.strip()) > 3 and not words.unknown_part(text) and _has_day(f"01 {text}")  # or a month
 
 
 def stated_deadlines(page: LexborNode, links: Links) -> dict[str, date]:

@@ -21,7 +21,7 @@ _NUMBER = re.compile(r"〔\d{4}〕|第 ?\d+ ?号")
 _NOT_A_STAMP = re.compile(rf"[，。]|星期|{words.DOCUMENT.pattern}|{words.FOOTER.pattern}")
 # Weights, in characters of prose.
 _SENTENCE, _PICTURE, _FILE, _LONGEST_ASIDE = 20, 40, 10, 200
-_TRUST_ASIDE, _TRUST_FARTHER_OFF, _TRUST_NAMED = 0.05, 0.4, 3
+_TRUST_ASIDE, _TRUST_FARTHER_OFF = 0.05, 0.4
 # In lines.
 _NEAR, _LONGEST_RECORD, _TITLE_LINES = 6, 40, 4
 _SHORTEST_HEADLINE = 8
@@ -36,16 +36,13 @@ class Body:
         self._title = title.start if title else -1
         self._after_title = title.end if title else 0
         # A long sentence needs no further test.
-        self._plain = [
-            len(text := line.text) > 40 and text[-1] == "。" and not _is_summary(text) for line in self.lines
-        ]
+        self._plain = [len(one.text) > 40 and one.text[-1] == "。" and not _is_summary(one.text) for one in self.lines]
         asides = self._find_asides()
         self._owners = self._find_owners()
-        self._aside = self._mask(asides)
+        self._aside = {at for box in asides for at in range(box.start, box.end)}
         home = page.boxes[-1] if whole else self._heaviest()
-        self._aside = self._mask(
-            [box for box in asides if not (home and box.holds(home.start) and box.end >= home.end)]
-        )
+        asides = [box for box in asides if not (home and box.start <= home.start and home.end <= box.end)]
+        self._aside = {at for box in asides for at in range(box.start, box.end)}
         self.roles: dict[int, Role] = {}
         self.span = self._article = range(self._after_title, self._after_title)
         if home:
@@ -78,12 +75,6 @@ class Body:
                 found.append(box)
         return found
 
-    def _mask(self, asides: list[Box]) -> list[bool]:
-        mask = [False] * len(self.lines)
-        for box in asides:
-            mask[box.start : box.end] = [True] * (box.end - box.start)
-        return mask
-
     def _find_owners(self) -> list[Box]:
         """The box whose text each line is. Some editors wrap every paragraph in a box, which then does not count."""
         wrappers = {box.start: box for box in self._boxes[:-1] if box.end - box.start == 1}
@@ -102,14 +93,11 @@ class Body:
             while at >= around.end and around.parent:  # the farther from the title, past other text, the less likely
                 around, trust, gathered = around.parent, trust * (_TRUST_FARTHER_OFF if gathered >= _PICTURE else 1), 0
             weight = self._weight(at, line)
-            if self._aside[at] or at < self._after_title:
+            if at in self._aside or at < self._after_title:
                 raw[owner := self._owners[at]] += weight * ("。" in line.text or at >= self._after_title)
                 weight = raw[owner] * _TRUST_ASIDE - weights[owner] if raw[owner] > _LONGEST_ASIDE else 0
             gathered += weight
             weights[self._owners[at]] += max(weight, 0) * trust
-        for box in weights:
-            if weights[box] and any(words.BODY_NAME.search(near.names) for near in (box, box.parent) if near):
-                weights[box] *= _TRUST_NAMED
         return max((box for box in weights if weights[box]), key=weights.__getitem__, default=None)
 
     def _weight(self, at: int, line: Line) -> float:
@@ -126,9 +114,10 @@ class Body:
         return is_byline(self.lines[at].text) and not (self.lines[at].cells and self._is_sure(at))
 
     def _is_sure(self, at: int) -> bool:
+        """Whether a line reads as a notice's own: a sentence, a clause, a deadline, a contact or a row of data."""
         line = self.lines[at]
-        if self._aside[at] or line.is_link:
-            return line.text.startswith("第") and not line.links and bool(words.NUMBERED.match(line.text))
+        if at in self._aside or line.is_link:
+            return words.is_article(line.text) and (not line.links or line.text.endswith("。"))
         if self._plain[at] or _is_summary(line.text):
             return self._plain[at]
         if line.cells:  # a table of data is the notice's, unlike a row of counters
@@ -136,24 +125,19 @@ class Body:
             is_live = any(words.is_site_line(text) for text in (*pairs(line.cells), *line.cells) if "：" in text)
             if is_live or (is_table and words.unknown_part(line.text)):
                 return not is_live
-        return words.is_sure(line.text) and not words.is_footer(line.text)
+        is_said = "。" in line.text or line.text.endswith("；") or words.is_operative(line.text)
+        return is_said and not (words.is_site_line(line.text) or words.is_footer(line.text))
 
     def _widened(self, home: Box) -> range:
         """The home's lines, and those of each box around it that carries its text on."""
         inner = home
         for box in home.outwards():
             span = range(max(box.start, self._after_title), box.end)
-            beside = [
-                at for at in (inner.start - 1, inner.end) if at in span and (self._is_sure(at) or not self._is_site(at))
-            ]
-            touches = any(
-                box is (self.lines[at].box.parent if self.lines[at].cells else self._owners[at]) for at in beside
-            )
-            own = (at for at in span if self._owners[at] is box and not inner.holds(at))
-            has_text = (self._is_sure(at) and not self._is_byline(at) for at in own)
-            if box.holds(self._title):  # it has the site's lines too
-                inner = box if touches and any(has_text) else inner
-            elif (touches and inner.names.startswith(("table", "ul", "ol"))) or any(has_text):
+            beside = [at for at in (inner.start - 1, inner.end) if at in span]
+            holders = [self.lines[at].box.parent if self.lines[at].cells else self._owners[at] for at in beside]
+            own = (at for at in span if self._owners[at] is box and not (inner.holds(at) or self._is_byline(at)))
+            is_captioned = inner.names.startswith(("table", "ul", "ol")) and not box.holds(self._title)
+            if box in holders and (is_captioned or any(map(self._is_sure, own))):
                 inner = box
         has_preamble = home.parent and any(self._plain[home.start : max(self._title, 0)])
         is_whole = has_preamble or inner.end <= self._after_title
@@ -164,17 +148,14 @@ class Body:
         around = set(home.outwards())
         start, stop, is_doubtful = inner.start, inner.stop, False
         for unit in self._units(max(self._after_title, self._article.start), inner.start, around):
-            texts = [self.lines[at].text for at in unit[:_NEAR] if not (self._aside[at] or self.lines[at].links)]
+            texts = [self.lines[at].text for at in unit[:_NEAR] if not (at in self._aside or self.lines[at].links)]
             if any(_NUMBER.search(text) and not is_byline(text) for text in texts) or self._belongs(unit, inner):
                 start = min(start, unit.start)
         for unit in self._units(inner.stop, len(self.lines), around):
             lines = self.lines[unit.start : unit.stop]
-            near = self.lines[max(stop - 1, 0) : stop + 2]  # an issuer and a date, each perhaps in a box of its own
-            is_signed = (
-                unit.start == stop < inner.stop + 2
-                and _is_signed(lines[0].text)
-                and sum(_is_signed(one.text) for one in near) > 1
-            )
+            # An issuer and a date may each have a box of their own.
+            signed = [_is_signed(line.text) for line in self.lines[stop - 1 : stop + 2]] if unit.start == stop else []
+            is_signed = sum(signed) > 1 and signed[1] and stop < inner.stop + 2
             if is_signed or self._belongs(unit, inner, is_doubtful=is_doubtful or unit.start not in self._article):
                 stop = unit.stop
             elif any(line.is_link and not words.is_site_line(line.text) for line in lines):
@@ -191,7 +172,7 @@ class Body:
             yield range(at, start)
 
     def _belongs(self, unit: range, inner: range, *, is_doubtful: bool = False) -> bool:
-        lines = [self.lines[at] for at in unit if not self._aside[at]]
+        lines = [self.lines[at] for at in unit if at not in self._aside]
         if 2 * sum(line.is_link for line in lines) >= len(lines):
             return False
         own = (at for at in unit if self._is_sure(at) and not self._title_length(at))
@@ -199,15 +180,12 @@ class Body:
         sure = [text for text in sure if "您" not in text or words.is_operative(text)]  # a site talks to its visitor
         if sure and len(unit) * 2 > len(inner) and set(sure) <= {self.lines[at].text for at in inner}:
             return False  # a second copy, for phones
-        if self._previous and any(self._was_text(line.text) for line in lines):
-            return True
-        return any(
-            not is_doubtful or (words.is_operative(text) and (text[-1] == "。" or text[0] == "第")) for text in sure
-        )
-
-    def _was_text(self, text: str) -> bool:
         # A bare date says too little: the byline may show the signature's.
-        return bool(words.unknown_part(text)) and canonical(text) in self._previous_lines
+        worded = (canonical(line.text) for line in lines if words.unknown_part(line.text))
+        if self._previous and not self._previous_lines.isdisjoint(worded):
+            return True
+        clauses = (text for text in sure if text.endswith("。") or text.startswith("第"))
+        return any(map(words.is_operative, clauses)) if is_doubtful else bool(sure)
 
     @cached_property
     def _previous_lines(self) -> frozenset[str]:
@@ -218,10 +196,8 @@ class Body:
         sure = [at for at in self.span if at not in above and self._is_sure(at)]
         if sure:
             ending = range(sure[-1] + 1, min(sure[-1] + 1 + _LONGEST_RECORD, self.span.stop))
-            signed = (at for at in ending if _is_signed(self.lines[at].text) and not self._aside[at])
-            sure += [
-                at for at in signed if not words.is_site_line(self.lines[at - 1].text) or self._heads_files(at - 1)
-            ]
+            signed = (at for at in ending if _is_signed(self.lines[at].text) and at not in self._aside)
+            sure += [at for at in signed if not self._is_site(at - 1) or self._heads_files(at - 1)]
         core, sure_set = _between(sure), set(sure)
         # Between two boxes that both belong, a counter is still a counter, unless clauses stand on both sides of it.
         kept = _between([at for at in sure if at in inner])
@@ -237,7 +213,7 @@ class Body:
 
     def _is_site(self, at: int) -> bool:
         line = self.lines[at]
-        if self._aside[at] or words.is_site_line(line.text) or words.heads_aside(line.text):
+        if at in self._aside or words.is_site_line(line.text) or words.heads_aside(line.text):
             return True
         if line.is_link:
             return line.links > 2 or not words.unknown_part(line.text) or bool(words.COMMENTARY.search(line.text))
@@ -288,16 +264,14 @@ class Body:
 
     def files(self) -> dict[int, list[Attachment]]:
         """The files in or near the text, and those that the page calls attachments wherever they stand."""
-        found, labelled = {}, range(0)
         near = range(max(self._title, 0) - _NEAR, max(self.span.stop + _NEAR, self._article.stop))
+        found = {}
         for at, line in enumerate(self.lines):
             if line.embedded and (files := line.files):
                 is_named = any(words.FILES_NAME.search(box.names) for box in (line.box, line.box.parent) if box)
-                is_near = at in near and (not self._aside[at] or self._is_all_files(line.box))
-                if at in labelled or is_named or is_near or line.is_labelled or self.roles.get(at) is Role.CORE:
+                is_near = at in near and (at not in self._aside or self._is_all_files(line.box))
+                if is_named or is_near or line.is_labelled or self.roles.get(at) is Role.CORE:
                     found[at] = files
-            elif line.text:
-                labelled = range(at, (line.box.parent or line.box).end if words.heads_files(line.text) else at)
         return found
 
     def _is_all_files(self, box: Box) -> bool:
@@ -316,7 +290,7 @@ class Body:
     def margins(self) -> str:
         """The short lines just above the title and around the text, where a date may stand with no label."""
         near = range(max(min(self._title, self.span.start) - _NEAR, 0), min(self.span.stop + 2, len(self.lines)))
-        lines = (self.lines[at] for at in near if self.roles.get(at) is not Role.CORE and not self._aside[at])
+        lines = (self.lines[at] for at in near if self.roles.get(at) is not Role.CORE and at not in self._aside)
         return " ".join(line.text for line in lines if not (line.links or _NOT_A_STAMP.search(line.text)))
 
 

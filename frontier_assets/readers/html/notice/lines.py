@@ -1,7 +1,7 @@
 """A page as a run of lines in nested boxes, so that spans, fonts and `<br>` no longer matter."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
@@ -14,11 +14,12 @@ _BREAKS = {"p", "li", "dt", "dd", "caption", "figcaption", "pre", "br", "hr", "t
 _BOXES = HEADINGS | {"div", "section", "article", "main", "aside", "nav", "header", "footer", "form", "center", "dl"}
 _BOXES |= {"blockquote", "figure", "fieldset", "details", "address", "ul", "ol", "table", "td", "th", "ucapcontent"}
 _PLAYERS = {"iframe", "embed", "object", "video", "audio"}
-_NEVER_TEXT = {"noscript", "template", "select", "textarea", "button", "svg", "xml", "title", "rt", "marquee"}
+_NEVER_TEXT = {"noscript", "template", "select", "textarea", "button", "desc", "xml", "title", "rt", "marquee"}
 _BLOCKS = _BREAKS | _BOXES | {"tr"}
 _STRUCTURAL = _BLOCKS | _PLAYERS | _NEVER_TEXT | {"a", "img"}
 _MORE_THAN_TEXT = "p :not(span,strong,font,b,i,em,u)"
 _MEDIA = (".mp4", ".mp3", ".flv", ".swf", ".m3u8", "video", "player.")
+_DRAFT = ("征求意见稿）》", "草案）》", "征求意见稿》", "草案》")
 _DEEPEST = 120
 _LONGEST_BYLINE = 150
 _LONGEST_BUTTONS = 20
@@ -73,10 +74,10 @@ class Line:
         return [found for found in self.embedded if isinstance(found, Attachment)]
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Outline:
-    lines: list[Line] = field(default_factory=list)
-    boxes: list[Box] = field(default_factory=list)  # those with lines, inner before outer
+    lines: list[Line]
+    boxes: list[Box]  # those with lines, inner before outer
 
 
 def outline(nodes: Sequence[LexborNode], links: Links, titles: Sequence[str] = ()) -> Outline:
@@ -133,6 +134,8 @@ class _Reader:
                 self.pieces.append(node.text())
             if not (is_link and self.pieces[-1].strip()):
                 self.read(node.first_child, box, depth)
+        elif tag == "textarea" and "readonly" in node.attrs and "。" in node.text():
+            self._read_block(node, "pre", box, depth)
         elif tag == "textarea":
             self.asked = len(self.lines)
         elif tag not in _NEVER_TEXT and (found := self._embedded(node, tag)):
@@ -243,7 +246,7 @@ class _Reader:
     def _add_text(self, text: str, box: Box) -> None:
         if text := " ".join(text.replace("\u200b", "").replace("\ufeff", "").split()):
             self.lines.append(Line(text, box))
-            self.under_files = words.heads_files(text)
+            self.under_files = len(text) < 10 and bool(words.FILES.match(words.squeezed(text)))
 
     def _add_linked(self, box: Box) -> None:
         anchors, self.anchors = self.anchors, {}
@@ -256,6 +259,7 @@ class _Reader:
         for anchor in anchors.values():
             address = anchor.attrs.sget("href")
             is_labelled = is_called_file or (is_listed and (not is_web_page(address) or text[:1].isdecimal()))
+            is_labelled = is_labelled or ("。" in unlinked and anchor.text().endswith(_DRAFT))
             if file := self.links.file(anchor, beside, is_labelled=is_labelled):
                 files.append(file)
             elif not address.startswith(("javascript:", "#", "mailto:")) and address:

@@ -30,7 +30,7 @@ def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
     """Raises SourceError for a page that is not a notice: GoneError and ElsewhereError say where the notice went."""
     tree = markup.parse(markup.without_menus_above(hints.title, html))
     head, links, selectors = headline.read_head(tree), Links(html, tree, url), hints.selectors
-    root = markup.visible_body(tree, html)
+    root = markup.visible_body(tree)
     page = outline([root], links, (hints.title, head.title or head.window_title))
 
     chosen_title = one_line(next(filter(str.strip, (node.text() for node in markup.select(root, selectors.title))), ""))
@@ -41,16 +41,12 @@ def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
     if selectors.body and (chosen := outline(_outermost(markup.select(root, selectors.body)), links)).lines:
         text = Body(chosen, None, title, whole=True)
 
+    is_chosen = text is not found
     chosen_files = _selected_files(root, selectors.attachments, links)
     others = [file for listed in files.values() for file in listed]
-    parts = _parts(text, {} if chosen_files else files if text is found else text.files(), chosen_files or others)
+    parts = _parts(text, {} if chosen_files else text.files() if is_chosen else files, chosen_files or others)
     chosen_day = dates.any_day(" ".join(node.text() for node in markup.select(root, selectors.date)))
-    fits = {
-        "title": chosen_title,
-        "date": chosen_day,
-        "body": text is not found,
-        "attachments": chosen_files or not others,
-    }
+    fits = {"title": chosen_title, "date": chosen_day, "body": is_chosen, "attachments": chosen_files or not others}
     kept = [text.lines[at] for at, role in text.roles.items() if role is not Role.SITE]
     embedded = dict.fromkeys(one for line in kept for one in line.embedded)
     is_unfilled = any(words.LOADING.search(line.text) for line in kept if len(line.text) < 40)
@@ -65,7 +61,7 @@ def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
         next_url=next_part(root, links),
         stale_selectors=tuple(name for name, fit in fits.items() if getattr(selectors, name) and not fit),
     )
-    if problem := _problem(notice, title, root, links, hints, has_heading=has_heading or text is not found):
+    if problem := _problem(notice, title, root, links, hints, has_heading=has_heading or is_chosen):
         raise problem
     return notice
 
@@ -99,8 +95,6 @@ def _parts(body: Body, files: dict[int, list[Attachment]], others: list[Attachme
                 parts += [Part(one, role, place) for one in lines[at].embedded if isinstance(one, Picture)]
                 parts += [Part(file, Role.EDGE if role is Role.SITE else role, place) for file in files.get(at, ())]
     parts += [Part(file, Role.EDGE) for file in others]
-    if not others and not any(lines[at].embedded for at in roles):
-        return tuple(parts)
     distinct: dict[str | int, Part] = {}
     for at, part in enumerate(parts):
         distinct.setdefault(part.block.url if isinstance(part.block, _LINKED) else at, part)
