@@ -195,7 +195,8 @@ class Page:
             return True
         if any(map(self._has_pager, main.boxes[:_NEAR])) or len(main.members) > _FULL_PAGE:
             return False
-        return gap is not Gap.BARE or is_marked or (len(main.members) < _FULL_PAGE and not main.is_most(main.documents))
+        is_like_board = len(main.members) == _FULL_PAGE or (main.is_dated and main.is_most(main.documents))
+        return gap is not Gap.BARE or is_marked or not is_like_board
 
     def _is_home_page(self, lists: list[_List]) -> bool:
         """A home page has several columns, from different parts of the site or each with a link to more."""

@@ -23,7 +23,7 @@ _MOST_LINKS = 8  # in one row
 _DEEPEST_ROW = 8
 _BLOCKS = {"h1", "h2", "h3", "h4", "h5", "h6", "p", "div", "td", "li", "dt", "dd"}
 _COLUMN = re.compile(r"\w+://[^/]*+(?!.*\d{4})[^?#]*/(?:(?:index|list|default)\.\w+)?")
-_PROSE = re.compile(r"[，。]|\d日[^\W\d]{8}")
+_PROSE = re.compile(r"[，。]|\d日(?:[起前]|[^\W\d]{8})")
 _NUMERIC_DAY = r"20\d\d[-/.]\d\d?[-/.]\d\d?"
 _DAY_AT_EDGE = re.compile(rf"^\W?{_NUMERIC_DAY}[ \])）】]+|[ \[(（【]{{1,3}}{_NUMERIC_DAY}\W?$")
 

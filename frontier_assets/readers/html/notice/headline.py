@@ -132,7 +132,8 @@ def _score(title: Title, lines: Sequence[Line], stated: list[str], window: str) 
     if score < _CERTAIN:
         below = [one.text for one in lines[title.end : title.end + 3] if one.text and not one.is_link][:2]
         below = below if own and "。" not in "".join(below) else below[:1]  # a subtitle may come first
-        bylines = [text for text in below if is_byline(text)] if len(key) > 3 else []
+        is_over_trail = any(map(words.NAVIGATION.match, below))  # the site's header ends with the breadcrumb
+        bylines = [text for text in below if is_byline(text)] if len(key) > 3 and not is_over_trail else []
         is_alone = line.box.end - line.box.start == title.end - title.start
         is_over_text = is_long and is_alone and any(len(one.text) > 40 for one in lines[title.end : title.end + 2])
         is_field = is_long and title.text != line.text and words.squeezed(line.text).startswith(("标题", "名称"))
