@@ -32,7 +32,14 @@ from frontier_assets.workers import bounded
 _NOTICES_A_STEP = 10
 _SENTENCE_OR_TABLE = re.compile(r"[。；]|\w\.(?:\s|$)|^\|", re.M)
 _STOP_AT_ONCE = {Cause.OUT_OF_TIME, Cause.RATE_LIMITED}
-_WORTH_A_RETRY = {Cause.TIMEOUT, Cause.UNREACHABLE, Cause.CERTIFICATE, Cause.CIPHERS, Cause.BLOCKED, Cause.HTTP_ERROR}
+_DOWN_IF_ALL_FAIL = {
+    Cause.TIMEOUT,
+    Cause.UNREACHABLE,
+    Cause.CERTIFICATE,
+    Cause.CIPHERS,
+    Cause.BLOCKED,
+    Cause.HTTP_ERROR,
+}
 
 Step = tuple[PollResult, Progress]  # to be committed together
 
@@ -182,7 +189,7 @@ class BoardHistory:
             self.poll.fetcher.network.seconds_left()
         except SourceError as error:
             return error
-        down = [error for error in errors if error.cause in _WORTH_A_RETRY]
+        down = [error for error in errors if error.cause in _DOWN_IF_ALL_FAIL]
         is_retry = any(fetch.stored for fetch in own)
         return down[0] if len(down) == len(own) > 2 and not is_retry else None
 
