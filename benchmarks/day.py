@@ -45,12 +45,12 @@ reclassify --dry-run
 reclassify
 capture https://mp.weixin.qq.com/s/made-up
 add --list
-add https://added.example/feed
-fetch https://added.example/notice.html
 backup copy.db --force
 init
 demo
 """
+# A second time, these would find their work done.
+ONCE = ("add https://added.example/feed", "fetch https://added.example/notice.html")
 
 
 def prepare(world: StarterWorld, histories: dict[Path, int]) -> None:
@@ -91,6 +91,8 @@ def time_commands(folder: Path, rounds: int) -> None:
         config.write_text(mirrored)
         for command in COMMANDS.format(notice=notice, other=other).strip().splitlines():
             print(f"| `{command}` | {median(frontier(folder, *shlex.split(command)) for _ in range(rounds))} |")
+        for command in ONCE:
+            print(f"| `{command}` | {frontier(folder, *command.split())} |")
     empty = folder / "restored"
     empty.mkdir()
     shutil.copy(config, empty)

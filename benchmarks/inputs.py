@@ -58,9 +58,11 @@ def formats(folder: Path, sites: Sites, scale: int) -> Cases:
     files["zip"] = zipped({f"rule.{name}": files[name] for name in ("pdf", "docx")})
     for name, data in files.items():
         (folder / f"rule.{name}").write_bytes(data)
-    for name in ("doc", "xls") if shutil.which("soffice") else ():  # no library writes these
+    (folder / "table.csv").write_text("\n".join(",".join(wrap(one, 20)) for one in rule), encoding="utf-8-sig")
+    for source, name in (("rule.rtf", "doc"), ("table.csv", "xls")) if shutil.which("soffice") else ():
         convert = ["soffice", f"-env:UserInstallation={(folder / 'office').as_uri()}", "--convert-to", name]
-        subprocess.run([*convert, f"rule.{name}x"], cwd=folder, capture_output=True, check=False)
+        subprocess.run([*convert, source], cwd=folder, capture_output=True, check=True)
+        (folder / source).with_suffix(f".{name}").rename(folder / f"rule.{name}")
     for path in sorted(folder.glob("rule.*")):
         yield f"`read` {path.suffix}", partial(frontier, folder, "read", path.name)
 
