@@ -8,6 +8,7 @@ import asyncio
 import os
 import re
 import shutil
+import sys
 import threading
 import time
 from collections.abc import Callable, Coroutine
@@ -120,12 +121,15 @@ class _Chromium:
         from playwright.async_api import Error, async_playwright
 
         self._playwright = await async_playwright().start()
+        is_root = False
+        if sys.platform != "win32":
+            is_root = os.geteuid() == 0
         try:
             return await self._playwright.chromium.launch(
                 executable_path=self._path,
                 args=_FLAGS,
                 ignore_default_args=["--disable-popup-blocking"],
-                chromium_sandbox=os.name != "posix" or os.geteuid() != 0,  # it refuses to run as root with one
+                chromium_sandbox=not is_root,  # it refuses to run as root with one
                 env={name: value for name, value in os.environ.items() if name.upper() in _ENVIRONMENT},
                 timeout=60_000,
             )
