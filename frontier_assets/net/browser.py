@@ -234,7 +234,7 @@ class _Tab:
 
         with suppress(Error):  # a popup's first request has no frame
             if self._page and request.is_navigation_request():
-                return request.frame == self._page.main_frame
+                return bool(request.frame == self._page.main_frame)
             return bool(self._page) and request.resource_type in {"script", "xhr", "fetch"}
         return False
 

@@ -39,6 +39,7 @@ def test_github_is_read_only_if_its_limit_leaves_room_for_a_run(project, web, li
     ("kind", "host", "name"),
     [("github", "api.github.com", "GITHUB_TOKEN"), ("huggingface", "huggingface.co", "HF_TOKEN")],
 )
+@pytest.mark.usefixtures("local_store")  # every connection is led to the stand-in
 def test_a_bad_token_is_named_by_doctor_and_the_heartbeat(project, web, monkeypatch, kind, host, name):
     """A token never goes to a mirror, so the stand-in answers under the service's own name."""
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

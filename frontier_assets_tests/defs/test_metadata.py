@@ -20,8 +20,8 @@ def publish(web, count, title="A story"):
     web.routes["/news"] = rss("News", posts)
 
 
-@pytest.fixture
-def project(project, web):
+@pytest.fixture(autouse=True)
+def first_run(project, web):
     """First run two days ago, with one notice and four posts."""
     notice = Notice("关于量子计算产业发展的通知", THEN.date(), ["现将有关事项通知如下，请遵照执行。"])
     regulator = Regulator(web, notices=[notice])
@@ -32,7 +32,6 @@ def project(project, web):
         "量子位": {"kind": "feed", "url": f"{web.origin}/news?token=written-out-secret"},
     }
     project.configure(timezone="UTC", digest={"time": "00:00"}, sources=sources).run(THEN)
-    return project
 
 
 def shown(project, first=TODAY, *assets):
