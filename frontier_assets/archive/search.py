@@ -67,9 +67,10 @@ def search_archive(
 
     `on_note` hears when the search was not quite the one asked for.
     """
-    typed, glossary = parse_query(text), translations(run.settings.glossary)
+    typed = parse_query(text)
     if text.strip() and not typed.wanted:
         return []
+    glossary = translations(run.settings.glossary)
     query, by_date = typed.translated(glossary), by_date or not typed.wanted
     if not (filters or lab) and (link := web_link(text)) and (linked := items_with_link(run, link)):
         return [_hit(query, item) for item in linked[:limit]]
@@ -80,8 +81,8 @@ def search_archive(
     depth = max(limit, FUSED_CANDIDATES) if by_meaning else limit
     rank = finder.newest if by_date else partial(_by_words, run, finder)
     ranking = rank(query, depth)
-    if not ranking and (looser := typed.loosened()) and (ranking := rank(looser.translated(glossary), depth)):
-        query = looser.translated(glossary)
+    if not ranking and typed.loosened() and (ranking := rank(looser := replace(query, split=True), depth)):
+        query = looser
         on_note("No item has those characters together; these have them in two parts.")
     if by_meaning:
         try:

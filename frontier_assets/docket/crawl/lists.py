@@ -12,7 +12,7 @@ from msgspec import DecodeError, json
 
 from frontier_assets.docket.crawl import json_fields, profiles
 from frontier_assets.docket.crawl.coverage import PageRef, Via
-from frontier_assets.docket.crawl.pages import follow, went_home
+from frontier_assets.docket.crawl.pages import WentHomeError, follow, went_home
 from frontier_assets.docket.crawl.scripts import NeedsScriptError, PageReading, is_enough, read_or_draw
 from frontier_assets.docket.identity import address
 from frontier_assets.model import Cause, SourceError, Validators
@@ -101,7 +101,7 @@ class Site:
 
     def _static(self, reply: Reply, number: int) -> ListPage:
         if went_home(self.url, reply.url):
-            raise SourceError(Cause.MOVED, "it now leads to the site's home page")
+            raise WentHomeError
         own = reply
         reply, page = follow(self.fetcher.get, own, self._read)
         listing = page.found

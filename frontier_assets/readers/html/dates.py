@@ -4,6 +4,7 @@ import re
 from datetime import date
 
 from frontier_assets.readers.html import words
+from frontier_assets.text.numerals import day_of
 
 DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)")
 CLOSING_DAY = re.compile(
@@ -30,13 +31,13 @@ _AFTER_LABEL = " :：|]】[【"
 
 
 def find_day(text: str) -> date | None:
-    return next(filter(None, (_day(*found.groups()) for found in DAY.finditer(text))), None)
+    return next(filter(None, (day_of(*found.groups()) for found in DAY.finditer(text))), None)
 
 
 def any_day(text: str) -> date | None:
     """For text that is known to be a stamp, where looser forms are safe."""
     odd = (found for form in _ODD_DAYS if (found := form.search(text)))
-    return find_day(text) or next(filter(None, (_day(f"20{day['y']}", day["m"], day["d"]) for day in odd)), None)
+    return find_day(text) or next(filter(None, (day_of(f"20{day['y']}", day["m"], day["d"]) for day in odd)), None)
 
 
 def labelled_day(text: str, label: re.Pattern[str] = words.PUBLISHED) -> date | None:
@@ -58,11 +59,4 @@ def closing_day(text: str) -> date | None:
 
 
 def day_in_url(url: str) -> date | None:
-    return _day(*found.groups()) if (found := _IN_URL.search(url)) else None
-
-
-def _day(year: str, month: str, day: str) -> date | None:
-    try:
-        return date(int(year), int(month), int(day))
-    except ValueError:
-        return None
+    return day_of(*found.groups()) if (found := _IN_URL.search(url)) else None
