@@ -8,6 +8,7 @@ import os
 import shlex
 import shutil
 import tempfile
+from collections.abc import Iterable
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -72,9 +73,11 @@ def prepare(world: StarterWorld, histories: dict[Path, int]) -> None:
     world.advance(now)
 
 
-def time_day(folder: Path) -> Cost:
-    shutil.rmtree(folder / "data", ignore_errors=True)
-    shutil.copytree(folder / "yesterday", folder / "data")
+def time_day(folder: Path, all_folders: Iterable[Path]) -> Cost:
+    """Every store is copied before each run, because a large copy slows the next process, whichever store it opens."""
+    for one in all_folders:
+        shutil.rmtree(one / "data", ignore_errors=True)
+        shutil.copytree(one / "yesterday", one / "data")
     os.sync()  # or the run's first commit would wait for the copy to reach the disk
     return frontier(folder, "run")
 
@@ -109,7 +112,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
         histories = {Path(name, str(history)): history for history in (0, options.history)}
         prepare(StarterWorld(stack, options.scale), histories)
-        rounds = [[time_day(folder) for folder in histories] for _ in range(options.rounds)]
+        rounds = [[time_day(folder, histories) for folder in histories] for _ in range(options.rounds)]
         for (folder, history), costs in zip(histories.items(), zip(*rounds, strict=True), strict=True):
             frontier(folder, "check")
             print(f"| `run`{f', on {history:,} stored items' if history else ''} | {median(costs)} |", flush=True)

@@ -65,6 +65,6 @@ def fill(db: Database, count: int, now: datetime, span: timedelta = SPAN) -> Non
             details = json.dumps({"authors": [f"Author {number % 9973}"]} if kind == "paper" else {})
             items.append((number, source, kind, category, tier, url, link_key(url), title, seen, digest))
             versions.append((number, digest, seen, len((title + content).encode()), title, details, content))
-            texts.append((number, title, content))
+            texts.append((number, source, title, content))
         keys = each("INSERT INTO item_keys (key, item_id) VALUES (?, ?)", ((sha256(row[5]), row[0]) for row in items))
         db.apply([each(_ITEM, items), keys, each(_VERSION, versions), *index.index(texts)])

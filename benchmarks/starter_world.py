@@ -8,6 +8,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 from urllib.parse import urlsplit
+from zlib import crc32
 
 import yaml
 
@@ -105,9 +106,11 @@ class StarterWorld:
     def _repositories(self, request: Request) -> str:
         org = request.path.split("/")[2]
         dates = dict.fromkeys(("created_at", "pushed_at"), "2026-01-01T00:00:00Z")
+        names = {f"r{n}": f"{org}/r{n}" for n in range(40)}
         listed = [
-            dates | {"id": n, "name": f"r{n}", "full_name": f"{org}/r{n}", "html_url": f"https://github.com/{org}/r{n}"}
-            for n in range(40)
+            dates
+            | {"id": crc32(full.encode()), "name": name, "full_name": full, "html_url": f"https://github.com/{full}"}
+            for name, full in names.items()
         ]
         return json.dumps(listed if request.path.endswith("/repos") else [])
 

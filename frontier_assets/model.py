@@ -3,14 +3,13 @@
 import hashlib
 import traceback
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import StrEnum, auto
 from pathlib import Path
 from typing import Any, Generic, Literal, Self, TypeVar
 from zoneinfo import ZoneInfo
 
-import msgspec
+from msgspec import Struct, json, to_builtins
 
 BEIJING = ZoneInfo("Asia/Shanghai")
 ARXIV_ADDRESS = "https://oaipmh.arxiv.org/oai"
@@ -169,15 +168,15 @@ class SourceError(FrontierError):
         return self
 
 
-class Details(msgspec.Struct, frozen=True):
+class Details(Struct, frozen=True):
     """What is particular to one kind of item. Each version stores it as JSON, in `item_versions.details`."""
 
     @classmethod
     def of(cls, item: "Item") -> Self:
-        return msgspec.json.decode(item.details, type=cls)
+        return json.decode(item.details, type=cls)
 
     def as_json(self) -> Json:
-        fields: Json = msgspec.to_builtins(self)
+        fields: Json = to_builtins(self)
         return fields
 
 
@@ -208,8 +207,7 @@ class UpdateDetails(Details, frozen=True):
     is_update: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Original:
+class Original(Struct, frozen=True):
     """A page or file as the regulator served it, kept as evidence of a version."""
 
     url: str
@@ -218,8 +216,7 @@ class Original:
     masked_sha256: str | None = None  # of the stored bytes, if a secret had to be masked in them
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Entry:
+class Entry(Struct, frozen=True, kw_only=True):
     """One thing that a source published."""
 
     kind: ItemKind
@@ -235,7 +232,7 @@ class Entry:
     updated_at: datetime | None = None
     categories: tuple[str, ...] = ()
     enclosure: str | None = None
-    details: Json = field(default_factory=dict)  # from `Details.as_json`; carried to the store unread
+    details: Json = {}  # from `Details.as_json`; carried to the store unread
     dedupe_key: str | None = None  # equal for one thing listed by several recipes
     content_hash: str | None = None  # by default, of the title and content
     originals: tuple[Original, ...] = ()
@@ -243,16 +240,14 @@ class Entry:
     changes_are_news: bool = False  # report each new version, and not only the first
 
 
-@dataclass(frozen=True, slots=True)
-class Sighting:
+class Sighting(Struct, frozen=True):
     """What one poll learned of a watched item, changed or not. The docket stage reads `facts`."""
 
     key: str
     facts: Json
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class NormalizedEntry:
+class NormalizedEntry(Struct, frozen=True, kw_only=True):
     entry: Entry  # in Markdown, with a one-line title and safe links
     content_hash: str
     link_key: str | None
@@ -263,8 +258,7 @@ class NormalizedEntry:
 E = TypeVar("E", Entry, NormalizedEntry)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Batch(Generic[E]):
+class Batch(Struct, Generic[E], frozen=True, kw_only=True):
     """Entries of one poll, each key replaced by its digest: a row of `raw_rows`, and then of `normalized_rows`."""
 
     source: str
@@ -274,19 +268,17 @@ class Batch(Generic[E]):
     entries: list[E]
     sightings: list[Sighting]
     feed_key: str | None = None  # SHA-256 of the address that was polled
-    former_keys: dict[str, list[str]] = field(default_factory=dict)  # for each digest, those in the earlier scopes
+    former_keys: dict[str, list[str]] = {}  # for each digest, those in the earlier scopes
 
 
-@dataclass(frozen=True, slots=True)
-class SourcePast:
+class SourcePast(Struct, frozen=True):
     """What a source has inherited with its addresses. One that has inherited nothing has its name as its scope."""
 
     key_scopes: tuple[str, ...]  # it writes keys in the first, and also finds its items by the others
     former_names: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Validators:
+class Validators(Struct, frozen=True):
     """What lets the next request ask only whether an address has changed."""
 
     etag: str | None = None
@@ -295,13 +287,12 @@ class Validators:
     fetched_in_full_at: datetime | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Subscription:
+class Subscription(Struct, frozen=True, kw_only=True):
     """One feed, board, page or organisation of a source, as its last poll left it."""
 
     url: str  # as configured, with any ${NAME} unexpanded
     validators: Validators | None = None
-    state: Json = field(default_factory=dict)
+    state: Json = {}
     first_read_at: datetime | None = None
     last_attempt_at: datetime | None = None
     last_success_at: datetime | None = None
@@ -313,8 +304,7 @@ class Subscription:
     warnings: Sequence[str] = ()
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class PollResult:
+class PollResult(Struct, frozen=True, kw_only=True):
     """What polling one subscription found. It is committed whole, and a None leaves the stored value alone."""
 
     url: str
@@ -332,8 +322,7 @@ class PollResult:
     conformance_notes: Sequence[str] | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Placement:
+class Placement(Struct, frozen=True):
     """Where the rules put an item, and why."""
 
     tier: Tier
@@ -349,8 +338,7 @@ class Placement:
         return self.words if self.lab is None else (self.lab, *self.words)
 
 
-@dataclass(slots=True, kw_only=True)  # not frozen, which would double the cost of reading a million
-class Item:
+class Item(Struct, kw_only=True):
     """A stored item with its current version."""
 
     id: int
@@ -381,8 +369,7 @@ class Item:
         return UpdateDetails.of(self).is_update
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Message:
+class Message(Struct, frozen=True, kw_only=True):
     """A rendered digest or alert, ready to be frozen in the outbox."""
 
     id: str  # unique; letters, digits and hyphens
@@ -390,4 +377,4 @@ class Message:
     subject: str
     html: str
     text: str
-    attachments: dict[str, str] = field(default_factory=dict)  # file name -> HTML, or iCalendar for .ics
+    attachments: dict[str, str] = {}  # file name -> HTML, or iCalendar for .ics

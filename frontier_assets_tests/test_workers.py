@@ -4,14 +4,18 @@ import os
 import re
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from operator import mul
 
 import psutil
 import pytest
 
 from frontier_assets.model import Cause, SourceError
-from frontier_assets.workers import WORKERS, Limit, LimitError, Supervision, bounded, supervised
+from frontier_assets.workers import WORKERS, Limit, LimitError, Supervision, batching, bounded, pool, supervised
+from frontier_assets.workers.batching import BatchingExecutor
+from frontier_assets.workers.pool import BATCH_BYTES
 
 ENDLESS = (r"(a+)+$", "a" * 60 + "b")  # in C, holding the interpreter's lock
 
@@ -37,7 +41,7 @@ def pid_within():
     return os.getpid(), bounded(os.getpid)()
 
 
-def test_results_and_errors_come_back_from_one_reused_worker():
+def test_results_and_errors_come_back_from_reused_workers():
     assert bounded(int)("ff", base=16) == 255
     assert bounded(print)("a library's chatter") is None
     with pytest.raises(ValueError, match="invalid literal"):
@@ -46,7 +50,8 @@ def test_results_and_errors_come_back_from_one_reused_worker():
         bounded(refuse)()
     assert (raised.value.cause, raised.value.status, raised.value.retry_after) == (Cause.RATE_LIMITED, 429, 3)
     outer, inner = bounded(pid_within)()
-    assert os.getpid() != outer == inner == bounded(os.getpid)()
+    assert os.getpid() != outer == inner
+    assert len({outer, *(bounded(os.getpid)() for _ in range(20))}) <= WORKERS
 
 
 @pytest.mark.parametrize(
@@ -65,7 +70,20 @@ def test_a_call_past_its_limit_fails_alone(function, arguments, limit, reason):
         assert list(threads.map(bounded(abs), range(0, -50, -1))) == list(range(50))
         with pytest.raises(LimitError, match=reason):
             costly.result()
-    assert sum("workers import serve" in " ".join(one.cmdline()) for one in psutil.Process().children()) <= WORKERS
+    assert sum("import serve" in " ".join(one.cmdline()) for one in psutil.Process().children()) <= WORKERS
+
+
+def test_a_reply_that_could_not_be_taken_never_answers_another_call(monkeypatch):
+    def no_room(pipe):
+        raise MemoryError
+
+    for _ in range(WORKERS):
+        assert bounded(abs)(-1) == 1
+        with monkeypatch.context() as patch:
+            patch.setattr(pool, "receive", no_room)
+            with pytest.raises(MemoryError):
+                bounded(abs)(-2)
+    assert [bounded(abs)(-number) for number in (3, 4)] == [3, 4]
 
 
 def test_a_refused_input_is_not_tried_again(tmp_path):
@@ -110,3 +128,37 @@ def has_ended(process, seconds=20):
             return True
         time.sleep(0.05)
     return False
+
+
+def test_tasks_in_batches_each_get_their_own_results_and_errors():
+    def task(number):
+        doubled = bounded(mul)(number, 2)
+        if number == 7:
+            bounded(os.abort)()
+        return bounded(int)("x" if number == 9 else str(doubled))
+
+    with BatchingExecutor(3, "test") as threads:
+        futures = [threads.submit(task, number) for number in range(200)]
+    assert isinstance(futures[7].exception(), LimitError)
+    assert isinstance(futures[9].exception(), ValueError)
+    assert all(future.result() == 2 * number for number, future in enumerate(futures) if number not in {7, 9})
+
+
+@pytest.mark.parametrize(
+    ("slow_step", "size", "order"), [(600, 1, "aaabbb"), (-1, 1, "ababab"), (600, BATCH_BYTES, "ababab")]
+)
+def test_a_call_is_held_back_only_while_steps_are_quick_and_small(monkeypatch, slow_step, size, order):
+    monkeypatch.setattr(batching, "_SLOW_STEP_SECONDS", slow_step)
+    steps, all_submitted = [], threading.Event()
+
+    def task():
+        steps.append("a")
+        bounded(len)(bytes(size))
+        steps.append("b")
+
+    with BatchingExecutor(1, "test") as thread:
+        thread.submit(all_submitted.wait)
+        for _ in range(3):
+            thread.submit(task)
+        all_submitted.set()
+    assert "".join(steps) == order

@@ -4,11 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from frontier_assets.admin.add_boards import FoundBoard, board_follower, is_described, is_government, read_first_page
+from msgspec import Struct
+from msgspec.structs import replace
+
+from frontier_assets.admin.add_boards import FoundBoard, board_follower, has_profile, is_government, read_first_page
 from frontier_assets.docket.crawl.scripts import NeedsScriptError
 from frontier_assets.model import BEIJING, Category, Cause, InputError, SourceError
 from frontier_assets.net.fetcher import Fetcher, Reply
@@ -29,8 +31,7 @@ from frontier_assets.workers import bounded
 _GENERIC_LABELS = {"blog", "blogs", "feed", "feeds", "rss", "news", "api"}
 
 
-@dataclass(frozen=True)
-class FoundFeeds:
+class FoundFeeds(Struct, frozen=True):
     """A feed, or an OPML file and the feeds that it lists."""
 
     urls: list[str]
@@ -40,7 +41,10 @@ class FoundFeeds:
 
 
 def find(settings: Settings, target: str, *, any_list: bool = False) -> FoundFeeds | FoundBoard:
-    """Read an OPML file, or fetch an address and look for its feed or its board. `any_list` accepts any site's."""
+    """Read an OPML file, or fetch an address and look for its feed or its board.
+
+    With `any_list`, a list that does not look like a regulator's is taken as a board too.
+    """
     file = Path(target).expanduser()
     if "://" not in target and (file.is_file() or file.suffix.lower() == ".opml"):
         try:
@@ -55,7 +59,7 @@ def find(settings: Settings, target: str, *, any_list: bool = False) -> FoundFee
     with Network(settings) as network:
         try:
             fetcher = Fetcher.of(network)
-            return read_first_page(fetcher, url) if is_described(url) else _discover(settings, fetcher, url, any_list)
+            return read_first_page(fetcher, url) if has_profile(url) else _discover(settings, fetcher, url, any_list)
         except SourceError as error:
             raise InputError(settings.secrets.redact(f"Cannot add {url}: {error}.")) from None
 
@@ -131,7 +135,7 @@ def _discover(settings: Settings, fetcher: Fetcher, url: str, any_list: bool) ->
     # A regulator's feed is the whole site's, and has neither the texts nor their changes. So its list comes first.
     if board and (any_list or board.is_official):
         return board
-    # An address found through a page would spell out the secret in this one.
+    # If the address holds a ${SECRET}, a feed's address found on its page would put the secret in the config.
     if no_feed.cause is not Cause.NOT_A_FEED or PLACEHOLDER.search(url):
         raise no_feed
     for candidate in map(without_placeholders, bounded(feed_candidates)(text, reply.url)):

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.admin.regulators import REGULATORS, Regulator
 from frontier_assets.docket.content import asks_for_comments
@@ -20,19 +22,18 @@ from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.text.links import site_of
 
 
-@dataclass(frozen=True)
-class FoundBoard:
+class FoundBoard(Struct, frozen=True):
     url: str
     rows: Sequence[Row] = ()
     consultations: bool = False  # those with a keyword are to alert
     error: SourceError | None = None
-    is_drawn: bool = False
+    is_drawn: bool = False  # a script draws its list
 
     @property
     def is_official(self) -> bool:
         """Whether the list is a regulator's, and not a blog's index: by its site, or by what its rows are called."""
         if not self.rows:
-            return True  # it says so in the words of a government's site
+            return True  # an empty list is accepted only if it says so, in wording that government sites use
         dated = sum(bool(row.published or row.deadline) for row in self.rows)
         named = sum(bool(DOCUMENT.search(row.title)) or asks_for_comments(row.title) for row in self.rows)
         return 2 * named >= len(self.rows) or (is_government(self.url) and 2 * dated >= len(self.rows))
@@ -42,7 +43,7 @@ def is_government(url: str) -> bool:
     return f".{site_of(url)}".endswith(".gov.cn") or profiles.kind_of(url) != "notices"
 
 
-def is_described(url: str) -> bool:
+def has_profile(url: str) -> bool:
     """Whether a profile says how to read this list, so that its own address need not answer with a page."""
     kind = profiles.kind_of(url)
     is_call = urlsplit(url).path == profiles.PLATFORM_CALL
@@ -77,7 +78,7 @@ def try_regulator(settings: Settings, regulator: Regulator) -> list[FoundBoard]:
 def board_follower(settings: Settings, url: str) -> str | None:
     """The source that already reads this board."""
     for name, source in settings.sources.items():
-        if isinstance(source, NoticesSource) and _column(url) in (_column(board.url) for board in source.boards):
+        if isinstance(source, NoticesSource) and _board_key(url) in (_board_key(board.url) for board in source.boards):
             return name
     return None
 
@@ -95,5 +96,5 @@ def as_source(boards: Sequence[FoundBoard], category: Category | None) -> Json:
     return {"kind": profiles.kind_of(boards[0].url), **chosen, **drawn, "boards": listed}
 
 
-def _column(url: str) -> str:
+def _board_key(url: str) -> str:
     return address(url).removesuffix("/index.html")

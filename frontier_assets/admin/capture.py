@@ -1,8 +1,9 @@
 """What `frontier capture` does: appends links and their notes to the capture file."""
 
 import json
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from frontier_assets.model import InputError
 from frontier_assets.settings import Settings
@@ -13,8 +14,7 @@ from frontier_assets.sources.capture.parse import Capture, read_captures
 from frontier_assets.text.plain import one_line
 
 
-@dataclass(frozen=True)
-class Captured:
+class Captured(Struct, frozen=True):
     """What was recorded, and where."""
 
     file: Path

@@ -1,12 +1,14 @@
-"""Tries sources for real, as at first contact. It stores nothing, and leaves their quotas to the next run."""
+"""Polls sources as a first run would. It stores nothing, and leaves their quotas to the next run."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import count
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.enrich.stage import llm_extractor
 from frontier_assets.ingest.polling import poll_all
@@ -49,14 +51,13 @@ _ADVICE = {
 }
 
 
-@dataclass
-class AddressResult:
+class AddressResult(Struct):
     """What one of a source's addresses gave."""
 
     count: int = 0
-    first: list[Entry] = field(default_factory=list)
+    first: list[Entry] = []
     error: SourceError | None = None
-    remarks: list[str] = field(default_factory=list)
+    remarks: list[str] = []
     spared: str | None = None  # why it was not read
 
     def add(self, reading: PollResult) -> None:
@@ -99,7 +100,7 @@ def try_sources(
 
 
 def _without_reading(poll: Poll) -> AddressResult | None:
-    """What can be learned for nothing of a source with a quota. None if reading it costs the next run nothing."""
+    """The result for a source whose quota a poll would use up before the next run. None if it can be polled."""
     source = poll.settings.sources[poll.name]
     try:
         if source.kind == "github" and not Api(poll).has_requests_to_spare():

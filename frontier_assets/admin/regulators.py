@@ -1,12 +1,11 @@
-"""The regulators that `frontier add` knows by name. Their addresses come from public records, and none is tried."""
+"""The regulators that `frontier add` knows by name. Their addresses come from public records, and were never tried."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from frontier_assets.settings.base import folded
 
 
-@dataclass(frozen=True)
-class Regulator:
+class Regulator(Struct, frozen=True):
     name: str
     about: str
     consultations: tuple[str, ...] = ()  # boards whose consultations may alert

@@ -1,1 +1,1 @@
-"""Questions put to the store: search, sql, export, show, diff, use, review and people."""
+"""The work behind the commands search, sql, export, show, diff, read, use, review and people."""

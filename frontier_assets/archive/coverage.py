@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from ahocorasick_rs import AhoCorasick
+from msgspec import Struct
+
+from frontier_assets.archive.lookup import main_page
 from frontier_assets.enrich.glossary import Vocabulary
 from frontier_assets.model import Item
 from frontier_assets.readers.rule_names import name_key
@@ -13,7 +16,6 @@ from frontier_assets.text.links import canonical_link, web_link
 from frontier_assets.tiers.keywords import Keywords
 
 _LINK = re.compile(r"https?://[^\s<>()\[\]\"，。）]+(?<![.,;])")
-_PAPER = re.compile(r"^(?:arxiv\.org/(?:abs|pdf|html)|huggingface\.co/papers|alphaxiv\.org/abs)/(\d{4}\.\d{4,5}).*")
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _A_RULE = re.compile(
     r"(?i)\b(?:rules?|measures|regulations?|provisions|draft|standards?|law|guidelines?|guide|opinions|framework)\b"
@@ -34,7 +36,7 @@ _IN_ENGLISH = {
 }
 _CHINESE_NAME = re.compile("|".join(_IN_ENGLISH))
 _SHORTEST_NAME = 5  # a shorter one, such as 电信条例, is also an ordinary phrase
-_TOO_WIDE = "AI, content, internet information services"  # words that tell no rule from another
+_GENERIC_TOPICS = "AI, content, internet information services"  # too common to tell rules apart
 
 
 class Sign(StrEnum):
@@ -50,8 +52,7 @@ class Coverage(NamedTuple):
     sign: Sign
 
 
-@dataclass(frozen=True, slots=True)
-class Subject:
+class Subject(Struct, frozen=True):
     """What a post about a story would hold."""
 
     links: Sequence[str | None] = ()
@@ -62,44 +63,44 @@ class Subject:
 class _Post(NamedTuple):
     item: Item
     links: set[str]
-    chinese: str  # in the form in which rules' names are compared
+    rule_keys: set[str]
     names: set[str]
     rule_sentences: list[set[str]]  # the stems of each sentence that speaks of a rule
 
 
-class Press:
+class PostIndex:
     """Posts, each read once for all of the `subjects` that will be asked about."""
 
-    def __init__(self, posts: Iterable[Item], subjects: Iterable[Subject], glossary: Vocabulary) -> None:
+    def __init__(self, posts: Iterable[Item], subjects: Sequence[Subject], glossary: Vocabulary) -> None:
         self._glossary = glossary
         names = Keywords(name for subject in subjects for name in subject.names)
-        self._posts = [self._read(post, names) for post in posts]
+        rules = AhoCorasick({key for subject in subjects for key in _rule_keys(subject)})
+        self._posts = [self._read(post, names, rules) for post in posts]
 
     def covering(self, subject: Subject) -> list[Coverage]:
         return sorted(self._covering(subject), key=lambda one: list(Sign).index(one.sign))
 
     def _covering(self, subject: Subject) -> Iterator[Coverage]:
-        links = _keys(subject.links)
-        keys = [key for key in map(name_key, subject.rule_names) if len(key) >= _SHORTEST_NAME]
-        # Nobody translates a name alike, so in English it is known by its topics.
+        links, names, rule_keys = _keys(subject.links), set(subject.names), _rule_keys(subject)
+        # Translations of a rule's name vary, so an English post is matched by the topics in the name.
         topics = map(self._glossary.topics, subject.rule_names)
-        stems = [_stems(" ".join(words)) - _stems(_TOO_WIDE) for words in topics]
+        stems = [_stems(" ".join(words)) - _stems(_GENERIC_TOPICS) for words in topics]
         for post in self._posts:
             if links & post.links:
                 yield Coverage(post.item, Sign.LINK)
-            elif post.names.intersection(subject.names) or any(key in post.chinese for key in keys):
+            elif names & post.names or rule_keys & post.rule_keys:
                 yield Coverage(post.item, Sign.NAME)
-            elif any(wanted and wanted <= sentence for wanted in stems for sentence in post.rule_sentences):
+            elif post.rule_sentences and any(want and want <= one for want in stems for one in post.rule_sentences):
                 yield Coverage(post.item, Sign.SUBJECT)
 
-    def _read(self, post: Item, names: Keywords) -> _Post:
+    def _read(self, post: Item, names: Keywords, rules: AhoCorasick) -> _Post:
         text = f"{post.title}\n{post.summary}\n{post.content}"
         links, prose = _keys([post.url, *_LINK.findall(text)]), _LINK.sub("", text)
         sentences = [_stems(one) for one in _SENTENCE_END.split(prose) if _A_RULE.search(one)]
         return _Post(
             post,
             links,
-            name_key(prose),
+            set(rules.find_matches_as_strings(name_key(prose), overlapping=True)),
             set(names.find(_CHINESE_NAME.sub(lambda name: f" {_IN_ENGLISH[name[0]]} ", prose))),
             sentences,
         )
@@ -113,13 +114,17 @@ def model_name(title: str) -> str | None:
 
 
 def model_names(name: str) -> list[str]:
-    """Its spellings, in which a space also stands for a hyphen or for nothing. "X and Y 2.6" is two models."""
+    """The keywords that find a model; a space in one also matches a hyphen or nothing. "X and Y 2.6" is two models."""
     both = re.fullmatch(r"(\S+) and (\S+)[ -](\S*\d\S*)", name)
     return [f"{both[1]} {both[3]}", f"{both[2]} {both[3]}"] if both else [re.sub(r"(?<=[a-z])(?=\d)", " ", name)]
 
 
 def _keys(links: Iterable[str | None]) -> set[str]:
-    return {_PAPER.sub(r"arxiv:\1", canonical_link(link).partition("#")[0]) for link in map(web_link, links) if link}
+    return {canonical_link(main_page(link)) for link in map(web_link, links) if link}
+
+
+def _rule_keys(subject: Subject) -> set[str]:
+    return {key for key in map(name_key, subject.rule_names) if len(key) >= _SHORTEST_NAME}
 
 
 def _stems(text: str) -> set[str]:

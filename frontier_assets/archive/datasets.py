@@ -1,7 +1,8 @@
 """The tables that can be exported, read a page at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from frontier_assets.archive.catalogue import Column, catalogue
 from frontier_assets.filings.query import LISTED_AT
@@ -16,8 +17,7 @@ _CURRENT, _ITEM = "item_versions.id = version_id", "items.id = item_id"
 _INTERNAL = {"link_key", "feed_key", "unclassified", "size", "fingerprint"}
 
 
-@dataclass(frozen=True)
-class TableDataset:
+class TableDataset(Struct, frozen=True):
     """A table, with some columns of another."""
 
     table: str
@@ -41,8 +41,7 @@ class TableDataset:
         return pages(run.db, f"SELECT {names} FROM {tables} WHERE {self.table}.id", sizes, *arguments)
 
 
-@dataclass(frozen=True)
-class ViewDataset:
+class ViewDataset(Struct, frozen=True):
     """A view of the labs' papers, which is small and has no ids to page by."""
 
     view: str
@@ -61,8 +60,7 @@ class ViewDataset:
         return offset_pages(run.db, sql, *arguments, limit=_AUTHORS_A_PAGE)
 
 
-@dataclass(frozen=True)
-class RulebookDataset:
+class RulebookDataset(Struct, frozen=True):
     """A row passes the filters if any of its notices does."""
 
     table: str

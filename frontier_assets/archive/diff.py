@@ -1,14 +1,18 @@
 """The two texts that `frontier diff` compares: files on disk, or versions in the store."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
-from frontier_assets.archive.history import StoredVersion
+from msgspec import Struct
+from msgspec.structs import replace
+
+from frontier_assets.archive.versions import StoredVersion
 from frontier_assets.model import InputError, SourceError
 from frontier_assets.readers.documents.ocr import recognise_all
 from frontier_assets.readers.documents.read import read_document
 from frontier_assets.readers.documents.unreadable import OCR_ADVICE, OCR_MARK, Unreadable, has_ocr
 from frontier_assets.readers.documents.web import is_office_html
+from frontier_assets.rulebook.changes import compared_texts
+from frontier_assets.store.run import Run
 from frontier_assets.text.decode import decode
 from frontier_assets.text.markdown import to_markdown, to_plain
 from frontier_assets.workers import bounded
@@ -17,8 +21,7 @@ _MARKDOWN = {".md", ".markdown"}
 _HTML = {".html", ".htm", ".shtml", ".xhtml"}
 
 
-@dataclass(frozen=True, slots=True)
-class Side:
+class Side(Struct, frozen=True):
     name: str
     text: str
     unreadable_files: frozenset[tuple[str, str]] = frozenset()  # the name and hash of each attachment with no text
@@ -46,7 +49,7 @@ def file_side(path: Path) -> Side:
 
 
 def _main_text(html: str) -> str:
-    """A saved notice without its site's chrome; any other page whole."""
+    """A saved notice without its site's menus and footer; any other page whole."""
     from frontier_assets.readers.html.notice.read import read_notice  # slow to load, and seldom needed
 
     try:
@@ -64,6 +67,17 @@ def stored_side(chosen: StoredVersion) -> Side:
         f"{version.title}\n{chosen.text}",
         frozenset((file.name, file.sha256 or "") for file in files if file.unreadable),
     )
+
+
+def rule_sides(run: Run, old: StoredVersion, new: StoredVersion) -> list[Side] | None:
+    """Of a rule's draft and its final text, the provisions that the rulebook compares, so that the counts agree."""
+    is_current = all(one.version.number == one.item.version for one in (old, new))
+    if not (texts := is_current and compared_texts(run, old.item, new.item)):
+        return None
+    return [
+        replace(side, name=f"{side.name}, numbered provisions only", text=text)
+        for side, text in zip(map(stored_side, (old, new)), texts, strict=True)
+    ]
 
 
 def uncompared_files(old: Side, new: Side) -> list[str]:

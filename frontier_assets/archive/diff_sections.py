@@ -1,14 +1,14 @@
 """A comparison as a person reads it: each article once, and a run of renumbered ones together."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
+
+from msgspec import Struct
 
 from frontier_assets.readers.diff.comparison import Difference, MarkedArticle
 
 
-@dataclass(frozen=True, slots=True)
-class Section:
+class Section(Struct, frozen=True):
     change: str
     heading: str  # empty for a paragraph with no number
     old: Sequence[MarkedArticle]
@@ -16,7 +16,7 @@ class Section:
 
 
 def sections(differences: Sequence[Difference]) -> Iterator[Section]:
-    """A merge or a split stands where its first pair does."""
+    """A merge or a split is one section, in the place of its first pair of articles."""
     firsts = {one.regrouping: one for one in reversed(differences)}
     shown = (one for one in differences if not one.regrouping or firsts[one.regrouping] is one)
     for only_renumbered, run in groupby(shown, key=lambda one: one.change == "renumbered"):

@@ -1,9 +1,10 @@
 """Turns what the user asked for into filters on the store."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
+
+from msgspec import Struct
 
 from frontier_assets.model import Category, InputError, Item, Tier
 from frontier_assets.store.filters import Filters, stored_sources
@@ -11,8 +12,7 @@ from frontier_assets.store.published import published_on
 from frontier_assets.store.run import Run
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(Struct, frozen=True):
     """The filter options as typed."""
 
     sources: Sequence[str] = ()

@@ -10,7 +10,10 @@ from frontier_assets.store.run import Run
 from frontier_assets.text.links import is_walled, link_key, web_link
 
 _SHORT_ID = re.compile(r"#?([0-9]{1,18})")
-_ARXIV_LINK = re.compile(r"https?://(?:\w+\.)?arxiv\.org/(?:abs|pdf|html)/(.+?)(?:v\d+)?(?:\.pdf)?/?(?:[?#].*)?")
+_PAPER_LINK = re.compile(
+    r"(?i)https?://(?:\w+\.)?(?:arxiv\.org/(?:abs|pdf|html)|huggingface\.co/papers|alphaxiv\.org/abs)/"
+    r"(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})"
+)
 
 
 def find_items(run: Run, reference: str) -> list[Item]:
@@ -33,10 +36,13 @@ def find_item(run: Run, reference: str) -> Item:
 
 
 def items_with_link(run: Run, link: str) -> list[Item]:
-    spellings = [link, link.partition("#")[0]]
-    if paper := _ARXIV_LINK.fullmatch(link):
-        spellings.append(f"https://arxiv.org/abs/{paper[1]}")
-    for spelling in dict.fromkeys(spellings):
+    for spelling in dict.fromkeys((link, link.partition("#")[0], main_page(link))):
         if found := [item for page in items.read(run.db, "link_key = ?", link_key(spelling)) for item in page]:
             return found
     return []
+
+
+def main_page(link: str) -> str:
+    """The link without its fragment. For any version or copy of an arXiv paper, the page of its abstract."""
+    paper = _PAPER_LINK.match(link)
+    return f"https://arxiv.org/abs/{paper[1]}" if paper else link.partition("#")[0]

@@ -1,9 +1,10 @@
-"""The who's-who: the authors of the roster labs' own papers, and which of them are worth putting on the roster."""
+"""The authors of the roster labs' own papers, and which of them are worth putting on the roster."""
 
 import json
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from frontier_assets.store.run import Run
 from frontier_assets.tiers.roster import is_collective
@@ -17,8 +18,7 @@ _SYLLABLE = r"(?:[zcs]h|[b-df-hj-np-tw-z])?[aeiouü]{1,3}(?:ng?)?"
 _COMMON_FORM = re.compile(rf"(?i){_SYLLABLE} {_SYLLABLE}|(?:\w[. -]+)+\S+")
 
 
-@dataclass(frozen=True, slots=True)
-class LabPaper:
+class LabPaper(Struct, frozen=True):
     id: int
     title: str
     url: str | None
@@ -26,8 +26,7 @@ class LabPaper:
     rule: str
 
 
-@dataclass(frozen=True, slots=True)
-class Person:
+class Person(Struct, frozen=True):
     """One name at one lab. The same name at another lab is another person, until the analyst knows better."""
 
     name: str

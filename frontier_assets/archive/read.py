@@ -1,9 +1,10 @@
 """What `frontier read` makes of one page or file. Nothing is stored."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date
 from typing import Literal
+
+from msgspec import Struct
 
 from frontier_assets.model import Cause, InputError, SourceError
 from frontier_assets.readers.deadlines import find_deadline
@@ -28,8 +29,7 @@ _MOST_FRAMES = 5
 _FEW_ROWS = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """A notice or a document."""
 
     title: str
@@ -63,12 +63,12 @@ def _read(data: bytes, url: str, kind: Kind | None, get: Get | None) -> Reading 
     html = decode_page(data)
     if kind == "list":
         return bounded(read_listing)(html, url)
-    found = bounded(read_notice)(html, url) if kind else bounded(_either)(html, url)
+    found = bounded(read_notice)(html, url) if kind else bounded(_notice_or_listing)(html, url)
     return found if isinstance(found, Listing) else _notice(found, get)
 
 
-def _either(html: str, url: str) -> Notice | Listing:
-    """A page is a notice if its text outweighs the titles of its rows."""
+def _notice_or_listing(html: str, url: str) -> Notice | Listing:
+    """Reads the page both ways. It is a notice if its text is long beside the titles of its rows."""
     try:
         listing = read_listing(html, url)
     except SourceError:

@@ -5,10 +5,11 @@ from datetime import date, datetime, timedelta
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
-from frontier_assets.archive.coverage import Press
+from frontier_assets.archive.coverage import PostIndex
 from frontier_assets.archive.filters import cited_day, start_of
-from frontier_assets.archive.stories import Regulation, lab_stories, rule_stories
+from frontier_assets.archive.stories import RegulatoryNews, lab_stories, rule_stories
 from frontier_assets.archive.use import Use, uses_of
 from frontier_assets.delivery.render import render
 from frontier_assets.docket.detect.changes import Change, Kind
@@ -30,7 +31,12 @@ FORTNIGHT = 14
 MOST_PAPERS = 20  # of those that only mention a lab, and again of those that only hit a keyword
 MOST_POSTS = 100  # in a section
 
-_SEAL = "<!-- Written by frontier review: {}. Once edited, this file is never replaced. -->\n"
+_CHECKSUM_LINE = "<!-- Written by frontier review: {}. Once edited, this file is never replaced. -->\n"
+
+
+class _Shortlist(NamedTuple):
+    items: list[Item]  # newest first
+    left_out: int
 
 
 def write_review(run: Run) -> Path:
@@ -48,7 +54,7 @@ def save_review(run: Run, markdown: str, day: date) -> Path:
 def save_review_as(path: Path, markdown: str) -> Path:
     if not _is_replaceable(path):
         raise InputError(f"{path} holds something other than an unedited review. Choose another name.")
-    path.write_bytes(_sealed(markdown).encode())
+    path.write_bytes(_with_checksum(markdown).encode())
     return path
 
 
@@ -63,7 +69,7 @@ def compose_review(run: Run, days: int = FORTNIGHT, until: date | None = None) -
     item_ids += (rule.final.id for rule in finals)  # even one with no keyword
     on_docket = {one.item_id for one in docket.changes} | {one.item_id for one in docket.open}
     uses = uses_of(run.db, {*item_ids, *revised_ids, *on_docket})
-    changes = [one for one in _once_each(docket.changes) if _is_since(one, uses.get(one.item_id))]
+    changes = [one for one in _once_each(docket.changes) if _came_after_use(one, uses.get(one.item_id))]
     changed = {change.item_id for change in changes}
     found = items.by_id(run.db, {*item_ids, *changed, *revised_ids})
     changed |= {item.id for item in found if item.id in revised_ids and item.is_update}
@@ -75,18 +81,18 @@ def compose_review(run: Run, days: int = FORTNIGHT, until: date | None = None) -
     keywords = Keywords(run.settings.keywords)
     posts = [item for item in fresh if item.kind is not ItemKind.PAPER and item.id not in changed]
     listed = {category: _shortlist(posts, category, keywords) for category in Category}
-    notices = [*(item for item in fresh if item.id in changed), *listed[Category.REGULATION][0]]
-    rules = rule_stories(run, Regulation(notices, changes, finals, docket.open, uses))
+    notices = [*(item for item in fresh if item.id in changed), *listed[Category.REGULATION].items]
+    rules = rule_stories(run, RegulatoryNews(notices, changes, finals, docket.open, uses))
     papers = select_papers(fresh, run.settings.arxiv.model_copy(update={"top": 0}))
     releases = group_releases(item for item in found if item.kind is ItemKind.RELEASE)
     releases = [group for group in releases if uses.keys().isdisjoint(item.id for item in group.items)]
-    labs = lab_stories(run, papers.own, releases, listed[Category.RESEARCH][0])
+    labs = lab_stories(run, papers.own, releases, listed[Category.RESEARCH].items)
 
     subjects = [*(story.subject for story in rules), *(story.subject for lab in labs.values() for story in lab)]
 
-    def press(category: Category) -> Press:
+    def posts_in(category: Category) -> PostIndex:
         written = (item for item in found if item.placement.category is category)
-        return Press(written, subjects, vocabulary(run.settings.glossary))
+        return PostIndex(written, subjects, vocabulary(run.settings.glossary))
 
     return render(
         "archive/templates/review.md.j2",
@@ -102,8 +108,8 @@ def compose_review(run: Run, days: int = FORTNIGHT, until: date | None = None) -
         papers=papers,
         most_papers=MOST_PAPERS,
         posts={category.value: shortlist for category, shortlist in listed.items()},
-        rivals=press(Category.RIVALS),
-        news=press(Category.DISCOURSE),
+        rivals=posts_in(Category.RIVALS),
+        news=posts_in(Category.DISCOURSE),
         zone=run.settings.timezone,
         day=partial(cited_day, zone=run.settings.timezone),
         label=partial(english_label, run.settings),
@@ -146,32 +152,32 @@ def _one_for_each_link(found: Iterable[Item]) -> list[Item]:
 
 
 def _once_each(changes: Iterable[Change]) -> list[Change]:
-    """Without a second source's sighting of one change."""
+    """A change that two sources both saw is kept for the first."""
     first_source: dict[str, str] = {}
     return [one for one in changes if first_source.setdefault(one.fingerprint, one.source) == one.source]
 
 
-def _is_since(change: Change, use: Use | None) -> bool:
-    """A withdrawal or a return makes no version, so one of the version that was used may have come since."""
+def _came_after_use(change: Change, use: Use | None) -> bool:
+    """A withdrawal or a return makes no new version. Its order against a use is unknown, so it counts as later."""
     if not use or change.version_id > use.version_id:
         return True
     return change.version_id == use.version_id and change.finding.kind in {Kind.WITHDRAWN, Kind.REVERTED}
 
 
-def _shortlist(posts: list[Item], category: Category, keywords: Keywords) -> tuple[list[Item], int]:
-    """The posts to list, newest first, and how many more there are. Captures and titles with a keyword stay."""
+def _shortlist(posts: list[Item], category: Category, keywords: Keywords) -> _Shortlist:
+    """The category's posts. Where there are too many, captures and titles with a keyword are kept first."""
     newest = sorted(posts, key=lambda item: item.published_at or item.first_seen, reverse=True)
     newest = [item for item in newest if item.placement.category is category]
     best = sorted(newest, key=lambda item: (item.kind is not ItemKind.CAPTURE, not keywords.find(item.title)))
     kept = {item.id for item in best[:MOST_POSTS]}
-    return [item for item in newest if item.id in kept], len(newest) - len(kept)
+    return _Shortlist([item for item in newest if item.id in kept], len(newest) - len(kept))
 
 
-def _sealed(markdown: str) -> str:
-    """With a checksum, by which a later run can tell whether the file was edited."""
-    return f"{markdown}\n{_SEAL.format(sha256(markdown)[:12])}"
+def _with_checksum(markdown: str) -> str:
+    """By the checksum, a later run can tell whether the file was edited."""
+    return f"{markdown}\n{_CHECKSUM_LINE.format(sha256(markdown)[:12])}"
 
 
 def _is_replaceable(path: Path) -> bool:
     text = path.read_bytes().decode(errors="replace") if path.is_file() else ""
-    return not text or text == _sealed(text.rpartition("\n<!--")[0])
+    return not text or text == _with_checksum(text.rpartition("\n<!--")[0])

@@ -7,10 +7,12 @@ order. So the store only finds candidates, and they are scored here.
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import chain
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.archive.filters import cited_day
 from frontier_assets.archive.lookup import items_with_link
@@ -43,8 +45,7 @@ TITLE_WEIGHT = 3
 FUSION_DAMPING = 60
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
+class Hit(Struct, frozen=True):
     item: Item
     title: MarkedText
     snippet: MarkedText
@@ -171,7 +172,7 @@ def _hit(query: Query, item: Item) -> Hit:
     texts = (to_plain(_text(item)), item.summary_en, item.title_en, item.title)
     snippets = [snippet(query, text) for text in texts if text]
     if item.recognised and (scanned := snippet(query, to_plain(item.recognised))).marks:
-        snippets.insert(bool(_text(item)), MarkedText(f"{scanned.text} {OCR_MARK}", scanned.marks))
+        snippets.insert(1 if _text(item) else 0, MarkedText(f"{scanned.text} {OCR_MARK}", scanned.marks))
     best = next((one for one in snippets if one.marks), snippets[0] if snippets else MarkedText("", []))
     return Hit(item, mark(query, item.title), best)
 

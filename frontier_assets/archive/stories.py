@@ -3,8 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from datetime import date
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.archive.coverage import Subject, model_name, model_names
 from frontier_assets.archive.filters import cited_day
@@ -14,7 +16,7 @@ from frontier_assets.docket.clauses import clauses_of, penalty_clause, scope_cla
 from frontier_assets.docket.content import named_parts
 from frontier_assets.docket.detect.changes import Change, Consultation
 from frontier_assets.filings.sql import latest_lines
-from frontier_assets.model import Item, ItemKind, PaperDetails, ReleaseDetails
+from frontier_assets.model import Item, ItemKind, PaperDetails, ReleaseDetails, Rule
 from frontier_assets.readers.diff.comparison import Difference
 from frontier_assets.readers.rule_names import quoted_names
 from frontier_assets.rulebook import formulas
@@ -32,8 +34,7 @@ from frontier_assets.tiers.selection import PaperLine
 _CLAUSE_LENGTH = 240
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class RuleStory:
+class RuleStory(Struct, frozen=True, kw_only=True):
     """A rule with its news, or a notice that belongs to no rule."""
 
     name: str
@@ -43,7 +44,7 @@ class RuleStory:
     issuer: str
     number: str | None
     deadline: date | None  # while it is open
-    issues: Sequence[int]  # that used it
+    issues: Sequence[int]  # of the newsletter, that used it
     changes: Sequence[Change]
     final: FinalRule | None
     differences: Sequence[Difference]  # the largest, from the draft to the final text
@@ -53,8 +54,7 @@ class RuleStory:
     filings: Sequence[str] = ()  # the counts of its batch, if it lists filings
 
 
-@dataclass(frozen=True, slots=True)
-class LabStory:
+class LabStory(Struct, frozen=True):
     title: str
     lead: Item
     note: str  # why the paper is the lab's, or what was released
@@ -63,8 +63,7 @@ class LabStory:
     subject: Subject
 
 
-@dataclass(frozen=True, slots=True)
-class Regulation:
+class RegulatoryNews(Struct, frozen=True):
     """A period's news from regulators."""
 
     notices: Sequence[Item]
@@ -74,13 +73,13 @@ class Regulation:
     uses: Mapping[int, Use]
 
 
-def rule_stories(run: Run, news: Regulation) -> list[RuleStory]:
+def rule_stories(run: Run, news: RegulatoryNews) -> list[RuleStory]:
     """Those with a keyword in their name first, and then the newest."""
     groups: defaultdict[tuple[int | None, int | None], list[Item]] = defaultdict(list)  # by rule, or else by notice
     found = rules_of(run, (item.id for item in news.notices))
     for item in news.notices:
         own = [rule for rule in found.get(item.id, ()) if rule.role is not Role.CITATION]
-        # A notice of several drafts is a story of its own, and so is not one draft's.
+        # A notice that carries several drafts is a story of its own.
         is_one = own and sum(rule.role is own[0].role for rule in own) == 1
         groups[(own[0].id, None) if is_one else (None, item.id)].append(item)
     ids = [rule_id for rule_id, _ in groups if rule_id]
@@ -100,7 +99,7 @@ def _rule_story(
     notices: list[Item],
     rule: RuleRecord | None,
     events: list[RuleEvent],
-    news: Regulation,
+    news: RegulatoryNews,
     keywords: Keywords,
 ) -> RuleStory:
     texts = {event.item_id: position for position, event in enumerate(events) if event.role in OWN_ROLES}
@@ -139,10 +138,8 @@ def _rule_story(
 
 def _clauses(notice: Item, keywords: Keywords) -> list[Clause]:
     key = clauses_of(notice, keywords, _CLAUSE_LENGTH)
-    scope, penalty = (
-        scope_clause(notice.content, _CLAUSE_LENGTH),
-        penalty_clause(notice.content, key, 2 * _CLAUSE_LENGTH),
-    )
+    scope = scope_clause(notice.content, _CLAUSE_LENGTH)
+    penalty = penalty_clause(notice.content, key, 2 * _CLAUSE_LENGTH)
 
     def named(name: str, clause: Clause | None) -> list[Clause]:
         is_new = clause and all(clause.text != one.text for one in key)
@@ -170,16 +167,9 @@ def _lab_stories(
         authors = details.authors
         author = f"{authors[0]} et al." if authors[2:] else " and ".join(authors)
         citation = _citation(run, item, author, f"“{item.title}”", details.arxiv_id and f"arXiv:{details.arxiv_id}")
-        note = " · ".join(
-            filter(
-                None,
-                (
-                    paper.reason,
-                    f"{len(authors)} authors" if authors[2:] and str(len(authors)) not in paper.reason else "",
-                    details.comments,
-                ),
-            )
-        )
+        # A reason made of weak signs already counts a large team among them.
+        team = f"{len(authors)} authors" if authors[2:] and item.placement.rule is not Rule.LAB_SIGNS else ""
+        note = " · ".join(filter(None, (paper.reason, team, details.comments)))
         yield paper.lab or "", LabStory(item.title, item, note, item.content, citation, _subject(item))
     for group in releases:
         item, release = group.items[0], ReleaseDetails.of(group.items[0])
@@ -206,5 +196,5 @@ def _opening(item: Item) -> str:
 
 
 def _citation(run: Run, item: Item, *parts: str | None, day: date | None = None) -> str:
-    """Without its link."""
+    """The parts and the date. The template adds the link."""
     return ", ".join(filter(None, (*parts, str(day or cited_day(item, run.settings.timezone)))))

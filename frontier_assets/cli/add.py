@@ -86,14 +86,14 @@ def _add_boards(settings: Settings, boards: Sequence[FoundBoard], name: str, cat
     click.echo(f"Added {counted(len(boards), 'board')} to {settings.path} as {name}, under {category or 'regulation'}.")
     if any(board.is_drawn for board in boards):
         click.echo("A script draws its list, so it has `browser: true`.")
-    alerts = ", and consultations with one alert" if any(board.consultations for board in boards) else ""
-    click.echo(f"Notices with a keyword reach the digest{alerts}.")
+    alerts = " Consultations with a keyword send an alert." if any(board.consultations for board in boards) else ""
+    click.echo(f"Notices with a keyword reach the digest.{alerts}")
     click.echo(f"`frontier run --collectors {name} --since DAY` stores its history.")
 
 
 def _add_feeds(settings: Settings, found: FoundFeeds, name: str | None, category: Category) -> None:
     if found.feed:
-        _show(found.feed, settings)
+        _show_feed(found.feed, settings)
     followed = followers(settings, found.urls)
     what = counted(len(found.urls), "feed") if found.opml else one_line(settings.secrets.redact(found.urls[0]))
     if len(followed) == len(found.urls):
@@ -107,7 +107,7 @@ def _add_feeds(settings: Settings, found: FoundFeeds, name: str | None, category
         click.echo(f"Other sources also read {len(followed)} of them; the digest shows a link once.")
 
 
-def _show(feed: Feed[datetime], settings: Settings) -> None:
+def _show_feed(feed: Feed[datetime], settings: Settings) -> None:
     entries = counted(len(feed.entries), "entry", "entries")
     click.echo(f"{click.style(shorten(feed.title, 100) or 'Untitled', bold=True)} ({feed.dialect}, {entries})")
     undated = datetime.min.replace(tzinfo=UTC)

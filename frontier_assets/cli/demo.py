@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from frontier_assets.cli.options import config_option, console
-from frontier_assets.demo.play import history, play
+from frontier_assets.demo.play import enacted_timeline, play
 
 
 @click.command()
@@ -25,7 +25,7 @@ def demo(in_browser: bool, config: Path | None) -> None:
         click.secho(f"Subject: {mail.subject}\n", bold=True)
         click.echo(mail.text)
     terminal.rule("A rule's timeline, from `frontier rules`")
-    click.echo("\n".join(history(folder)))
+    click.echo("\n".join(enacted_timeline(folder)))
     terminal.rule()
     click.echo("Overnight a draft changed 可以 (may) to 应当 (shall), and miit blocked us.")
     click.echo(f"Digest: {digest.page}\nAlert:  {alert.page}")

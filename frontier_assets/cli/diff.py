@@ -6,10 +6,11 @@ from pathlib import Path
 
 import click
 
-from frontier_assets.archive.diff import Side, file_side, stored_side, uncompared_files
+from frontier_assets.archive.diff import Side, file_side, rule_sides, stored_side, uncompared_files
 from frontier_assets.archive.diff_sections import sections
-from frontier_assets.archive.history import find_version
+from frontier_assets.archive.versions import find_version
 from frontier_assets.cli.options import config_option, print_json
+from frontier_assets.delivery.render import render
 from frontier_assets.model import InputError
 from frontier_assets.readers.diff.comparison import Difference, Span, compare, summarise
 from frontier_assets.settings.load import load_settings
@@ -23,6 +24,7 @@ _STORED = re.compile(r"[#＃]?\d+(?:[@＠]v?\d+)?|https?://.+")
 @click.command()
 @click.argument("old")
 @click.argument("new", required=False)
+@click.option("--whole", is_flag=True, help="Compare all of a draft's notice with all of its final text's.")
 @click.option("--json", "as_json", is_flag=True, help="Print the differences as JSON.")
 @click.option(
     "--html",
@@ -31,21 +33,20 @@ _STORED = re.compile(r"[#＃]?\d+(?:[@＠]v?\d+)?|https?://.+")
     help="Write a side-by-side page to FILE.",
 )
 @config_option
-def diff(old: str, new: str | None, as_json: bool, html: Path | None, config: Path | None) -> None:
+def diff(old: str, new: str | None, whole: bool, as_json: bool, html: Path | None, config: Path | None) -> None:
     """Compare two files, items or versions, article by article.
 
     Each of OLD and NEW is a file (a document, a web page or Markdown), an item's id or link, or a version such as 12@1.
-    An item given alone is compared with its previous version.
+    An item given alone is compared with its previous version. A rule's draft and its final text are compared by their
+    numbered provisions, as `frontier rules` counts them.
     """
     references = [old] if new is None else [old, new]
     try:
-        before, after = _sides(references, config)
+        before, after = _sides(references, config, whole=whole)
         differences = bounded(compare, FILE)(before.text, after.text)
     except LimitError as error:
         raise InputError(f"Cannot compare {' with '.join(references)}: the text {error}.") from None
     if html:
-        from frontier_assets.delivery.render import render  # slow to load, and seldom needed
-
         if any(html.resolve() == Path(given).resolve() for given in (old, new or old)):
             raise InputError(f"{html} is one of the files being compared. Name another for the page.")
         page = render(
@@ -65,7 +66,7 @@ def diff(old: str, new: str | None, as_json: bool, html: Path | None, config: Pa
         click.echo(f"The attachment {one_line(name)} differs, but has no text to compare.", err=True)
 
 
-def _sides(references: list[str], config: Path | None) -> list[Side]:
+def _sides(references: list[str], config: Path | None, *, whole: bool) -> list[Side]:
     stored = [one for one in references if _STORED.fullmatch(one) and not (one.isdecimal() and Path(one).is_file())]
     if not stored:  # two files need no config and no store
         if len(references) == 1:
@@ -74,7 +75,10 @@ def _sides(references: list[str], config: Path | None) -> list[Side]:
     with reading(load_settings(config)) as run:
         if len(references) == 1:
             return _with_previous(run, references[0])
-        return [stored_side(find_version(run, one)) if one in stored else file_side(Path(one)) for one in references]
+        found = {one: find_version(run, one) for one in stored}
+        if not whole and len(found) == 2 and (sides := rule_sides(run, *found.values())):
+            return sides
+        return [stored_side(found[one]) if one in found else file_side(Path(one)) for one in references]
 
 
 def _with_previous(run: Run, reference: str) -> list[Side]:

@@ -17,8 +17,8 @@ from frontier_assets.settings import Settings
 from frontier_assets.store.run import Run, reading, writing
 from frontier_assets.text.plain import counted, one_line, printable, shorten
 
-_IN_FULL = 3  # so few rows are shown with their purpose and history
-_WIDEST = 100
+_IN_FULL = 3  # with no more matches than this, each is shown with its purpose and history
+_CHART_WIDTH = 100
 _NONE_STORED = "No filings are stored yet. `frontier run --collectors cac,filings --since DAY` fetches CAC's lists."
 
 
@@ -103,7 +103,7 @@ def _show_bars(counts: Mapping[str | None, int], by: str, limit: int) -> None:
     for name, count in shown:
         label = one_line(f"{name} {ENGLISH.get(name, '')}")
         table.add_row(label, f"{count:,}", f"{count / total:.1%}", Bar(most, 0, count, color="cyan"))
-    terminal.print(table, width=min(terminal.width, _WIDEST))
+    terminal.print(table, width=min(terminal.width, _CHART_WIDTH))
     notes = [counted(total, "filing")]
     notes += [f"{counts[None]:,} with no {by}"] if None in counts else []
     notes += [f"--limit shows {len(named) - limit:,} more bars"] if len(named) > limit else []

@@ -1,10 +1,10 @@
 """`frontier people`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from itertools import groupby
 
 import click
+from msgspec import to_builtins
 from rich.table import Column, Table
 
 from frontier_assets.archive.people import Person, whos_who
@@ -40,8 +40,7 @@ def people(
     ]
     if as_json:
         derived = ("first_seen", "last_seen", "common_name", "suggested")
-        records = [asdict(person) | {name: getattr(person, name) for name in derived} for person in found]
-        print_json(records)
+        print_json([to_builtins(person) | {name: getattr(person, name) for name in derived} for person in found])
     elif not found:
         click.echo("Nobody matches." if everyone else "No paper by a lab of arxiv.roster names its authors yet.")
     else:

@@ -1,10 +1,10 @@
 """`frontier read`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
+from msgspec import to_builtins
 
 from frontier_assets.archive.read import Kind, Reading, read_bytes
 from frontier_assets.cli.options import browser_option, config_option, print_json
@@ -67,7 +67,7 @@ def _fetched(url: str, kind: Kind | None, config: Path | None, *, browser: bool)
         try:
             reply = fetcher.get(url)
             if browser:
-                reply, remarks = as_drawn(fetcher, reply, lambda one: _is_whole(one.body, one.url, kind))
+                reply, remarks = as_drawn(fetcher, reply, lambda one: _has_content(one.body, one.url, kind))
                 for remark in remarks:
                     click.echo(one_line(settings.secrets.redact(f"Note: {remark}")), err=True)
             return read_bytes(reply.body, reply.url, kind, get)
@@ -75,14 +75,14 @@ def _fetched(url: str, kind: Kind | None, config: Path | None, *, browser: bool)
             raise SourceError(error.cause, settings.secrets.redact(f"Cannot read {url}: {error}.")) from None
 
 
-def _is_whole(data: bytes, url: str, kind: Kind | None) -> bool:
+def _has_content(data: bytes, url: str, kind: Kind | None) -> bool:
     found = read_bytes(data, url, kind, None)
     return bool(found.rows) if isinstance(found, Listing) else bool(found.text or found.attachments)
 
 
 def _as_object(found: Reading | Listing) -> dict[str, Any]:
     if isinstance(found, Reading):
-        return asdict(found)
+        return dict(to_builtins(found))
     rows = [
         {"title": row.title, "url": row.url, "published_on": row.published, "deadline": row.deadline}
         for row in found.rows

@@ -8,6 +8,7 @@ from rich.text import Text
 from frontier_assets.cli.options import console, say_waiting, with_settings
 from frontier_assets.defs.one_shot import Summary, run_once
 from frontier_assets.delivery.files import digest_path
+from frontier_assets.digest.stage import DigestOutcome
 from frontier_assets.ingest.collect import PollSummary
 from frontier_assets.ingest.history import BoardReport
 from frontier_assets.model import FrontierError
@@ -81,9 +82,9 @@ def _history_line(report: BoardReport) -> str:
 
 
 def _summarize(settings: Settings, summary: Summary) -> None:
-    if stored := summary.metadata.get("versioned"):
-        changes = summary.metadata.get("docket_changes", {}).get("changes", 0)
-        click.echo(f"\nItems: {stored['new']:,} new, {stored['changed']:,} changed. Docket changes: {changes}.")
+    if stored := summary.stages.versioned:
+        changes = summary.stages.docket_changes.changes
+        click.echo(f"\nItems: {stored.new:,} new, {stored.changed:,} changed. Docket changes: {changes}.")
     if summary.history:
         click.echo(f"History: {counted(sum(report.stored for report in summary.history), 'notice')} stored, unmailed.")
     if left := sum(not one.progress.done or bool(one.progress.unread) for one in summary.history):
@@ -92,7 +93,7 @@ def _summarize(settings: Settings, summary: Summary) -> None:
         click.echo(f"{counted(len(failed), 'check')} failed. See `frontier check`, and `frontier doctor` for causes.")
     for sent in summary.delivered.sent:
         click.echo(f"Sent the {sent.kind} “{one_line(sent.subject)}” to {sent.where}")
-    if (digest := summary.metadata.get("digest")) and digest["status"] != "queued":
-        click.echo(f"Digest {digest['status']}.")
+    if (digest := summary.stages.digest) and digest.outcome is not DigestOutcome.QUEUED:
+        click.echo(f"Digest {digest.status}.")
     if (path := digest_path(settings, summary.day)).exists():
         click.echo(f"Read today's digest at {path}")

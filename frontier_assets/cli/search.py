@@ -81,9 +81,8 @@ def search(
     for hit in hits:
         click.echo(_entry(hit, settings, colour=colour), color=colour)
     if not hits:
-        advice = ["Try it without the filters."] * bool(filters or lab) + ["--history adds earlier versions."] * (
-            not history
-        )
+        advice = ["Try it without the filters."] if filters or lab else []
+        advice += [] if history else ["--history adds earlier versions."]
         click.echo(" ".join(["Nothing found.", *advice]))
     elif len(hits) == limit:
         _note(f"These are the first {limit}; --limit shows more.")
@@ -112,7 +111,7 @@ def _entry(hit: Hit, settings: Settings, *, colour: bool) -> str:
     day = cited_day(item, settings.timezone)
     facts = [str(day) if item.published_at else f"seen {day}", item.source]
     facts += [f"used in issue {item.used_in_issue}"] if item.used_in_issue is not None else []
-    facts += ["an earlier version"] * hit.is_earlier
+    facts += ["an earlier version"] if hit.is_earlier else []
     reference = f"#{item.id}@{item.version} " if hit.is_earlier else f"#{item.id} "
     lines = [click.style(reference, fg="cyan") + _highlighted(hit.title, _RED, partial(click.style, bold=True))]
     if item.title_en and one_line(item.title_en) != hit.snippet.text:

@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 import click
 
-from frontier_assets.archive.history import StoredVersion, find_version, write_originals
 from frontier_assets.archive.use import Use, uses_of
+from frontier_assets.archive.versions import StoredVersion, find_version, write_originals
 from frontier_assets.cli.options import with_settings
 from frontier_assets.model import BEIJING
 from frontier_assets.readers.documents.unreadable import OCR_MARK

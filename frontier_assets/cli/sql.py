@@ -20,8 +20,8 @@ from frontier_assets.settings.load import load_settings
 from frontier_assets.store.run import reading
 from frontier_assets.text.plain import counted, printable, shorten
 
-TABLE_ROWS = 200
-CELL_LENGTH = 300
+_TABLE_ROWS = 200
+_SHOWN_LENGTH = 300
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # a query may start with a -- comment
@@ -29,7 +29,7 @@ CELL_LENGTH = 300
 @click.option("--json", "output", flag_value="json", help="Print a JSON list of objects.")
 @click.option("--csv", "output", flag_value="csv", help="Print CSV that is safe to open in Excel.")
 @click.option(
-    "--limit", type=click.IntRange(1, 10**12), metavar="N", help=f"Default: {TABLE_ROWS} in a table, else all."
+    "--limit", type=click.IntRange(1, 10**12), metavar="N", help=f"Default: {_TABLE_ROWS} in a table, else all."
 )
 @click.option("--schema", is_flag=True, help="Describe every table, the internal ones too.")
 @config_option
@@ -48,11 +48,11 @@ def sql(query: str | None, output: str | None, limit: int | None, schema: bool, 
 
     with reading(load_settings(config)) as run:
         text = printable(sys.stdin.read() if query == "-" else query)
-        result = select(run.db, text, limit or (None if output else TABLE_ROWS + 1), with_rules(run))
+        result = select(run.db, text, limit or (None if output else _TABLE_ROWS + 1), with_rules(run))
     if output:
         _print_for_machines(result, output)
     else:
-        _print_table(result, limit or TABLE_ROWS)
+        _print_table(result, limit or _TABLE_ROWS)
 
 
 def _describe(tables: list[str], output: str | None) -> None:
@@ -105,4 +105,4 @@ def _print_table(result: QueryResult, most: int) -> None:
 def _shown(value: object) -> str:
     if isinstance(value, bytes):
         return f"<{counted(len(value), 'byte')}>"
-    return "" if value is None else shorten(str(value), CELL_LENGTH)
+    return "" if value is None else shorten(str(value), _SHOWN_LENGTH)

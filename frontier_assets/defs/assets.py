@@ -5,11 +5,11 @@ To add a stage, write a function under `@stage`. It joins `daily` and `poll` unl
 
 import warnings
 from collections import Counter, defaultdict
-from dataclasses import asdict
 from datetime import date
 from functools import partial
 
 import dagster as dg
+from msgspec import to_builtins
 from pydantic import Field
 
 from frontier_assets.archive.review import write_review
@@ -63,7 +63,7 @@ def build_normalized(raw: dg.AssetsDefinition) -> dg.AssetsDefinition:
 @stage(group_name="store", deps=[NORMALIZED])
 def versioned(context: dg.AssetExecutionContext, store: Store) -> None:
     """Items, and a version for each change of meaning."""
-    show_today(context, store, asdict(version(store)))
+    show_today(context, store, to_builtins(version(store)))
     show_rows(context, store, DatedRows("items", "first_seen"))
 
 
@@ -132,8 +132,8 @@ def enriched(context: dg.AssetExecutionContext, store: Store) -> None:
 def digest(context: dg.AssetExecutionContext, config: DigestConfig, store: Store) -> None:
     """Today's one email, frozen in the outbox. Before digest time, or for another day, nothing is queued."""
     if covers_today(context, store):
-        status, _ = queue_digest(store, early=config.early)
-        show_today(context, store, {"status": status})
+        status, outcome = queue_digest(store, early=config.early)
+        show_today(context, store, {"status": status, "outcome": str(outcome)})
     if is_for_ui(context):
         _show_digests(context, store)
 

@@ -25,7 +25,7 @@ def build_definitions(settings: Settings) -> dg.Definitions:
             jobs.prune_history,
             scans.read_scans,
         ],
-        schedules=[*build_schedules(settings), scans.build_scan_schedule(settings)],
+        schedules=build_schedules(settings),
         sensors=[build_sensor(settings)],
         resources={
             **resources(StoreResource(settings=settings)),

@@ -15,9 +15,9 @@ from frontier_assets.ingest.history import queued_walks, read_history
 from frontier_assets.settings import Settings
 from frontier_assets.store.run import reading
 
-_HISTORY = timedelta(days=30)
-# Runs take turns, so a slice of history ends at its first write after this, and at the latest after the second.
-_SLICE_SECONDS, _LONGEST_SLICE_SECONDS = 45, 300
+_RUNS_KEPT_FOR = timedelta(days=30)
+_SLICE_SECONDS = 45  # runs take turns, so a slice of history ends at its first write after this
+_LONGEST_SLICE_SECONDS = 300
 _FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
 
 DAILY = dg.AssetSelection.all() - dg.AssetSelection.assets(review, RECOGNISED)
@@ -65,7 +65,7 @@ def board_history() -> None:
 
 @dg.op
 def delete_old_runs(context: dg.OpExecutionContext) -> None:
-    old = dg.RunsFilter(created_before=datetime.now(UTC) - _HISTORY, statuses=_FINISHED)
+    old = dg.RunsFilter(created_before=datetime.now(UTC) - _RUNS_KEPT_FOR, statuses=_FINISHED)
     for record in context.instance.get_run_records(old, limit=2000):
         run_id = record.dagster_run.run_id
         context.instance.delete_run(run_id)

@@ -1,11 +1,14 @@
 """Runs the assets and checks without a daemon, for `frontier run` and `frontier check`."""
 
+import signal
+import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 
 import dagster as dg
+from msgspec import Struct, convert
+from msgspec.structs import replace
 
 from frontier_assets.defs.assets import ClassifiedConfig, DigestConfig, digest
 from frontier_assets.defs.build import build_assets
@@ -14,11 +17,14 @@ from frontier_assets.defs.metadata import ONE_SHOT
 from frontier_assets.defs.resources import OnPolled, ignore_poll, resources
 from frontier_assets.defs.sources import RawConfig, raw_key
 from frontier_assets.delivery.stage import Delivered, deliver
-from frontier_assets.digest.stage import is_due
+from frontier_assets.digest.stage import DigestOutcome, is_due
+from frontier_assets.ingest import polling
 from frontier_assets.ingest.history import BoardReport, Walks, queue_walks, queued_walks, read_history, walks_back_to
 from frontier_assets.ingest.recognise import recognise_scans
+from frontier_assets.ingest.version import Versioned
 from frontier_assets.model import StoreError
 from frontier_assets.settings import Settings
+from frontier_assets.store.lock import OnWait
 from frontier_assets.store.run import Run, reading, writing
 
 _NOTICES_A_SLICE = 200  # the later assets hold the lock, so they never get more history than this at once
@@ -27,17 +33,32 @@ _INTERRUPTS = {"DagsterExecutionInterruptedError", "KeyboardInterrupt"}
 _QUIET = {"console": {"config": {"log_level": "CRITICAL"}}}
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(Struct, frozen=True):
     name: str
     passed: bool
     description: str
 
 
-@dataclass(frozen=True)
-class Summary:
+class DocketReport(Struct, frozen=True):
+    changes: int = 0
+
+
+class DigestReport(Struct, frozen=True):
+    outcome: DigestOutcome
+    status: str  # the same, in words to show
+
+
+class StageReports(Struct, frozen=True):
+    """The metadata of the assets of these names. One that did not run has its default."""
+
+    versioned: Versioned | None = None
+    docket_changes: DocketReport = DocketReport()
+    digest: DigestReport | None = None
+
+
+class Summary(Struct, frozen=True):
     day: date
-    metadata: Mapping[str, Mapping[str, object]]  # by asset
+    stages: StageReports
     checks: list[Check]
     delivered: Delivered
     failures: list[str]  # of stages and of delivery; a failed source is not one
@@ -52,11 +73,12 @@ def run_once(
     when_due: bool = False,
     collectors: Sequence[str] | None = None,
     since: date | None = None,
-    on_wait: Callable[[str], None] = lambda holder: None,
+    on_wait: OnWait = lambda holder: None,
     on_polled: OnPolled = ignore_poll,
     on_history: Callable[[BoardReport], None] = lambda report: None,
 ) -> Summary:
     names = settings.source_names(collectors or ())
+    polling.prepare(settings.sources[name] for name in names)
     left_out = settings.sources.keys() - names
     with writing(settings, now, on_wait) as run:
         ends_at = time.monotonic() + settings.http.run_deadline
@@ -79,14 +101,6 @@ def run_once(
         else:
             walks = {name: boards for name, boards in queued_walks(run).items() if name in names}
             ends_at = min(ends_at, time.monotonic() + _SECONDS_A_SLICE)
-    metadata = {
-        event.asset_key.to_user_string(): {
-            key: value.value for key, value in event.step_materialization_data.materialization.metadata.items()
-        }
-        for result in results
-        for event in result.get_asset_materialization_events()
-        if event.asset_key
-    }
     failures = [failure for result in results for failure in _failures(result, run)]
     history: list[BoardReport] = []
     if walks and not failures:  # last, and without the lock, so that no mail waits for it
@@ -95,12 +109,11 @@ def run_once(
         recognise_scans(settings, now)  # the `recognised` asset's work, after the mail and outside the lock
     except ImportError as error:
         failures.append(f"recognised: the extra `ocr` is installed but does not load: {error}")
-    return Summary(run.today, metadata, _checks(results[0]), delivered, [*failures, *delivered.failures], history)
+    failures += delivered.failures
+    return Summary(run.today, _stage_reports(results), _checks(results[0]), delivered, failures, history)
 
 
-def derive_once(
-    settings: Settings, now: datetime | None = None, on_wait: Callable[[str], None] = lambda holder: None
-) -> list[str]:
+def derive_once(settings: Settings, now: datetime | None = None, on_wait: OnWait = lambda holder: None) -> list[str]:
     """Bring the assets after `raw` up to date with notices that were stored outside a poll. Returns their failures."""
     with writing(settings, now, on_wait) as run:
         selection = POLL - dg.AssetSelection.groups("sources")
@@ -142,6 +155,7 @@ def _execute(
         {node.name: config[node.name] for node in job.nodes if node.name in config}, loggers=_QUIET
     )
     day = run.today.isoformat() if job.partitions_def else None
+    _heed_signals()
     with _instance_without_history() as instance, dg.partition_loading_context(effective_dt=run.now):
         result = job.execute_in_process(run_config, instance, partition_key=day, raise_on_error=False)
     # Dagster reports Ctrl-C and SIGTERM as a failure, after which we would go on to spend the day's digest.
@@ -149,6 +163,12 @@ def _execute(
     if any(error and error.cls_name in _INTERRUPTS for error in errors):
         raise KeyboardInterrupt
     return result
+
+
+def _heed_signals() -> None:
+    """Dagster leaves SIGTERM with SIGINT's handler, and a script's `&` starts a process with SIGINT ignored."""
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def _instance_without_history() -> dg.DagsterInstance:
@@ -161,6 +181,18 @@ def _instance_without_history() -> dg.DagsterInstance:
         fetch_observations=lambda *_, **__: no_events,
     )
     return instance
+
+
+def _stage_reports(results: Sequence[dg.ExecuteInProcessResult]) -> StageReports:
+    metadata = {
+        event.asset_key.to_user_string(): {
+            key: value.value for key, value in event.step_materialization_data.materialization.metadata.items()
+        }
+        for result in results
+        for event in result.get_asset_materialization_events()
+        if event.asset_key
+    }
+    return convert(metadata, StageReports)
 
 
 def _checks(result: dg.ExecuteInProcessResult) -> list[Check]:

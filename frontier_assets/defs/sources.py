@@ -10,13 +10,13 @@ from pydantic import Field
 
 from frontier_assets.defs.metadata import ROW_COUNT, count_rows, covers_today, is_for_ui, show, verbatim
 from frontier_assets.defs.resources import OnPolled, Store, tell_the_digest
+from frontier_assets.ingest.addresses import addresses_of
 from frontier_assets.ingest.collect import PollSummary, collect
 from frontier_assets.ingest.history import queue_walks, walks_back_to
 from frontier_assets.ingest.sql.staging import count_new
 from frontier_assets.settings import Settings, Source
-from frontier_assets.settings.boards import NoticesSource
-from frontier_assets.settings.feeds import CaptureSource, FeedSource
-from frontier_assets.settings.research import ArxivSource, LabSource
+from frontier_assets.settings.feeds import FeedSource
+from frontier_assets.settings.research import ArxivSource
 from frontier_assets.store.days import DatedRows
 from frontier_assets.store.run import Run
 
@@ -95,18 +95,12 @@ def _show_days(context: dg.AssetExecutionContext, run: Run, names: list[str], ou
 
 
 def _addresses(source: Source, settings: Settings) -> str:
-    places: list[object]
+    """An OPML file is named and not read, so that the definitions load without it."""
     match source:
-        case FeedSource():
-            places = [*source.addresses, source.opml]
-        case NoticesSource():
-            places = [board.url for board in (*source.boards, *source.pages)]
-        case LabSource():
-            places = [*source.addresses]
+        case FeedSource(opml=opml) if opml:
+            places = [*source.addresses, str(opml)]
         case ArxivSource():
             places = [f"https://arxiv.org/list/{category}" for category in settings.arxiv.categories]
-        case CaptureSource():
-            places = [source.file]
         case _:
-            places = [source.url]
-    return "\n".join(str(place) for place in places if place)
+            places = addresses_of(source)
+    return "\n".join(places)

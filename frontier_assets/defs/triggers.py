@@ -1,5 +1,6 @@
 """The schedules and the sensor. All start running."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -7,9 +8,11 @@ import dagster as dg
 
 from frontier_assets.defs import jobs
 from frontier_assets.defs.assets import ClassifiedConfig, digest
+from frontier_assets.defs.scans import read_scans
 from frontier_assets.delivery.outbox import has_due
 from frontier_assets.digest.stage import is_due, is_missing
 from frontier_assets.ingest.history import queued_walks
+from frontier_assets.ingest.recognise import has_scans_to_read
 from frontier_assets.settings import Settings
 from frontier_assets.store.connect import NoStoreError
 from frontier_assets.store.run import reading
@@ -29,6 +32,12 @@ def build_schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
         # As a tag, because Dagster would refuse a partition key that is later than the tick.
         return dg.RunRequest(run_config=config, tags={"dagster/partition": str(datetime.now(settings.timezone).date())})
 
+    def if_scans_wait(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        with suppress(NoStoreError):
+            if has_scans_to_read(settings):
+                return for_today(context)
+        return dg.SkipReason("No scan is waiting, or the extra `ocr` is not installed.")
+
     schedule = partial(
         dg.ScheduleDefinition, execution_timezone=settings.timezone.key, default_status=dg.DefaultScheduleStatus.RUNNING
     )
@@ -38,6 +47,7 @@ def build_schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
         collecting("four_hourly_poll", cron_schedule="17 */4 * * *", job=jobs.poll),
         schedule("friday_review", cron_schedule="47 12 * * 5", job=jobs.weekly_review, execution_fn=for_today),
         schedule("nightly_pruning", cron_schedule="47 3 * * *", job=jobs.prune_history),
+        schedule("hourly_scans", cron_schedule="37 * * * *", job=read_scans, execution_fn=if_scans_wait),
     ]
 
 

@@ -1,9 +1,11 @@
 """What a digest is made of. A subject's folder yields blocks, and `digest.stage.SECTIONS` says where they go."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 from typing import Any, NamedTuple, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.model import Item, beijing_day
 from frontier_assets.store.reports import Refs
@@ -18,13 +20,12 @@ class Due(NamedTuple):
     repeats: Sequence[Item] = ()  # those left out because another source brought their link
 
 
-@dataclass(frozen=True, slots=True)
-class Clause:
+class Clause(Struct, frozen=True):
     """Words quoted from a notice."""
 
     where: str  # the attachment and the article's number, as far as there are any
     text: str
-    article: str | None = field(default=None, compare=False)  # its number alone, by which other articles cite it
+    article: str | None = None  # its number alone, by which other articles cite it
 
 
 class Layout(NamedTuple):
@@ -57,8 +58,7 @@ class Headline(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
+class Block(Struct, frozen=True):
     """One list in a section. If the mail is too large, the last rows are counted and left to the attachment."""
 
     layout: Layout
@@ -66,14 +66,13 @@ class Block:
     heading: str = ""
     footnote: str = ""
     is_news: bool = True  # the subject line counts the rows
-    options: Mapping[str, object] = field(default_factory=dict)  # further arguments of the macro
+    options: Mapping[str, object] = {}  # further arguments of the macro
     noun: str = ""  # what the first screen counts the rows as
     headline: Headline | None = None  # the most important row, in a few words
     folded: str = ""  # a sentence that the mail has in place of the rows, which are then only in the full copy
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ItemLine:
+class ItemLine(Struct, frozen=True, kw_only=True):
     """An item as the digest shows it."""
 
     item_id: int

@@ -1,17 +1,17 @@
 """What every way of sending has in common."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from frontier_assets.model import Cause, Message, SourceError, sha256
 from frontier_assets.settings import Settings
 from frontier_assets.text.plain import one_line
 
 
-@dataclass(frozen=True, slots=True)
-class OutgoingMessage:
+class OutgoingMessage(Struct, frozen=True):
     """A message with its sender and recipients, as a channel is given it. Equal ones make equal requests."""
 
     message: Message
@@ -19,7 +19,7 @@ class OutgoingMessage:
     sender: str
     to: tuple[str, ...]
     tried_at: datetime
-    series: int
+    series: int  # see `outbox.Attempt`
 
     @property
     def subject(self) -> str:
@@ -33,8 +33,7 @@ class OutgoingMessage:
         return f"{self.message.id[:60]}-{digest[:16]}"
 
 
-@dataclass(frozen=True, slots=True)
-class Receipt:
+class Receipt(Struct, frozen=True):
     where: str  # a file, or the provider's id
     problem: str | None = None  # it went, but not to everyone
 

@@ -1,11 +1,10 @@
 """Messages on their way out: one frozen row for each message and channel."""
 
 import zlib
-from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum, auto
 
-from msgspec import json
+from msgspec import Struct, json
 
 from frontier_assets.delivery.channel import OutgoingMessage
 from frontier_assets.model import Cause, Message
@@ -22,8 +21,7 @@ class Medium(StrEnum):
     TELEGRAM = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Attempt:
+class Attempt(Struct, frozen=True):
     """How a message was handed over. The config may have changed by the time that the provider is asked about it."""
 
     via: str
@@ -33,8 +31,7 @@ class Attempt:
     series: int  # shared by the attempts since the last certain refusal
 
 
-@dataclass(frozen=True, slots=True)
-class PendingMessage:
+class PendingMessage(Struct, frozen=True):
     """A row that is neither sent nor cancelled."""
 
     id: int

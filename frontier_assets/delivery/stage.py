@@ -1,10 +1,12 @@
-"""Sends what is in the outbox. A row is marked before its provider is called, so a crash is known to leave a doubt."""
+"""Sends what is in the outbox. A row is marked before its provider is called, so a crash in between is noticed."""
 
 import logging
 import time
-from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from pkgutil import resolve_name
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.delivery import outbox
 from frontier_assets.delivery.channel import Channel, OutgoingMessage, Receipt, SendError, SendStatus
@@ -34,22 +36,19 @@ _CHANNELS = {
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class Sent:
+class Sent(Struct, frozen=True):
     kind: str
     channel: str  # file, postmark, resend, smtp or telegram
     where: str  # the file, or the provider's receipt
     subject: str
 
 
-@dataclass(slots=True)
-class Delivered:
-    sent: list[Sent] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
+class Delivered(Struct):
+    sent: list[Sent] = []
+    failures: list[str] = []
 
 
-@dataclass(frozen=True, slots=True)
-class ChannelCheck:
+class ChannelCheck(Struct, frozen=True):
     name: str
     ok: bool
     detail: str
@@ -98,7 +97,7 @@ class _Sender:
 
     @property
     def now(self) -> datetime:
-        """The run's time, moved on by slow providers, because a doubt's age decides whether to send again."""
+        """The run's time, plus the time spent sending: an attempt's age decides whether to send again."""
         return self.run.now + timedelta(seconds=int(time.monotonic() - self._began))
 
     def is_stale(self, row: PendingMessage) -> bool:
@@ -108,7 +107,7 @@ class _Sender:
     def handle(self, row: PendingMessage) -> None:
         found = self._trace(row)
         if isinstance(found, Receipt):
-            self._close(row, found)
+            self._mark_sent(row, found)
         elif found is SendStatus.TOO_SOON:
             self.run.db.apply([outbox.postpone(row.id, self.now + _SEARCH_EVERY)])
             cause = row.error or _INTERRUPTED
@@ -150,49 +149,49 @@ class _Sender:
         except SendError as error:
             self._fail(row, error, in_doubt=repeat or error.in_doubt)
         else:
-            self._close(row, receipt)
+            self._mark_sent(row, receipt)
 
     def _hand_over(self, outgoing: OutgoingMessage, via: str) -> Receipt:
         provider = _open_channel(via, self.settings)
         try:
             return provider.send(outgoing)
         except SendError as error:
-            # A backlog of messages meets limits of a second or so.
+            # Several messages in a row can hit a per-second rate limit, which is worth waiting out.
             if error.cause != Cause.RATE_LIMITED or not 0 < (error.retry_after or 0) <= _SHORT_WAIT_SECONDS:
                 raise
             time.sleep(error.retry_after or 0)
             return provider.send(outgoing)
 
-    def _close(self, row: PendingMessage, receipt: Receipt) -> None:
-        where = self._safe(receipt.where)
-        problems = [self._record(row, receipt.problem, Cause.BLOCKED)] if receipt.problem else []
+    def _mark_sent(self, row: PendingMessage, receipt: Receipt) -> None:
+        where = self._redacted(receipt.where)
+        problems = [self._record_failure(row, receipt.problem, Cause.BLOCKED)] if receipt.problem else []
         self.run.db.apply([outbox.mark_sent(row.id, where, self.now), *problems])
         self.delivered.sent.append(Sent(row.message.kind, _via(row), where, one_line(row.message.subject)))
         if row.message.kind == "digest":
             _ping(self.settings)
 
     def _fail(self, row: PendingMessage, error: SendError, *, in_doubt: bool) -> None:
-        detail = self._safe(f"{error}; it may have arrived" if in_doubt else str(error))
+        detail = self._redacted(f"{error}; it may have arrived" if in_doubt else str(error))
         wait = timedelta(seconds=min(error.retry_after or 0, _LONGEST_RETRY_AFTER_SECONDS))
         not_before = self.now + wait if wait else None
         retry_at = max(self._retry_at(row), self.now + max(wait, error.least_backoff))
         failed = outbox.mark_failed(row.id, detail, retry_at, in_doubt=in_doubt, not_before=not_before)
-        self.run.db.apply([failed, self._record(row, detail, error.cause)])
+        self.run.db.apply([failed, self._record_failure(row, detail, error.cause)])
 
     def _carry_over(self, row: PendingMessage, *, certain: bool) -> None:
         outcome = "was not sent that day" if certain else "may not have arrived"
         reason = f"the digest of {self._day(row.created_at)} {outcome}, so the next one carries its items"
         if cause := row.error or (row.in_doubt and _INTERRUPTED):
             reason += f" ({cause})"
-        noted = self._record(row, reason, Cause.OUT_OF_TIME if certain else Cause.UNREACHABLE)
+        noted = self._record_failure(row, reason, Cause.OUT_OF_TIME if certain else Cause.UNREACHABLE)
         self.run.db.apply([outbox.cancel(row.id, reason), *reports.carry_over(row.message.id), noted])
 
-    def _record(self, row: PendingMessage, detail: str, cause: Cause) -> Statement:
+    def _record_failure(self, row: PendingMessage, detail: str, cause: Cause) -> Statement:
         self._report(row, detail)
-        return outbox.record_failure(row.message.kind, self._safe(f"{_via(row)}: {detail}"), cause, self.now)
+        return outbox.record_failure(row.message.kind, self._redacted(f"{_via(row)}: {detail}"), cause, self.now)
 
     def _report(self, row: PendingMessage, detail: str) -> None:
-        self.delivered.failures.append(self._safe(f"{row.message.kind} by {_via(row)}: {detail}"))
+        self.delivered.failures.append(self._redacted(f"{row.message.kind} by {_via(row)}: {detail}"))
 
     def _route(self, row: PendingMessage) -> str:
         return self.settings.email.via if row.channel is Medium.EMAIL else row.channel
@@ -203,7 +202,7 @@ class _Sender:
     def _day(self, moment: datetime) -> date:
         return moment.astimezone(self.settings.timezone).date()
 
-    def _safe(self, text: str) -> str:
+    def _redacted(self, text: str) -> str:
         return one_line(self.settings.secrets.redact(text))
 
 

@@ -1,11 +1,12 @@
 """arXiv on loopback: its OAI-PMH service, with its paging and its errors."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from email.utils import format_datetime
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 from xml.sax.saxutils import escape
+
+from msgspec import Struct
 
 from frontier_assets.demo.server import Answer, Request, Response, Server
 
@@ -13,8 +14,7 @@ _FIRST_DATESTAMP = date(2005, 9, 16)
 XML = {"Content-Type": "text/xml; charset=utf-8"}
 
 
-@dataclass(frozen=True)
-class Paper:
+class Paper(Struct, frozen=True):
     id: str
     title: str
     abstract: str = "An abstract."
@@ -24,8 +24,7 @@ class Paper:
     submitted: datetime | None = None  # by default, just before its announcement's cutoff
 
 
-@dataclass(frozen=True)
-class _Record:
+class _Record(Struct, frozen=True):
     paper: Paper
     versions: tuple[datetime, ...]
     datestamp: date

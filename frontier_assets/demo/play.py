@@ -32,8 +32,8 @@ def play(folder: Path) -> tuple[Mail, Mail]:
         config.write_text(yaml.safe_dump(world.config, allow_unicode=True, sort_keys=False), encoding="utf-8")
         # With no environment there are no secrets, so no real store, mailbox or account is in reach.
         settings = load_settings(config, environment={})
-        for happen, morning in ((world.first_day, FIRST_MORNING), (world.second_day, SECOND_MORNING)):
-            happen()
+        for publish_day, morning in ((world.first_day, FIRST_MORNING), (world.second_day, SECOND_MORNING)):
+            publish_day()
             summary = run_once(settings, now=morning)
             if summary.failures:
                 raise FrontierError("\n".join(summary.failures))
@@ -41,13 +41,14 @@ def play(folder: Path) -> tuple[Mail, Mail]:
     return _read(mail["alert"], folder / "alert.html"), _read(mail["digest"], digest_path(settings, summary.day))
 
 
-def history(folder: Path) -> list[str]:
+def enacted_timeline(folder: Path) -> list[str]:
     """The timeline of the rule that the played world has enacted."""
     with reading(load_settings(folder / "config.yaml", environment={}), SECOND_MORNING) as run:
         return list(timeline(run, find_rules(run, ENACTED)[0]))
 
 
 def _read(eml: Path, page: Path) -> Mail:
+    """Also writes the mail's HTML to `page`, unless the run has written that file."""
     message = email.message_from_bytes(eml.read_bytes(), policy=email.policy.default)
     parts = (part for part in message.walk() if not part.is_multipart() and not part.get_filename())
     bodies = {part.get_content_subtype(): part.get_content() for part in parts}

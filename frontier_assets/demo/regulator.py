@@ -1,27 +1,26 @@
 """A made-up regulator's board, marked up as CAC marks up its own."""
 
-from dataclasses import dataclass, field
 from datetime import date
 from html import escape
+
+from msgspec import Struct
 
 from frontier_assets.demo.server import Server
 
 
-@dataclass
-class Notice:
+class Notice(Struct):
     title: str
     published: date
     paragraphs: list[str]
-    table: list[list[str]] = field(default_factory=list)
+    table: list[list[str]] = []
 
 
-@dataclass
-class Regulator:
+class Regulator(Struct, dict=True):
     """Change `notices`, oldest first, then `publish`. The visitor counter moves every time."""
 
     server: Server
     board_path: str = "/consultations/index_1.htm"
-    notices: list[Notice] = field(default_factory=list)
+    notices: list[Notice] = []
     visits: int = 48_210
 
     def path(self, notice: Notice) -> str:

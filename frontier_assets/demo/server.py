@@ -3,14 +3,14 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Request:
+
+class Request(Struct, frozen=True):
     method: str
     path: str
     query: dict[str, str]
@@ -18,11 +18,10 @@ class Request:
     body: bytes
 
 
-@dataclass(frozen=True)
-class Response:
+class Response(Struct, frozen=True):
     body: str | bytes = b""
     status: int = 200
-    headers: dict[str, str] = field(default_factory=dict)
+    headers: dict[str, str] = {}
 
 
 Answer = Response | str | bytes

@@ -112,9 +112,9 @@ class World:
         }
 
     def first_day(self) -> None:
-        labelling = ["第一条　训练数据的来源应当如实记录。", "第二条　大模型提供者应当每年提交语料来源报告。"]
+        data_rules = ["第一条　训练数据的来源应当如实记录。", "第二条　大模型提供者应当每年提交语料来源报告。"]
         self._cac.notices = [
-            _consultation("大模型训练数据管理规定", date(2026, 9, 18), date(2026, 10, 18), labelling),
+            _consultation("大模型训练数据管理规定", date(2026, 9, 18), date(2026, 10, 18), data_rules),
             _consultation("智能体服务管理办法", date(2026, 10, 9), date(2026, 11, 8), _AGENT_RULES),
         ]
         self._policy.notices = _enacted_rule()

@@ -2,9 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from datetime import date
 from functools import cache
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.delivery.blocks import FULL, Block, Due, Headline
 from frontier_assets.delivery.mime import body_size
@@ -20,8 +22,7 @@ _MAX_ATTACHMENT_BYTES = 3_000_000
 _MOST_ROWS = 400  # a longer block never fits in the body
 
 
-@dataclass(frozen=True, slots=True)
-class Section:
+class Section(Struct, frozen=True):
     """A heading of the digest, and the functions that fill it."""
 
     title: str
@@ -76,13 +77,13 @@ def compose_digest(day: date, sections: Sequence[Section], heartbeat: Heartbeat,
 
     limit = _largest(min(longest, _MOST_ROWS), lambda limit: body_size(message(limit)) <= MAX_BODY_BYTES)
     fitted = message(limit)
-    if limit < longest or any(map(_holds_back, blocks)):
+    if limit < longest or any(map(_is_abridged, blocks)):
         most = _largest(longest, lambda limit: len(page("html", limit, True).encode()) <= _MAX_ATTACHMENT_BYTES)
-        fitted.attachments[f"{day}-in-full.html"] = page("html", most, True)
+        return replace(fitted, attachments={f"{day}-in-full.html": page("html", most, True)})
     return fitted
 
 
-def _holds_back(block: Block) -> bool:
+def _is_abridged(block: Block) -> bool:
     return any(block.folded or (block.layout is FULL and row.gist not in {None, row.text}) for row in block.rows)
 
 
@@ -95,7 +96,7 @@ def _most_important(headlines: Iterable[Headline | None]) -> Headline | None:
 
 
 def _subject(day: date, sections: Sequence[Section], heartbeat: Heartbeat) -> str:
-    """What we cannot see, then the most important thing that we saw, then the counts."""
+    """Regulators that could not be read, then the most important news, then the counts."""
     lead = _most_important(section.headline for section in sections)
     news = ", ".join(section.in_subject(section.count) for section in sections if section.count)
     blind = shorten(", ".join(status.name for status in heartbeat.blind), 120)

@@ -2,11 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from msgspec import json
+from msgspec import Struct, json
 
 from frontier_assets.delivery.blocks import WARNING, Block, Layout
 from frontier_assets.enrich.stage import model_warnings
@@ -21,6 +20,7 @@ from frontier_assets.store.recognised import COUNT_WAITING
 from frontier_assets.store.run import Run
 from frontier_assets.text.plain import counted, shorten
 
+_REMARKS = Layout("remarks")  # rows are pairs of a name and a sentence
 _STAGE = "stage:"  # before a stage's name in source_runs
 _VITAL_STAGES = ("raw", "normalized", "versioned", "classified", "docket_changes")
 _SET_ASIDE_NAMED = 5
@@ -28,11 +28,8 @@ _SET_ASIDE_NAMED_FOR = timedelta(days=7)
 _STILL_FAILING = timedelta(hours=1)
 _LAST_DIGEST = "coalesce((SELECT {} FROM digests WHERE NOT carried_over ORDER BY last_run_id DESC LIMIT 1), 0)"
 
-_SetAside = tuple[str | None, str, str]  # source, label and reason
 
-
-@dataclass(frozen=True, slots=True)
-class SourceStatus:
+class SourceStatus(Struct, frozen=True):
     name: str
     trouble: str | None
     count: int = 0  # of new or changed items
@@ -43,12 +40,11 @@ class SourceStatus:
 
 class Heartbeat(NamedTuple):
     statuses: list[SourceStatus]
-    blind: list[SourceStatus]  # those that hide regulation; the subject and the top of the mail name them
+    blind: list[SourceStatus]  # failures that may hide regulation; the subject and the top of the mail name them
     blocks: list[Block]
 
 
-@dataclass(frozen=True, slots=True)
-class _SourceRun:
+class _SourceRun(Struct, frozen=True):
     """A row of source_runs: a poll, send or stage that failed or left a remark."""
 
     source: str
@@ -56,6 +52,21 @@ class _SourceRun:
     error: str | None
     error_kind: str | None
     incidents: list[str]
+
+
+class _SetAside(NamedTuple):
+    source: str | None
+    label: str
+    reason: str
+
+
+class _Activity(Struct, frozen=True):
+    """What has happened since the last digest that arrived."""
+
+    counts: dict[str, int]  # of new or changed items, by source
+    runs: list[_SourceRun]
+    set_aside: list[_SetAside]  # lately, even if before that digest
+    unread_scans: int  # notices that wait for OCR
 
 
 def source_health(run: Run) -> list[SourceHealth]:
@@ -69,7 +80,8 @@ def record_stage_failure(run: Run, stage: str, error: BaseException | None) -> N
 
 
 def read_heartbeat(run: Run, warnings: Sequence[str] = ()) -> Heartbeat:
-    (counts, runs, aside, waiting), sources = _since_last_digest(run), source_health(run)
+    activity, sources = _activity(run), source_health(run)
+    runs, counts = activity.runs, activity.counts
     lately = {one.source for one in runs if abs(run.now - one.run_at) < _STILL_FAILING}
     # A source that was read is no use while what it brought cannot be processed.
     stuck = [
@@ -83,10 +95,8 @@ def read_heartbeat(run: Run, warnings: Sequence[str] = ()) -> Heartbeat:
         damaged = [f"The store is damaged ({damage}). {integrity.ADVICE}"]
     problems = Block(WARNING, [*damaged, *_own_failures(runs), *model_warnings(run), *warnings])
     remarked = [(health.name, one) for health in sources for one in _remarks(health, runs)]
-    remarks = Block(Layout("remarks"), [*remarked, *_set_aside(aside)])
-    scans = Block(
-        Layout("remarks"), [("scans", remark) for remark in scan_remarks(run.settings, waiting)], is_news=False
-    )
+    remarks = Block(_REMARKS, [*remarked, *_set_aside(activity.set_aside)])
+    scans = Block(_REMARKS, [("scans", one) for one in scan_remarks(run.settings, activity.unread_scans)])
     return Heartbeat(stuck[:1] + statuses, stuck[:1] + blind, [problems, remarks, scans])
 
 
@@ -116,11 +126,8 @@ def _remarks(health: SourceHealth, runs: Sequence[_SourceRun]) -> Iterator[str]:
         yield f"recovered after {counted(len(causes), 'failed poll')} ({', '.join(dict.fromkeys(causes))})"
 
 
-def _since_last_digest(run: Run) -> tuple[dict[str, int], list[_SourceRun], list[_SetAside], int]:
-    """Each source's number of new or changed items, and the runs worth a word, since the last digest that arrived.
-
-    With them, in the same round trip, the items that were set aside lately, and the number with unread scans.
-    """
+def _activity(run: Run) -> _Activity:
+    """Read in one round trip."""
     counts = f"""SELECT source, count(DISTINCT item_id) AS count
                  FROM item_versions AS version NOT INDEXED CROSS JOIN items ON items.id = item_id
                  WHERE version.id > {_LAST_DIGEST.format("last_version_id")} GROUP BY source"""
@@ -130,16 +137,12 @@ def _since_last_digest(run: Run) -> tuple[dict[str, int], list[_SourceRun], list
                ORDER BY id"""
     aside = "SELECT * FROM set_aside WHERE label IS NOT NULL AND set_at > ? ORDER BY set_at DESC"
     [row] = run.db.rows(
-        f"""SELECT (SELECT json_group_object(source, count) FROM ({counts})) AS counts,
-                   (SELECT json_group_array(json(run)) FROM ({runs})) AS runs,
-                   (SELECT json_group_array(json_array(source, label, reason)) FROM ({aside})) AS aside,
-                   ({COUNT_WAITING}) AS scans""",
+        f"""SELECT json_object(
+                'counts', json((SELECT json_group_object(source, count) FROM ({counts}))),
+                'runs', json((SELECT json_group_array(json(run)) FROM ({runs}))),
+                'set_aside', json((SELECT json_group_array(json_array(source, label, reason)) FROM ({aside}))),
+                'unread_scans', ({COUNT_WAITING})) AS activity""",
         stamp(run.now - _SET_ASIDE_NAMED_FOR),
         stamp(run.now - STILL_NEWS),
     )
-    return (
-        json.decode(row["counts"]),
-        json.decode(row["runs"], type=list[_SourceRun]),
-        json.decode(row["aside"]),
-        row["scans"],
-    )
+    return json.decode(row["activity"], type=_Activity)

@@ -2,25 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, repeat
 from urllib.parse import urlsplit
+
+from msgspec.structs import replace
 
 from frontier_assets.delivery.blocks import BRIEF, FULL, Block, Due, Headline, ItemLine, Priority
 from frontier_assets.docket.clauses import clauses_of
 from frontier_assets.enrich.stage import english_label
-from frontier_assets.model import Category, Item, ItemKind, PaperDetails
+from frontier_assets.model import Category, Item, ItemKind, PaperDetails, Rule
 from frontier_assets.store.run import Run
 from frontier_assets.text.markdown import to_plain
 from frontier_assets.text.plain import counted, one_line, shorten
 from frontier_assets.tiers.abstracts import gist
+from frontier_assets.tiers.interests import SMALLEST_LAB_TEAM
 from frontier_assets.tiers.keywords import Keywords
 from frontier_assets.tiers.releases import group_releases
 from frontier_assets.tiers.selection import PaperLine, Selection, select_papers
 
 # A full day must be read in three minutes, so the longer a list is, the less each line says.
 _NOTICES_QUOTED_FULLY = 2  # the others get one clause
-_ABSTRACT_LENGTHS = (420, 280, 280, 130)  # characters, for the best of the labs' papers and so on; then the last
+_ABSTRACT_LENGTHS = (420, 280, 280, 130)  # characters, by a lab paper's rank; the last holds for the rest
 _POSTS_WITH_SUMMARIES = 6
 
 
@@ -76,8 +78,9 @@ def rivals(run: Run, due: Due) -> Iterator[Block]:
     for item in _posts(due, Category.RIVALS):
         turns[name := _publisher(run, item)] += 1
         lines.append((turns[name], ItemLine.of(item, name)))
-    echoes = {_publisher(run, item) for item in due.repeats if item.placement.category is Category.RIVALS} - set(turns)
-    note = f"Only links that you have already been shown: {', '.join(sorted(echoes))}." if echoes else ""
+    repeated = {_publisher(run, item) for item in due.repeats if item.placement.category is Category.RIVALS}
+    unlisted = ", ".join(sorted(repeated - set(turns)))
+    note = f"Only links that you have already been shown: {unlisted}." if unlisted else ""
     ordered = [line for _, line in sorted(lines, key=lambda one: one[0])]
     yield Block(BRIEF, ordered, footnote=note, noun="post", headline=_first(ordered, Priority.OTHER))
 
@@ -95,7 +98,7 @@ def _posts(due: Due, category: Category) -> list[Item]:
 
 
 def _prominence(item: Item) -> tuple[bool, float, float]:
-    """Captures, then keywords in the title, then the newest. A date in the future pins nothing."""
+    """Captures, then keywords in the title, then the newest. A future date counts as the time first seen."""
     dated = min(item.published_at or item.first_seen, item.first_seen)
     return item.kind is not ItemKind.CAPTURE, -item.placement.score, -dated.timestamp()
 
@@ -124,8 +127,11 @@ def _publisher(run: Run, item: Item) -> str:
 def _lab_paper(paper: PaperLine, length: int) -> ItemLine:
     item, names = paper.item, PaperDetails.of(paper.item).authors
     authors = shorten(names[0], 40) + (f" and {len(names) - 1} more" if names[1:] else "") if names else ""
-    says_who = any(words in paper.reason for words in (*names[:1], f"{len(names)} authors"))
-    byline = paper.reason if says_who or not authors else f"{authors} · {paper.reason}"
+    # The evidence for the lab may already name the first author, or count the team.
+    counts_team = item.placement.rule is Rule.LAB_SIGNS and len(names) >= SMALLEST_LAB_TEAM
+    byline = (
+        paper.reason if not names or counts_team or names[0] in item.placement.words else f"{authors} · {paper.reason}"
+    )
     line = ItemLine.of(item, one_line(byline), tag=paper.lab or "", text=shorten(item.content, 2000))
     return replace(line, gist=gist(line.text, length, item.title))
 

@@ -1,7 +1,8 @@
 """The digests that have been made: what each said, and what became of it."""
 
-from dataclasses import dataclass
 from datetime import date
+
+from msgspec import Struct
 
 from frontier_assets.delivery import outbox
 from frontier_assets.delivery.files import digest_path
@@ -9,8 +10,7 @@ from frontier_assets.store.run import Run
 from frontier_assets.text.markdown import to_markdown, to_plain
 
 
-@dataclass(frozen=True, slots=True)
-class PastDigest:
+class PastDigest(Struct, frozen=True):
     day: date
     message_id: str
     subject: str

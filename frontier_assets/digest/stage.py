@@ -1,8 +1,10 @@
 """The digest stage: once a day, everything not yet told becomes one message in the outbox."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
+from enum import StrEnum, auto
+
+from msgspec.structs import replace
 
 from frontier_assets.delivery import outbox
 from frontier_assets.delivery.blocks import Block, Due, ItemLine
@@ -51,6 +53,12 @@ _RECORD = """INSERT INTO digests (day, message_id, last_version_id, last_run_id,
                            coalesce((SELECT max(id) FROM source_runs), 0), ?3, ?4)"""
 
 
+class DigestOutcome(StrEnum):
+    QUEUED = auto()
+    TOO_EARLY = auto()
+    ALREADY_MADE = auto()
+
+
 def is_due(settings: Settings, now: datetime) -> bool:
     return now.astimezone(settings.timezone).time() >= settings.digest.time
 
@@ -59,13 +67,13 @@ def is_missing(run: Run) -> bool:
     return not run.db.rows(_DAY_STATE, run.today.isoformat())[0]["has_digest"]
 
 
-def queue_digest(run: Run, *, early: bool = False) -> tuple[str, Message | None]:
-    """Returns what happened, and the message if one was queued."""
+def queue_digest(run: Run, *, early: bool = False) -> tuple[str, DigestOutcome]:
+    """Returns what happened: in words to show, and as a value to decide by."""
     if not early and not is_due(run.settings, run.now):
-        return f"not queued: it is not yet {run.settings.digest.time:%H:%M}", None
+        return f"not queued: it is not yet {run.settings.digest.time:%H:%M}", DigestOutcome.TOO_EARLY
     [today] = run.db.rows(_DAY_STATE, run.today.isoformat())
     if today["has_digest"]:
-        return "not queued: today has had its digest", None
+        return "not queued: today has had its digest", DigestOutcome.ALREADY_MADE
     if today["any_unsent"]:
         retire_stale_digests(run)
     if today["message_id"]:
@@ -76,7 +84,7 @@ def queue_digest(run: Run, *, early: bool = False) -> tuple[str, Message | None]
     recorded = once(_RECORD, run.today.isoformat(), message.id, lines, item_lines)
     told = [reports.mark_told(due, message.id), set_aside.add(run, failures)]
     run.db.apply([recorded, *outbox.enqueue(message, run.settings, run.now), *told])
-    return "queued", message
+    return "queued", DigestOutcome.QUEUED
 
 
 def next_digest(run: Run) -> Message:
@@ -86,7 +94,7 @@ def next_digest(run: Run) -> Message:
 
 
 def _compose(run: Run, refs: reports.Refs, warnings: Sequence[str]) -> tuple[Message, int, int]:
-    """With the message, its `lines` and `item_lines` for the table of digests."""
+    """The message, its number of news lines, and how many of those come from items."""
     # An item with a docket change is told by that change.
     news = [
         item for item in items.by_id(run.db, refs[reports.ReportKind.ITEM]) if item.placement.tier is not Tier.ALERT

@@ -29,7 +29,10 @@ def queue_suggestions(run: Run) -> int:
 
 
 def suggestions(run: Run, due: Due) -> Iterator[Block]:
-    yield Block(Layout("suggestions"), due.refs[reports.ReportKind.SUGGESTION], is_news=False)
+    # A publisher is stored as an address without its scheme, or else as words, such as "WeChat account 量子位".
+    names = map(str, due.refs[reports.ReportKind.SUGGESTION])
+    rows = [(name, None if " " in name else f"https://{name}") for name in names]
+    yield Block(Layout("suggestions"), rows, is_news=False)
 
 
 def _often_captured(db: Database, since: datetime) -> list[str]:

@@ -1,9 +1,10 @@
 """The alert: all that one poll found, as one message of bounded size, and how often one may be sent."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
+
+from msgspec import Struct
 
 from frontier_assets.delivery.render import render
 from frontier_assets.docket.calendar import as_icalendar, events_of
@@ -22,8 +23,7 @@ _BUDGET_WEEKS = 4
 BUDGET_WINDOW = timedelta(weeks=_BUDGET_WEEKS)
 
 
-@dataclass(frozen=True, slots=True)
-class Budget:
+class Budget(Struct, frozen=True):
     sent: int  # alerts within the window
     per_week: int
 

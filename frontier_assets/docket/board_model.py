@@ -5,9 +5,11 @@ These records are stored as JSON. They hold hashes of lines, and no text.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from enum import Enum, auto
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.docket.edges import Grade, Line, Move
 from frontier_assets.model import sha256
@@ -19,8 +21,7 @@ _FEWEST_PAGES = 3  # for "on every page" to be evidence
 _LINES_KEPT, _PLACES_KEPT = 200, 40
 
 
-@dataclass(frozen=True, slots=True)
-class BoardModel:
+class BoardModel(Struct, frozen=True):
     """Each holds `Line.key`s, the latest last."""
 
     shared: tuple[str, ...] = ()  # at the edges of pages that are no consultations
@@ -31,8 +32,7 @@ class BoardModel:
         return BoardModel(*(tuple(dict.fromkeys((*old, *new)))[-_LINES_KEPT:] for old, new in pairs))
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(Struct, frozen=True):
     """A spot at the edge of one notice where a line has moved."""
 
     keys: tuple[str, ...]  # of its lines before and after the last move
@@ -81,7 +81,7 @@ def place_of(move: Move, places: Sequence[Place]) -> Place | None:
 
 
 class BoardEvidence:
-    """What one poll shows across a board: `pages` holds the moves on each page that was read again, if only none."""
+    """What one poll shows across a board: `pages` has a list of moves, perhaps empty, for each page read again."""
 
     def __init__(self, model: BoardModel, pages: Sequence[Sequence[Move]], today: date) -> None:
         self._shared, self._today = set(model.shared), today
@@ -89,9 +89,9 @@ class BoardEvidence:
         self._everywhere = {keys for keys, count in counts.items() if count == len(pages) >= _FEWEST_PAGES}
         values = defaultdict(set)
         for move in (move for page in pages for move in page if move.is_recount):
-            values[move.keys].add(_mark(move.after))
+            values[move.keys].add(_text_hash(move.after))
         # A regulator makes the same edit to each page, while each page has a count of its own.
-        self._counts = {keys for keys, marks in values.items() if counts[keys] > 1 and len(marks) > 1}
+        self._counts = {keys for keys, hashes in values.items() if counts[keys] > 1 and len(hashes) > 1}
         self._known_counters = set(model.counters)
 
     def places_after(self, moves: Sequence[Move], places: Sequence[Place]) -> tuple[Place, ...]:
@@ -102,7 +102,7 @@ class BoardEvidence:
 
     def _moved(self, move: Move, place: Place | None) -> Place:
         # Noise stores no version, so a line that has stopped moving goes on differing from the stored one.
-        if place and place.is_noise and place.now == _mark(move.after):
+        if place and place.is_noise and place.now == _text_hash(move.after):
             still = replace(place, keys=tuple(sorted(move.keys)), just_moved=False)
             return replace(still, score=_NOISY - 1, is_sites=True) if place.is_on_trial else still
         if place and self._is_outdated(place, move):
@@ -113,8 +113,8 @@ class BoardEvidence:
             score = min(place.score + _evidence_of_noise(move, place), _NOISY) if place else 1
         return Place(
             keys=tuple(sorted(move.keys)),
-            was=_mark(move.before),
-            now=_mark(move.after),
+            was=_text_hash(move.before),
+            now=_text_hash(move.after),
             score=score,
             moved_on=self._today,
             just_moved=not (is_counter or (place and place.is_noise)),
@@ -142,20 +142,22 @@ class BoardEvidence:
 
 def moved_again(places: Sequence[Place], first: Sequence[Move], second: Sequence[Move]) -> tuple[Place, ...]:
     """A place that holds yet another line a moment later is noise. One that is back as it was is a stale cache."""
-    before = {move.after.text: _mark(move.before) for move in first if move.after}
+    before = {move.after.text: _text_hash(move.before) for move in first if move.after}
     again = [move for move in second if move.before and move.after and move.before.text in before]
-    noisy = [place_of(move, places) for move in again if move.before and _mark(move.after) != before[move.before.text]]
+    noisy = [
+        place_of(move, places) for move in again if move.before and _text_hash(move.after) != before[move.before.text]
+    ]
     return tuple(replace(place, score=_NOISY) if place in noisy else place for place in places)
 
 
 def _evidence_of_noise(move: Move, place: Place) -> int:
     """Two moves in a row make a place noise, as do two counts or any three moves. A firm line takes three."""
-    if not move.is_replacement or _mark(move.after) == place.was:  # caches flip a real edit, too
+    if not move.is_replacement or _text_hash(move.after) == place.was:  # caches flip a real edit, too
         return 0 if move.sure else 1
     if move.grade is Grade.FIRM:
         return 1
     return 2 if place.just_moved or (move.is_recount and not move.sure) else 1
 
 
-def _mark(line: Line | None) -> str:
+def _text_hash(line: Line | None) -> str:
     return sha256(canonical(line.text))[:8] if line else ""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from frontier_assets.delivery.blocks import Clause
 from frontier_assets.docket.content import named_parts
@@ -15,6 +16,7 @@ MOST_CLAUSES = 3
 _LENGTH = 110  # characters of a quotation in a mail
 _PENALTY = "罚款|责令|吊销|处罚"
 _LONGEST_PART = 300_000  # characters read of the body, and of each file
+_PARTS_KEPT = 8  # a notice is searched in turn for its duties, its scope and their penalties
 _SENTENCE_END = re.compile(r"(?<=[。！？])(?![”’）])|(?<=[a-z]{2}[.!?])\s+(?=[A-Z])")
 _PHRASE_END = re.compile(r"(?<=[，；：、])|(?<=[,;:] )")
 _LIST_ITEM = re.compile(r"[（(][一二三四五六七八九十\d]{1,3}[）)]|[a-z\d][）)]")
@@ -31,16 +33,17 @@ def key_clauses(text: str, keywords: Keywords, length: int = _LENGTH) -> tuple[C
     """At most one from each article. A quotation keeps the notice's own words, and … marks each cut."""
     found: dict[str, tuple[float, Clause]] = {}  # by quotation, as a draft is often both in the page and attached
     for file_name, part in named_parts(text):
-        articles = split_articles(part[:_LONGEST_PART]) if keywords.find(part) else []
+        articles = _articles(part) if keywords.find(part) else []
         has_articles = any("条" in (article.label or "") for article in articles)
         for article in articles:
-            if best := max(_quotations(article, keywords, length), key=lambda one: one[0], default=None):
+            if best := max(_candidates(article, keywords, length), key=lambda one: one[0], default=None):
                 # A covering note or an explanation repeats the rule, and must not be cited as if it were the rule.
                 is_numbered = "条" in (article.label or "")
                 is_aside = has_articles and not is_numbered
                 label = "Outside the articles" if is_aside else None if article.is_row else article.label
                 where = " · ".join(filter(None, (shorten(file_name, 30), label)))
-                score, quotation = best
+                score, lead, sentence = best
+                quotation = lead + _around_keyword(sentence, keywords, length - len(lead))
                 clause = Clause(where, quotation, label if is_numbered else None)
                 found.setdefault(quotation, (min(score, 0) if is_aside else score, clause))
     ranked = sorted(found.values(), key=lambda one: -one[0])
@@ -71,15 +74,24 @@ def penalty_clause(text: str, duties: Sequence[Clause], length: int) -> Clause |
 
 def _first_sentence(text: str, pattern: re.Pattern[str], length: int) -> Clause | None:
     for _, part in named_parts(text):
-        for article in split_articles(part[:_LONGEST_PART]):
-            sentences = (one[: 4 * length] for one in _SENTENCE_END.split(article.text))
-            if article.label and (found := next(filter(pattern.search, sentences), None)):
-                return Clause(article.label, shorten(found, length))
+        for label, sentence in _numbered_sentences(part):
+            if pattern.search(opening := sentence[: 4 * length]):
+                return Clause(label, shorten(opening, length))
     return None
 
 
-def _quotations(article: Article, keywords: Keywords, length: int) -> Iterator[tuple[float, str]]:
-    """Each sentence with a keyword, and its score. A list's items and the words that open it go together."""
+@lru_cache(_PARTS_KEPT)
+def _articles(part: str) -> list[Article]:
+    return split_articles(part[:_LONGEST_PART])
+
+
+@lru_cache(_PARTS_KEPT)
+def _numbered_sentences(part: str) -> list[tuple[str, str]]:
+    return [(one.label, sentence) for one in _articles(part) if one.label for sentence in _SENTENCE_END.split(one.text)]
+
+
+def _candidates(article: Article, keywords: Keywords, length: int) -> Iterator[tuple[float, str, str]]:
+    """Each sentence with a keyword, after its score and the words that open its list. An opening takes its items."""
     opening = ""
     lines = article.text.splitlines() if keywords.find(article.text) else []
     for number, line in enumerate(lines, 1):
@@ -93,7 +105,7 @@ def _quotations(article: Article, keywords: Keywords, length: int) -> Iterator[t
             score += 1 if article.label and not article.is_row else 0
             score -= 0 if is_item or article.is_row or sentence[-1] in "。；：！？”.;:" else 5
             listed = one_line("".join(lines[number : number + length // 5])) if sentence.endswith("：") else ""
-            yield score, lead + _around_keyword(sentence + listed, keywords, length - len(lead))
+            yield score, lead, sentence + listed
         if sentences and not is_item:
             opening = sentences[-1] if sentences[-1].endswith(("：", ":")) else ""
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from itertools import accumulate
 from typing import Self
 
-import msgspec
+from msgspec import Struct, convert, json, to_builtins
+from msgspec.structs import replace
 
 from frontier_assets.model import Json, sha256
 from frontier_assets.readers.documents.unreadable import Unreadable, UnreadPart
@@ -21,12 +21,12 @@ _REPORT_ON_COMMENTS = re.compile(
     "(?:.{0,4}(?:情[况況]|[结結]果|[采採][纳納])|反[馈饋](?:$|[说說]明|[报報]告|的?公[告示]))|意[见見].{0,4}[采採][纳納]情[况況]"
 )
 _QUOTED = re.compile(r"《[^《》]*》|\([^()]*\)")
-_FILE_HEADING = "\n\n## 附件："
+_FILE_HEADING = "## 附件："
+_NEXT_FILE = f"\n\n{_FILE_HEADING}"
 _BLANK_LINES = re.compile(r"\n\n+")
 
 
-@dataclass(frozen=True, kw_only=True)
-class File:
+class File(Struct, frozen=True, kw_only=True, dict=True):
     """An attachment, or an image that stands in for a notice's text."""
 
     name: str
@@ -53,8 +53,7 @@ class File:
         return sorted(part.digest for part in self.unread)
 
 
-@dataclass(frozen=True, slots=True)
-class Page:
+class Page(Struct, frozen=True):
     """One web page of a notice. `sha256` names its stored bytes."""
 
     url: str
@@ -63,8 +62,7 @@ class Page:
     is_drawn: bool = False  # the bytes are the page as a browser drew it
 
 
-@dataclass(frozen=True, kw_only=True)
-class Content:
+class Content(Struct, frozen=True, kw_only=True, dict=True):
     """One version of a notice."""
 
     title: str
@@ -81,25 +79,25 @@ class Content:
     @classmethod
     def of(cls, title: str, text: str, details: str) -> Self:
         """Rebuild a stored version."""
-        fields = msgspec.json.decode(details)
-        content = msgspec.convert(fields | {"title": title}, cls)
+        fields = json.decode(details)
+        content = convert(fields | {"title": title}, cls)
         if counts := fields.get("line_counts"):
             lines, starts = text.split("\n"), accumulate((count + 2 for count in counts), initial=0)  # 2 for a heading
             body, *texts = ("\n".join(lines[at : at + count]) for at, count in zip(starts, counts, strict=False))
         else:  # versions stored under schema 8 have no counts, and no blank line within a part
-            body, *texts = re.split(f"{_FILE_HEADING}.*\n?", text)
+            body, *texts = re.split(f"{_NEXT_FILE}.*\n?", text)
         files = tuple(replace(file, text=text) for file, text in zip(content.files, texts, strict=False))
         return replace(content, body=body, files=files)
 
     @property
     def text(self) -> str:
         """The body and every attachment, so that keywords and search see them all."""
-        files = (f"{one_line(file.name)}\n{_packed(file.text)}" for file in self.files)
-        return _FILE_HEADING.join((_packed(self.body), *files))
+        files = (file_section(file.name, _packed(file.text)) for file in self.files)
+        return "\n\n".join((_packed(self.body), *files))
 
     @property
     def details(self) -> Json:
-        details: Json = msgspec.to_builtins(self)
+        details: Json = to_builtins(self)
         del details["title"], details["body"]
         for file in details["files"]:
             del file["text"]
@@ -134,9 +132,14 @@ class Content:
         return sha256(" ".join(self.digests))
 
 
+def file_section(name: str, text: str) -> str:
+    """An attachment within a notice's text. A blank line goes before it."""
+    return f"{_FILE_HEADING}{one_line(name)}\n{text}"
+
+
 def named_parts(text: str) -> list[tuple[str, str]]:
     """The body, which has no name, and then each attachment of a `Content.text`."""
-    body, *files = text.split(_FILE_HEADING)
+    body, *files = text.split(_NEXT_FILE)
     return [("", body), *(file.partition("\n")[::2] for file in files)]
 
 

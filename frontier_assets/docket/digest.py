@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from frontier_assets.delivery.blocks import Block, Due, Headline, Layout, Priority
-from frontier_assets.docket.alert import by_importance, short_name
+from frontier_assets.docket.alert import BUDGET_WINDOW, by_importance, short_name
 from frontier_assets.docket.clauses import MOST_CLAUSES, clauses_of
 from frontier_assets.docket.detect.changes import Change, Consultation
 from frontier_assets.docket.detect.sql import doubts
@@ -30,7 +30,7 @@ def docket_blocks(run: Run, due: Due) -> Iterator[Block]:
     unsure = doubts(run.db, due.refs[ReportKind.DOUBT])
     yield Block(_layout("doubts"), unsure, "Possibly changed", is_news=False, noun="possible change")
     if (alerts := budget(run)).spent:
-        spent = f"The alert budget is spent ({alerts.sent} of {alerts.limit} in 28 days)."
+        spent = f"The alert budget is spent ({alerts.sent} of {alerts.limit} in {BUDGET_WINDOW.days} days)."
         yield Block(_layout("budget"), [f"{spent} Changes that match no keyword wait for the digest."], is_news=False)
     yield from _open_for_comment(run, docket, label)
 

@@ -5,11 +5,12 @@ An article or a deadline is never an edge, nor is anything between two clauses, 
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 from itertools import product
 from typing import TypeVar
 
+from msgspec import Struct
+from msgspec.structs import replace
 from rapidfuzz.distance import Indel
 
 from frontier_assets.docket.content import Content, File
@@ -54,8 +55,7 @@ class Grade(IntEnum):
     FIRM = auto()  # a numbered line, duty, contact or row of a table, or a line further in than one
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(Struct, frozen=True):
     text: str
     grade: Grade = Grade.UNSURE
     is_above: bool = False
@@ -76,8 +76,7 @@ class Line:
         return sha256(self.shape)[:10]
 
 
-@dataclass(frozen=True, slots=True)
-class Move:
+class Move(Struct, frozen=True):
     """What happened at one place. `before` is None for a line that came, and `after` for one that went."""
 
     before: Line | None

@@ -1,8 +1,10 @@
 """The docket stage: judges each sighting, records the changes, and queues one alert for them all."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from datetime import date
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.delivery import outbox
 from frontier_assets.docket.alert import BUDGET_WINDOW, Budget, by_importance, clauses_to_translate, compose_alert
@@ -23,8 +25,7 @@ from frontier_assets.tiers.keywords import Keywords
 NotesOn = Callable[[Mapping[int, Sequence[str]]], Mapping[int, Sequence[str]]]
 
 
-@dataclass(frozen=True, slots=True)
-class DocketSection:
+class DocketSection(Struct, frozen=True):
     changes: list[Change]
     open: list[Consultation]
     today: date  # in Beijing, where the deadlines fall

@@ -1,7 +1,6 @@
 """What the crawler remembers of each notice between polls. These records are stored as JSON."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import StrEnum, auto
 
@@ -16,8 +15,7 @@ from frontier_assets.text.plain import shorten
 OPEN_WITHOUT_DEADLINE = timedelta(days=90)  # how long such a consultation is taken to be open
 
 
-@dataclass(frozen=True, slots=True)
-class FileLink:
+class FileLink(Struct, frozen=True):
     """A page's link to an attachment, with the validators and text hash of the last download."""
 
     name: str
@@ -27,8 +25,7 @@ class FileLink:
     is_offered: bool = False  # by a linked page, and not by the notice's own
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class FetchCache:
+class FetchCache(Struct, frozen=True, kw_only=True):
     """Saves downloading and parsing an unchanged notice again."""
 
     digest: str = ""  # of the version that it is valid for
@@ -68,8 +65,7 @@ class TrackedNotice(Struct, frozen=True, kw_only=True):
         return self.recheck_on is not None and self.recheck_on <= today
 
 
-@dataclass(frozen=True, slots=True)
-class StoredNotice:
+class StoredNotice(Struct, frozen=True):
     """A tracked notice with its current version, as a poll is handed it."""
 
     tracked: TrackedNotice
@@ -79,8 +75,7 @@ class StoredNotice:
     recognised: str = ""  # what OCR made of its scans; loaded only if a keyword could put it on the docket
 
 
-@dataclass(frozen=True, slots=True)
-class Doubt:
+class Doubt(Struct, frozen=True):
     """Lines at the edge of a notice that changed, and may be either its own or its site's."""
 
     before: str

@@ -1,4 +1,4 @@
-"""The packaged glossary, under the user's own entries."""
+"""Chinese words and their English: the packaged glossary, and the user's own entries, which override it."""
 
 import json
 import re

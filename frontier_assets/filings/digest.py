@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from frontier_assets.delivery.blocks import FULL, Block, Due, Headline, ItemLine, Priority
 from frontier_assets.enrich.stage import english_label

@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from enum import Enum
+from enum import StrEnum
+
+from msgspec import Struct
 
 from frontier_assets.filings.meaning import kind_of, province_of
 from frontier_assets.filings.records import Filing, Series, Status
@@ -15,7 +16,7 @@ from frontier_assets.text.numerals import NUMERAL, day_of, read_number
 from frontier_assets.text.plain import counted, one_line, shorten
 
 
-class Column(Enum):
+class Column(StrEnum):
     """Each with the headings that it goes by."""
 
     SERIAL = "序号?|编号|No\\.?"
@@ -52,8 +53,7 @@ _NAMED = 3  # how many faults of one kind a message names
 Cells = dict[Column, str]
 
 
-@dataclass(frozen=True, slots=True)
-class FilingList:
+class FilingList(Struct, frozen=True):
     """One table. Its filings do not yet have a batch, a lab or an item."""
 
     filings: Sequence[Filing]
@@ -64,14 +64,13 @@ class FilingList:
     problems: Sequence[str]
 
 
-@dataclass
-class _Table:
+class _Table(Struct):
     """The rows under one heading, though pages may break them."""
 
     columns: Sequence[Column | None]
     headings: Sequence[str]
     number_heading: str
-    rows: list[list[str]] = field(default_factory=list)
+    rows: list[list[str]] = []
 
     def cells(self, row: Sequence[str]) -> Cells:
         return {column: text for column, text in zip(self.columns, row, strict=False) if column}
@@ -142,11 +141,16 @@ def _opens_a_list(headings: Sequence[str], current: _Table) -> bool:
 def _header(row: Sequence[str]) -> list[Column | None] | None:
     if not any("号" in cell and len(cell) < 20 for cell in row):
         return None
+    if not any(re.fullmatch(Column.NUMBER, _label(cell)) for cell in row if "号" in cell):
+        return None
     columns: list[Column | None] = []
-    for cell in row:
-        label = re.sub(r"\(.*\)|[*:]", "", canonical(cell))
-        columns.append(next((one for one in Column if one not in columns and re.fullmatch(one.value, label)), None))
+    for label in map(_label, row):
+        columns.append(next((one for one in Column if one not in columns and re.fullmatch(one, label)), None))
     return columns if set(columns) > _ESSENTIAL else None
+
+
+def _label(cell: str) -> str:
+    return re.sub(r"\(.*\)|[*:]", "", canonical(cell))
 
 
 def _read(table: _Table, name: str) -> FilingList:

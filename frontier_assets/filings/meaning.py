@@ -6,25 +6,12 @@ from collections.abc import Mapping
 
 from frontier_assets.model import sha256
 from frontier_assets.readers.filing_numbers import ALGORITHM_NUMBER, GENERATIVE_NUMBER
+from frontier_assets.readers.provinces import PROVINCES
 from frontier_assets.settings.research import Lab
 from frontier_assets.text.meaning import canonical
 
-# By the first two digits of a district's code in GB/T 2260.
-_PROVINCES = {
-    code: (chinese, english)
-    for code, chinese, english in re.findall(
-        r"(\d\d) (\S+) ([A-Za-z ]+)",
-        """11 北京市 Beijing, 12 天津市 Tianjin, 13 河北省 Hebei, 14 山西省 Shanxi, 15 内蒙古自治区 Inner Mongolia,
-        21 辽宁省 Liaoning, 22 吉林省 Jilin, 23 黑龙江省 Heilongjiang, 31 上海市 Shanghai, 32 江苏省 Jiangsu,
-        33 浙江省 Zhejiang, 34 安徽省 Anhui, 35 福建省 Fujian, 36 江西省 Jiangxi, 37 山东省 Shandong, 41 河南省 Henan,
-        42 湖北省 Hubei, 43 湖南省 Hunan, 44 广东省 Guangdong, 45 广西壮族自治区 Guangxi, 46 海南省 Hainan,
-        50 重庆市 Chongqing, 51 四川省 Sichuan, 52 贵州省 Guizhou, 53 云南省 Yunnan, 54 西藏自治区 Tibet,
-        61 陕西省 Shaanxi, 62 甘肃省 Gansu, 63 青海省 Qinghai, 64 宁夏回族自治区 Ningxia, 65 新疆维吾尔自治区 Xinjiang,
-        71 台湾省 Taiwan, 81 香港特别行政区 Hong Kong, 82 澳门特别行政区 Macao""",
-    )
-}
 # "Shanxi" in a number may be 山西 or 陕西, so it names neither.
-_BY_PINYIN = {english.lower(): chinese for chinese, english in _PROVINCES.values() if english != "Shanxi"}
+_BY_PINYIN = {english.lower(): chinese for chinese, english in PROVINCES.values() if english != "Shanxi"}
 _BY_PINYIN |= {"neimenggu": "内蒙古自治区", "xizang": "西藏自治区", "zhongyangqiye": "国资委"}
 _KINDS = {
     "01": ("生成合成类", "generation"),
@@ -34,7 +21,7 @@ _KINDS = {
     "05": ("内容过滤类", "filtering"),
     "06": ("调度决策类", "dispatch"),
 }
-ENGLISH = dict([*_PROVINCES.values(), *_KINDS.values()])
+ENGLISH = dict([*PROVINCES.values(), *_KINDS.values()])
 ENGLISH |= {"国资委": "central enterprises", "检索过滤类": "retrieval and filtering"}
 
 _LEGAL_FORM = re.compile("(?:股份)?有限(?:责任)?公司$")
@@ -43,9 +30,9 @@ _LEGAL_FORM = re.compile("(?:股份)?有限(?:责任)?公司$")
 def province_of(number: str, printed: str) -> str | None:
     """In one spelling, so that 北京 and 北京市 count together."""
     if printed:
-        return next((name for name, _ in _PROVINCES.values() if len(printed) > 1 and name.startswith(printed)), printed)
+        return next((name for name, _ in PROVINCES.values() if len(printed) > 1 and name.startswith(printed)), printed)
     if found := ALGORITHM_NUMBER.fullmatch(number):
-        return _PROVINCES.get(found["district"][:2], (None,))[0]
+        return PROVINCES.get(found["district"][:2], (None,))[0]
     found = GENERATIVE_NUMBER.fullmatch(number)
     return _BY_PINYIN.get(found["place"].lower()) if found else None
 

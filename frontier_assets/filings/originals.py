@@ -1,7 +1,8 @@
 """Reads the lists out of a stored version's pages and files."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from frontier_assets.docket.content import Content
 from frontier_assets.filings.lists import FilingList, read_lists
@@ -17,14 +18,13 @@ from frontier_assets.workers import FILE, bounded, is_machines_fault
 _MANY_NUMBERS = 5  # a notice may cite a few in its prose
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(Struct, frozen=True):
     """A page or file whose text or name suggests a list."""
 
     sha256: str
     name: str
     url: str
-    surely: bool  # so that finding no table in it is a fault
+    must_hold_list: bool  # finding no table in it is a fault
 
 
 def candidates(content: Content) -> Iterator[Candidate]:
@@ -40,7 +40,7 @@ def candidates(content: Content) -> Iterator[Candidate]:
 def read_candidate(candidate: Candidate, data: bytes, title: str) -> tuple[list[FilingList], list[str]]:
     """Its lists, and what is wrong with them."""
     lists = bounded(read_lists, FILE)(_blocks(candidate, data, title), candidate.name or title)
-    if candidate.surely and not lists:
+    if candidate.must_hold_list and not lists:
         return [], ["it looks like a list of filings, but no table of them could be read"]
     return lists, [problem for found in lists for problem in found.problems]
 

@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import date, datetime
 
-from msgspec import Struct, convert
+from msgspec import Struct, convert, field
 
 from frontier_assets.filings.records import EventKind, Filing, Series, Status
 from frontier_assets.filings.sql import COLUMNS, paged
@@ -26,8 +25,7 @@ for _printed in " （），：；“”":
     _TEXT = f"replace({_TEXT}, '{_printed}', '{canonical(_printed)}')"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Wanted:
+class Wanted(Struct, frozen=True, kw_only=True):
     """Which filings. Each field that is set narrows them."""
 
     words: Sequence[str] = ()  # all are in its number, names, products, remark or lab

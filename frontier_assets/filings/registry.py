@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date, timedelta
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from frontier_assets.filings.lists import FilingList, month_in
@@ -18,8 +18,7 @@ _SOON = timedelta(days=60)
 Identity = tuple[str, Series]
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(Struct, frozen=True):
     """The version of a notice that lists were found in."""
 
     item_id: int

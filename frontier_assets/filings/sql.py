@@ -77,8 +77,8 @@ def state(db: Database) -> State:
         f"""SELECT read_to, quiet_to, companies, (SELECT max(version_id) {changed.format("")}) AS newest,
                    (SELECT count(*) {changed.format("")}) AS notices,
                    (SELECT json_group_array(version.id) {versions} AND version.id > read_to
-                    AND (instr(content, '网信算备') OR instr(version.title || content, '备案')
-                         OR instr(version.title || content, '登记'))) AS waiting
+                    AND (instr(content, '备案') OR instr(content, '登记') OR instr(content, '网信算备')
+                         OR instr(version.title, '备案') OR instr(version.title, '登记'))) AS waiting
             FROM (SELECT coalesce(max(read_to), 0) AS read_to, coalesce(max(quiet_to), 0) AS quiet_to,
                          coalesce(max(companies), '') AS companies FROM filing_state WHERE id = 1)"""
     )

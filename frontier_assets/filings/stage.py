@@ -1,8 +1,8 @@
 """The filings stage: reads the lists in each new version of a notice, and keeps `filings` and its history."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from frontier_assets.docket.content import Content
@@ -20,11 +20,10 @@ from frontier_assets.store.run import Run
 from frontier_assets.text.plain import shorten
 from frontier_assets.workers import is_machines_fault
 
-_PASSED_OVER = 20  # notices with no word of filings. To pass over so few again is cheaper than a write
+_RESCANNED_NOTICES = 20  # with no word of filings. Scanning so few again is cheaper than saving the position
 
 
-@dataclass(frozen=True, slots=True)
-class _Reading:
+class _Reading(Struct, frozen=True):
     """What the new pages and files of one version hold."""
 
     files: list[sql.FileRecord]
@@ -33,7 +32,7 @@ class _Reading:
 
 
 def read_filings(run: Run) -> dict[EventKind, int]:
-    """Returns how many rows each kind of event befell. Each version is one transaction."""
+    """Returns the number of events of each kind. Each version is one transaction."""
     state, companies = sql.state(run.db), Companies(run.settings.arxiv.roster)
     if state.read_to < 0:
         run.db.apply(sql.start_again())
@@ -44,12 +43,12 @@ def read_filings(run: Run) -> dict[EventKind, int]:
         version.has_record |= version.item_id in recorded
         statements, happened = _read_or_set_aside(run, version, companies, quiet=version.id <= state.quiet_to)
         if statements:
-            # After a crash it is met again, which adds nothing but brings on the audit.
+            # After a crash this version is read again, which adds no row but makes the audit run.
             run.db.apply([*statements, sql.advance(version.id - 1)])
             recorded.add(version.item_id)
         for event in happened:
             counts[event.kind] += 1
-    if state.newest and (state.waiting or state.notices > _PASSED_OVER):
+    if state.newest and (state.waiting or state.notices > _RESCANNED_NOTICES):
         run.db.apply([*(_audit(run) if recorded else ()), sql.advance(state.newest)])
     return counts
 

@@ -11,7 +11,8 @@ from frontier_assets.text.meaning import canonical
 from frontier_assets.text.plain import counted
 
 _AS_OF = re.compile(r"截[至止到]+(?:(\d{4})年)?(\d\d?)月(?:(\d\d?)日)?")
-_COUNT = re.compile(r"(?<!\d)(\d{1,9})(?:款|[个项](?=.{0,12}算法))")
+_COUNT = re.compile(r"(\d(?<!\d\d)\d{0,8})(?:款|[个项](?=.{0,12}算法))")
+_MEASURE_WORD = re.compile("[款个项](?<![\u3001-\u9fff，；：）].)")  # as after a figure, and not in 条款
 
 
 class Total(Struct, frozen=True):
@@ -30,10 +31,10 @@ class Held(Struct, frozen=True):
 
 
 def stated_totals(body: str, published: date) -> Iterator[Total]:
-    text = re.sub(r",(?<=\d,)(?=\d{3})", "", canonical(body))
-    if not _COUNT.search(text):  # as in nearly every notice
+    if not _MEASURE_WORD.search(body):  # as in most notices
         return
-    for sentence in text.split("。"):
+    text = re.sub(r",(?<=\d,)(?=\d{3})", "", canonical(body))
+    for sentence in filter(_COUNT.search, text.split("。")):
         as_of, cumulative = published.isoformat(), None
         for clause in re.split("[,;]", sentence):
             if day := _AS_OF.search(clause):

@@ -4,7 +4,7 @@ from frontier_assets.ingest.moves import ListedAddress, StoredAddress, plan_move
 from frontier_assets.ingest.sql import moves, subscriptions
 from frontier_assets.model import ARXIV_ADDRESS, SourceError, sha256
 from frontier_assets.settings import Settings, Source
-from frontier_assets.settings.boards import NoticesSource
+from frontier_assets.settings.boards import NOTICES_KINDS, NoticesSource
 from frontier_assets.settings.feeds import CaptureSource, FeedSource
 from frontier_assets.settings.research import ArxivSource, LabSource
 from frontier_assets.store.database import Database, Row
@@ -33,7 +33,7 @@ def follow_addresses(db: Database, settings: Settings) -> list[Row]:
     for name, source in settings.sources.items():
         reader, digest = _reader(source.kind), settings_hash(source)
         try:
-            listed += [ListedAddress(name, url, sha256(url), reader, digest) for url in _addresses(source)]
+            listed += [ListedAddress(name, url, sha256(url), reader, digest) for url in addresses_of(source)]
         except SourceError:  # its poll will say why
             unreadable.append(name)
             listed += [ListedAddress(name, "", "", reader, digest)]
@@ -45,21 +45,19 @@ def follow_addresses(db: Database, settings: Settings) -> list[Row]:
 
 
 def _reader(kind: str) -> str:
-    return "notices" if kind in {"cac", "tc260", "miit"} else kind
+    return "notices" if kind in NOTICES_KINDS else kind
 
 
-def _addresses(source: Source) -> list[str]:
+def addresses_of(source: Source) -> list[str]:
     """Each as its subscription is named."""
     match source:
         case FeedSource(opml=opml) if opml:
             from frontier_assets.sources.feeds.collect import listed_in  # with the feed parsers, which are slow to load
 
             return [*source.addresses, *listed_in(opml)]
-        case FeedSource():
-            return list(source.addresses)
         case NoticesSource():
             return [board.url for board in (*source.boards, *source.pages)]
-        case LabSource():
+        case FeedSource() | LabSource():
             return list(source.addresses)
         case ArxivSource():
             return [ARXIV_ADDRESS]

@@ -3,9 +3,11 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from frontier_assets.model import Item, ItemKind, Placement, Tier
 from frontier_assets.settings.research import Arxiv
@@ -87,14 +89,13 @@ def _set_aside(run: Run, failed: dict[int, tuple[Item, Exception]]) -> list[Stat
     ]
 
 
-@dataclass
-class RuleChange:
+class RuleChange(Struct):
     """What today's rules move, and what they would have done to recent digests."""
 
     items: int = 0
     moves: Counter[Move] = field(default_factory=Counter)
-    examples: dict[Move, list[tuple[Item, Placement]]] = field(default_factory=dict)  # the newest of each move
-    digests: list[DigestLength] = field(default_factory=list)
+    examples: dict[Move, list[tuple[Item, Placement]]] = {}  # the newest of each move
+    digests: list[DigestLength] = []
 
 
 def apply_rules(run: Run, *, dry_run: bool) -> RuleChange:

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import Any
 
-import msgspec
+from msgspec import Struct, json
+from msgspec.structs import replace
 
 from frontier_assets.docket.stage import stored_notices
 from frontier_assets.enrich.stage import llm_extractor
@@ -28,17 +28,16 @@ from frontier_assets.text.plain import shorten
 from frontier_assets.workers import reason_for
 
 _ROW_BYTES = 1_000_000
-# A value there holds 5 MB, and an entry's search text is larger than the entry.
+# A value on Turso holds 5 MB, and an entry's search text is larger than the entry.
 _TURSO_ENTRY_BYTES = 2_000_000
 _TEXT_FIELDS = ("title", "url", "author", "summary", "content", "categories", "enclosure", "details")
 
 
-@dataclass
-class PollSummary:
+class PollSummary(Struct):
     """How one source's poll went. With no results, `ttl` or a Retry-After held it back."""
 
     entries: int = 0
-    results: dict[str, PollResult] = field(default_factory=dict)  # the last for each address, without its entries
+    results: dict[str, PollResult] = {}  # the last for each address, without its entries
     trouble: str | None = None
     errors: str | None = None
 
@@ -137,13 +136,15 @@ def _key_scopes(feeds: Sequence[Row], names: Sequence[str]) -> dict[str, Sequenc
     return {name: pasts[name].key_scopes if name in pasts else [name] for name in names}
 
 
-def _store(writer: _BufferedWriter, poll: Poll, result: PollResult, settings: str, scopes: Sequence[str]) -> PollResult:
+def _store(
+    writer: _BufferedWriter, poll: Poll, result: PollResult, source_hash: str, scopes: Sequence[str]
+) -> PollResult:
     try:
         result, rows = _pack(poll, result, scopes)
         payloads = [staging.encode(row) for row in rows]
-        progress = subscriptions.save_progress(poll.name, result, settings, poll.now)
+        progress = subscriptions.save_progress(poll.name, result, source_hash, poll.now)
     except (TypeError, ValueError) as error:
-        return _store(writer, poll, PollResult(url=result.url, error=as_source_error(error)), settings, scopes)
+        return _store(writer, poll, PollResult(url=result.url, error=as_source_error(error)), source_hash, scopes)
     _keep_originals(writer, poll, result)
     writer.add([_register(poll, [result.url]), progress, *map(staging.append_raw, payloads)], sum(map(len, payloads)))
     return result
@@ -170,7 +171,7 @@ def _pack(poll: Poll, result: PollResult, scopes: Sequence[str]) -> tuple[PollRe
     for as_read in result.entries:
         try:
             entry = _storable(poll, as_read, digests)
-            entry_size = len(msgspec.json.encode(entry))
+            entry_size = len(json.encode(entry))
         except Exception as failure:
             # There is no form in which to keep it, so the address is read in full until it can be stored.
             left_out = f"left out “{shorten(as_read.title, 60)}”: it {reason_for(failure)}"
@@ -217,12 +218,12 @@ def _storable(poll: Poll, entry: Entry, digests: _KeyDigests) -> Entry:
 
 
 def _clean(value: Any, secrets: Secrets) -> Any:
-    """The value with its secrets masked, in a form that can be stored. Nearly all are so already."""
+    """The value with its secrets masked, in a form that can be stored. One that needs neither is not walked."""
     if isinstance(value, str):
         # Sites cut emoji in half, and half of one cannot be encoded.
         return secrets.scrub(value.encode(errors="replace").decode())
     with suppress(TypeError, ValueError):
-        if not secrets.are_in_json(msgspec.json.encode(value)):
+        if not secrets.are_in_json(json.encode(value)):
             return value
     if isinstance(value, dict):
         return {_clean(key, secrets): _clean(inner, secrets) for key, inner in value.items()}

@@ -1,8 +1,8 @@
 """What `frontier fetch` does: stores one notice with its attachments, unmailed."""
 
-from dataclasses import replace
 from datetime import UTC, datetime
 
+from msgspec.structs import replace
 from rapidfuzz.distance import Prefix
 
 from frontier_assets.docket.crawl.history import fetch_alone
@@ -49,8 +49,8 @@ def store_notice(settings: Settings, link: str, on_wait: OnWait, *, browser: boo
         try:
             result = fetch_alone(source, poll, url, board, stored)
         except SourceError as error:
-            advice = " If it is a list of notices, `frontier add` follows it." * (error.cause in _NO_NOTICE)
-            advice += " If a script draws it, add --browser." * bool(advice and not fetcher.browser)
+            advice = " If it is a list of notices, `frontier add` follows it." if error.cause in _NO_NOTICE else ""
+            advice += " If a script draws it, add --browser." if advice and not fetcher.browser else ""
             raise SourceError(error.cause, settings.secrets.redact(f"Cannot fetch {url}: {error}.{advice}")) from None
     with writing(settings, on_wait=on_wait) as run:
         if stored or not _holder(run, url)[1]:  # a poll may have stored it meanwhile

@@ -1,8 +1,9 @@
 """Whether a source can be trusted to have been read, and how the heartbeat says so."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
+
+from msgspec import Struct
 
 from frontier_assets.model import Cause, Subscription
 from frontier_assets.text.plain import counted
@@ -22,8 +23,7 @@ _WORDING = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class SourceHealth:
+class SourceHealth(Struct, frozen=True):
     name: str
     trouble: str | None  # "blocked, last success 2 days ago"; None when all is well
     errors: Sequence[str] = ()

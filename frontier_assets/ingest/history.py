@@ -2,12 +2,13 @@
 
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
 
-from frontier_assets.docket.crawl import coverage
-from frontier_assets.docket.crawl.coverage import Progress
+from msgspec import Struct
+from msgspec.structs import replace
+
+from frontier_assets.docket.crawl.progress import Progress, resumed, save_progress, stored_progress
 from frontier_assets.docket.crawl.sql import notices_at, notices_with
 from frontier_assets.docket.stage import detect_changes
 from frontier_assets.docket.tracking import StoredNotice
@@ -26,6 +27,7 @@ from frontier_assets.store.database import Statement
 from frontier_assets.store.lock import file_lock, is_held
 from frontier_assets.store.run import Run, reading, writing
 from frontier_assets.workers import Supervision, supervised
+from frontier_assets.workers.batching import BatchingExecutor
 
 _SOURCES_AT_ONCE = 8
 _WAKE_EVERY_SECONDS = 0.5  # on Windows, Ctrl-C does not end a wait
@@ -33,8 +35,7 @@ _WAKE_EVERY_SECONDS = 0.5  # on Windows, Ctrl-C does not end a wait
 Walks = Mapping[str, Sequence[tuple[Board, Progress]]]  # by source
 
 
-@dataclass(frozen=True, slots=True)
-class BoardReport:
+class BoardReport(Struct, frozen=True):
     """Where one board's walk stands."""
 
     source: str
@@ -51,9 +52,9 @@ class BoardReport:
 
 def walks_back_to(run: Run, names: Sequence[str], since: date) -> Walks:
     """Where to start on each board of the named sources: at the top, or where an earlier walk stopped."""
-    earlier = coverage.stored_progress(run.db)
+    earlier = stored_progress(run.db)
     return {
-        name: [(one, coverage.resumed(earlier.get((name, sha256(one.url))), since, run.today)) for one in boards]
+        name: [(one, resumed(earlier.get((name, sha256(one.url))), since, run.today)) for one in boards]
         for name in names
         if (boards := _boards(run.settings, name))
     }
@@ -63,7 +64,7 @@ def queue_walks(run: Run, walks: Walks) -> None:
     """Each stays queued until it ends. The daemon reads a slice when it is idle, and `frontier run` after its mail."""
     if walks:
         run.db.apply(
-            coverage.save_progress(name, board.url, progress, run.settings.secrets, queued=True)
+            save_progress(name, board.url, progress, run.settings.secrets, queued=True)
             for name, boards in walks.items()
             for board, progress in boards
         )
@@ -71,7 +72,7 @@ def queue_walks(run: Run, walks: Walks) -> None:
 
 def queued_walks(run: Run) -> Walks:
     """None while another process reads history, so that no site is asked twice as often."""
-    queued = coverage.stored_progress(run.db, only_queued=True)
+    queued = stored_progress(run.db, only_queued=True)
     if not queued or is_held(_lock(run.settings)):
         return {}
     walks = {
@@ -116,9 +117,7 @@ def read_history(
                     if step := future.result():
                         result, report = step
                         stays = not report.ended or (report.error is not None and not report.failed)
-                        saved = coverage.save_progress(
-                            poll.name, report.url, report.progress, settings.secrets, queued=stays
-                        )
+                        saved = save_progress(poll.name, report.url, report.progress, settings.secrets, queued=stays)
                         with writing(settings, now) as writer:
                             store_now(writer, poll, result, [saved])
                         # Only now, so that the next step finds these notices in the store.
@@ -158,7 +157,7 @@ def _steps(poll: Poll, boards: Sequence[tuple[Board, Progress]]) -> Iterator[tup
     for board, start in boards:
         report = BoardReport(poll.name, board.url, start, error=refused)
         try:
-            with ThreadPoolExecutor(poll.settings.http.per_host, thread_name_prefix=poll.name) as pool:
+            with BatchingExecutor(poll.settings.http.per_host, poll.name) as pool:
                 walk = BoardHistory(source, board, poll, pool, _StoredNotices(poll), start)
                 for result, progress in () if refused else walk.steps():
                     report = replace(report, progress=progress, stored=report.stored + len(result.entries))
@@ -169,8 +168,7 @@ def _steps(poll: Poll, boards: Sequence[tuple[Board, Progress]]) -> Iterator[tup
         yield PollResult(url=board.url), replace(report, ended=True)
 
 
-@dataclass(frozen=True)
-class _StoredNotices:
+class _StoredNotices(Struct, frozen=True):
     poll: Poll
 
     def at(self, urls: Sequence[str]) -> Sequence[StoredNotice]:

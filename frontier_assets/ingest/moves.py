@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import count
+
+from msgspec import Struct
 
 from frontier_assets.model import SourcePast
 
 
-@dataclass(frozen=True, slots=True)
-class StoredAddress:
+class StoredAddress(Struct, frozen=True):
     """A row of `feeds`."""
 
     source: str
@@ -20,8 +20,7 @@ class StoredAddress:
     last_attempt_at: str
 
 
-@dataclass(frozen=True, slots=True)
-class ListedAddress:
+class ListedAddress(Struct, frozen=True):
     """An address in the config."""
 
     source: str
@@ -31,18 +30,16 @@ class ListedAddress:
     settings_hash: str
 
 
-@dataclass(frozen=True, slots=True)
-class Move:
+class Move(Struct, frozen=True):
     origin: str
     address: ListedAddress
 
 
-@dataclass(slots=True)
-class MovePlan:
-    moves: list[Move] = field(default_factory=list)
+class MovePlan(Struct):
+    moves: list[Move] = []
     # For a source that keeps none of its addresses: the source that gets whatever goes with no other move.
-    successors: dict[str, str] = field(default_factory=dict)
-    pasts: dict[str, SourcePast] = field(default_factory=dict)  # those that change
+    successors: dict[str, str] = {}
+    pasts: dict[str, SourcePast] = {}  # those that change
 
 
 def plan_moves(

@@ -3,9 +3,11 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.docket.crawl.sql import adopt_fetched
 from frontier_assets.ingest.sql import staging
@@ -42,12 +44,11 @@ _PRUNE_KEYS = """
                     (SELECT source, max(last_seen) FROM seen_keys WHERE bucket = ?1 GROUP BY source))"""
 
 
-@dataclass
-class _Outcome:
+class _Outcome(Struct):
     """What became of one raw row."""
 
-    entries: list[NormalizedEntry] = field(default_factory=list)
-    failures: list[set_aside.Failure] = field(default_factory=list)
+    entries: list[NormalizedEntry] = []
+    failures: list[set_aside.Failure] = []
 
 
 def normalize(run: Run) -> int:
@@ -56,24 +57,23 @@ def normalize(run: Run) -> int:
     for page, aside in staging.raw(run):
         unseen, statements = _dedupe(run, page)
         with ThreadPoolExecutor(WORKERS + 1) as pool:
-            outcomes = list(pool.map(partial(_row, aside, patience_ends), unseen.values()))
-        rows = {}
-        for (row_id, row), outcome in zip(unseen.items(), outcomes, strict=True):
-            rows[row_id] = Batch(
-                source=row.source,
-                category=row.category,
-                seen_at=row.seen_at,
-                entries=outcome.entries,
-                sightings=row.sightings,
-                feed_key=row.feed_key,
-                former_keys=row.former_keys,
-            )
-            count += len(outcome.entries)
-            statements += adopt_fetched(row.source, row.entries)
-            mended = [new.entry.key for new in outcome.entries if new.entry.key in aside]
-            statements += [set_aside.forget(mended), set_aside.add(run, outcome.failures)]
-            aside |= {failure.key: failure.digest or "" for failure in outcome.failures}
-        run.db.apply([*staging.promote(rows), *statements])
+            outcomes = pool.map(partial(_row, aside.copy(), patience_ends), unseen.values())
+            for (row_id, row), outcome in zip(unseen.items(), outcomes, strict=True):
+                normalized = Batch(
+                    source=row.source,
+                    category=row.category,
+                    seen_at=row.seen_at,
+                    entries=outcome.entries,
+                    sightings=row.sightings,
+                    feed_key=row.feed_key,
+                    former_keys=row.former_keys,
+                )
+                count += len(outcome.entries)
+                statements += [*staging.promote(run, row_id, normalized), *adopt_fetched(row.source, row.entries)]
+                mended = [new.entry.key for new in outcome.entries if new.entry.key in aside]
+                statements += [set_aside.forget(mended), set_aside.add(run, outcome.failures)]
+                aside |= {failure.key: failure.digest or "" for failure in outcome.failures}
+        run.db.apply(statements)
     return count
 
 

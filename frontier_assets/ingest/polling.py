@@ -3,7 +3,7 @@
 import ctypes
 import sys
 import threading
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pkgutil import resolve_name
@@ -12,8 +12,10 @@ from queue import Empty, SimpleQueue
 from frontier_assets.docket.tracking import StoredNotice
 from frontier_assets.model import PollResult
 from frontier_assets.net.network import Network
+from frontier_assets.settings import Source
+from frontier_assets.settings.boards import NOTICES_KINDS, NoticesSource
 from frontier_assets.sources.poll import Poll, as_source_error
-from frontier_assets.workers import Supervision, supervised
+from frontier_assets.workers import Supervision, supervised, warm_up
 
 _SOURCES_AT_ONCE = 32
 _WAKE_EVERY_SECONDS = 0.2
@@ -22,7 +24,7 @@ _M_ARENA_MAX = -8  # from malloc.h
 # For each kind, the module whose `collect(source, poll)` yields its results. It is imported on use, so that a run
 # pays only for the parsers of the kinds that it polls.
 _COLLECTORS = {
-    **dict.fromkeys(("notices", "cac", "tc260", "miit"), "docket.crawl.collect"),
+    **dict.fromkeys(NOTICES_KINDS, "docket.crawl.collect"),
     "arxiv": "sources.arxiv.collect",
     "capture": "sources.capture.collect",
     "feed": "sources.feeds.collect",
@@ -31,6 +33,12 @@ _COLLECTORS = {
     "recipe": "sources.recipes.collect",
     "telegram": "sources.capture.telegram",
 }
+
+
+def prepare(sources: Iterable[Source]) -> None:
+    """Have the workers load the page reader now. That is slow, and nearly every poll of a regulator needs it."""
+    if any(isinstance(source, NoticesSource) for source in sources):
+        warm_up("frontier_assets.readers.html.board.read", "frontier_assets.docket.crawl.page_text")
 
 
 def poll_all(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 
+from frontier_assets.docket.content import file_section
 from frontier_assets.ingest.classify import classify
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.readers.deadlines import find_deadline
@@ -14,7 +15,7 @@ from frontier_assets.settings import Settings
 from frontier_assets.store import evidence, recognised
 from frontier_assets.store.recognised import Progress
 from frontier_assets.store.run import Run, reading, writing
-from frontier_assets.text.plain import counted, one_line
+from frontier_assets.text.plain import counted
 from frontier_assets.workers import Supervision, supervised
 
 _VERSIONS_A_RUN = 200
@@ -28,7 +29,9 @@ def has_scans_to_read(settings: Settings) -> bool:
         return bool(recognised.waiting(run.db, 1))
 
 
-def recognise_scans(settings: Settings, now: datetime | None = None, must_yield: Callable[[], bool] = bool) -> int:
+def recognise_scans(
+    settings: Settings, now: datetime | None = None, must_yield: Callable[[], bool] = lambda: False
+) -> int:
     """Returns the pages done. The budget ends the work after a page, and `must_yield` ends it at once."""
     if not has_scans_to_read(settings):
         return 0
@@ -72,14 +75,17 @@ def _pages(settings: Settings, now: datetime | None) -> Iterator[None]:
                 data = b"" if is_whole else evidence.original_bytes(run.db, [sha256]).get(sha256, b"")
             _, total, text = known = known or Progress(0, ocr.count_scans(data), "")
             for index in range(known.done, total):
-                yield from [None] * has_begun
+                if has_begun:
+                    yield
                 has_begun, text = True, f"{text}\n{ocr.recognise(data, index)}".strip()
                 with writing(settings, now) as run:
                     run.db.apply([recognised.save_progress(sha256, Progress(index + 1, total, text))])
-            sections += [f"## 附件：{one_line(name)} {OCR_MARK}\n{text}"] * bool(text)
+            if text:
+                sections.append(file_section(f"{name} {OCR_MARK}", text))
         with writing(settings, now) as run:
             _finish(run, version_id, settings.secrets.scrub("\n\n".join(sections)))
-    yield from [None] * has_begun
+    if has_begun:
+        yield
 
 
 def _finish(run: Run, version_id: int, text: str) -> None:

@@ -1,18 +1,22 @@
 """The versioned stage: decides which item each entry is, and stores a version when its meaning has changed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from enum import StrEnum, auto
 from itertools import chain
+from operator import itemgetter
+from typing import NamedTuple
 
-from msgspec import json
+from msgspec import Struct, json
+from msgspec.structs import replace
 
 from frontier_assets.ingest.sql import staging, subscriptions
-from frontier_assets.model import Batch, Json, NormalizedEntry, Novelty, StoreError, UpdateDetails
+from frontier_assets.model import Batch, Json, NormalizedEntry, Novelty, UpdateDetails
 from frontier_assets.store import evidence, set_aside
 from frontier_assets.store.database import AMONG, Statement, Value, as_json, stamp
+from frontier_assets.store.overlap import applying
 from frontier_assets.store.published import published_on
 from frontier_assets.store.run import Run
 from frontier_assets.store.search import index
@@ -21,8 +25,7 @@ _NEW_ITEM = """
     INSERT INTO items (id, source, kind, category, url, link_key, title, author, summary, categories, enclosure,
                        published_at, updated_at, current_hash, first_seen, last_seen, version_id, was_news,
                        unclassified, published_on, feed_key)
-    VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?15, ?16, ?17,
-            iif(?17, 'once', 'quiet'), ?18, ?19)"""
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
 _NEW_KEY = "INSERT INTO item_keys (key, item_id) VALUES (?, ?) ON CONFLICT DO UPDATE SET item_id = excluded.item_id"
 _NEW_VERSION = """
     INSERT INTO item_versions (id, item_id, number, content_hash, fetched_at, size, title, details, raw_excerpt,
@@ -53,15 +56,13 @@ class _Report(StrEnum):
     AGAIN = auto()
 
 
-@dataclass
-class Versioned:
+class Versioned(Struct):
     new: int = 0
     changed: int = 0
     unchanged: int = 0
 
 
-@dataclass(slots=True)
-class _Current:
+class _Current(Struct):
     """An item's current version."""
 
     item_id: int
@@ -80,11 +81,12 @@ class _Current:
 class _ItemWriter:
     """Gathers the writes for one page of entries. There is one writer, so ids are counted here, with no round trip."""
 
-    def __init__(self, run: Run, keys: Iterable[str]) -> None:
+    def __init__(self, run: Run, page: _Page) -> None:
+        keys = {key for row in page.values() for key in chain(_keys(row), *row.former_keys.values())}
         self._zone = run.settings.timezone
         self._rows: defaultdict[str, list[tuple[Value, ...]]] = defaultdict(list)
         self._held_elsewhere: set[tuple[str, str, str]] = set()  # a source, its key, and another's text for it
-        self._texts: list[tuple[int, str, str]] = []
+        self._texts: list[tuple[int, str, str, str]] = []
         found = run.db.rows(
             f"""SELECT key, items.id AS item_id, version_id, number, content_hash, url, source, feed_key
                FROM item_keys JOIN items ON items.id = item_keys.item_id
@@ -103,6 +105,14 @@ class _ItemWriter:
         for row in found:
             key = row.pop("key")
             self.by_key[key] = by_item.setdefault(row["item_id"], _Current(**row))
+        self._touched = {*keys, *by_item}
+
+    def follow(self, earlier: "_ItemWriter") -> bool:
+        """Go on from a page that is not yet written, if it shares no key or item with this one."""
+        if not self._touched.isdisjoint(earlier._touched):
+            return False
+        self._last_item_id, self._last_version_id = earlier._last_item_id, earlier._last_version_id
+        return True
 
     def inherit(self, row: Batch[NormalizedEntry]) -> None:
         """Let the row's keys name the items that its source has taken over with an address."""
@@ -137,10 +147,11 @@ class _ItemWriter:
         if current is None:
             self._last_item_id += 1
             current = _Current(self._last_item_id, 0, 0, "", entry.url, row.source, row.feed_key)
-            self._add_version(current, new, row.seen_at)
+            self._add_version(current, new, seen_at)
             is_news = new.is_news and (row.source, entry.key, new.content_hash) not in self._held_elsewhere
             identity = (current.item_id, row.source, entry.kind, row.category, entry.url, new.link_key)
-            self._rows[_NEW_ITEM].append((*identity, *fields, seen_at, current.version_id, is_news, day, row.feed_key))
+            state = (seen_at, seen_at, current.version_id, is_news, _Report.ONCE if is_news else _Report.QUIET)
+            self._rows[_NEW_ITEM].append((*identity, *fields, *state, day, row.feed_key))
         else:
             self._claim(current, row)
             self._rows[_SEEN].append((seen_at, current.item_id))
@@ -148,7 +159,7 @@ class _ItemWriter:
                 current.url = entry.url
                 self._rows[_MOVED].append((entry.url, new.link_key, current.item_id))
             if current.content_hash != new.content_hash:
-                self._add_version(current, new, row.seen_at)
+                self._add_version(current, new, seen_at)
                 report = _Report.ONCE if entry.novelty is Novelty.ALWAYS else _Report.QUIET
                 report = _Report.AGAIN if entry.changes_are_news else report
                 self._rows[_CHANGED].append((*fields, current.version_id, report, current.item_id, day))
@@ -163,41 +174,55 @@ class _ItemWriter:
         self._rows[_SIGHTING].append((current.item_id, current.version_id, stamp(seen_at), json.encode(facts).decode()))
 
     def statements(self) -> list[Statement]:
+        self._rows[_NEW_KEY].sort(key=itemgetter(0))  # random keys insert twice as fast in order
         return [*(Statement(sql, self._rows[sql]) for sql in _IN_ORDER), *index.index(self._texts)]
 
-    def _add_version(self, current: _Current, new: NormalizedEntry, seen_at: datetime) -> None:
+    def _add_version(self, current: _Current, new: NormalizedEntry, seen_at: str) -> None:
         self._last_version_id += 1
         current.number += 1
         current.version_id, current.content_hash = self._last_version_id, new.content_hash
         entry, is_update = new.entry, new.entry.changes_are_news and current.number > 1
         details = json.encode(entry.details | UpdateDetails(is_update=True).as_json() if is_update else entry.details)
         size = len(details) + len(f"{entry.title}{entry.author}{entry.summary}{entry.content}".encode())
-        position = (current.version_id, current.item_id, current.number, current.content_hash, stamp(seen_at), size)
+        position = (current.version_id, current.item_id, current.number, current.content_hash, seen_at, size)
         self._rows[_NEW_VERSION].append((*position, entry.title, details.decode(), new.raw_excerpt, entry.content))
         self._rows[_NEW_ORIGINAL] += [
             (current.version_id, place, original.url, original.name, original.sha256)
             for place, original in enumerate(entry.originals)
         ]
-        self._texts.append((current.version_id, entry.title, index.body(entry.content, entry.summary, entry.author)))
+        text = index.body(entry.content, entry.summary, entry.author)
+        self._texts.append((current.version_id, current.source, entry.title, text))
+
+
+class _Writes(NamedTuple):
+    writer: _ItemWriter
+    statements: list[Statement]
+    totals: Versioned
 
 
 def version(run: Run) -> Versioned:
+    """Each page is one transaction, which is written while the next is prepared."""
     totals = Versioned()
+    pending: _Writes | None = None
     for page in staging.normalized(run):
-        try:
-            statements, done = _writes(run, page)
-        except StoreError:
-            raise
-        except Exception:
-            statements, done = _writes_without_culprits(run, page)
-        run.db.apply(statements)
+        writer = _ItemWriter(run, page)
+        if pending and not writer.follow(pending.writer):
+            run.db.apply(pending.statements)
+            pending, writer = None, _ItemWriter(run, page)
+        writes = None
+        # The entry at fault is looked for below, once the store is free.
+        with applying(run.db, pending.statements if pending else []), suppress(Exception):
+            writes = _writes(writer, page)
+        pending = writes or _writes_without_culprits(run, page)
+        done = pending.totals
         totals = Versioned(totals.new + done.new, totals.changed + done.changed, totals.unchanged + done.unchanged)
+    if pending:
+        run.db.apply(pending.statements)
     return totals
 
 
-def _writes(run: Run, page: _Page) -> tuple[list[Statement], Versioned]:
+def _writes(writer: _ItemWriter, page: _Page) -> _Writes:
     totals = Versioned()
-    writer = _ItemWriter(run, {key for row in page.values() for key in chain(_keys(row), *row.former_keys.values())})
     for row in page.values():
         writer.inherit(row)  # before another source's row releases the keys
     counts: Counter[tuple[str, datetime]] = Counter()
@@ -218,15 +243,16 @@ def _writes(run: Run, page: _Page) -> tuple[list[Statement], Versioned]:
             if current := writer.by_key.get(sighting.key):
                 writer.add_sighting(current, sighting.facts, row.seen_at)
     cleanup = [staging.drop_normalized(page), evidence.drop_unclaimed(unneeded_originals)]
-    return [*writer.statements(), subscriptions.count_items(counts), *cleanup], totals
+    return _Writes(writer, [*writer.statements(), subscriptions.count_items(counts), *cleanup], totals)
 
 
-def _writes_without_culprits(run: Run, page: _Page) -> tuple[list[Statement], Versioned]:
+def _writes_without_culprits(run: Run, page: _Page) -> _Writes:
     failures, rest = [], {}
     for row_id, row in page.items():
 
         def attempt(entries: Sequence[NormalizedEntry], row: Batch[NormalizedEntry] = row) -> None:
-            _writes(run, {0: replace(row, entries=list(entries))})
+            part = {0: replace(row, entries=list(entries))}
+            _writes(_ItemWriter(run, part), part)
 
         found = [
             staging.failure(row, new, new.content_hash, why) for new, why in set_aside.culprits(row.entries, attempt)
@@ -234,8 +260,8 @@ def _writes_without_culprits(run: Run, page: _Page) -> tuple[list[Statement], Ve
         failed = {failure.key for failure in found}
         rest[row_id] = replace(row, entries=[new for new in row.entries if new.entry.key not in failed])
         failures += found
-    statements, totals = _writes(run, rest)
-    return [set_aside.add(run, failures), *statements], totals
+    writes = _writes(_ItemWriter(run, rest), rest)
+    return writes._replace(statements=[set_aside.add(run, failures), *writes.statements])
 
 
 def _keys(row: Batch[NormalizedEntry]) -> list[str]:

@@ -14,11 +14,13 @@ import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import wait
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from html import escape
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urldefrag
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.model import BEIJING, Cause, SourceError, Validators, sha256
 from frontier_assets.net.fetcher import MAX_REPLY_BYTES, Fetcher, Reply
@@ -27,7 +29,7 @@ from frontier_assets.net.session import USER_AGENT
 from frontier_assets.settings import Settings
 from frontier_assets.text.decode import decode, decode_page
 from frontier_assets.text.links import is_walled
-from frontier_assets.text.plain import shorten
+from frontier_assets.text.plain import install_command, shorten
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Page, Playwright, Request, Route
@@ -57,8 +59,7 @@ _CACHE_BUSTER = re.compile(r"[?&](?:(?:_|t|r|ts|time|timestamp|random)=)?[\d.]+(
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True)
-class Drawing:
+class Drawing(Struct, frozen=True):
     reply: Reply  # its body is the page as it stood, in UTF-8
     failures: dict[str, SourceError]  # of the page's own requests, by address without the query
 
@@ -66,7 +67,7 @@ class Drawing:
 def chromium_path(settings: Settings) -> str:
     """Raises SourceError, with the remedy, if pages cannot be drawn on this machine."""
     if not find_spec("playwright"):
-        raise SourceError(Cause.NEEDS_BROWSER, "no browser is installed: run `.venv/bin/pip install -e '.[browser]'`")
+        raise SourceError(Cause.NEEDS_BROWSER, f"no browser is installed: run {install_command('browser')}")
     chosen = settings.browser.path
     if found := next(filter(None, map(shutil.which, [os.path.expanduser(chosen)] if chosen else _NAMES)), None):  # noqa: PTH111
         return found

@@ -1,24 +1,23 @@
 """Fetches one address for one source: retries, redirects, mirrors and conditional requests."""
 
 import json
+import random
 import time
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 from urllib.parse import urlencode, urljoin, urlsplit
 
-import httpcore
 import httpx
 import msgspec
-import tenacity
+from msgspec.structs import replace
 
 from frontier_assets.model import Cause, SourceError, Validators, sha256
 from frontier_assets.net import guard, tls
+from frontier_assets.net.connection import ConnectError, TransportError
 from frontier_assets.net.network import Network, origin
-from frontier_assets.net.replies import LARGE_BYTES, TRANSPORT_ERRORS, read_body, status_error, transport_error
+from frontier_assets.net.replies import LARGE_BYTES, read_body, status_error, transport_error
 from frontier_assets.net.session import Response
 from frontier_assets.settings.base import BaseSource, Tls
 from frontier_assets.settings.secrets import PLACEHOLDER, SERVICE_SECRETS
@@ -29,19 +28,23 @@ MAX_REDIRECTS = 10
 _MOST_JSON_CONTAINERS = 1_000_000
 # A longer Retry-After is waited out between runs.
 _LONGEST_WAIT_SECONDS = 60
-_BACKOFF = tenacity.wait_exponential_jitter(1, 20)
+_LONGEST_BACKOFF_SECONDS = 20
 _NO_ANSWER = {Cause.TIMEOUT, Cause.UNREACHABLE}
 _REDIRECTS = {301, 302, 303, 307, 308}
 
 
-@dataclass(frozen=True, slots=True)
-class Reply:
+class Reply(msgspec.Struct, frozen=True):
     url: str  # after redirects; never a mirror's
     status: int
     headers: httpx.Headers
     body: bytes
     validators: Validators
     unchanged: bool  # a 304, or the bytes that the given validators describe
+
+    @property
+    def digest(self) -> str:
+        """The SHA-256 of the body."""
+        return self.validators.body_hash or sha256(self.body)
 
     @property
     def next_page(self) -> str | None:
@@ -64,8 +67,7 @@ class Reply:
             raise SourceError(Cause.MALFORMED if self.body.strip() else Cause.EMPTY, f"not JSON: {error}") from None
 
 
-@dataclass(frozen=True, slots=True)
-class _Request:
+class _Request(msgspec.Struct, frozen=True):
     url: str
     headers: Mapping[str, str]
     form: Mapping[str, str] | bytes | None
@@ -73,9 +75,8 @@ class _Request:
     max_bytes: int
 
 
-@dataclass(frozen=True)
-class Fetcher:
-    """Raises SourceError for every failure. `dataclasses.replace` gives one with other limits."""
+class Fetcher(msgspec.Struct, frozen=True):
+    """Raises SourceError for every failure. `replace` gives one with other limits."""
 
     network: Network
     timeout: float
@@ -121,15 +122,16 @@ class Fetcher:
         if params:
             url += ("&" if "?" in url else "?") + urlencode(params)
         request = _Request(url, sent, form, token, max_bytes)
-        retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception(partial(self._is_worth_retrying, url)),
-            stop=tenacity.stop_after_attempt(self.retries + 1),
-            wait=_wait,
-            sleep=self.network.sleep,
-            reraise=True,
-        )
         try:
-            return retrying(self._attempt, request, held, accept)
+            for retry in range(self.retries):
+                try:
+                    return self._attempt(request, held, accept)
+                except SourceError as error:
+                    if not self._is_worth_retrying(url, error):
+                        raise
+                    wait = error.retry_after
+                self.network.sleep(_backoff(retry) if wait is None else wait)
+            return self._attempt(request, held, accept)
         except SourceError as error:
             if error.status == 401 and (name := self._service_secret(token)):
                 problem = "is wanted, but never sent to a mirror" if self.network.mirrored(url) else "is refused"
@@ -142,9 +144,7 @@ class Fetcher:
         secrets = self.network.settings.secrets
         return next((name for name in SERVICE_SECRETS if token and secrets.get(name) == token), None)
 
-    def _is_worth_retrying(self, url: str, error: BaseException) -> bool:
-        if not isinstance(error, SourceError):
-            return False
+    def _is_worth_retrying(self, url: str, error: SourceError) -> bool:
         if error.cause in _NO_ANSWER:
             # Once a host has used up one address's tries, its other addresses get one each until it answers.
             return not self.network.host(url).is_silent
@@ -170,12 +170,10 @@ class Fetcher:
                 body = spool.read()
         except (httpx.InvalidURL, ValueError) as error:
             raise SourceError(Cause.REFUSED_ADDRESS, f"not a usable address: {error}") from None
-        except TRANSPORT_ERRORS as error:
+        except TransportError as error:
             self.network.seconds_left()
-            in_handshake = (
-                tls.handshake_error(error, self.section) if isinstance(error, httpcore.ConnectError) else None
-            )
-            raise in_handshake or transport_error(error, self.timeout) from None
+            in_handshake = tls.handshake_error(error, self.section) if isinstance(error, ConnectError) else None
+            raise in_handshake or transport_error(error.__cause__ or error, self.timeout) from None
         status, headers = response.status, response.headers
         if self.on_reply:
             self.on_reply(url, status, body)
@@ -224,7 +222,5 @@ class Fetcher:
         return response
 
 
-def _wait(state: tenacity.RetryCallState) -> float:
-    error = state.outcome.exception() if state.outcome else None
-    asked = error.retry_after if isinstance(error, SourceError) else None
-    return _BACKOFF(state) if asked is None else asked
+def _backoff(retry: int) -> float:
+    return float(min(2**retry + random.random(), _LONGEST_BACKOFF_SECONDS))

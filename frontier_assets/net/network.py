@@ -7,17 +7,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
 from ipaddress import ip_address
 from typing import Any, Protocol, Self, TypeVar
 from urllib.parse import urlsplit
 
-import httpcore
 import httpx
+from msgspec import Struct
 
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.net import tls
-from frontier_assets.net.guard import GuardedBackend, Resolver, refuse_private, system_resolver
+from frontier_assets.net.connection import ConnectError
+from frontier_assets.net.guard import Dialler, Resolver, refuse_private, system_resolver
 from frontier_assets.net.session import Session
 from frontier_assets.settings import Settings
 from frontier_assets.settings.base import Tls
@@ -25,9 +25,8 @@ from frontier_assets.settings.base import Tls
 _LARGE_REPLIES_AT_ONCE = 2
 
 
-@dataclass
-class Allowance:
-    """One task's leave to hold large replies, and what is read from them. See `Network.make_room`."""
+class Allowance(Struct):
+    """Whether one task may hold large replies, and what is read from them. See `Network.make_room`."""
 
     granted: bool = False
 
@@ -40,6 +39,12 @@ def origin(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
 
 
+def _proxy_address(proxy: str) -> httpx.URL:
+    if (url := httpx.URL(proxy)).scheme not in {"http", "https"}:
+        raise SourceError(Cause.REFUSED_ADDRESS, "a proxy's address must begin with http:// or https://")
+    return url
+
+
 class _Closable(Protocol):
     def close(self) -> None: ...
 
@@ -47,8 +52,7 @@ class _Closable(Protocol):
 C = TypeVar("C", bound=_Closable)
 
 
-@dataclass
-class Host:
+class Host(Struct):
     slots: threading.Semaphore  # one for each request that may run at once
     next_start: float = 0
     is_silent: bool = False  # it has used up an address's tries without answering
@@ -92,7 +96,7 @@ class Network:
         """Make every running, waiting and later fetch fail at once."""
         self._stopped.set()
         for session in self._sessions.copy().values():
-            session.backend.hang_up()
+            session.hang_up()
 
     @property
     def is_stopped(self) -> bool:
@@ -147,7 +151,7 @@ class Network:
             self.sleep(start - now)
             try:
                 yield
-            except httpcore.ConnectError:
+            except ConnectError:
                 host.next_start = 0  # it heard nothing, so it is owed no pause
                 raise
             host.is_silent = False
@@ -164,8 +168,8 @@ class Network:
                 # Loading certificates is slow, and plain HTTP needs none.
                 secure = url.scheme == "https" or proxy
                 verify = tls.context(trust) if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-                dialled = [httpx.URL(proxy).raw_host.decode()] if proxy else [host] if exempt else []
-                self._sessions[key] = Session(GuardedBackend(dialled, self._resolve), verify, proxy)
+                dialler = Dialler(self._resolve, may_be_private=exempt or bool(proxy))
+                self._sessions[key] = Session(dialler, verify, _proxy_address(proxy) if proxy else None)
             return self._sessions[key]
 
     def _check_ahead_of_proxy(self, host: str, port: int) -> None:

@@ -4,22 +4,15 @@ import re
 import time
 import zlib
 from email.utils import mktime_tz, parsedate_tz
+from http.client import BadStatusLine, IncompleteRead
 from typing import IO
 
-import httpcore
 import httpx
 
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.net.session import Response
 
 LARGE_BYTES = 1_000_000
-TRANSPORT_ERRORS = (
-    httpcore.TimeoutException,
-    httpcore.NetworkError,
-    httpcore.ProtocolError,
-    httpcore.ProxyError,
-    httpcore.UnsupportedProtocol,
-)
 _BLOCKED = {401, 403, 407, 412, 418, 451, 521}
 _GONE = {404, 410}
 _THROTTLED = {406, 429}  # arXiv throttles with 406
@@ -64,12 +57,13 @@ def status_error(status: int, headers: httpx.Headers) -> SourceError:
     return SourceError(cause, detail, status=status, retry_after=wait)
 
 
-def transport_error(error: Exception, timeout: float) -> SourceError:
-    if isinstance(error, httpcore.TimeoutException):
+def transport_error(error: BaseException, timeout: float) -> SourceError:
+    if isinstance(error, TimeoutError):
         return SourceError(Cause.TIMEOUT, f"no complete reply in {timeout:g} s")
-    if isinstance(error, httpcore.RemoteProtocolError) and "complete message body" in str(error):
+    if isinstance(error, IncompleteRead):
         return SourceError(Cause.TRUNCATED, "the reply was cut off")
-    return SourceError(Cause.UNREACHABLE, re.sub(r"^\[Errno -?\d+\] ", "", str(error)) or type(error).__name__)
+    said = "the reply is not HTTP" if type(error) is BadStatusLine else re.sub(r"^\[Errno -?\d+\] ", "", str(error))
+    return SourceError(Cause.UNREACHABLE, said or type(error).__name__)
 
 
 def _retry_after(headers: httpx.Headers) -> float | None:

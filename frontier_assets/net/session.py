@@ -1,25 +1,23 @@
 """The connections and cookies of one origin.
 
-It drives httpcore itself, because `httpx.Client` would double the cost of a request, and add only what the fetcher
-does in its own way: redirects, timeouts and decompression.
+Requests go through the standard library's client, because httpcore, on which httpx is built, takes twice the CPU for
+each. What httpx adds, the fetcher does in its own way: redirects, timeouts and decompression.
 """
 
 import ssl
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-import httpcore
 import httpx
 
-from frontier_assets.net.guard import GuardedBackend
+from frontier_assets.net.connection import Connection, host_and_port
+from frontier_assets.net.guard import Dialler
 
 USER_AGENT = "ParallelFrontier/0.1 (a newsletter's feed and notice reader)"
 _HEADERS = {"User-Agent": USER_AGENT, "Accept": "*/*", "Accept-Encoding": "gzip", "Connection": "keep-alive"}
-_KEEP_ALIVE_SECONDS = 5
 
 
 class Response(NamedTuple):
@@ -29,62 +27,68 @@ class Response(NamedTuple):
 
 
 class Session:
-    """Any thread may use it. Failures are httpcore's."""
+    """Any thread may use it. Every failure is a TransportError."""
 
-    def __init__(self, backend: GuardedBackend, trust: ssl.SSLContext, proxy: str | None) -> None:
-        self.backend = backend
+    def __init__(self, dialler: Dialler, trust: ssl.SSLContext, proxy: httpx.URL | None) -> None:
+        self._dialler, self._trust, self._proxy = dialler, trust, proxy
+        self._for_proxy = {"Proxy-Authorization": _basic(proxy)} if proxy and proxy.userinfo else {}
         self._cookies = httpx.Cookies()
-        # A pool for each request at once, since a pool polls every one of its sockets twice for each request.
-        self._pools: list[httpcore.ConnectionPool] = []
-        self._idle: list[httpcore.ConnectionPool] = []
-        through = httpx.Proxy(proxy) if proxy else None
-        self._new_pool = partial(
-            httpcore.ConnectionPool,
-            ssl_context=trust,
-            proxy=httpcore.Proxy(_core_url(through.url), through.raw_auth) if through else None,
-            keepalive_expiry=_KEEP_ALIVE_SECONDS,
-            network_backend=backend,
-        )
+        self._connections: list[Connection] = []
+        self._idle: list[Connection] = []
 
     @contextmanager
     def stream(
         self, url: httpx.URL, headers: Mapping[str, str], form: Mapping[str, str] | bytes | None
     ) -> Iterator[Response]:
         """GET `url`, or POST `form` to it."""
-        sent = {"Host": url.netloc.decode(), **_HEADERS}
+        host, target = url.netloc.decode(), url.raw_path.decode()
+        sent = {"Host": host, **_HEADERS}
         method, body = "GET" if form is None else "POST", form if isinstance(form, bytes | None) else b""
         if isinstance(form, Mapping):
             body, sent["Content-Type"] = urlencode(form, doseq=True).encode(), "application/x-www-form-urlencoded"
-        if self._cookies:
-            sent["Cookie"] = httpx.Request(method, url, cookies=self._cookies).headers.get("Cookie", "")
-        fields = {name.lower(): (name, value.encode()) for name, value in sent.items() if value}
-        fields |= {name.lower(): (name, value.encode()) for name, value in headers.items()}
-        if url.userinfo:
-            fields["authorization"] = "Authorization", b"Basic " + b64encode(f"{url.username}:{url.password}".encode())
-        with (
-            self._pool() as pool,
-            pool.stream(method, _core_url(url), headers=list(fields.values()), content=body) as response,
-        ):
-            received = httpx.Headers(response.headers)
-            if "Set-Cookie" in received:
-                self._cookies.extract_cookies(httpx.Response(200, headers=received, request=httpx.Request(method, url)))
-            yield Response(response.status, received, response.iter_stream())
-
-    @contextmanager
-    def _pool(self) -> Iterator[httpcore.ConnectionPool]:
+        if self._cookies and (cookie := httpx.Request(method, url, cookies=self._cookies).headers.get("Cookie")):
+            sent["Cookie"] = cookie
+        if self._proxy and url.scheme == "http":
+            target, sent = f"http://{host}{target}", sent | self._for_proxy
+        own = {"Authorization": _basic(url)} if url.userinfo else {}
+        fields = {name.lower(): (name, value.encode()) for one in (sent, headers, own) for name, value in one.items()}
+        connection = self._take(url)
         try:
-            pool = self._idle.pop()
-        except IndexError:
-            self._pools.append(pool := self._new_pool())
-        try:
-            yield pool
+            with connection.ask(method, target, body, dict(fields.values())) as response:
+                received = httpx.Headers([(name.encode(), _as_sent(text)) for name, text in response.msg.raw_items()])
+                if "Set-Cookie" in response.msg:
+                    request = httpx.Request(method, url)
+                    self._cookies.extract_cookies(httpx.Response(200, headers=received, request=request))
+                yield Response(response.status, received, connection.chunks(response))
+        except BaseException:
+            connection.close()
+            raise
         finally:
-            self._idle.append(pool)
+            self._idle.append(connection)
+
+    def _take(self, url: httpx.URL) -> Connection:
+        with suppress(IndexError):
+            return self._idle.pop()
+        self._connections.append(connection := Connection(url, self._proxy, self._dialler, self._trust))
+        if self._proxy and url.scheme == "https":
+            host, port = host_and_port(url)
+            connection.set_tunnel(host, port, {"Host": url.netloc.decode(), **self._for_proxy})
+        return connection
+
+    def hang_up(self) -> None:
+        for connection in self._connections.copy():
+            connection.hang_up()
 
     def close(self) -> None:
-        for pool in self._pools.copy():
-            pool.close()
+        """A connection that is in use is closed by its thread, once `hang_up` has woken it."""
+        for connection in self._idle.copy():
+            connection.close()
 
 
-def _core_url(url: httpx.URL) -> httpcore.URL:
-    return httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
+def _as_sent(value: str) -> bytes:
+    """A header's value as bytes again, so that httpx can tell its encoding, and without folds or padding."""
+    return value.encode("latin-1").translate(None, b"\r\n").strip()
+
+
+def _basic(url: httpx.URL) -> str:
+    return "Basic " + b64encode(f"{url.username}:{url.password}".encode()).decode()

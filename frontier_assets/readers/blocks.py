@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 
-# Structs, since dataclasses are several times slower to make and to pickle, and a document has thousands.
 class Paragraph(Struct, frozen=True):
     text: str  # with no line break
 
@@ -29,11 +28,14 @@ def table_of(rows: Iterable[Iterable[str]]) -> list[Table]:
 
 def text_of(blocks: Iterable[Block]) -> str:
     """The text that is stored, searched and compared: one paragraph or row to a line, with ` | ` between cells."""
-    return "\n".join(line for block in blocks for line in _lines(block))
+    lines: list[str] = []
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            lines.append(block.text)
+        else:
+            lines += map(_row_text, filter(any, block.rows))
+    return "\n".join(lines)
 
 
-def _lines(block: Block) -> list[str]:
-    if isinstance(block, Paragraph):
-        return [block.text]
-    rows = filter(any, block.rows)
-    return [row[0] if len(row) == 1 else " | ".join(" ".join(cell.split()) for cell in row).strip() for row in rows]
+def _row_text(row: tuple[str, ...]) -> str:
+    return row[0] if len(row) == 1 else " | ".join([" ".join(cell.split()) for cell in row]).strip()

@@ -17,18 +17,19 @@ if TYPE_CHECKING:
 _N = rf"{NUMERAL}{{1,3}}"
 _ARTICLE = rf"^第{NUMERAL}+[条條].*(?:\n[(（]{NUMERAL}+[)）].*)*"  # with its items: they never set a deadline
 # Applied in order, they leave one way to write a date and a range.
+# A pattern that opens with plain characters is found several times faster than one that first looks behind.
 _RESPELLINGS = [
     (re.compile(pattern, re.M), plain)
     for pattern, plain in (
-        (r"(?<!\d)(20\d\d) ?([-/.]) ?(\d\d?) ?\2 ?(\d\d?)(?!\d)日?", r"\1年\3月\4日"),
+        (r"(20(?<!\d..)\d\d) ?([-/.]) ?(\d\d?) ?\2 ?(\d\d?)(?!\d)日?", r"\1年\3月\4日"),
         (r"[^\S\n]|[*_#\\\[\]【】\u200b-\u200d\ufeff]|北京时间", ""),
-        (r"\n+", "\n"),
+        (r"\n\n+", "\n"),
         (r"\|", ":"),
-        (r"(?<=二)[Oo]", "〇"),
+        ("二[Oo]", "二〇"),
         (r"\([^()月\n]{0,80}\)", ""),
         (r"(?<=[\d日号时])[—–―‐~〜-]+", "至"),
-        (r"(?<=日至)(\d\d?)[./](\d\d?)(?!\d)", r"\1月\2日"),
-        (r"(?<=月)(\d\d?)(?=[至到。,]|$)", r"\1日"),
+        (r"日至(\d\d?)[./](\d\d?)(?!\d)", r"日至\1月\2日"),
+        (r"月(\d\d?)(?=[至到。,]|$)", r"月\1日"),
         (_ARTICLE, ""),
         (r"《[^《》]{0,200}(?<!表)》|(?:指导|实施|若干|整改|审查|审核|本)意见(?!稿|征)|征求意见稿", "□"),
     )
@@ -37,26 +38,26 @@ _DATE = re.compile(
     rf"(?:(?:(?P<year>{NUMERAL}{{4}})年|[今本明次]年)?(?P<month>{_N})月|(?<=日[至到]))(?P<day>{_N})[日号](?!内)"
     rf"(?:[上中下]午|晚上?|凌晨)?(?:(?P<hour>{_N})(?::\d\d(?::\d\d)?[时点]?|[时点](?:{_N}分|[整半])?)|下班)?"
 )
-_SENTENCE_END = re.compile(r"[。;!?]|(?<![:为至到于年月])(?<!时间|日期|期限)\n(?!20\d\d年|[日前])")
+_SENTENCE_END = re.compile(r"。|;|!|\?|\n(?<![:为至到于年月]\n)(?<!(?:时间|日期|期限)\n)(?!20\d\d年|[日前])")
 
 _COMMENTS = re.compile("意见|异议|公示")
 _PERHAPS_COMMENTS = re.compile("反馈|.建议|征询|评议")  # one may 反馈 a registration form too
 _OTHER_MATTERS = "报名|申报|申请|投稿|征文|回执|登记表|投标|报价|应聘|招聘|简历|参会|参编|推荐(?!性)"
 _OTHER_CALL = re.compile(f"{_OTHER_MATTERS}|征集(?!时间|日期)")
-_SOMETHING_ELSE = re.compile(f"{_OTHER_MATTERS}|备案|整改|有效期|过渡期|试行期|统计(?!局)")
+_OTHER_SUBJECT = re.compile(f"{_OTHER_MATTERS}|备案|整改|有效期|过渡期|试行期|统计(?!局)")
 # A rule's own duties, unless one is to comment.
 _DUTY = re.compile(
     r"每(?:年|月|季度)[^,]{0,60}[日号]|应当(?![于在]\d{4}年[^,]{0,100}意见)|^(?!.*意见).*(?<![响对相])应[在于]"
 )
 _ASKS_FOR_COMMENTS = re.compile("(?:^|,)(?:(?:现|特此).{0,100}征[求集]|欢迎).{0,30}意见")
-_LINK = r"(?:[为是至到于在:]|定于)*"
-_CLOSES = re.compile(rf"(?:截[止至](?:时间|日期|期限|日)|截止|(?<=意见|反馈|时间)截至|结束(?:时间|日期)){_LINK}$")
-_PERIOD = rf"(?:意见|反馈|建议|异议|征求|征集|公示|起止)的?(?:起止)?(?:时间|日期|期限|时限|期间|期){_LINK}"
+_CONNECTIVE = r"(?:[为是至到于在:]|定于)*"
+_CLOSES = re.compile(rf"(?:截[止至](?:时间|日期|期限|日)|截止|(?<=意见|反馈|时间)截至|结束(?:时间|日期)){_CONNECTIVE}$")
+_PERIOD = rf"(?:意见|反馈|建议|异议|征求|征集|公示|起止)的?(?:起止)?(?:时间|日期|期限|时限|期间|期){_CONNECTIVE}"
 _PERIOD_NAMED = re.compile(rf"{_PERIOD}$")
 _REQUESTED_BY = re.compile("(?:请[^,]{0,12}|最[迟晚]|不得?[迟晚])[于在]$")
 _ANOTHER_ACT = re.compile("[之以]?前?[^,]{0,6}(?:施行|实施|生效|参加|召开|完成(?![^,]*意见))")
 _UNTIL = re.compile(r"[日号起,)\d时][至到]$")
-_STILL_FROM = re.compile("起?,?[至到]|起|开始")
+_OPENS_PERIOD = re.compile("起?,?[至到]|起|开始")
 _SO_FAR = re.compile("前?,[^,]{0,12}(?:已|共|累计)")
 _MOVED_TO = re.compile(r"(?:延长|延期|顺延|延后|推迟|延|提前|调整|变更|更正|改)[至到为]:?(?:[^,]{0,16}至)?$")
 _LENGTH = rf"(?P<count>{_N})个?(?P<unit>工作日|自然日|日|天|周|月(?!{NUMERAL}))"
@@ -87,31 +88,32 @@ def find_deadline(text: str, published: date | None) -> date | None:
                 stated = day
         if stated and (longer := _LENGTHENED.search(sentence)) and _is_about_comments(sentence[: longer.start()]):
             restated = [day for day, _, _ in _dates(sentence[longer.end() :], stated)]
-            stated = restated[-1] if restated else _after(stated, longer)
+            stated = restated[-1] if restated else _period_end(stated, longer)
     # A period in a rule that asks for no comments is part of the rule's own procedure.
-    return stated or (
-        None if is_rule and not asked and not re.search("征求.{0,4}意见", packed) else _counted(sentences, published)
-    )
+    if stated or (is_rule and not asked and not re.search("征求.{0,4}意见", packed)):
+        return stated
+    return _counted_deadline(sentences, published)
 
 
-def _counted(sentences: list[str], published: date | None) -> date | None:
+def _counted_deadline(sentences: list[str], published: date | None) -> date | None:
     """The end of a period given by its length. It runs from the first day named, or else from publication."""
     first_day: date | None = None
     for sentence in filter(_is_about_comments, sentences):
         for day, before, after in _dates(sentence, published):
             opens = re.match("起|开始", after) and not _ANOTHER_ACT.match(after)
             if opens and (length := _FROM_THAT_DAY.match(after)):
-                return _after(day, length, counts_start=True)
+                return _period_end(day, length, counts_start=True)
             if opens or re.search("(?:开始|起始)(?:时间|日期)[为是:]*$", before):
                 first_day = day
         if (length := _FROM_PUBLICATION.search(sentence)) and (start := first_day or published):
-            return _after(start, length, counts_start=bool(first_day))
+            return _period_end(start, length, counts_start=bool(first_day))
     return None
 
 
 def _sentences(text: str) -> list[str]:
     """The sentences that may be about the consultation, without spaces, asides or the names of documents."""
-    text = unicodedata.normalize("NFKC", text)
+    # NFKC in two steps. In one, a single full-width comma makes Python try to compose every character, which is slow.
+    text = unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text))
     for pattern, plain in _RESPELLINGS:
         text = pattern.sub(plain, text)
     return [sentence.replace("\n", "") for sentence in _SENTENCE_END.split(text) if not _DUTY.search(sentence)]
@@ -141,7 +143,7 @@ def _complete(found: re.Match[str], known: date | None) -> date | None:
 
 
 def _moves_deadline(before: str, after: str, stated: date | None) -> bool:
-    if not _MOVED_TO.search(before) or _STILL_FROM.match(after):
+    if not _MOVED_TO.search(before) or _OPENS_PERIOD.match(after):
         return False
     return _is_about_comments(before, otherwise="截止" in before or bool(stated and re.search("现将?[延顺]", before)))
 
@@ -156,14 +158,14 @@ def _closes_comments(day: date, before: str, after: str, published: date | None,
         # A bare "截止日期：" is a field of the notice itself.
         is_bare = not re.search(r"[\u4e00-\u9fff]{2}", subject.rpartition(",")[2][-4:])
         return is_bare or _is_about_comments(subject, otherwise=asked)
-    if re.match("[之以]?前", after) or (_REQUESTED_BY.search(before) and not _STILL_FROM.match(after)):
+    if re.match("[之以]?前", after) or (_REQUESTED_BY.search(before) and not _OPENS_PERIOD.match(after)):
         return not _ANOTHER_ACT.match(after) and _is_about_comments(before + after, otherwise=asked and "请" in before)
     if _UNTIL.search(before) or re.match("截止|止|结束|[为是][^,]*截止", after):
         if re.search(_PERIOD, before):
             return _is_about_comments(before, otherwise=asked and not is_past)
         # An explanatory note tells of earlier rounds in the same words.
         return _is_about_comments(before + after) and not is_past
-    return bool(_PERIOD_NAMED.search(before)) and _is_about_comments(before) and not _STILL_FROM.match(after)
+    return bool(_PERIOD_NAMED.search(before)) and _is_about_comments(before) and not _OPENS_PERIOD.match(after)
 
 
 def _is_about_comments(words: str, *, otherwise: bool = False) -> bool:
@@ -171,14 +173,14 @@ def _is_about_comments(words: str, *, otherwise: bool = False) -> bool:
     for clause in reversed(words.split(",")):
         if _COMMENTS.search(clause):
             return True
-        if _SOMETHING_ELSE.search(clause):
+        if _OTHER_SUBJECT.search(clause):
             return False
         if _PERHAPS_COMMENTS.search(clause):
             return True
     return otherwise
 
 
-def _after(start: date, length: re.Match[str], *, counts_start: bool = False) -> date:
+def _period_end(start: date, length: re.Match[str], *, counts_start: bool = False) -> date:
     """As in Chinese law, the day of publication is not counted. A day named as the period's first is."""
     count, start = read_number(length["count"]), start - timedelta(days=counts_start)
     if length["unit"] == "月":

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from frontier_assets.readers.provinces import PROVINCES
 from frontier_assets.text.meaning import canonical
 from frontier_assets.text.plain import one_line
 
@@ -25,12 +26,10 @@ _INCIDENTAL = re.compile(
     r"\([^()]*(?:试行|暂行|修[订正]|年|版)[^()]*\)|中华人民共和国|^网络安全标准实践指南|暂行|试行|[\W_]"
 )
 _GENERIC = re.compile("^国家|管理|[和与及]|(?:办法|规定|条例|(?<=..)(?:技术|基本|通用)?(?:要求|规范|规则|指南))$")
-_PROVINCES = (
-    "北京|天津|上海|重庆|河北|山西|辽宁|吉林|黑龙江|江苏|浙江|安徽|福建|江西|山东|河南|湖北|湖南|广东|海南|四川|贵州|云南|"
-    "陕西|甘肃|青海|内蒙古|广西|西藏|宁夏|新疆|香港|澳门|深圳|广州"
-)
+# These are known without 省 or 市. A name that opens with 台湾 is a national rule's, such as 台湾同胞投资保护法.
+_PLACES = "|".join([*(one.short_name for one in PROVINCES.values() if one.english != "Taiwan"), "深圳", "广州"])
 _PLACE = re.compile(
-    rf"(?:中共|中国\()?({_PROVINCES}|\w{{2,3}}?(?=省|(?<![城上超集都])市(?![场政])|县(?![级域])|自治[州县]|新区|经济特区))"
+    rf"(?:中共|中国\()?({_PLACES}|\w{{2,3}}?(?=省|(?<![城上超集都])市(?![场政])|县(?![级域])|自治[州县]|新区|经济特区))"
 )
 
 
@@ -38,6 +37,7 @@ def quoted_names(text: str) -> list[str]:
     return [name for found in QUOTED.findall(text) if (name := official_name(found))]
 
 
+@lru_cache(_NAMES_KEPT)
 def official_name(written: str) -> str:
     """Without 《》, 征求意见稿 or a file's ending. 关于印发〈X〉的通知 names X."""
     name = one_line(written).replace("（", "(").replace("）", ")")
@@ -53,6 +53,7 @@ def name_key(name: str) -> str:
     return SERIES.sub("安全技术", _INCIDENTAL.sub("", canonical(name))).casefold()
 
 
+@lru_cache(_NAMES_KEPT)
 def subject(key: str) -> str:
     """What a rule is about: 数据出境 for both 数据出境管理办法 and 数据出境规定."""
     return _GENERIC.sub("", key)

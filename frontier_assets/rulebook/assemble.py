@@ -47,7 +47,8 @@ def reach(subjects: Iterable[str], with_text: Collection[str], renamed: Iterable
 
 
 def _similar(subject: str, others: Collection[str]) -> set[str]:
-    return {one[0] for one in process.extract_iter(subject, others, scorer=fuzz.ratio, score_cutoff=_SIMILAR_NAME)}
+    found = process.extract(subject, others, scorer=fuzz.ratio, score_cutoff=_SIMILAR_NAME, limit=None)
+    return {one[0] for one in found}
 
 
 def assemble(facts: Iterable[Fact], texts: Texts) -> list[Rule]:

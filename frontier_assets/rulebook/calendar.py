@@ -6,7 +6,7 @@ from datetime import date, datetime
 from operator import itemgetter
 from typing import NamedTuple
 
-from frontier_assets.docket.calendar import Event, as_icalendar, deadline_event
+from frontier_assets.docket.calendar import Event, as_icalendar, deadline_event, deadline_identity
 from frontier_assets.model import sha256
 from frontier_assets.store.database import Row
 from frontier_assets.store.run import Run
@@ -96,7 +96,7 @@ def _deadlines(found: Iterable[Row], keywords: Keywords) -> Iterator[Event]:
     """One event for all the notices about one draft, with the deadline of the latest."""
     notices: defaultdict[str, list[Row]] = defaultdict(list)
     for row in found:
-        notices[_deadline(row, 0).identity].append(row)
+        notices[deadline_identity(row["item_id"], row["title"])].append(row)
     for rows in notices.values():
         if any(row["has_words"] or keywords.find(row["name"]) for row in rows):
             called_off = {row["item_id"] for row in rows if row["withdrawn"]}
@@ -108,6 +108,6 @@ def _deadlines(found: Iterable[Row], keywords: Keywords) -> Iterator[Event]:
             yield _deadline(latest, sequence + cancelled, cancelled=cancelled)
 
 
-def _deadline(row: Row, sequence: int, *, cancelled: bool = False) -> Event:
+def _deadline(row: Row, sequence: int, *, cancelled: bool) -> Event:
     day, changed_at = date.fromisoformat(row["day"]), datetime.fromisoformat(row["fetched_at"])
     return deadline_event(row["item_id"], row["title"], row["url"], day, sequence, changed_at, cancelled=cancelled)

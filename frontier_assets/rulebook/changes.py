@@ -1,12 +1,12 @@
 """What changed from a draft to its final text."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
-from frontier_assets.docket.content import named_parts
+from msgspec import Struct
+
 from frontier_assets.model import Item
-from frontier_assets.readers.diff.articles import enacting_text
 from frontier_assets.readers.diff.comparison import Difference, compare, summarise
+from frontier_assets.rulebook.facts import articles_of
 from frontier_assets.store import items
 from frontier_assets.store.database import AMONG, as_json
 from frontier_assets.store.run import Run
@@ -15,8 +15,7 @@ from frontier_assets.workers import FILE, LimitError, bounded
 _LABELS_SHOWN = 6
 
 
-@dataclass(frozen=True, slots=True)
-class FinalRule:
+class FinalRule(Struct, frozen=True):
     """A draft and the final text that it became, as the digest and the review show them."""
 
     final: Item
@@ -52,21 +51,26 @@ def describe_changes(draft: str, final: str) -> str:
     return " ".join(sentences)
 
 
-def largest_changes(run: Run, rule: FinalRule, count: int = 3) -> list[Difference]:
-    """Nothing if either notice holds no articles, or those of several rules."""
+def compared_texts(run: Run, draft: Item, final: Item) -> tuple[str, str] | None:
+    """What a rule's summary compares. None unless the two hold the draft and the final text of exactly one rule."""
     rows = run.db.rows(
-        """SELECT item_id, part FROM rule_events
-           WHERE item_id IN (?, ?) AND kind IN ('draft', 'final') AND part IS NOT NULL""",
-        rule.draft.id,
-        rule.final.id,
+        """SELECT draft.part AS draft_part, final.part AS final_part
+           FROM rule_events AS draft JOIN rule_events AS final USING (rule_id)
+           WHERE draft.item_id = ? AND draft.kind = 'draft' AND final.item_id = ? AND final.kind = 'final'""",
+        draft.id,
+        final.id,
     )
-    parts = {row["item_id"]: row["part"] for row in rows}
-    if len(rows) != 2 or len(parts) != 2:
+    if len(rows) != 1:
+        return None
+    texts = articles_of(draft, rows[0]["draft_part"]), articles_of(final, rows[0]["final_part"])
+    return texts if all(texts) else None
+
+
+def largest_changes(run: Run, rule: FinalRule, count: int = 3) -> list[Difference]:
+    if not (texts := compared_texts(run, rule.draft, rule.final)):
         return []
-    texts = (named_parts(one.content)[parts[one.id] :] for one in (rule.draft, rule.final))
-    draft, final = (enacting_text(text[0][1]) if text else "" for text in texts)
     try:
-        differences = bounded(compare, FILE)(draft, final)
+        differences = bounded(compare, FILE)(*texts)
     except LimitError:  # the rule's summary says so
         return []
     return sorted(filter(_size, differences), key=_size, reverse=True)[:count]

@@ -1,8 +1,9 @@
 """The rulebook's part of the digest: drafts that have become final, and rules that are about to take effect."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import timedelta
+
+from msgspec.structs import replace
 
 from frontier_assets.delivery.blocks import FULL, Block, Due, Headline, ItemLine, Priority
 from frontier_assets.docket.alert import short_name

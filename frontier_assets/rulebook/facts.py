@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from frontier_assets.docket.content import Content, asks_for_comments
 from frontier_assets.model import Item, beijing_day
-from frontier_assets.readers.diff.articles import enacting_text
+from frontier_assets.readers.diff.articles import enacting_text, has_provisions
 from frontier_assets.readers.rule_names import QUOTED, SERIES, name_key, official_name, quoted_names, subject
 from frontier_assets.rulebook import formulas, lists
 from frontier_assets.rulebook.records import Fact, Role
@@ -53,8 +53,9 @@ def facts_of(item: Item) -> list[Fact]:
 
 
 def articles_of(item: Item, part: int | None) -> str:
-    """The text that a fact's `part` names."""
-    return "" if part is None else enacting_text(_Notice(item).parts[part])
+    """The text that a fact's `part` names. Empty if the notice has since lost that part."""
+    parts = _Notice(item).parts
+    return enacting_text(parts[part]) if part is not None and part < len(parts) else ""
 
 
 def is_binding(name: str) -> bool:
@@ -73,7 +74,7 @@ class _Notice:
 
     def facts(self) -> Iterator[Fact]:
         named = quoted_names(self.title)
-        is_name = self._is_a_name() and bool(enacting_text(self.body))  # 互联网跟帖评论服务管理规定 is no comment
+        is_name = self._is_a_name() and has_provisions(self.body)  # 互联网跟帖评论服务管理规定 is no comment
         role = None if is_name else next((role for role, sign in _ABOUT.items() if sign.search(self._outside())), None)
         if not role and (acts := list(self._acts())):
             yield from acts
@@ -249,12 +250,25 @@ class _Notice:
 
     def _part(self, name: str, *, alone: bool) -> int | None:
         """The file with the rule's name; or else the longest text, if the notice has no other rule."""
-        key, named, others = name_key(name), [], []
-        for part, label in enumerate(["", *(file.name for file in self.content.files)]):
-            if not _BESIDE_THE_TEXT.search(label) and (articles := enacting_text(self.parts[part])):
-                opens = any(name_key(official_name(line)) == key for line in self.parts[part].splitlines()[:4])
-                if part and (key in name_key(label) or opens):
-                    named.append((-len(label), part))
-                elif alone:
-                    others.append((articles.startswith("第"), len(articles), part))
-        return max(named)[-1] if named else max(others)[-1] if others else None
+        key, labels = name_key(name), ["", *(file.name for file in self.content.files)]
+
+        def is_named(part: int) -> bool:
+            opening = (name_key(official_name(line)) for line in self.parts[part].splitlines()[:4])
+            return key in name_key(labels[part]) or key in opening
+
+        def weight(part: int) -> tuple[bool, int, int]:
+            articles = enacting_text(self.parts[part])
+            return articles.startswith("第"), len(articles), part
+
+        held = self._with_provisions
+        if named := [(-len(labels[part]), part) for part in held if part and is_named(part)]:
+            return max(named)[-1]
+        if not (alone and held):
+            return None
+        return max(held, key=weight) if held[1:] else held[0]
+
+    @cached_property
+    def _with_provisions(self) -> list[int]:
+        """The parts that may be a rule's text."""
+        beside = {part for part, file in enumerate(self.content.files, 1) if _BESIDE_THE_TEXT.search(file.name)}
+        return [part for part, text in enumerate(self.parts) if part not in beside and has_provisions(text)]

@@ -15,7 +15,8 @@ STANDARD_NUMBER = re.compile(
 _OFFICE = r"[\u4e00-\u9fff]{1,28}(?:办公[室厅]|委员会|秘书处|政府|银行|[部局署院委办厅司会])"
 _OFFICES = re.compile(rf"{_OFFICE}(?:[\s、,，]+{_OFFICE})*(?:等\w{{1,3}}部门)?")
 _FILE_NUMBER = re.compile(r"(?:^|[(:])([\u4e00-\u9fff]{1,12})[〔\[(【﹝](\d{4})[〕\])】﹞]第?(\d+)号(?:\)|$|各)", re.M)
-_ORDER = re.compile(rf"\n?令\n?\(?((?:\d{{4}}年)?第{NUMERAL}+号)")
+_SERIAL = f"第{NUMERAL}+号"
+_ORDER = re.compile(rf"\n?令\n?\(?((?:\d{{4}}年)?{_SERIAL})")
 _ANNOUNCEMENT = re.compile(r"(?:^|\(|公告)(\d{4}年第\d+号)(?:\)|$)", re.M)
 _STARTS = re.compile(
     rf"[自于从](?:({DAY})|(公布|发布|印发|颁布|下发)之日)起?(?:正式|开始)?(?:施行|实施|生效|执行|试行)"
@@ -24,7 +25,9 @@ _OWN_START = re.compile(r"本(?:办法|规定|条例|法|细则|规[范则程]|�
 _PROMULGATED = re.compile(rf"^\(({DAY})[^()]{{0,80}}?(?:公布|发布|通过)", re.M)
 _REVISED = re.compile(rf"根据({DAY})[^()]{{0,120}}?修[订正改]")
 _SIGNED = re.compile(rf"^({DAY})$", re.M)
-_BODY_STARTS = re.compile("^第一[章条]", re.M)
+_MAY_OPEN_A_DAY = re.compile(rf"{NUMERAL}|\W")
+_CONGRESS = re.compile("届(全国人民代表大会(?:常务委员会)?)")
+_BODY_STARTS = re.compile("第(?<!.第)一[章条]")  # at the start of a line; `^` would be tried at every character
 _HEAD_LINES = 40
 _MOST_NAMED = 3
 
@@ -53,11 +56,14 @@ def standard_number(found: re.Match[str]) -> str:
 
 def issuers(title: str, body: str) -> tuple[str, ...]:
     """From an order's heading, the signature or the title: whichever names most."""
-    head = lines_of(f"{title}\n{head_of(body)}")
-    named = [_order(title, body)[0], _signature(body), _offices(re.split("关于|公告|公开征求", title)[0].strip())]
-    if _PROMULGATED.search(head) and (congress := re.search("届(全国人民代表大会(?:常务委员会)?)", head)):
-        named.append((congress[1],))
-    return named[0] if named[0] not in {(), ("主席",)} else max(named[1:], key=len)
+    head = f"{title}\n{head_of(body)}"
+    said = canonical(head)  # rules out an order or a law for less than it costs to read the head by lines
+    if re.search(_SERIAL, said) and (offices := _order(title, body)[0]) not in {(), ("主席",)}:
+        return offices
+    named = [_signature(body), _offices(re.split("关于|公告|公开征求", title)[0].strip())]
+    if _CONGRESS.search(said) and _PROMULGATED.search(lines := lines_of(head)):
+        named += [(congress,) for congress in _CONGRESS.findall(lines)[:1]]
+    return max(named, key=len)
 
 
 def document_number(title: str, body: str) -> str | None:
@@ -123,8 +129,9 @@ def _order(title: str, body: str) -> tuple[tuple[str, ...], str | None]:
 
 def _signature(body: str) -> tuple[str, ...]:
     """The offices on the lines above the first date that stands alone."""
-    lines = [line.strip() for line in body.splitlines() if line.strip()]
-    end = next((index for index, line in enumerate(lines) if _SIGNED.match(canonical(line[:40]))), 0)
+    lines = list(filter(None, map(str.strip, body.splitlines())))
+    dated = (at for at, line in enumerate(lines) if _MAY_OPEN_A_DAY.match(line) and _SIGNED.match(canonical(line[:40])))
+    end = next(dated, 0)
     signed: tuple[str, ...] = ()
     while end and (offices := _offices(lines[end := end - 1])):
         signed = offices + signed

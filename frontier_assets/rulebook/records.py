@@ -1,8 +1,8 @@
 """What notices say about rules, and the rules that are assembled from it."""
 
-from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import StrEnum, auto
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -38,13 +38,15 @@ class Role(StrEnum):
     @property
     def kind(self) -> str:
         """As `rule_events.kind` has it."""
-        return self.value if self in {Role.DRAFT, Role.FINAL, Role.AMENDMENT, Role.REPEAL} else "related"
+        return str(self) if self in _ACTS else "related"
 
 
 OWN_ROLES = frozenset({Role.DRAFT, Role.FINAL, Role.AMENDMENT})  # of the notices that hold a rule's own text
+_ENACTING = frozenset({Role.FINAL, Role.AMENDMENT})
+_ACTS = OWN_ROLES | {Role.REPEAL}
 
 
-class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True, dict=True):
     """What one notice says about one rule."""
 
     item_id: int
@@ -67,7 +69,7 @@ class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True):
         by_issuer = self.issuers and self.role.kind != "related"
         return place_of(self.name) or (place_of(self.issuers[0]) if by_issuer else "")
 
-    @property
+    @cached_property
     def key(self) -> str:
         return self._key(self.name)
 
@@ -93,8 +95,7 @@ class Fact(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return ("" if place_of(name) else self.place) + name_key(name)
 
 
-@dataclass(eq=False)
-class Rule:
+class Rule(Struct, eq=False):
     """One edition of a rule, with its facts in order of time. A text that replaces it is another rule."""
 
     facts: list[Fact]
@@ -109,7 +110,7 @@ class Rule:
 
     @property
     def enacted(self) -> list[Fact]:
-        return self.of(Role.FINAL, Role.AMENDMENT)
+        return self.of(*_ENACTING)
 
     @property
     def keys(self) -> set[str]:

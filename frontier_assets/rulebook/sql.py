@@ -1,11 +1,10 @@
 """Stores facts and the rules that are assembled from them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, NamedTuple
 
-from msgspec import json, to_builtins
+from msgspec import Struct, field, json, to_builtins
 
 from frontier_assets.docket.tracking import OPEN_WITHOUT_DEADLINE
 from frontier_assets.model import Item, sha256
@@ -45,6 +44,16 @@ class StoredRule(NamedTuple):
     notices: set[tuple[int, str]]  # the item and name of each draft, final and amendment
 
 
+class Link(Struct, frozen=True):
+    """A row of `final_rules`: a draft, and the final text that it became."""
+
+    id: int
+    draft_id: int
+    name: str
+    final_id: int
+    compared: bool
+
+
 class State(NamedTuple):
     reader: str | None = None  # the hash of the code that read the last notice
     last_version: int = 0
@@ -53,15 +62,14 @@ class State(NamedTuple):
     starting_soon: int = 0
 
 
-@dataclass
-class Stored:
+class Stored(Struct):
     state: State = field(default_factory=State)
-    facts: list[str] = field(default_factory=list)  # JSON, which an earlier reader may have written in another shape
-    rules: dict[int, StoredRule] = field(default_factory=dict)
-    links: dict[int, Row] = field(default_factory=dict)  # rows of `final_rules`
-    subjects: set[str] = field(default_factory=set)  # of those facts
-    with_text: set[str] = field(default_factory=set)  # these two are of the whole rulebook
-    renamed: set[tuple[str, str]] = field(default_factory=set)
+    facts: list[str] = []  # JSON, which an earlier reader may have written in another shape
+    rules: dict[int, StoredRule] = {}
+    links: dict[int, Link] = {}
+    subjects: set[str] = set()  # of those facts
+    with_text: set[str] = set()  # these two are of the whole rulebook
+    renamed: set[tuple[str, str]] = set()
 
 
 def unread(db: Database, reader: str | None) -> Iterator[list[Item]]:
@@ -86,7 +94,7 @@ def stored(db: Database, subjects: Iterable[str], item_ids: Iterable[int], soon:
             case "rule":
                 found.rules[key] = json.decode(value, type=StoredRule)
             case "link":
-                found.links[key] = json.decode(value)
+                found.links[key] = json.decode(value, type=Link, strict=False)
             case "state":
                 found.state = json.decode(value, type=State)
             case _ if value:
@@ -158,6 +166,7 @@ def _insert(table: str, rows: Sequence[Row]) -> Statement:
 
 def _record(rule: Rule) -> dict[str, Any]:
     drafts, finals, (name, *earlier) = rule.of(Role.DRAFT), rule.of(Role.FINAL), rule.names
+    deadline, effective_on = rule.deadline, rule.effective_on
     dated = (fact.effective_on or fact.when for fact in rule.of(Role.REPEAL))
     return {
         "subject": rule.own[0].subject,
@@ -166,24 +175,24 @@ def _record(rule: Rule) -> dict[str, Any]:
         "issuer": "、".join(rule.issuers) or None,
         "number": rule.number,
         "draft_published_on": next((fact.day for fact in drafts if fact.day), None),
-        "deadline": rule.deadline,
+        "deadline": deadline,
         "published_on": next((fact.day for fact in finals if fact.day), None),
-        "effective_on": rule.effective_on,
+        "effective_on": effective_on,
         "repealed_on": min(dated, default=None),
         "draft_id": drafts[-1].item_id if drafts else None,
-        "open_until": rule.deadline or (drafts[-1].when + OPEN_WITHOUT_DEADLINE if drafts else None),
+        "open_until": deadline or (drafts[-1].when + OPEN_WITHOUT_DEADLINE if drafts else None),
         "withdrawn": bool(drafts) and rule.of(Role.DRAFT, Role.WITHDRAWAL)[-1].role is Role.WITHDRAWAL,
         "enacted": bool(rule.enacted),
-        "in_force_from": _in_force_from(rule),
+        "in_force_from": effective_on or _in_force_from(rule),
     }
 
 
 def _in_force_from(rule: Rule) -> date | None:
-    """A rule is in force by the time that it is amended."""
+    """For one that states no effective date. A rule is in force by the time that it is amended."""
     finals = rule.of(Role.FINAL)
-    needs_a_day = is_binding(rule.names[0]) or (rule.number or "").startswith("GB")
-    signs = rule.of(Role.AMENDMENT) if needs_a_day or not finals else finals
-    return rule.effective_on or (signs[0].when if signs else None)
+    applies_at_once = finals and not (is_binding(rule.names[0]) or (rule.number or "").startswith("GB"))
+    signs = finals if applies_at_once else rule.of(Role.AMENDMENT)
+    return signs[0].when if signs else None
 
 
 def _event(fact: Fact) -> dict[str, Any]:

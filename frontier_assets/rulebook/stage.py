@@ -1,16 +1,16 @@
 """The rulebook stage: reads facts from new notices, and assembles again the rules that they bear on."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import date
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 from msgspec import json
 
 from frontier_assets.model import Item, beijing_day, code_hash
-from frontier_assets.readers import rule_names
+from frontier_assets.readers import provinces, rule_names
 from frontier_assets.readers.diff import articles
 from frontier_assets.rulebook import sql
 from frontier_assets.rulebook.assemble import assemble, reach
@@ -20,12 +20,13 @@ from frontier_assets.rulebook.digest import NOTICE_PERIOD, queue_starts
 from frontier_assets.rulebook.facts import articles_of, facts_of
 from frontier_assets.rulebook.records import Fact, Rule
 from frontier_assets.store import items, set_aside
-from frontier_assets.store.database import Row, Statement
+from frontier_assets.store.database import Statement
 from frontier_assets.store.run import Run
 from frontier_assets.workers import PAGE, WORKERS, bounded_each
 
 _NOTICES_A_CALL = 100
-_DECIDING_MODULES = ("facts", "formulas", "lists", "records", "assemble", "sql")
+_CALLS_AHEAD = 6
+_DECIDING_MODULES = ("facts", "formulas", "lists", "records", "assemble", "changes", "sql")
 
 
 def update_rulebook(run: Run, *, rebuild: bool = False) -> int:
@@ -69,7 +70,7 @@ def _plan(
     statements = [
         *sql.save_facts(read, reader),
         *sql.save_rules(_numbered(rules, before, state.last_rule), before),
-        *_link_finals(rules, list(stored.links.values()), notices, news),
+        *_link_finals(rules, list(stored.links.values()), notices, read, news),
     ]
     return state, facts, statements
 
@@ -77,23 +78,37 @@ def _plan(
 def reader_hash() -> str:
     """Of the code that decides what the rulebook holds."""
     here = [Path(__file__).with_name(f"{name}.py") for name in _DECIDING_MODULES]
-    return code_hash([*here, Path(rule_names.__file__), Path(articles.__file__)])
+    differences = Path(articles.__file__).parent.glob("*.py")
+    return code_hash([*here, Path(rule_names.__file__), Path(provinces.__file__), *differences])
 
 
 def _read(pages: Iterable[list[Item]]) -> tuple[dict[int, list[Fact]], set[int], dict[int, Exception]]:
     """The facts of each notice, those that came as news, and the errors of any that could not be read."""
     read: dict[int, list[Fact]] = {}
     news, errors = set[int](), {}
-    for page in pages:
-        news |= {notice.id for notice in page if notice.was_news}
-        shares = [page[start : start + _NOTICES_A_CALL] for start in range(0, len(page), _NOTICES_A_CALL)]
-        with ThreadPoolExecutor(WORKERS + 1) as pool:
-            results = list(pool.map(lambda share: list(bounded_each(facts_of, share, PAGE)), shares))
-        for notice, found in zip(page, chain.from_iterable(results), strict=True):
-            if isinstance(found, Exception):
-                errors[notice.id] = found
-            read[notice.id] = [] if isinstance(found, Exception) else found
+    for notice, found in _with_facts(pages):
+        if notice.was_news:
+            news.add(notice.id)
+        if isinstance(found, Exception):
+            errors[notice.id] = found
+        read[notice.id] = [] if isinstance(found, Exception) else found
     return read, news, errors
+
+
+def _with_facts(pages: Iterable[list[Item]]) -> Iterator[tuple[Item, list[Fact] | Exception]]:
+    """The workers read one page while the next is loaded."""
+
+    def read(share: list[Item]) -> list[tuple[Item, list[Fact] | Exception]]:
+        return list(zip(share, bounded_each(facts_of, share, PAGE), strict=True))
+
+    calls: deque[Future[list[tuple[Item, list[Fact] | Exception]]]] = deque()
+    with ThreadPoolExecutor(WORKERS + 1) as pool:
+        for page in pages:
+            calls += (pool.submit(read, page[at : at + _NOTICES_A_CALL]) for at in range(0, len(page), _NOTICES_A_CALL))
+            while len(calls) > _CALLS_AHEAD:
+                yield from calls.popleft().result()
+        for call in calls:
+            yield from call.result()
 
 
 def _bearing_on(run: Run, facts: Sequence[Fact], item_ids: Iterable[int], soon: tuple[date, date]) -> sql.Stored:
@@ -145,7 +160,9 @@ def _numbered(rules: Sequence[Rule], before: Sequence[sql.StoredRule], last_id: 
     return {rule_id: rule for rule, rule_id in ids.items()} | dict(enumerate(new, last_id + 1))
 
 
-def _link_finals(rules: Sequence[Rule], links: Sequence[Row], notices: _Notices, news: set[int]) -> Iterator[Statement]:
+def _link_finals(
+    rules: Sequence[Rule], links: Sequence[sql.Link], notices: _Notices, read: Container[int], news: set[int]
+) -> Iterator[Statement]:
     """Keep in `final_rules` what changed since each draft. A digest tells a new link, if a notice in it is news."""
     wanted = []
     for rule in rules:
@@ -153,16 +170,17 @@ def _link_finals(rules: Sequence[Rule], links: Sequence[Row], notices: _Notices,
             continue
         draft, final = pair
         ids = {fact.item_id for fact in rule.own}
-        named = (one for one in links if one["draft_id"] in ids and one["final_id"] in ids)
-        own = [one for one in named if not draft.shared or rule_names.name_key(one["name"]) in rule.keys]
-        link = max(own, key=lambda one: one["draft_id"] == draft.item_id, default=None)
+        named = (one for one in links if one.draft_id in ids and one.final_id in ids)
+        own = [one for one in named if not draft.shared or rule_names.name_key(one.name) in rule.keys]
+        link = max(own, key=lambda one: one.draft_id == draft.item_id, default=None)
         compared = draft.part is not None and final.part is not None
-        same = link and (link["draft_id"], link["final_id"]) == (draft.item_id, final.item_id)
-        if not (link and same and link["compared"] >= compared):
+        same = link and (link.draft_id, link.final_id) == (draft.item_id, final.item_id)
+        was_read = draft.item_id in read or final.item_id in read  # so its text may have changed
+        if not (link and same) or (compared and (was_read or not link.compared)):
             wanted.append((link, draft, final, compared))
     text = notices.articles([fact for _, draft, final, _ in wanted for fact in (draft, final)])
     for link, draft, final, compared in wanted:
         summary = describe_changes(text[draft], text[final])
-        yield sql.save_link(link["id"] if link else None, draft, final, summary, compared=compared)
+        yield sql.save_link(link.id if link else None, draft, final, summary, compared=compared)
         if not link and notices.by_id[final.item_id].was_news and not news.isdisjoint((draft.item_id, final.item_id)):
             yield sql.queue_link(draft)

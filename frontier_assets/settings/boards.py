@@ -1,11 +1,14 @@
 """The source kinds that watch a regulator, and the `alerts` and `browser` sections."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
 
 from frontier_assets.model import Category
 from frontier_assets.settings.base import BaseSource, CategoryName, Many, Section, Selector, Url
+
+NoticesKind = Literal["notices", "cac", "tc260", "miit"]
+NOTICES_KINDS = get_args(NoticesKind)
 
 
 class Alerts(Section):
@@ -39,7 +42,7 @@ Boards = Many[Annotated[Board, BeforeValidator(lambda value: {"url": value} if i
 
 
 class NoticesSource(BaseSource):
-    kind: Literal["notices", "cac", "tc260", "miit"]
+    kind: NoticesKind
     category: CategoryName = Category.REGULATION
     boards: Boards = ()
     pages: Boards = ()

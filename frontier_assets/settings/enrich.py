@@ -1,4 +1,4 @@
-"""The `llm`, `glossary`, `affiliations` and `search` sections."""
+"""The `llm`, `glossary`, `affiliations`, `ocr` and `search` sections."""
 
 from typing import Annotated, Literal
 

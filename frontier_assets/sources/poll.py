@@ -3,9 +3,11 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from itertools import islice
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from frontier_assets.model import Cause, Json, PollResult, SourceError, Subscription, Validators, sha256
 from frontier_assets.net.fetcher import Fetcher, Reply
@@ -14,7 +16,7 @@ from frontier_assets.settings import Settings
 from frontier_assets.sources.spool import Spool
 from frontier_assets.workers import LimitError
 
-# A later retry time was set by a clock that was ahead.
+# A stored retry time further off than this was set by a clock that was ahead, and is ignored.
 LONGEST_RETRY_AFTER = timedelta(hours=24)
 _THREADS_A_SOURCE = 64
 _READ_AHEAD = 256
@@ -22,18 +24,17 @@ _READ_AHEAD = 256
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Poll:
+class Poll(Struct, frozen=True, kw_only=True):
     """One poll of one source."""
 
     name: str
     settings: Settings
     fetcher: Fetcher
     now: datetime
-    stored: Mapping[str, Subscription] = field(default_factory=dict)  # by the SHA-256 of the address
+    stored: Mapping[str, Subscription] = {}  # by the SHA-256 of the address
     since: date | None = None  # fill the archive back to this day, without mailing it
     extract: Callable[[str, Json], list[Json]] | None = None  # the language model: text and a schema to records
-    listed: set[str] = field(default_factory=set)  # every address asked about; the rest have left the config
+    listed: set[str] = set()  # every address asked about; the rest have left the config
     downloads: Spool = field(default_factory=Spool)  # the bytes of entries' originals, unless the store has them
     trust_validators_for: timedelta = timedelta(days=7)  # some servers answer 304 for ever
 
@@ -52,7 +53,7 @@ class Poll:
         ]
 
     def each(self, urls: Iterable[str], read: Callable[[Subscription], PollResult]) -> Iterator[PollResult]:
-        """Read the due subscriptions concurrently. Each fails alone. They come in order, but a large one goes first."""
+        """Read the due subscriptions concurrently. Each fails alone. Results are in order, except for large ones."""
 
         def guarded(subscription: Subscription, own: Allowance) -> PollResult:
             allowance.set(own)
@@ -87,7 +88,7 @@ class Poll:
 
 
 def _next_ready(begun: Mapping[Future[PollResult], Allowance]) -> Future[PollResult]:
-    """The first, or one that holds room which the first may be waiting for."""
+    """The first poll once it is done, or a finished one that holds memory for which the first may be waiting."""
     first = next(iter(begun))
     while not first.done():
         unfinished = {future for future in begun if not future.done()}

@@ -5,7 +5,7 @@ import threading
 import weakref
 from tempfile import SpooledTemporaryFile
 
-from frontier_assets.model import sha256
+from frontier_assets.net.fetcher import Reply
 
 _IN_MEMORY_BYTES = 2_000_000
 
@@ -19,12 +19,10 @@ class Spool:
         self._places: dict[str, tuple[int, int]] = {}  # start and length
         self._lock = threading.Lock()
 
-    def add(self, data: bytes) -> str:
-        digest = sha256(data)
+    def add(self, reply: Reply) -> None:
         with self._lock:
-            if digest not in self._places:
-                self._places[digest] = self._file.seek(0, os.SEEK_END), self._file.write(data)
-        return digest
+            if reply.digest not in self._places:
+                self._places[reply.digest] = self._file.seek(0, os.SEEK_END), self._file.write(reply.body)
 
     def get(self, digest: str) -> bytes | None:
         with self._lock:

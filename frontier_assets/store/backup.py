@@ -129,7 +129,7 @@ def _count_items(db: Database) -> int:
     return int(db.rows("SELECT count(*) AS items FROM items")[0]["items"])
 
 
-def _copy(source: Database, target: Database, local: Database, on_copied: OnCopied) -> None:
+def _copy(source: Database, target: Database, local: LocalDatabase, on_copied: OnCopied) -> None:
     """Fill an empty `target`, which counts as unfinished until the last batch. `local` is whichever is the file."""
     version = schema_version(source)
     unfinished = once("INSERT INTO schema_version VALUES (?)", migrations.UNFINISHED)
@@ -158,12 +158,10 @@ def _data_tables(db: Database) -> list[str]:
     return [name for name in tables if name not in _OWN_TO_A_STORE and not name.startswith(_INDEX_PREFIX)]
 
 
-def _inserts(source: Database, local: Database, table: str) -> Iterator[Statement]:
-    info = local.rows("SELECT name, pk FROM pragma_table_info(?)", table)
-    columns = [quoted(column["name"]) for column in info]
-    key = [quoted(column["name"]) for column in sorted(info, key=lambda column: column["pk"]) if column["pk"]]
+def _inserts(source: Database, local: LocalDatabase, table: str) -> Iterator[Statement]:
+    columns, key = (list(map(quoted, names)) for names in local.layout(table))
     insert = f"INSERT INTO {quoted(table)} ({', '.join(columns)}) VALUES ({_marks(columns)})"
-    for page in _pages(source, quoted(table), columns, key or ["rowid"]):
+    for page in _pages(source, quoted(table), columns, key):
         batch: list[Sequence[Value]] = []
         size = 0
         for row in page:

@@ -1,15 +1,15 @@
 """How many rows the store holds for each day."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from datetime import date, datetime
+
+from msgspec import Struct
 
 from frontier_assets.store.database import stamp
 from frontier_assets.store.run import Run
 
 
-@dataclass(frozen=True, slots=True)
-class DatedRows:
+class DatedRows(Struct, frozen=True):
     """A table whose rows each belong to a day. The fields are SQL, and never a user's text."""
 
     table: str

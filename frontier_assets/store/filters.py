@@ -1,7 +1,8 @@
 """The filters that search, export and the review share, as SQL over `items`."""
 
-from dataclasses import dataclass
 from datetime import datetime
+
+from msgspec import Struct
 
 from frontier_assets.model import Category, Tier
 from frontier_assets.store.database import Database, Value, as_json, stamp
@@ -14,8 +15,7 @@ SOURCES = """
     SELECT name FROM names WHERE name IS NOT NULL"""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Filters:
+class Filters(Struct, frozen=True, kw_only=True):
     sources: tuple[str, ...] = ()
     categories: tuple[Category, ...] = ()
     tiers: tuple[Tier, ...] = ()

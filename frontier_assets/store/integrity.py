@@ -4,10 +4,10 @@ What was found is kept in a note beside the file, because a damaged store may no
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
 
-from msgspec import DecodeError, json
+from msgspec import DecodeError, Struct, json
+from msgspec.structs import replace
 
 from frontier_assets.store.database import Database, quoted
 from frontier_assets.store.local import DamagedError, LocalDatabase
@@ -23,8 +23,7 @@ _MOST_ROWS = 1000
 _TABLES = "SELECT name, wr FROM pragma_table_list WHERE schema = 'main' AND type IN ('table', 'shadow') ORDER BY name"
 
 
-@dataclass(frozen=True, slots=True)
-class _Note:
+class _Note(Struct, frozen=True):
     damage: str | None = None
     table: str = ""  # where the daily reading goes on,
     after: tuple[int | float | str, ...] = ()  # and the key of the last row that it read there

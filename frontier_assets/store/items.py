@@ -1,7 +1,9 @@
 """Reads items with their current versions, and records where the rules put them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import lru_cache
 
 from msgspec import convert, json
 
@@ -76,15 +78,24 @@ def place_and_queue(placements: Sequence[tuple[int, Placement]]) -> list[Stateme
 
 
 def place(placements: Iterable[tuple[int, Placement]]) -> Statement:
+    """Most items share their placement with many others, and one update for all costs half as much."""
+    ids = defaultdict(list)
+    for item_id, placement in placements:
+        ids[placement].append(item_id)
     return each(
-        "UPDATE items SET tier = ?, category = ?, rule = ?, words = ?, score = ? WHERE id = ?",
-        ((to.tier, to.category, to.rule, as_json(to.evidence), to.score, item_id) for item_id, to in placements),
+        f"UPDATE items SET tier = ?, category = ?, rule = ?, words = ?, score = ? WHERE id {AMONG}",
+        ((to.tier, to.category, to.rule, as_json(to.evidence), to.score, as_json(ids[to])) for to in ids),
     )
 
 
 def _item(row: Row) -> Item:
-    rule, words = Rule(row["rule"]), json.decode(row["words"])
-    lab = words.pop(0) if rule in OWN_PAPER_RULES else None
-    row["placement"] = Placement(Tier(row["tier"]), Category(row["category"]), rule, tuple(words), row["score"], lab)
+    row["placement"] = _placement(row["tier"], row["category"], row["rule"], row["words"], row["score"])
     row["affiliations"] = json.decode(row["affiliations"] or "[]")
     return convert(row, Item, strict=False)
+
+
+@lru_cache(maxsize=256)
+def _placement(tier: str, category: str, rule: str, evidence: str, score: float) -> Placement:
+    words = json.decode(evidence)
+    lab = words.pop(0) if rule in OWN_PAPER_RULES else None
+    return Placement(Tier(tier), Category(category), Rule(rule), tuple(words), score, lab)

@@ -1,18 +1,30 @@
 """The store as a local SQLite file."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-
-import sqlite_utils
+from typing import TYPE_CHECKING
 
 from frontier_assets.model import StoreError
 from frontier_assets.store.database import Row, Statement, Value
 from frontier_assets.store.migrations import PORTABLE, UNPORTABLE
 
+if TYPE_CHECKING:
+    import sqlite_utils
+
+# An insert whose only arguments are one row of plain `?` marks. The groups are that row, and what is around it.
+_PLAIN_INSERT = re.compile(r"(\s*INSERT (?:OR \w+ )?INTO \w+ (?:\([\w\s,]+\)\s+)?VALUES )(\(\?(?:, \?)*\))([^?]*)")
+_ROWS_AN_INSERT = 100
 _PRIMARY_CODE = 0xFF
+_SETTINGS = """
+    PRAGMA foreign_keys = ON;
+    PRAGMA recursive_triggers = ON;
+    PRAGMA cache_size = -32000;
+    PRAGMA secure_delete = FAST; -- some builds overwrite all that is deleted, and so write each queued row twice"""
 _ADVICE = {
     sqlite3.SQLITE_IOERR: " The disk may be full.",
     sqlite3.SQLITE_CORRUPT: " Move the file aside, and restore a backup.",
@@ -29,45 +41,58 @@ class LocalDatabase:
         self.path = path
         with self._named_errors():
             address = f"{path.resolve().as_uri()}?{'mode=rwc' if writable else _reading_mode(path.resolve())}"
-            connection = sqlite3.connect(address, uri=True, timeout=30)
-            _pass_unportable_view(connection, writable=writable)
-            self._db = sqlite_utils.Database(connection, execute_plugins=False)
-            self._db.execute("PRAGMA foreign_keys = ON")
-            self._db.execute("PRAGMA cache_size = -32000")
+            self._connection = sqlite3.connect(
+                address, uri=True, timeout=30, isolation_level=None, check_same_thread=False
+            )
+            _pass_unportable_view(self._connection, writable=writable)
+            self._connection.executescript(_SETTINGS)
             if not writable:
-                self._db.execute("PRAGMA query_only = ON")
+                self._connection.execute("PRAGMA query_only = ON")
 
     def rows(self, sql: str, *arguments: Value) -> list[Row]:
         with self._named_errors():
-            cursor = self._db.execute(sql, arguments)
+            cursor = self._connection.execute(sql, arguments)
             names = [column[0] for column in cursor.description or ()]
             return [dict(zip(names, row, strict=True)) for row in cursor]
 
     def apply(self, statements: Iterable[Statement]) -> None:
         if not (pending := [statement for statement in statements if statement.rows]):
             return
-        with self._named_errors(), self._db.atomic():
-            for sql, rows in pending:
-                self._db.conn.executemany(sql, rows)
+        with self._named_errors(), self._connection:
+            self._connection.execute("BEGIN")
+            for sql, rows in chain.from_iterable(map(_in_bulk, pending)):
+                self._connection.executemany(sql, rows)
+
+    def layout(self, name: str) -> tuple[list[str], list[str]]:
+        """A table's columns, and those of them that are its key, or else `rowid`."""
+        with self._named_errors():
+            table = self._utils().table(name)
+            return [column.name for column in table.columns], table.pks
 
     def enable_wal(self) -> None:
         """Let readers and the writer work at once."""
-        with self._named_errors():
-            self._db.enable_wal()
+        if self.rows("PRAGMA journal_mode")[0]["journal_mode"] != "wal":
+            with self._named_errors():
+                self._utils().enable_wal()
 
     def copy_to(self, target: "LocalDatabase") -> None:
         """Replace all of `target` with one moment of this database, in one transaction."""
         with target._named_errors():
-            self._db.conn.backup(target._db.conn)
-            _pass_unportable_view(target._db.conn, writable=True)
+            self._connection.backup(target._connection)
+            _pass_unportable_view(target._connection, writable=True)
 
     def disable_wal(self) -> None:
         """Make the file stand alone."""
         with self._named_errors():
-            self._db.disable_wal()
+            self._utils().disable_wal()
 
     def close(self) -> None:
-        self._db.close()
+        self._connection.close()
+
+    def _utils(self) -> "sqlite_utils.Database":
+        import sqlite_utils  # slow to import, and needed only to make or copy a store
+
+        return sqlite_utils.Database(self._connection, execute_plugins=False)
 
     @contextmanager
     def _named_errors(self) -> Iterator[None]:
@@ -77,6 +102,18 @@ class LocalDatabase:
             code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
             kind = DamagedError if code == sqlite3.SQLITE_CORRUPT else StoreError
             raise kind(f"The store at {self.path} failed: {error}.{_ADVICE.get(code, '')}") from error
+
+
+def _in_bulk(statement: Statement) -> Iterator[Statement]:
+    """Insert many rows at each step. SQLite sets up a table's checks and indexes once for them all."""
+    sql, rows = statement
+    if len(rows) >= _ROWS_AN_INSERT and (insert := _PLAIN_INSERT.fullmatch(sql)):
+        head, marks, tail = insert.groups()
+        ends = range(_ROWS_AN_INSERT, len(rows) + 1, _ROWS_AN_INSERT)
+        joined = [list(chain(*rows[end - _ROWS_AN_INSERT : end])) for end in ends]
+        yield Statement(head + ", ".join([marks] * _ROWS_AN_INSERT) + tail, joined)
+        rows = rows[ends[-1] :]
+    yield Statement(sql, rows)
 
 
 def _reading_mode(path: Path) -> str:
@@ -93,8 +130,5 @@ def _pass_unportable_view(connection: sqlite3.Connection, *, writable: bool) -> 
     if connection.execute(f"SELECT 1 FROM sqlite_master WHERE {view}", [UNPORTABLE]).fetchall():
         if not writable:
             return
-        with connection:
-            connection.execute(
-                f"UPDATE sqlite_master SET sql = replace(sql, ?1, ?2) WHERE {view}", [UNPORTABLE, PORTABLE]
-            )
+        connection.execute(f"UPDATE sqlite_master SET sql = replace(sql, ?1, ?2) WHERE {view}", [UNPORTABLE, PORTABLE])
     connection.execute("PRAGMA writable_schema = RESET")

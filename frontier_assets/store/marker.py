@@ -2,9 +2,10 @@
 
 import logging
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
+
+from msgspec import Struct
 
 log = logging.getLogger(__name__)
 
@@ -12,8 +13,7 @@ _PURPOSE = "This config has had a store. While this file exists, a missing or di
 _NAME = re.compile(r"^store: (\w+) (on Turso|in a file)", re.M)
 
 
-@dataclass(frozen=True, slots=True)
-class Marker:
+class Marker(Struct, frozen=True):
     store_id: str | None = None  # None in a marker that says only that there was a store
     on_turso: bool = False
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import UTC, date, datetime
+
+from msgspec import Struct
 
 from frontier_assets.model import StoreError
 from frontier_assets.settings import Settings
@@ -13,8 +14,7 @@ from frontier_assets.store.database import Database
 from frontier_assets.store.lock import OnWait
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     settings: Settings
     db: Database
     now: datetime

@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum, auto
 from functools import cache
 from pathlib import Path
 from typing import Self, TypeVar
+
+from msgspec import Struct
 
 from frontier_assets.model import Item, code_hash, sha256
 from frontier_assets.store.database import Statement, each, once, stamp
@@ -34,6 +35,7 @@ class Stage(StrEnum):
 
 
 # What gives each stage its item again. The others meet theirs at the next poll.
+# Every statement is given the item's key, which `? IS NOT NULL` only uses up.
 _RETRY = {
     Stage.NORMALIZED: [_QUEUE],
     # Only `raw_rows` gives out ids.
@@ -59,8 +61,7 @@ _RETRY = {
 }
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Failure:
+class Failure(Struct, frozen=True, kw_only=True):
     key: str
     stage: Stage
     error: Exception

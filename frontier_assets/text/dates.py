@@ -52,7 +52,7 @@ _ZONE_NAMES = {
     13: "nzdt",
 }
 _ZONES = {name: timezone(timedelta(hours=hours)) for hours, names in _ZONE_NAMES.items() for name in names.split()}
-_CHINA, _US_CENTRAL = _ZONES["bjt"], _ZONES["mdt"]
+_CHINA, _US_CENTRAL = _ZONES["bjt"], timezone(timedelta(hours=-6))  # both are called CST
 
 _LONGEST = 100
 _YEARS = range(1971, 2200)  # 1 January 1970 and year 1 are how programs write "no date"
@@ -80,8 +80,8 @@ _DATES = [
 ]
 _CHINESE_NUMBER = re.compile("[〇○零一二三四五六七八九十]+(?=[年月日])")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_PLACE = re.compile("[a-z]+/[a-z_]+")
-_places = cache(available_timezones)
+_ZONE_ID = re.compile("[a-z]+/[a-z_]+")
+_known_zone_ids = cache(available_timezones)
 _WORD = re.compile("[a-z]+|北京时间")
 _AFTERNOON = re.compile("下午|晚上|午後|오후")
 _MORNING = re.compile("上午|凌晨|午前|오전")
@@ -151,7 +151,7 @@ def _zone(clock: re.Match[str] | None, text: str, default: tzinfo) -> tzinfo:
     if clock and clock["hours"]:
         offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
         return timezone(-offset if clock["sign"] == "-" else offset)
-    if (place := _PLACE.search(text)) and (name := place[0].title()) in _places():
+    if (place := _ZONE_ID.search(text)) and (name := place[0].title()) in _known_zone_ids():
         return ZoneInfo(name)
     for word in reversed(_WORD.findall(text)):
         if word == "cst":

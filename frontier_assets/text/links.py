@@ -9,6 +9,7 @@ from frontier_assets.model import sha256
 ZHIHU = "zhihu.com"
 _LONGEST_LINK = 4000
 _FROM_ROOT = re.compile(r"(?:https?:/)?/\w")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _TRACKING = re.compile(r"utm_\w+|spm|ref|ref_src|fbclid|gclid|mc_[ce]id|share_\w+|isappinstalled|chksm|scene", re.I)
 
 
@@ -28,11 +29,12 @@ def web_link(link: str | None, base: str = "") -> str | None:
 @lru_cache(maxsize=1024)
 def _resolved(link: str, base: str) -> str | None:
     url = urljoin(base, link) if base else link
-    url = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", "", url).replace(" ", "%20")
+    url = _UNPRINTABLE.sub("", url).replace(" ", "%20")
     parts = urlsplit(url)
     return url if parts.scheme in {"http", "https"} and parts.netloc else None
 
 
+@lru_cache(maxsize=1024)
 def canonical_link(url: str) -> str:
     """The link without what does not identify its page: scheme, www, tracking, parameter order, a last slash."""
     parts = urlsplit(url)
@@ -55,6 +57,7 @@ def site_of(url: str) -> str:
     return ZHIHU if host.endswith(f".{ZHIHU}") else host
 
 
+@lru_cache(maxsize=1024)
 def is_walled(url: str) -> bool:
     """WeChat and Zhihu are captured by hand, and never fetched."""
     return f".{urlsplit(url).hostname}".endswith((".weixin.qq.com", f".{ZHIHU}"))

@@ -2,54 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, replace
 from html import escape, unescape
-from typing import Any
 from urllib.parse import quote
 
-import html_to_markdown
-import nh3
-from html_to_markdown import ConversionError, ConversionOptions, convert
-
-from frontier_assets.text.links import web_link
 from frontier_assets.text.nesting import is_tangled
-from frontier_assets.text.plain import one_line, printable
+from frontier_assets.text.plain import HTML_TAG, one_line, printable
 
-_CLEANING: dict[str, Any] = {
-    "clean_content_tags": {"script", "style", "title", "template", "iframe", "noembed", "noframes", "svg"},
-    "tags": nh3.ALLOWED_TAGS | {"section", "main", "address", "tfoot"},
-    "attributes": {
-        "a": {"href"},
-        "img": {"src", "alt"},
-        "ol": {"start"},
-        "td": {"colspan", "rowspan"},
-        "th": {"colspan", "rowspan"},
-    },
-    "url_schemes": {"http", "https", "mailto"},
-    "link_rel": None,
-}
-_CLEANER = nh3.Cleaner(**_CLEANING)
-_NAMED = ConversionOptions(extract_metadata=False, compact_tables=True, highlight_style="none", sup_symbol="^")
-# Given by name, each choice would be looked up in its enum at every call, which takes as long as converting a post.
-_OPTIONS = replace(
-    _NAMED,
-    **{
-        option: enum(value)
-        for option, value in asdict(_NAMED).items()
-        if isinstance(value, str) and (enum := getattr(html_to_markdown, option.title().replace("_", ""), None))
-    },
-)
 _MARKUP = re.compile(r"[<&\[\]\\`#>~|\n\r]|^[-+*=\d]")
-_RELATIVE_LINK = re.compile(r'="(?:(?<=href=")|(?<=src="))(?!https?://)')
-_IMAGE_WITHOUT_ADDRESS = re.compile(r'<img(?: alt="[^"]*")?>')
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-# Macs get version 3 of the converter, as 4 has no wheels for most of them. It would let text pass for links and tags.
-_CONVERTER_ESCAPES = not html_to_markdown.__version__.startswith("3.")
-# So these marks pass through it as noncharacters, and are escaped afterwards.
-_STAND_INS = {mark: chr(0xFDD0 + place) for place, mark in enumerate(("\\", "[", "]", "`", "&lt;", "<"))}
-_ESCAPED = {ord(stand_in): f"\\{unescape(mark)}" for mark, stand_in in _STAND_INS.items()}
-_MARK = re.compile(r"[\\\[\]`<]|&lt;")
-_TEXT_OR_ALT = re.compile(r'<(?:[^">]|(?<! alt=)"[^"]*")*+(?:"(?P<alt>[^"]*)"(?:[^">]|"[^"]*")*+)?>|(?P<text>[^<]+)')
 _DEEPEST = 2000
 
 _TARGET = r"\((?:<[^<>\n]*>|(?:\\.|[^\\()\n]|\([^()\n]*\))*+)\)"
@@ -71,25 +30,9 @@ def to_markdown(html: str, base_url: str | None = None) -> str:
         return html
     if is_tangled(html, _DEEPEST):
         html = _without_tags(html)
-    html = _IMAGE_WITHOUT_ADDRESS.sub("", _clean(html, base_url))
-    try:
-        return _convert(html)
-    except ConversionError:
-        return _convert(nh3.clean(html, tags=set()))
+    from frontier_assets.text.converter import convert_html  # slow to import, and most commands convert nothing
 
-
-def _convert(html: str) -> str:
-    if _CONVERTER_ESCAPES:
-        return (convert(html, _OPTIONS).content or "").strip()
-    return (convert(_TEXT_OR_ALT.sub(_with_stand_ins, html), _OPTIONS).content or "").strip().translate(_ESCAPED)
-
-
-def _with_stand_ins(found: re.Match[str]) -> str:
-    if not found.lastgroup:
-        return found[0]
-    start, end = found.span(found.lastgroup)
-    text = _MARK.sub(lambda mark: _STAND_INS[mark[0]], found[found.lastgroup])
-    return found.string[found.start() : start] + text + found.string[end : found.end()]
+    return convert_html(html, base_url)
 
 
 def all_to_markdown(piece: tuple[Sequence[str], str | None]) -> list[str]:
@@ -104,7 +47,7 @@ def flattened(html: str) -> str:
 
 
 def _without_tags(html: str) -> str:
-    return text_as_html(unescape(_TAG.sub(" ", html)))
+    return text_as_html(unescape(HTML_TAG.sub(" ", html)))
 
 
 def text_as_html(text: str) -> str:
@@ -134,14 +77,3 @@ def bare_link(url: str) -> str:
 
 def _target(url: str) -> str:
     return re.sub(r"[\s()<>\\\"`]", lambda character: quote(character[0]), url)
-
-
-def _clean(html: str, base_url: str | None) -> str:
-    html = _CLEANER.clean(html)
-    if not _RELATIVE_LINK.search(html):
-        return html
-    base_url = web_link(base_url)
-    try:
-        return nh3.clean(html, **_CLEANING, url_relative=("rewrite_with_base", base_url) if base_url else "deny")
-    except ValueError:  # no link can start at that address
-        return _clean(html, None)

@@ -1,4 +1,4 @@
-"""Markup on which a parser's work grows with the square of its length. Asking first saves running into a limit."""
+"""Detects HTML that would take quadratic time to parse, so that it is turned away before a time limit is hit."""
 
 import re
 from collections import Counter, defaultdict

@@ -1,16 +1,22 @@
-"""Text from outside, made safe for one line of a mail, a header or a terminal."""
+"""Plain text for a mail, a header or a terminal: outside text made safe, and phrases that messages share."""
 
 import html
 import re
 
+HTML_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 # Control characters, lone surrogates, and the marks that reorder text.
 _UNSAFE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufeff]")
-_HAN = re.compile("[\u4e00-\u9fff]")
+_HAN = "[\u4e00-\u9fff]"  # compiled on first use: so wide a range would slow every command's start
 _ENTITY = re.compile(r"&#?\w+;")
 
 
 def printable(text: str) -> str:
     return _UNSAFE.sub("", text)
+
+
+def join_surrogates(text: str) -> str:
+    """Each pair of UTF-16 halves as its character, and a lone half as U+FFFD."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def one_line(text: str) -> str:
@@ -35,8 +41,14 @@ def unescaped(text: str) -> str:
 
 
 def has_chinese(text: str) -> bool:
-    return bool(_HAN.search(text))
+    return bool(re.search(_HAN, text))
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def install_command(extra: str) -> str:
+    """Both forms that docs/install.md gives, to follow the word "run" in a message."""
+    packaged = f"pip install 'parallel-frontier[{extra}] @ git+YOUR_REPOSITORY'"
+    return f"`.venv/bin/pip install -e '.[{extra}]'` in a checkout, or else `{packaged}`"

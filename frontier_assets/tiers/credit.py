@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from msgspec import Struct, field
+
 from frontier_assets.model import Item, PaperDetails, Rule
+from frontier_assets.tiers.interests import HUGE_TEAM, LARGE_TEAM, SMALLEST_LAB_TEAM
 from frontier_assets.tiers.roster import Company, Name, Roster, is_collective
 
 _BORROWED = re.compile(
@@ -26,7 +28,7 @@ _STUDY = re.compile(
     r"""(?ix) \b(?: vs | versus | survey | review | study | evaluat\w+ | assess\w+ | compar\w+ | analy[sz]\w+
     | audit\w* | replicat\w+ | reproduc\w+ | jailbreak\w* | censor\w+ | bias(?:es)? )\b | \?"""
 )
-_NO_NAME = re.compile(
+_NOT_A_MODEL_NAME = re.compile(
     r"(?i) (?:in|on|for|and|as|at|with|is|meets|vs)\b|"
     r"-(?:based|driven|powered|assisted|inspired|guided|enhanced|like|style)|['’]s"
 )
@@ -34,7 +36,6 @@ _ACADEMIC = re.compile(r"(?i)\b(?:universi|college|school|institute of technolog
 _FINE_TUNED = r"(?i)\bfine-?tun\w+ (?:\w+ ){0,2}"
 _WORKED_ON = r"(?i)(?:\w-|\b(?:of|on|for|from|in|to|than|using|via) (?:the )?)"
 _DATA = re.compile(r"(?i)dataset|bench|corpus")
-_SMALLEST_LAB_TEAM = 8
 _INTRODUCES = r"(?i)\b(?:introduc|present|releas|propos|report|develop|unveil)\w*\W+(?:\w+\W+){0,2}?"
 _PRESENTS = r"(?i)\b(?:we|report|paper|work) (?:\w+ )?(?:introduce|present|release|unveil)s? (?:the )?"
 _SENTENCE_END = re.compile(r"[.;!?]\s|\n")
@@ -57,14 +58,13 @@ _FROM_OUTSIDE = re.compile(
 _ON = re.compile(r"\bon (?:the )?$")
 _AT = re.compile(r"(?i)\b(?:at|on|in|into|across|within|to|of|with)\s(?:the\s)?(?:\w+(?:,|\sand)\s){0,3}$")
 # Anyone can deploy on a company's chips, phones or cloud, or test on its public data.
-_ITS_WARES = re.compile(
+_PUBLIC_PRODUCT = re.compile(
     r"""(?ix) (?:(?:,|,?\sand)\s(?-i:[A-Z])\w*)* (?:['’]s)?
     (?: [\s-] (?!(?:and|with|for|to|in|on|over|since|shows?|the|our|\w+ing)\b) \w+ ){0,2}?
     [\s-](?: Ascend | Atlas | [GN]PUs? | Kirin | CloudMatrix\d* | chips? | hardware | accelerators? | (?:smart)?phones?
     | devices? | robots? | humanoids? | traces? | data(?:sets?)? | benchmarks? | mini[\s-]?programs? | APIs? | servers?
     | models? | [A-Z]{0,3}\d+[A-Z]? )\b"""
 )
-_LARGE_TEAM, _HUGE_TEAM = 15, 40
 
 
 class Credit(NamedTuple):
@@ -73,8 +73,7 @@ class Credit(NamedTuple):
     words: tuple[str, ...]  # the evidence
 
 
-@dataclass(slots=True)
-class LabSigns:
+class LabSigns(Struct):
     """What a paper's text says of the labs."""
 
     members: dict[str, list[str]]  # the roster's authors, by lab
@@ -91,7 +90,7 @@ def credits(paper: Item, details: PaperDetails, signs: LabSigns, roster: Roster)
         teams = [author for author in found if is_collective(author, lab)]
         if teams or len(found) > 1:
             yield Credit(Rule.LAB_AUTHOR, lab, tuple(teams or found))
-    own_names = [name for name in signs.names if not _is_borrowed(name, paper, details, signs, roster)]
+    own_names = [name for name in signs.names if not _is_by_outsiders(name, paper, details, signs, roster)]
     if signs.opening and signs.opening in own_names and (model := _introduced_model(paper.title, paper.content)):
         yield Credit(Rule.LAB_TITLE, signs.opening.lab, (model,))
     for lab, link in (one for one in signs.links if _is_own_link(one[1], paper.title)):
@@ -109,7 +108,7 @@ def _company_credits(paper: Item, details: PaperDetails, signs: LabSigns) -> Ite
     for company, match in signs.companies:
         if _is_in_service_at(match):
             yield Credit(Rule.LAB_DEPLOYMENT, company.lab, (company.word,))
-        elif match.start() == 0 and (system := _namesake(company, paper, details, signs)):
+        elif match.start() == 0 and (system := _system_named_after(company, paper, details, signs)):
             yield Credit(Rule.LAB_TITLE, company.lab, (system,))
 
 
@@ -127,32 +126,32 @@ def _weak_signs(name: Name, paper: Item, details: PaperDetails, signs: LabSigns)
         yield "a technical report", 0.3
     if members := signs.members.get(name.lab):
         yield f"by {members[0]}", 0.5
-    if (team := len(details.authors)) >= _SMALLEST_LAB_TEAM:
-        yield f"{team} authors", 0.6 if team >= _HUGE_TEAM else 0.4 if team >= _LARGE_TEAM else 0.2
+    if (team := len(details.authors)) >= SMALLEST_LAB_TEAM:
+        yield f"{team} authors", 0.6 if team >= HUGE_TEAM else 0.4 if team >= LARGE_TEAM else 0.2
 
 
 def _presented(word: str, abstract: str) -> str | None:
     """The name in "We present Qwen-Foo", if it starts with `word`."""
     found = re.search(_PRESENTS + rf"((?-i:{re.escape(word)})[\w.-]*\w|{re.escape(word)}\b)", abstract)
-    return found[1] if found and not _NO_NAME.search(found[1]) else None
+    return found[1] if found and not _NOT_A_MODEL_NAME.search(found[1]) else None
 
 
-def _namesake(company: Company, paper: Item, details: PaperDetails, signs: LabSigns) -> str | None:
+def _system_named_after(company: Company, paper: Item, details: PaperDetails, signs: LabSigns) -> str | None:
     """A system that a large team names after its company. Outsiders name only data after one."""
-    if len(details.authors) < _SMALLEST_LAB_TEAM or signs.links_elsewhere or _DATA.search(paper.title):
+    if len(details.authors) < SMALLEST_LAB_TEAM or signs.links_elsewhere or _DATA.search(paper.title):
         return None
     return _presented(company.word, paper.content)
 
 
-def _is_borrowed(name: Name, paper: Item, details: PaperDetails, signs: LabSigns, roster: Roster) -> bool:
+def _is_by_outsiders(name: Name, paper: Item, details: PaperDetails, signs: LabSigns, roster: Roster) -> bool:
     """Whether a model named after a lab's, as in "Qwen-Foo: …", shows signs of being an outsider's."""
-    if len(details.authors) >= _SMALLEST_LAB_TEAM or name.lab in signs.members:
+    if len(details.authors) >= SMALLEST_LAB_TEAM or name.lab in signs.members:
         return False
-    links_home = any(lab == name.lab for lab, _ in signs.links)
+    links_to_lab = any(lab == name.lab for lab, _ in signs.links)
     return bool(
-        (name.is_common and not links_home)
+        (name.is_common and not links_to_lab)
         or (paper.affiliations and all(map(_ACADEMIC.search, paper.affiliations)))
-        or ((signs.links_elsewhere or signs.links) and roster.has_orgs(name.lab) and not links_home)
+        or ((signs.links_elsewhere or signs.links) and roster.has_orgs(name.lab) and not links_to_lab)
         or re.search(_FINE_TUNED + re.escape(name.word), paper.content)
     )
 
@@ -160,7 +159,7 @@ def _is_borrowed(name: Name, paper: Item, details: PaperDetails, signs: LabSigns
 def _is_in_service_at(company: re.Match[str]) -> bool:
     """As in "It has been deployed on Taobao", or "Work done during an internship at Tencent"."""
     before, after = _rest_of_sentence(company)
-    if _FROM_OUTSIDE.search(before) or _ITS_WARES.match(after):
+    if _FROM_OUTSIDE.search(before) or _PUBLIC_PRODUCT.match(after):
         return False
     is_rented = after.startswith(" Cloud") and "production" not in before + after
     if _ON.search(before) and (is_rented or "robot" in company.string):
@@ -191,7 +190,7 @@ def _introduced_model(title: str, abstract: str) -> str | None:
     if not (headline := _HEADLINE.match(title)):
         return None
     name = headline["name"]
-    if _NO_NAME.search(name):
+    if _NOT_A_MODEL_NAME.search(name):
         return None
     if headline["report"] or re.search(_INTRODUCES + re.escape(name), abstract):
         return name

@@ -1,5 +1,8 @@
 """What raises or lowers a paper's rank, for an analyst of Chinese AI policy and frontier research."""
 
+SMALLEST_LAB_TEAM, LARGE_TEAM, HUGE_TEAM = 8, 15, 40  # authors
+
+COMPANIES = "its companies"  # the roster's companies count toward this theme too
 # A weight and its words. A theme counts once, however many of its words a paper uses.
 THEMES: dict[str, tuple[float, str]] = {
     "China": (6, "China, Chinese, PRC, Gaokao, Taiwan, Xinjiang, Uyghur, Tiananmen, 中国"),
@@ -9,7 +12,7 @@ THEMES: dict[str, tuple[float, str]] = {
         "Chinese-origin, Chinese-developed, Chinese open-weight, Chinese social media, US-China, U.S.-China, "
         "Communist Party, state media",
     ),
-    "its companies": (
+    COMPANIES: (
         4,
         "Alibaba, Aliyun, Taobao, Alipay, Tencent, WeChat, ByteDance, Douyin, Baidu, Huawei, Meituan, Kuaishou, "
         "Xiaohongshu, Xiaomi, JD.com, Weibo, Zhihu",

@@ -101,18 +101,27 @@ class Scanner(Generic[T]):
         self._openings = BytesAhoCorasick(by_opening, implementation=Implementation.DFA)
 
     def scan(self, folded: str) -> list[tuple[T, re.Match[str]]]:
+        others = ((label, pattern) for label, first, pattern in self._others if first in folded)
+        return self._scan_latin(folded) + [
+            (label, hit) for label, pattern in others for hit in pattern.finditer(folded)
+        ]
+
+    def labels_in(self, folded: str) -> set[T]:
+        """Those of `scan`, without seeking every occurrence."""
+        others = {label for label, first, pattern in self._others if first in folded and pattern.search(folded)}
+        return others.union(label for label, _ in self._scan_latin(folded))
+
+    def _scan_latin(self, folded: str) -> list[tuple[T, re.Match[str]]]:
+        if not self._latin:
+            return []
         # One byte a character, and one space in front: a hit's offset is its word's offset in the text.
         words = b" " + folded.encode("ascii", "replace").translate(_WORDS_ONLY)
-        hits = [
+        return [
             (label, match)
             for index, start, _ in self._openings.find_matches_as_indexes(words, True)
             for label, pattern in self._latin[index]
             if (match := _compiled(pattern).match(folded, start))
         ]
-        for label, first, pattern in self._others:
-            if first in folded:
-                hits += [(label, match) for match in pattern.finditer(folded)]
-        return hits
 
 
 def searchable(words: Iterable[str]) -> dict[str, str]:
@@ -127,5 +136,5 @@ class Keywords:
 
     def find(self, text: str) -> tuple[str, ...]:
         """The keywords that occur in `text`, as configured and in that order."""
-        found = {word for word, _ in self._scanner.scan(fold(text))}
+        found = self._scanner.labels_in(fold(text))
         return tuple(word for word in self._words if word in found) if found else ()

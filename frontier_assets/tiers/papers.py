@@ -1,21 +1,22 @@
 """Places a paper by the roster, the keywords and the analyst's interests."""
 
 import re
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from frontier_assets.model import Category, Item, PaperDetails, Placement, Rule, Tier
 from frontier_assets.settings.research import Arxiv
 from frontier_assets.tiers.credit import LabSigns, credits
-from frontier_assets.tiers.interests import THEMES
+from frontier_assets.tiers.interests import COMPANIES, THEMES
 from frontier_assets.tiers.keywords import Scanner, fold, keyword_pattern, searchable
 from frontier_assets.tiers.roster import Company, Link, Name, Roster, is_collective
 
 _TITLE_FACTOR = 1.5
-# Keywords decide that a paper is in the net; half of a day's papers have some, so they say little of its rank.
+# Keywords admit a paper to the digest. Half of a day's papers have some, so they say little of its rank.
 _KEYWORD_WEIGHT, _MOST_FOR_KEYWORDS = 0.5, 2
 _NEEDS_NO_KEYWORD = 3  # a theme of this weight
-_TELLING = 1  # a theme above this weight is given as a reason
+_WORTH_NAMING = 1  # a theme above this weight is given as a reason
 _WITHOUT_KEYWORD = 0.6  # of a theme: "Chinese" alone is mostly about speech or script
 _MEMBER_WEIGHT, _NAMED_IN_TITLE_WEIGHT, _COMPANY_WEIGHT = 3, 3, 4
 # Papers with long author lists tend to come from labs with the means to train models.
@@ -39,8 +40,7 @@ class _Interest(NamedTuple):
     weight: float
 
 
-@dataclass(slots=True)
-class _Hits:
+class _Hits(Struct):
     """What a paper's text holds."""
 
     labs: LabSigns
@@ -85,14 +85,14 @@ class PaperClassifier:
         if credit := next(credits(item, details, signs, self.roster), None):
             return Placement(Tier.DIGEST, Category.RESEARCH, credit.rule, credit.words, score, credit.lab)
         themes = sorted(hits.themes.values(), reverse=True)
-        telling = [word for weight, word in themes if weight > _TELLING]
+        reasons = [word for weight, word in themes if weight > _WORTH_NAMING]
         if signs.members:
             rule, words = Rule.ROSTER_AUTHOR, [f"{found[0]} ({lab})" for lab, found in signs.members.items()]
         elif signs.names or signs.links:
             named = [name.word for name in signs.names] or [link["org"] for _, link in signs.links]
-            rule, words = Rule.MENTION, [*{word.lower(): word for word in reversed(named)}.values()][::-1] + telling
+            rule, words = Rule.MENTION, [*{word.lower(): word for word in reversed(named)}.values()][::-1] + reasons
         elif hits.keywords or (themes and themes[0][0] >= _NEEDS_NO_KEYWORD):
-            rule, words = Rule.KEYWORD, [*list(hits.keywords)[:3], *telling]
+            rule, words = Rule.KEYWORD, [*list(hits.keywords)[:3], *reasons]
         else:
             return _ARCHIVED
         return Placement(Tier.DIGEST, Category.RESEARCH, rule, tuple(dict.fromkeys(words)), score)
@@ -112,7 +112,7 @@ class PaperClassifier:
                     hits.add_name(label, match, in_title)
                 case Company():
                     hits.labs.companies.append((label, match))
-                    hits.themes.setdefault("its companies", (_COMPANY_WEIGHT * factor, label.word))
+                    hits.themes.setdefault(COMPANIES, (_COMPANY_WEIGHT * factor, label.word))
                 case Link():
                     hits.add_link(self.roster.lab_of_org(match["org"]), match)
         if len(details.authors) >= _FEWEST_FOR_A_MODEL and _MODEL_TITLE.match(title):

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from frontier_assets.model import Item, ReleaseDetails, ReleaseEvent
 from frontier_assets.text.plain import counted
@@ -27,8 +28,7 @@ _TUNING_OR_GRADE = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class ReleaseGroup:
+class ReleaseGroup(Struct, frozen=True):
     title: str  # "Qwen/Qwen3"
     url: str | None
     note: str  # "12 new models on Hugging Face and ModelScope: 8B, 8B-FP8, …"

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from frontier_assets.model import Item, ItemKind, PaperDetails, Rule
 from frontier_assets.settings.research import Arxiv
+from frontier_assets.tiers.interests import LARGE_TEAM
 
-_LARGE_TEAM = 15
 _OWN_REASONS = {
     Rule.LAB_AUTHOR: "by {}",
     Rule.LAB_TITLE: "introduces {}",
@@ -19,15 +20,13 @@ _OWN_REASONS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class PaperLine:
+class PaperLine(Struct, frozen=True):
     item: Item
     reason: str
     lab: str | None = None  # whose paper it is, or whose model it uses
 
 
-@dataclass(frozen=True, slots=True)
-class Selection:
+class Selection(Struct, frozen=True):
     """Each list is best first. Every paper is in one."""
 
     own: list[PaperLine]  # the labs' own, which are all shown
@@ -67,7 +66,7 @@ def _own(paper: Item) -> PaperLine:
 def _other(paper: Item, labs: dict[str, str]) -> PaperLine:
     rule, words = paper.placement.rule, paper.placement.words
     authors = len(PaperDetails.of(paper).authors)
-    team = [f"{authors} authors"] if authors >= _LARGE_TEAM else []
+    team = [f"{authors} authors"] if authors >= LARGE_TEAM else []
     if rule is Rule.ROSTER_AUTHOR:
         return PaperLine(paper, ", ".join([f"author named {_few(words)}", *team]))
     if rule is Rule.MENTION:

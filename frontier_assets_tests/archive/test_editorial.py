@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from frontier_assets.archive import review
-from frontier_assets.archive.review import escaped, linked
 from frontier_assets.ingest.classify import reclassify
 from frontier_assets.model import ItemKind
 from frontier_assets.store.run import reading, writing
+from frontier_assets.text.markdown import escaped, linked
 from frontier_assets.text.plain import one_line
 from frontier_assets_tests.archive.shelf import SOURCES, entry, found, shelve
 from frontier_assets_tests.docket.regulator import Regulator, poll_at, run_stages
@@ -155,6 +155,8 @@ def test_a_rules_story_has_what_it_takes_to_write_about_it(project, web):
         ("Qwen 9 is out.", True),
         ("阿里发布通义千问9。", True),
         ("See https://arxiv.org/pdf/2610.00001v2", True),
+        ("See https://huggingface.co/papers/2610.00001#community", True),
+        ("See https://arxiv.org/abs/2610.00002", False),
         ("Qwen8 and Qwen90 are out.", False),
     ],
 )
@@ -166,6 +168,17 @@ def test_a_labs_story_has_its_abstract_and_its_coverage(project, text, covers):
     story = sections(project)["Labs"]
     assert "> We built it." in story and "Lab Team, “Qwen9 Technical Report”, arXiv:2610.00001, 2026-10-05" in story
     assert ("Their take" in story) == covers
+
+
+def test_a_labs_paper_gives_its_team_size_once(project):
+    project.configure(sources=SOURCES, arxiv={"roster": {"Lab": {"aliases": ["Polar"]}}})
+
+    def paper(title, abstract, team):
+        return entry(title, abstract, kind=ItemKind.PAPER, details={"authors": [f"A Name{n}" for n in range(team)]})
+
+    papers = paper("Polar9 Technical Report", "We built it.", 9), paper("Seeing far", "We present Polar-Eye.", 40)
+    stories = sections(shelve(project, *papers, source="arxiv"))["Labs"]
+    assert "introduces Polar9 · 9 authors" in stories and stories.count("40 authors") == 1
 
 
 def test_a_final_rule_is_cited_with_its_draft(project, web):

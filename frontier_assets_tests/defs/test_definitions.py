@@ -134,7 +134,7 @@ def test_old_runs_are_pruned_with_their_files(definitions, tmp_path, monkeypatch
         prune.execute_in_process(instance=instance)
         assert instance.has_run(old)
         assert list(home.rglob(f"{old}*"))
-        monkeypatch.setattr("frontier_assets.defs.jobs._HISTORY", timedelta(days=-1))
+        monkeypatch.setattr("frontier_assets.defs.jobs._RUNS_KEPT_FOR", timedelta(days=-1))
         prune.execute_in_process(instance=instance)
         assert not instance.has_run(old)
         assert not list(home.rglob(f"{old}*"))

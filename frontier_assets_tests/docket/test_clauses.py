@@ -21,9 +21,9 @@ def test_duties_come_first_with_their_articles_and_files():
         title="通知", body="现就《人工智能办法》征求意见。", files=(File(name="办法.docx", url="", text=DRAFT),)
     )
     assert key_clauses(notice.text, KEYWORDS) == (
-        Clause("办法.docx · 第三条", "下列服务应当登记：…（二）人工智能陪伴服务。"),
-        Clause("办法.docx · 第五条", "平台不得利用算法抬价。"),
-        Clause("办法.docx · 第二条", "国家鼓励算法创新。"),
+        Clause("办法.docx · 第三条", "下列服务应当登记：…（二）人工智能陪伴服务。", "第三条"),
+        Clause("办法.docx · 第五条", "平台不得利用算法抬价。", "第五条"),
+        Clause("办法.docx · 第二条", "国家鼓励算法创新。", "第二条"),
     )
 
 

@@ -1,9 +1,9 @@
 """One bad item costs one item, at any stage: it is named, left alone, and tried again after an upgrade."""
 
 import json
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from frontier_assets import workers
 from frontier_assets.digest import stage as digest_stage
@@ -112,13 +112,14 @@ def test_many_costly_entries_cannot_hold_the_run(me, small_limit, monkeypatch):
 
 
 def test_a_page_past_its_limit_is_not_read_again_until_an_upgrade(me, monkeypatch, upgrade):
-    calls, call = [], workers._Worker.call
+    calls, submit = [], workers.pool.Pool.submit
 
-    def within_less(worker, request, limit, supervision):
+    def within_less(pool, call):
         calls.append(1)
-        return call(worker, request, workers.Limit(1, 200), supervision)
+        call.limit = workers.Limit(1, 200)
+        submit(pool, call)
 
-    monkeypatch.setattr(workers._Worker, "call", within_less)
+    monkeypatch.setattr(workers.pool.Pool, "submit", within_less)
     me.follow(kind="recipe", url=me.url, extract={"kind": "css", "rows": "p", "fields": {"title": "b"}})
     assert "to read" in me.digest(COSTLY)
     assert "to read" in me.digest()

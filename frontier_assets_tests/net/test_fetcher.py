@@ -5,7 +5,7 @@ import threading
 import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from ipaddress import ip_address
 
 import pytest
@@ -13,20 +13,7 @@ import trustme
 
 from frontier_assets.demo.server import Response, serve
 from frontier_assets.model import Cause, SourceError
-from frontier_assets.net.fetcher import Fetcher
-from frontier_assets.net.guard import is_public, system_resolver
-from frontier_assets.net.network import Network
-
-
-@pytest.fixture
-def fetcher(project):
-    with ExitStack() as stack:
-
-        def make(resolve=system_resolver, **http):
-            project.configure(http=http, sources={"notes": {"kind": "capture"}})
-            return Fetcher.of(stack.enter_context(Network(project.settings, resolve)))
-
-        yield make
+from frontier_assets.net.guard import is_public
 
 
 def failure(fetcher, url, **options):
@@ -95,7 +82,7 @@ def test_a_silent_host_gets_one_try_an_address_until_it_answers(fetcher, web, mo
     def hang_up(request):
         raise ConnectionResetError
 
-    monkeypatch.setattr("frontier_assets.net.fetcher._BACKOFF", lambda state: 0)
+    monkeypatch.setattr("frontier_assets.net.fetcher._backoff", lambda state: 0)
     web.routes = {"*": hang_up, "/alive": "ok"}
     client = fetcher(retries=1)
     for path in ("/a", "/b", "/alive", "/c"):

@@ -90,3 +90,26 @@ def test_a_name_may_be_short_or_reordered(project, web, draft, final):
     board.publish(2, final, FINAL, "2026-10-04")
     project.poll()
     assert [link["final"] for link in links(project)] == [final]
+
+
+def test_diff_counts_what_the_rulebook_counts_even_after_the_draft_is_corrected(project, web):
+    def counts(*options):
+        shown = project.cli("rules", "示范模型").stdout
+        [command] = (line.split()[1:] for line in shown.splitlines() if line.startswith("frontier diff"))
+        return shown.split("Against the draft: ")[1].split(".")[0], project.cli(*command, *options).stdout
+
+    board, name = Board(web, project), "示范模型服务管理办法"
+    board.publish(1, DRAFT, [NOTICE], "2026-08-01", {"征求意见稿.docx": docx(*RULE), "说明.docx": docx(*EXPLANATION)})
+    project.poll()
+    board.publish(2, name, ["本办法已经审议通过，现予公布。", *FINAL], "2026-10-05")
+    project.run(TUESDAY)
+    summary, shown = counts()
+    assert summary == "1 changed, 1 added" and shown.endswith(f"\n{summary}.\n") and "provisions only" in shown
+    assert "产业发展很快" not in shown and "产业发展很快" in counts("--whole")[1]
+    assert "Against the draft" in project.new_mail()[0].text
+
+    board.publish(1, DRAFT, [NOTICE, *RULE, FINAL[-1]], "2026-08-01")
+    project.run(TUESDAY + timedelta(days=1))
+    summary, shown = counts()
+    assert summary == "1 changed" and shown.endswith(f"\n{summary}.\n")
+    assert {"Against the draft" in mail.text for mail in project.new_mail()} == {False}

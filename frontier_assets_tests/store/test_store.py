@@ -64,6 +64,18 @@ def test_a_batch_is_all_or_nothing(any_store):
     assert written(any_store) == 1
 
 
+@pytest.mark.parametrize("count", [99, 100, 250])
+def test_many_rows_are_written_in_order_or_not_at_all(any_store, count):
+    upsert = "INSERT INTO kept (key, seen) VALUES (?, ?) ON CONFLICT DO UPDATE SET seen = seen || ' ' || excluded.seen"
+    rows = [(number % 7, str(number)) for number in range(count)]
+    with write_store(any_store.settings) as db:
+        db.apply([once("CREATE TABLE kept (key INTEGER PRIMARY KEY, seen TEXT NOT NULL)"), each(upsert, rows)])
+        with pytest.raises(StoreError, match="NOT NULL"):
+            db.apply([each(upsert, [*rows, (7, None)])])
+    expected = [" ".join(map(str, range(key, count, 7))) for key in range(7)]
+    assert any_store.column("SELECT seen FROM kept ORDER BY key") == expected
+
+
 def test_reading_creates_nothing_and_cannot_write(any_store):
     with pytest.raises(NoStoreError):
         enter(read_store, any_store)

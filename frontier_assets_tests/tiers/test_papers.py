@@ -1,7 +1,7 @@
 import json
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from frontier_assets.model import Category, Item, ItemKind, Placement, Rule, Tier
 from frontier_assets.settings.research import Arxiv

@@ -73,6 +73,20 @@ def test_no_thread_is_left_waiting_for_a_writer_that_has_stopped_or_a_silent_ser
     assert not [thread.name for thread in threads if thread.is_alive()]
 
 
+def test_sigterm_ends_a_background_run_that_has_reached_its_mail(project, web):
+    web.routes["/feed"] = rss(item(0))
+    web.routes["/ping"] = lambda request: process.terminate() or "ok"
+    project.configure(
+        digest={"ping_url": f"{web.origin}/ping"}, sources={"feed": {"kind": "feed", "url": f"{web.origin}/feed"}}
+    )
+    process = subprocess.Popen(
+        [Path(sys.executable).with_name("frontier"), "run", "--config", project.path],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),  # as a script's `&` leaves it
+    )
+    assert b"Aborted" in process.communicate(timeout=120)[1]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM], ids=lambda one: one.name)

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 from urllib.parse import urlsplit
 
-import msgspec
+from msgspec import Struct, convert, field
+from msgspec.structs import replace
 
 from frontier_assets.docket.board_model import BoardModel
 from frontier_assets.docket.content import asks_for_comments
@@ -16,7 +16,7 @@ from frontier_assets.docket.crawl.profiles import selectors_for
 from frontier_assets.docket.identity import address
 from frontier_assets.docket.tracking import OPEN_WITHOUT_DEADLINE
 from frontier_assets.model import Cause, SourceError, Subscription, Validators, beijing_day
-from frontier_assets.readers.html.board.read import Row
+from frontier_assets.readers.html.records import Row
 from frontier_assets.settings.boards import Board, NoticesSource
 from frontier_assets.sources.poll import Poll, as_source_error
 from frontier_assets.text.meaning import canonical
@@ -26,8 +26,7 @@ MAX_ROWS_A_PAGE = 500
 _TRIES_AT_PAGING = 6
 
 
-@dataclass(frozen=True, kw_only=True)
-class BoardState:
+class BoardState(Struct, frozen=True, kw_only=True):
     """What is stored of a board, as of the last poll that caught up with it."""
 
     rows: tuple[Row, ...] = ()
@@ -36,18 +35,22 @@ class BoardState:
     floor: date | None = None  # notices up to this day lay beyond the first page at the baseline
     docket: bool = False
     redirected_to: str | None = None
-    misfit: bool = False
+    misfit: bool = False  # its rows selector matched nothing
     is_drawn: bool = False
     failed_pagings: int = 0
     model: BoardModel = field(default_factory=BoardModel)
 
     @classmethod
     def of(cls, subscription: Subscription) -> "BoardState":
-        return msgspec.convert(subscription.state, cls)
+        return convert(subscription.state, cls)
+
+    @property
+    def row_keys(self) -> set[object]:
+        """A row that has any of these is familiar."""
+        return {key for row in self.rows for key in _keys(row)}
 
 
-@dataclass
-class BoardListing:
+class BoardListing(Struct):
     """What one poll found on one board. A standing page is a board with no rows."""
 
     board: Board
@@ -57,13 +60,13 @@ class BoardListing:
     floor: date | None = None
     state: BoardState | None = None
     rows: Sequence[Row] = ()  # the first page
-    later_rows: list[Row] = field(default_factory=list)
-    below_familiar: set[Row] = field(default_factory=set)  # under all of the last poll's rows
+    later_rows: list[Row] = []
+    below_familiar: set[Row] = set()  # under all of the last poll's rows
     whole: bool = False  # the first page is the entire list
     validators: Validators | None = None
     error: SourceError | None = None
-    warnings: list[str] = field(default_factory=list)
-    incidents: list[str] = field(default_factory=list)
+    warnings: list[str] = []
+    incidents: list[str] = []
 
     def is_news(self, row: Row | None, published: date | None, deadline: date | None) -> bool:
         """Tells a new notice from an old one that we had not seen, as when one comes up from the second page."""
@@ -96,7 +99,7 @@ def read_board(source: NoticesSource, poll: Poll, board: Board, all_read_on: dat
 
 
 def _catch_up(found: BoardListing, site: Site, page: ListPage, last: BoardState, poll: Poll) -> BoardListing:
-    familiar = {mark for row in last.rows for mark in _keys(row)}
+    familiar = last.row_keys
     back_to = last.rows[-1].published if last.rows else found.last_read
     try:
         met = not page.rows or _page_back(found, site, page, familiar, back_to) or page.rolling
@@ -137,7 +140,7 @@ def _catch_up(found: BoardListing, site: Site, page: ListPage, last: BoardState,
 
 
 def _is_another_box(page: ListPage, last: BoardState) -> bool:
-    familiar = {mark for row in last.rows for mark in _keys(row)}
+    familiar = last.row_keys
     return bool(familiar and not any(familiar & _keys(row) for row in page.rows) and _wrong_list_error(page, last))
 
 

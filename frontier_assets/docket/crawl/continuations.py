@@ -2,31 +2,30 @@
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from frontier_assets.docket.content import Content, Page
+from frontier_assets.docket.crawl.page_text import PageText
 from frontier_assets.docket.crawl.pages import ReadPage, follow, read_page
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.net.fetcher import Fetcher, Reply
 from frontier_assets.readers.documents.formats import format_of
-from frontier_assets.readers.html.records import Hints, Notice
+from frontier_assets.readers.html.records import Hints
 from frontier_assets.sources.poll import Poll
-from frontier_assets.sources.spool import Spool
 from frontier_assets.text.links import is_walled
 from frontier_assets.text.plain import shorten
 
 MAX_PAGES = 30
 
 
-@dataclass
-class NoticePages:
-    downloads: Spool
-    read: list[ReadPage] = field(default_factory=list)  # each page, followed by its frames
-    framed_files: set[str] = field(default_factory=set)
-    unread: list[str] = field(default_factory=list)
+class NoticePages(Struct):
+    read: list[ReadPage] = []  # each page, followed by its frames
+    framed_files: set[str] = set()
+    unread: list[str] = []
 
-    def add(self, reply: Reply, notice: Notice, *, is_frame: bool, is_drawn: bool = False) -> None:
-        self.read.append(ReadPage(Page(reply.url, self.downloads.add(reply.body), is_frame, is_drawn), notice))
+    def add(self, reply: Reply, notice: PageText, *, is_frame: bool, is_drawn: bool = False) -> None:
+        self.read.append(ReadPage(Page(reply.url, reply.digest, is_frame, is_drawn), notice))
 
 
 def is_file(reply: Reply) -> bool:
@@ -34,10 +33,10 @@ def is_file(reply: Reply) -> bool:
 
 
 def fetch_rest(
-    poll: Poll, first: Reply, notice: Notice, hints: Hints, previous: Content | None, *, is_drawn: bool
+    poll: Poll, first: Reply, notice: PageText, hints: Hints, previous: Content | None, *, is_drawn: bool
 ) -> NoticePages:
     """Raises SourceError if text that was read before is missing now, because that would look like a change."""
-    pages, asked, waiting = NoticePages(poll.downloads), {first.url}, deque(_leads(notice, is_frame=False))
+    pages, asked, waiting = NoticePages(), {first.url}, deque(_frames_and_next_page(notice, is_frame=False))
     pages.add(first, notice, is_frame=False, is_drawn=is_drawn)
     failure = None
     while waiting:
@@ -60,19 +59,20 @@ def fetch_rest(
             pages.framed_files.add(url)
         elif all(one.page.url != reply.url for one in pages.read):
             pages.add(reply, found, is_frame=is_frame)
-            waiting.extendleft(reversed(list(_leads(found, is_frame=is_frame))))
+            poll.downloads.add(reply)
+            waiting.extendleft(reversed(list(_frames_and_next_page(found, is_frame=is_frame))))
     if failure and previous and len(pages.read) < len(previous.pages):
         raise SourceError(Cause.TRUNCATED, failure)
     return pages
 
 
-def _leads(notice: Notice, *, is_frame: bool) -> Iterator[tuple[str, bool]]:
+def _frames_and_next_page(notice: PageText, *, is_frame: bool) -> Iterator[tuple[str, bool]]:
     yield from ((url, True) for url in notice.frames)
     if notice.next_url:
         yield notice.next_url, is_frame
 
 
-def _fetch(fetcher: Fetcher, url: str, referer: str, hints: Hints) -> tuple[Reply, Notice | None]:
+def _fetch(fetcher: Fetcher, url: str, referer: str, hints: Hints) -> tuple[Reply, PageText | None]:
     """No notice if the reply is a file."""
     if is_walled(url):
         raise SourceError(Cause.REFUSED_ADDRESS, "WeChat and Zhihu are never fetched")

@@ -1,7 +1,8 @@
 """One notice within one poll: what to fetch, and what came of it."""
 
-from dataclasses import dataclass, field
 from datetime import date
+
+from msgspec import Struct, field
 
 from frontier_assets.docket.board_model import Place
 from frontier_assets.docket.content import Content, asks_for_comments
@@ -9,7 +10,8 @@ from frontier_assets.docket.crawl.boards import BoardListing
 from frontier_assets.docket.identity import address
 from frontier_assets.docket.tracking import Doubt, FetchCache, StoredNotice
 from frontier_assets.model import Cause, SourceError
-from frontier_assets.readers.html.board.read import Row
+from frontier_assets.net.fetcher import Reply
+from frontier_assets.readers.html.records import Row
 from frontier_assets.settings.boards import BoardSelectors
 
 
@@ -18,20 +20,19 @@ class WrongPageError(SourceError):
         super().__init__(Cause.RESTRUCTURED, "another page is in the notice's place")
 
 
-@dataclass
-class FetchResult:
+class FetchResult(Struct):
     content: Content | None  # after a failure: the stored content, or what the row alone says
     cache: FetchCache = field(default_factory=FetchCache)
     published: date | None = None
+    first_page: Reply | None = None  # held until it is known whether a new version needs it
     error: SourceError | None = None
-    file_failures: list[str] = field(default_factory=list)
+    file_failures: list[str] = []
     last_cache: FetchCache | None = None  # if the last poll read it with the same reader and selectors
     places: tuple[Place, ...] | None = None  # None leaves them as they were
     doubt: Doubt | None = None
 
 
-@dataclass(kw_only=True)
-class NoticeFetch:
+class NoticeFetch(Struct, kw_only=True, eq=False):
     """A notice that a poll accounts for. `result` stays None if it does not need fetching."""
 
     listing: BoardListing  # of the board that reports on it

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 from urllib.parse import urlsplit
+
+from msgspec.structs import replace
 
 from frontier_assets.docket.content import File, Page
 from frontier_assets.docket.crawl.fetches import FetchResult
@@ -82,7 +83,7 @@ class _Downloader:
                 return _unfetched(link, Unreadable.TOO_LARGE_TO_FETCH)
             self._result.file_failures.append(f"attachment {link.name}: {error}")
             return _unfetched(link, Unreadable.NOT_AVAILABLE)
-        self._poll.downloads.add(reply.body)
+        self._poll.downloads.add(reply)
         # An unchanged page says nothing of the files behind it.
         return _Download(file, offered, first.validators if reply is first and not offered else None)
 

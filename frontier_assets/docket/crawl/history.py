@@ -3,20 +3,20 @@
 import re
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
 from datetime import date
 from typing import Protocol
 
-from msgspec import structs
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.docket.content import Content
 from frontier_assets.docket.crawl.boards import MAX_ROWS_A_PAGE, BoardListing, BoardState
-from frontier_assets.docket.crawl.coverage import PageRef, Progress
 from frontier_assets.docket.crawl.fetches import NoticeFetch
 from frontier_assets.docket.crawl.lists import ListPage, Site
 from frontier_assets.docket.crawl.notices import fetch_notice
 from frontier_assets.docket.crawl.plan import FetchPlan
 from frontier_assets.docket.crawl.profiles import selectors_for
+from frontier_assets.docket.crawl.progress import PageRef, Progress
 from frontier_assets.docket.crawl.report import board_result
 from frontier_assets.docket.crawl.sql import NO_BOARD
 from frontier_assets.docket.identity import address, same_site
@@ -52,8 +52,7 @@ class Lookup(Protocol):
     def holding(self, digests: Sequence[str], days: Sequence[date]) -> Sequence[StoredNotice]: ...
 
 
-@dataclass
-class BoardHistory:
+class BoardHistory(Struct):
     """One walk down one board. Its first page belongs to the routine poll, which alone decides what is news."""
 
     source: NoticesSource
@@ -92,7 +91,7 @@ class BoardHistory:
             yield PollResult(url=self.board.url), self.progress
             ref = page.next
         ends = not self.progress.is_past_the_day
-        self.progress = structs.replace(self.progress, done_on=self.poll.now.date(), list_ends=ends)
+        self.progress = replace(self.progress, done_on=self.poll.now.date(), list_ends=ends)
         yield PollResult(url=self.board.url), self.progress
 
     def _begin(self, site: Site, seen: set[str]) -> PageRef | None:
@@ -156,7 +155,7 @@ class BoardHistory:
 
     def _fetch(self, listing: BoardListing, known: Sequence[StoredNotice]) -> list[NoticeFetch]:
         """A notice that the board held at another address, with the same day and content, has moved."""
-        fetches = FetchPlan(self.source, [listing], known).run(self.poll, self.pool)
+        [fetches] = FetchPlan(self.source, [listing], known).run(self.poll, self.pool)
         new = {one.digest: one for one in fetches if not one.stored and one.content and not one.content.row_only}
         days = [one.published for one in new.values() if one.published]
         found = self.lookup.holding(list(new), days) if days else ()
@@ -166,7 +165,7 @@ class BoardHistory:
             return fetches
         rows = [row for digest in moved if (row := new[digest].row)]
         again = FetchPlan(self.source, [replace(listing, later_rows=rows)], list(moved.values()))
-        return [*(one for one in fetches if one.row not in rows), *again.run(self.poll, self.pool)]
+        return [*(one for one in fetches if one.row not in rows), *next(again.run(self.poll, self.pool))]
 
     def _needs_reading(self, stored: StoredNotice) -> bool:
         """It was read in part, or only as a plain board's row. One that a routine poll follows is left to that poll."""
@@ -177,7 +176,7 @@ class BoardHistory:
 
     def _set_unread(self, tried: set[Row], failed: Sequence[Row]) -> None:
         still = (row for row in self.progress.unread if row not in tried)
-        self.progress = structs.replace(self.progress, unread=(*still, *failed))
+        self.progress = replace(self.progress, unread=(*still, *failed))
 
     def _outage(self, fetches: Sequence[NoticeFetch]) -> SourceError | None:
         """The failure that says that the site, and not one notice, is at fault."""

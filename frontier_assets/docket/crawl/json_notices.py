@@ -12,7 +12,7 @@ from frontier_assets.model import Cause, SourceError, Validators, sha256
 from frontier_assets.net.fetcher import Fetcher, Reply
 
 
-def drawn_page(fetcher: Fetcher, url: str, held: Validators) -> Reply | None:
+def page_from_json(fetcher: Fetcher, url: str, held: Validators) -> Reply | None:
     """None for an ordinary page. Only the profile's fields are kept, so a count of comments is never an edit."""
     for shape in JSON_NOTICES:
         if found := re.search(shape.link, url):

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 
-from msgspec import DecodeError, json
+from msgspec import DecodeError, Struct, json
+from msgspec.structs import replace
 
 from frontier_assets.docket.crawl import json_fields, profiles
-from frontier_assets.docket.crawl.coverage import PageRef, Via
 from frontier_assets.docket.crawl.pages import WentHomeError, follow, went_home
+from frontier_assets.docket.crawl.progress import PageRef, Via
 from frontier_assets.docket.crawl.scripts import NeedsScriptError, PageReading, is_enough, read_or_draw
 from frontier_assets.docket.identity import address
 from frontier_assets.model import Cause, SourceError, Validators
@@ -32,8 +32,7 @@ _STATE = r"[【\[（(](?:进行中|征集中|已结束|已截止)[】\]）)]"
 _STATE_LABEL = re.compile(rf"^{_STATE}\s*|\s*{_STATE}$")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ListPage:
+class ListPage(Struct, frozen=True, kw_only=True):
     rows: tuple[Row, ...]
     next: PageRef | None = None
     full: bool = False  # older rows are known to lie beyond this page
@@ -46,8 +45,7 @@ class ListPage:
     remarks: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
+class Site(Struct, frozen=True):
     """Reads the pages of one board."""
 
     fetcher: Fetcher

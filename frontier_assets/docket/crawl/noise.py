@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field, replace
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.docket.board_model import BoardEvidence, BoardModel, Place, Weight, moved_again, weigh
 from frontier_assets.docket.crawl.boards import BoardListing, BoardState
@@ -15,15 +17,14 @@ from frontier_assets.sources.poll import Poll
 from frontier_assets.text.plain import shorten
 
 
-@dataclass
-class _Rereading:
+class _Rereading(Struct):
     """A notice that was read at this poll and the last, in the same way."""
 
     fetch: NoticeFetch
     result: FetchResult
     places: Sequence[Place]  # before this poll
-    in_text: list[Move] = field(default_factory=list)
-    in_fields: list[Move] = field(default_factory=list)
+    in_text: list[Move] = []
+    in_fields: list[Move] = []
 
     @property
     def moves(self) -> list[Move]:

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import timedelta
+
+from msgspec.structs import replace
 
 from frontier_assets.docket.content import Content, asks_for_comments, reports_on_comments
 from frontier_assets.docket.crawl.continuations import fetch_rest, is_file
 from frontier_assets.docket.crawl.fetches import FetchResult, NoticeFetch, WrongPageError
 from frontier_assets.docket.crawl.files import fetch_files, read_file
-from frontier_assets.docket.crawl.json_notices import drawn_page
+from frontier_assets.docket.crawl.json_notices import page_from_json
+from frontier_assets.docket.crawl.page_text import PageText
 from frontier_assets.docket.crawl.pages import (
     WentHomeError,
     deadline_in,
@@ -21,7 +23,6 @@ from frontier_assets.docket.crawl.pages import (
     pictures_in,
     read_page,
     reader_version,
-    site_fields_in,
     text_in,
     went_home,
 )
@@ -32,7 +33,7 @@ from frontier_assets.docket.tracking import FetchCache
 from frontier_assets.model import Cause, SourceError, Validators
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.readers.html.error_pages import ElsewhereError, refusal
-from frontier_assets.readers.html.records import Hints, Notice, Skip
+from frontier_assets.readers.html.records import Hints, Skip
 from frontier_assets.readers.html.words import is_operative
 from frontier_assets.sources.poll import Poll, as_source_error
 from frontier_assets.text.decode import decode_page
@@ -79,7 +80,7 @@ def _download(poll: Poll, fetch: NoticeFetch, cache: FetchCache) -> FetchResult 
     """None if the notice changed but its page did not. The new version needs that page's bytes, so ask again."""
     previous = fetch.previous
     held = poll.trusted(cache.validators)
-    reply = drawn_page(poll.fetcher, fetch.url, held) or poll.fetcher.get(
+    reply = page_from_json(poll.fetcher, fetch.url, held) or poll.fetcher.get(
         fetch.url, validators=held, configured=fetch.standing_page
     )
     if went_home(fetch.url, reply.url):
@@ -104,6 +105,9 @@ def _download(poll: Poll, fetch: NoticeFetch, cache: FetchCache) -> FetchResult 
     else:
         published = (fetch.row and fetch.row.published) or result.published
         content = replace(content, text_deadline=deadline_in(content.body, content.files, published))
+        if result.first_page:
+            poll.downloads.add(result.first_page)
+    result.first_page = None
     content = result.content = _with_row(content, fetch)
     return None if unchanged and previous and content is not previous and content.digest != previous.digest else result
 
@@ -119,7 +123,7 @@ def _read(poll: Poll, fetch: NoticeFetch, first: Reply) -> FetchResult:
     if is_file(first):  # some rows link straight to a document
         title = fetch.title or fetch.url
         bare = Content(title=title, files=(read_file(title, first.url, first.body),))
-        poll.downloads.add(first.body)
+        poll.downloads.add(first)
         return FetchResult(bare, FetchCache(validators=first.validators))
     hints = hints_for(fetch.title, fetch.selectors, fetch.previous)
     was_drawn = fetch.previous.pages[0].is_drawn if fetch.previous and fetch.previous.pages else None
@@ -143,7 +147,7 @@ def _read(poll: Poll, fetch: NoticeFetch, first: Reply) -> FetchResult:
         validators=None if notice.frames or notice.next_url or page.is_drawn else first.validators,
         links=tuple(links),
         by_selector=bool(fetch.selectors.body) and "body" not in notice.stale_selectors,
-        site_fields=site_fields_in(notice),
+        site_fields=notice.site_fields,
         unread=(
             *page.remarks,
             *pages.unread,
@@ -152,10 +156,10 @@ def _read(poll: Poll, fetch: NoticeFetch, first: Reply) -> FetchResult:
         lacks_text=lacks_text(notice),
         failed_requests=tuple(page.failures),
     )
-    return FetchResult(content, cache, notice.published)
+    return FetchResult(content, cache, notice.published, page.reply)
 
 
-def _check_drawn_whole(fetch: NoticeFetch, page: PageReading[Notice], body: str, links: int) -> None:
+def _check_drawn_whole(fetch: NoticeFetch, page: PageReading[PageText], body: str, links: int) -> None:
     """Raise if text may be missing because a script's request failed, since that would look like a change."""
     old, last = fetch.previous, fetch.stored.tracked.cache if fetch.stored else None
     has_lost = old is not None and (len(body) < len(old.body) or links < len(old.files))
@@ -166,7 +170,7 @@ def _check_drawn_whole(fetch: NoticeFetch, page: PageReading[Notice], body: str,
             raise SourceError(Cause.TRUNCATED, failed_request(url, error))
 
 
-def _skipped(notices: Sequence[Notice], fetched: set[str], *, has_browser: bool) -> Iterator[str]:
+def _skipped(notices: Sequence[PageText], fetched: set[str], *, has_browser: bool) -> Iterator[str]:
     kinds = (f"{one.kind} ({shorten(one.name, 60)})" if one.name else one.kind for it in notices for one in it.unread)
     for kind in dict.fromkeys(kinds):
         yield f"{kind} is not read" + (" without `browser: true`" if kind == Skip.SCRIPT and not has_browser else "")
@@ -174,7 +178,7 @@ def _skipped(notices: Sequence[Notice], fetched: set[str], *, has_browser: bool)
         yield f"{counted(len(pictures), 'picture')} beside its text {'are' if len(pictures) > 1 else 'is'} not watched"
 
 
-def _read_first_page(fetch: NoticeFetch, reply: Reply, hints: Hints) -> Notice:
+def _read_first_page(fetch: NoticeFetch, reply: Reply, hints: Hints) -> PageText:
     if fetch.page_optional and not _mentions_title(fetch, reply):
         raise NeedsScriptError("page")
     try:

@@ -1,26 +1,26 @@
 """Turns the bytes of a notice's pages into text and links. Polls and replays both read through here."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
 
-from frontier_assets import readers
+from msgspec import Struct
+
+from frontier_assets import readers, text
 from frontier_assets.docket.content import Content, File, Page, asks_for_comments
+from frontier_assets.docket.crawl.page_text import PageText, page_text
 from frontier_assets.docket.identity import address
 from frontier_assets.docket.tracking import FileLink
 from frontier_assets.model import Cause, SourceError, code_hash
 from frontier_assets.net.fetcher import Reply
 from frontier_assets.readers.deadlines import find_deadline
 from frontier_assets.readers.html.error_pages import ElsewhereError
-from frontier_assets.readers.html.notice import read
-from frontier_assets.readers.html.records import Hints, Notice, Picture, Role, Selectors, Skip, body_of
+from frontier_assets.readers.html.records import Hints, Role, Selectors, Skip
 from frontier_assets.settings.boards import BoardSelectors
-from frontier_assets.text.decode import decode_page
 from frontier_assets.text.links import is_walled
 from frontier_assets.workers import bounded
 
@@ -32,7 +32,7 @@ _HOME = re.compile(r"/*(?:(?:index|default|home)\.\w+)?")
 _INNER_HOST = ("//jyhwzhq.miit.gov.cn/", "//www.miit.gov.cn/")
 
 T = TypeVar("T")
-read_notice = bounded(read.read_notice)
+read_page = bounded(page_text)
 
 
 class WentHomeError(SourceError):
@@ -40,26 +40,21 @@ class WentHomeError(SourceError):
         super().__init__(Cause.MOVED, "it now leads to the site's home page")
 
 
-@dataclass(frozen=True, slots=True)
-class ReadPage:
+class ReadPage(Struct, frozen=True):
     page: Page
-    notice: Notice
+    notice: PageText
 
 
 @cache
 def reader_version() -> int:
     """Changes with the code that reads pages and files. Each followed notice is then read afresh, as a baseline."""
-    folders = Path(readers.__file__).parent, Path(__file__).parent
+    folders = (Path(module).parent for module in (readers.__file__, text.__file__, __file__))
     return int(code_hash(path for one in folders for kind in ("*.py", "*.toml") for path in one.rglob(kind))[:12], 16)
 
 
 def hints_for(title: str, selectors: BoardSelectors, previous: Content | None) -> Hints:
     chosen = Selectors(selectors.title, selectors.date, selectors.body, selectors.attachments)
     return Hints(title=title, selectors=chosen, previous=previous.body if previous else "")
-
-
-def read_page(url: str, data: bytes, hints: Hints) -> Notice:
-    return read_notice(decode_page(data), url, hints)
 
 
 def follow(
@@ -87,33 +82,24 @@ def follow(
 
 def text_in(pages: Sequence[ReadPage]) -> tuple[str, tuple[int, ...]]:
     """The text of all the pages, and the numbers of the lines that lie outside each page's sure ones."""
-    lines: list[str] = []
     unsure: list[int] = []
-    for one in pages:
-        parts = [part for part in one.notice.parts if part.role is not Role.SITE]
-        core = [at for at, part in enumerate(parts) if part.role is Role.CORE]
+    first = 0
+    for one in (filled := [one for one in pages if one.notice.body]):
+        count = one.notice.body.count("\n") + 1
         # A notice may have no sure line at all, and a frame with none is a widget.
-        start, end = (core[0], core[-1] + 1) if core else (0, 0 if one.page.is_frame else len(parts))
-        for span, is_sure in ((parts[:start], False), (parts[start:end], True), (parts[end:], False)):
-            found = list(filter(None, body_of(span).split("\n")))
-            unsure += () if is_sure else range(len(lines), len(lines) + len(found))
-            lines += found
-    return "\n".join(lines), tuple(unsure)
+        start, stop = one.notice.sure or (0, 0 if one.page.is_frame else count)
+        unsure += (*range(first, first + start), *range(first + stop, first + count))
+        first += count
+    return "\n".join(one.notice.body for one in filled), tuple(unsure)
 
 
-def lacks_text(notice: Notice) -> bool:
+def lacks_text(notice: PageText) -> bool:
     """Whether a script may have more to put there."""
-    is_bare = len(notice.body) < SHORT_BODY and not (notice.attachments or notice.images or notice.frames)
+    is_bare = len(notice.body) < SHORT_BODY and not (notice.attachments or notice.pictures or notice.frames)
     return is_bare or any(one.kind is Skip.SCRIPT for one in notice.unread)
 
 
-def site_fields_in(notice: Notice) -> tuple[str, ...]:
-    """The labelled lines that the reader takes for the site's. One of them may yet be the notice's last line."""
-    lines = body_of(part for part in notice.parts if part.role is Role.SITE).split("\n")
-    return tuple(line for line in lines if len(line) < 100 and ("：" in line or ":" in line))[:12]
-
-
-def links_in(notices: Sequence[Notice], body: str, *, is_followed: bool = True) -> list[FileLink]:
+def links_in(notices: Sequence[PageText], body: str, *, is_followed: bool = True) -> list[FileLink]:
     """The files to fetch, with the pictures that stand in for the text or, in a followed notice, stand within it."""
     links = [FileLink(file.name, file.url.replace(*_INNER_HOST)) for notice in notices for file in notice.attachments]
     lacks_its_draft = not links and any(asks_for_comments(notice.title) for notice in notices) and "第一条" not in body
@@ -123,13 +109,11 @@ def links_in(notices: Sequence[Notice], body: str, *, is_followed: bool = True) 
     return list({link.url: link for link in links}.values())
 
 
-def pictures_in(notices: Sequence[Notice]) -> Iterator[tuple[str, Role]]:
-    for part in (part for notice in notices for part in notice.parts):
-        if isinstance(part.block, Picture) and part.role is not Role.SITE:
-            yield part.block.url, part.role
+def pictures_in(notices: Sequence[PageText]) -> list[tuple[str, Role]]:
+    return [picture for notice in notices for picture in notice.pictures]
 
 
-def frame_links(notices: Sequence[Notice]) -> list[FileLink]:
+def frame_links(notices: Sequence[PageText]) -> list[FileLink]:
     """A frame may prove to hold a file."""
     urls = dict.fromkeys(url for notice in notices for url in notice.frames)
     return [FileLink(f"embedded file {number}", url) for number, url in enumerate(urls, 1)]

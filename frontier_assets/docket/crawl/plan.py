@@ -1,11 +1,12 @@
 """Decides which notices a poll fetches, and which stored notice each one is. One on two boards is fetched once."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, wait
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, wait
+from functools import cache
 
 from frontier_assets.docket.crawl.boards import BoardListing
-from frontier_assets.docket.crawl.fetches import NoticeFetch
+from frontier_assets.docket.crawl.fetches import FetchResult, NoticeFetch
 from frontier_assets.docket.crawl.moves import MissingNotices
 from frontier_assets.docket.crawl.noise import settle_noise
 from frontier_assets.docket.crawl.notices import fetch_notice
@@ -13,7 +14,7 @@ from frontier_assets.docket.crawl.profiles import rows_stand_alone, selectors_fo
 from frontier_assets.docket.identity import address, same_site
 from frontier_assets.docket.tracking import StoredNotice, TrackedNotice
 from frontier_assets.model import Cause, sha256
-from frontier_assets.readers.html.board.read import Row
+from frontier_assets.readers.html.records import Row
 from frontier_assets.settings.boards import NoticesSource
 from frontier_assets.sources.poll import Poll
 from frontier_assets.tiers.keywords import Keywords
@@ -30,6 +31,8 @@ _SITE_IS_DOWN = {
 }
 _REFUSALS = {401, 403}
 
+_Running = dict[NoticeFetch, Future[FetchResult]]
+
 
 class FetchPlan:
     """The notices of one poll of one source: those that its boards list, and stored ones that are still followed."""
@@ -40,7 +43,8 @@ class FetchPlan:
         self._listings = {one.board.url: one for one in listings}
         self._selectors = {url: selectors_for(source, url) for url in self._boards}
 
-    def run(self, poll: Poll, pool: Executor) -> list[NoticeFetch]:
+    def run(self, poll: Poll, pool: Executor) -> Iterator[list[NoticeFetch]]:
+        """The fetches of each listing in turn, so that one board is stored while the next is fetched."""
         listed = list(self._listed(_hash_of_keywords(poll)))
         missing = MissingNotices(self._not_among(listed))
         for fetch in listed:
@@ -49,31 +53,27 @@ class FetchPlan:
         # A docket item that only a plain board lists is still followed from its own board.
         listed = [one for one in listed if one.on_docket_board or not self._stays_on_docket(one.stored)]
         unlisted = list(filter(None, map(self._unlisted, self._not_among(listed))))
-        _find_keywords_in_scans(poll, listed)
-        _fetch_all(poll, pool, [*listed, *unlisted])
-        moved = self._find_moved(listed, unlisted, missing)
-        _fetch_all(poll, pool, moved)
-        moved_keys = {fetch.key for fetch in moved}
-        fetches = [*listed, *(fetch for fetch in unlisted if fetch.key not in moved_keys)]
+        keywords = cache(lambda: Keywords(poll.settings.keywords))  # built once, and only if a board asks for them
+        _find_keywords_in_scans(keywords, listed)
+        running = _start(poll, pool, [*listed, *unlisted])
+        if (missing or unlisted) and not all(fetch.stored for fetch in listed):  # one may have moved to any board
+            _finish(running, [*listed, *unlisted])
+            moved = self._find_moved(listed, unlisted, missing)
+            running |= _start(poll, pool, moved)
+            moved_keys = {fetch.key for fetch in moved}
+            unlisted = [fetch for fetch in unlisted if fetch.key not in moved_keys]
         by_board = defaultdict(list)
-        for fetch in fetches:
+        for fetch in (*listed, *unlisted):
             by_board[fetch.listing.board.url].append(fetch)
+        on_docket = {one.digest for one in self._stored if one.tracked.on_docket}
         for url, listing in self._listings.items():
-            settle_noise(poll, pool, listing, by_board[url])
-            _find_refused_alone(listing, by_board[url])
-        self._find_keywords(poll, fetches)
-        return fetches
-
-    def _find_keywords(self, poll: Poll, fetches: Sequence[NoticeFetch]) -> None:
-        """Under `docket: keywords`. A notice that has had one stays on the docket until the keywords are edited."""
-        asked = [fetch for fetch in fetches if fetch.listing.board.docket == "keywords"]
-        keywords = Keywords(poll.settings.keywords) if asked else None
-        for fetch in asked:
-            texts = (fetch.title, fetch.content.title, fetch.content.text) if fetch.content else ()
-            tracked = fetch.stored.tracked if fetch.stored else None
-            is_judged_anew = bool(texts and tracked and fetch.keywords and fetch.keywords != tracked.keywords)
-            had_one = fetch.has_keyword or bool(tracked and tracked.has_keyword and not is_judged_anew)
-            fetch.has_keyword = had_one or bool(keywords and any(map(keywords.find, texts)))
+            _finish(running, fetches := by_board.pop(url, []))
+            _find_copies(fetches, on_docket)
+            settle_noise(poll, pool, listing, fetches)
+            _find_refused_alone(listing, fetches)
+            if listing.board.docket == "keywords":
+                _find_keywords(keywords(), fetches)
+            yield fetches
 
     def _listed(self, keywords: str) -> Iterator[NoticeFetch]:
         by_address = {one.tracked.key: one for one in self._stored}
@@ -154,7 +154,6 @@ class FetchPlan:
     ) -> list[NoticeFetch]:
         """Notices at new addresses whose text matches a stored one. Fetch them again with that text as a hint."""
         dead = {fetch.key for fetch in unlisted if fetch.is_dead}
-        on_docket = {one.digest for one in self._stored if one.tracked.on_docket}
         showing, moved = defaultdict(list), []
         for fetch in unlisted:
             if fetch.stored and fetch.content and not fetch.error:
@@ -168,8 +167,6 @@ class FetchPlan:
                 fetch.on_docket_board |= self._stays_on_docket(stored)
                 _identify(fetch, stored)
                 moved.append(fetch)
-            else:
-                fetch.is_copy = not content.row_only and content.digest in on_docket
         return moved
 
 
@@ -187,11 +184,27 @@ def _identify(fetch: NoticeFetch, stored: StoredNotice | None) -> None:
         fetch.needed |= tracked.recheck_is_due(fetch.listing.today)
 
 
-def _find_keywords_in_scans(poll: Poll, listed: Sequence[NoticeFetch]) -> None:
+def _find_copies(fetches: Sequence[NoticeFetch], on_docket: set[str]) -> None:
+    for fetch in fetches:
+        if fetch.content and not (fetch.stored or fetch.content.row_only):
+            fetch.is_copy = fetch.digest in on_docket
+
+
+def _find_keywords(keywords: Keywords, fetches: Sequence[NoticeFetch]) -> None:
+    """Under `docket: keywords`. A notice that has had one stays on the docket until the keywords are edited."""
+    for fetch in fetches:
+        texts = (fetch.title, fetch.content.title, fetch.content.text) if fetch.content else ()
+        tracked = fetch.stored.tracked if fetch.stored else None
+        is_judged_anew = bool(texts and tracked and fetch.keywords and fetch.keywords != tracked.keywords)
+        had_one = fetch.has_keyword or bool(tracked and tracked.has_keyword and not is_judged_anew)
+        fetch.has_keyword = had_one or any(map(keywords.find, texts))
+
+
+def _find_keywords_in_scans(keywords: Callable[[], Keywords], listed: Sequence[NoticeFetch]) -> None:
     """OCR comes after the poll that stored a notice. So one with a keyword in its scans is fetched once more."""
     for fetch in listed:
         if fetch.listing.board.docket == "keywords" and fetch.stored and fetch.stored.recognised:
-            fetch.has_keyword = bool(Keywords(poll.settings.keywords).find(fetch.stored.recognised))
+            fetch.has_keyword = bool(keywords().find(fetch.stored.recognised))
             fetch.needed |= fetch.has_keyword and not fetch.stored.tracked.has_keyword
 
 
@@ -204,9 +217,13 @@ def _find_refused_alone(listing: BoardListing, fetches: Sequence[NoticeFetch]) -
         fetch.is_refused_alone = not fetch.orphan
 
 
-def _fetch_all(poll: Poll, pool: Executor, fetches: Sequence[NoticeFetch]) -> None:
+def _start(poll: Poll, pool: Executor, fetches: Sequence[NoticeFetch]) -> _Running:
     needed = sorted((fetch for fetch in fetches if fetch.needed), key=lambda fetch: not fetch.on_docket_board)
-    futures = [pool.submit(fetch_notice, poll, fetch) for fetch in needed]
-    wait(futures)  # unlike `map`, it wakes this thread once, and not for each notice
-    for fetch, future in zip(needed, futures, strict=True):
+    return {fetch: pool.submit(fetch_notice, poll, fetch) for fetch in needed}
+
+
+def _finish(running: _Running, fetches: Sequence[NoticeFetch]) -> None:
+    futures = {fetch: running.pop(fetch) for fetch in fetches if fetch in running}
+    wait(futures.values())  # wakes this thread once, and not for each notice
+    for fetch, future in futures.items():
         fetch.result = future.result()

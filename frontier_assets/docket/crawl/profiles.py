@@ -5,17 +5,17 @@ A list or a notice is known by its address, so a board needs no setting to be re
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import cache
 from urllib.parse import urlsplit
+
+from msgspec import Struct, field
 
 from frontier_assets.model import sha256
 from frontier_assets.settings.boards import BoardSelectors, NoticesSource
 from frontier_assets.text.links import canonical_link, site_of
 
 
-@dataclass(frozen=True, kw_only=True)
-class StaticList:
+class StaticList(Struct, frozen=True, kw_only=True):
     """A list in HTML. It needs describing only where the general reader can use a hint."""
 
     under: str  # the start of its boards' addresses, without scheme or www
@@ -23,8 +23,7 @@ class StaticList:
     later_pages: str | None = None  # when no pager can be read: `{number}` counts from 1, and `{before}` is one less
 
 
-@dataclass(frozen=True, kw_only=True)
-class JsonList:
+class JsonList(Struct, frozen=True, kw_only=True):
     """A list served as JSON. A field is a dotted path, in which `*` is every member; `a|b` takes the first present."""
 
     path: str  # a pattern for the end of the board's path
@@ -37,15 +36,14 @@ class JsonList:
     page: str | None = None  # the parameter that counts pages from 1; with none, one reply holds every row
     size: str | None = None  # the parameter for `page_size`
     page_size: int = 50
-    query: Mapping[str, str] = field(default_factory=dict)  # the board's own query overrides it; `{0}` is from `path`
+    query: Mapping[str, str] = {}  # the board's own query overrides it; `{0}` is from `path`
     post: bool = False
     call: str | None = None  # the board is a page that holds the first rows, and this address has the others
     rolling: str | None = None  # a query that lists only what is open: rows leave, and there may be none
     stands_alone: bool = False  # each row is a complete item, and its page may be an empty shell
 
 
-@dataclass(frozen=True, kw_only=True)
-class JsonNotice:
+class JsonNotice(Struct, frozen=True, kw_only=True):
     """A notice whose page is an empty shell. `{id}` is the group that `link`, and then `lookup`, found."""
 
     link: str  # a pattern for its address

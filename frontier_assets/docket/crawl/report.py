@@ -1,10 +1,10 @@
 """Turns a board's fetches into its result: entries for what is new or changed, and a sighting of each docket item."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
-from msgspec import structs, to_builtins
+from msgspec import to_builtins
+from msgspec.structs import replace
 
 from frontier_assets.docket.content import Content
 from frontier_assets.docket.crawl.boards import BoardListing
@@ -27,7 +27,7 @@ def board_result(listing: BoardListing, fetches: Sequence[NoticeFetch]) -> PollR
     gone, lost = gone_and_lost(listing, fetches)
     entries, sightings, followed = [], [], []
     for fetch in (one for one in fetches if one.stored or one.content):
-        tracked = structs.replace(_track(fetch), until=None) if fetch.key in lost else _track(fetch)
+        tracked = replace(_track(fetch), until=None) if fetch.key in lost else _track(fetch)
         changed = fetch.content is not None and (not fetch.stored or fetch.digest != fetch.stored.digest)
         if fetch.content and changed:
             entries.append(_entry(fetch, fetch.content, tracked))
@@ -61,7 +61,7 @@ def _track(fetch: NoticeFetch) -> TrackedNotice:
     before = fetch.stored.tracked if fetch.stored else TrackedNotice(key=fetch.key, url=fetch.url)
     is_eligible = fetch.standing_page or bool(content and content.consultation) or before.on_docket
     lacks_keyword = fetch.listing.board.docket == "keywords" and not (fetch.orphan or fetch.has_keyword)
-    tracked = structs.replace(
+    tracked = replace(
         before,
         url=fetch.url,
         board=before.board if fetch.orphan else fetch.listing.board.url,
@@ -79,13 +79,13 @@ def _track(fetch: NoticeFetch) -> TrackedNotice:
     )
     if not (result and content):
         # Until it has been read, it is not known whether it belongs on the docket.
-        return structs.replace(tracked, incomplete=True) if result and not tracked.on_docket else tracked
+        return replace(tracked, incomplete=True) if result and not tracked.on_docket else tracked
     incomplete = bool(result.file_failures) or (bool(result.error) and (content.row_only or not tracked.on_docket))
     if not (tracked.on_docket or incomplete or fetch.standing_page or tracked.recheck_on):
-        return structs.replace(tracked, incomplete=False, until=None, cache=None)
+        return replace(tracked, incomplete=False, until=None, cache=None)
     cache = replace(result.cache, digest=fetch.digest, selectors=selectors_hash(fetch.selectors))
     cache = cache if result.error else replace(cache, reader=reader_version())
-    return structs.replace(tracked, incomplete=incomplete, until=_follow_until(fetch, content, tracked), cache=cache)
+    return replace(tracked, incomplete=incomplete, until=_follow_until(fetch, content, tracked), cache=cache)
 
 
 def _recheck_on(fetch: NoticeFetch, before: TrackedNotice) -> date | None:

@@ -2,20 +2,22 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from msgspec import Struct
+
+from frontier_assets.docket.crawl.page_text import PageText
 from frontier_assets.docket.crawl.pages import WentHomeError, lacks_text, went_home
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.net.browser import Drawing, draw
 from frontier_assets.net.fetcher import Fetcher, Reply
 from frontier_assets.readers.html.error_pages import ElsewhereError
-from frontier_assets.readers.html.records import Listing, Notice
+from frontier_assets.readers.html.records import Listing
 from frontier_assets.text.plain import shorten
 
 _SCRIPT = re.compile(rb"(?i)<script")
 
-T = TypeVar("T", bound=Notice | Listing)
+T = TypeVar("T", bound=PageText | Listing)
 
 
 class NeedsScriptError(SourceError):
@@ -23,12 +25,11 @@ class NeedsScriptError(SourceError):
         super().__init__(Cause.EMPTY, f"a script draws its {what}, so it needs `browser: true`")
 
 
-@dataclass(frozen=True, slots=True)
-class PageReading(Generic[T]):
+class PageReading(Struct, Generic[T], frozen=True):
     found: T
     reply: Reply  # what it was found in
     is_drawn: bool = False
-    failures: dict[str, SourceError] = field(default_factory=dict)  # of the drawn page's requests
+    failures: dict[str, SourceError] = {}  # of the drawn page's requests
     not_drawn: SourceError | None = None  # why the page as served had to do
 
     @property
@@ -85,9 +86,9 @@ def _may_be_a_shell(error: SourceError) -> bool:
     return error.cause in {Cause.EMPTY, Cause.RESTRUCTURED} and not isinstance(error, ElsewhereError)
 
 
-def is_enough(found: Notice | Listing) -> bool:
+def is_enough(found: PageText | Listing) -> bool:
     """Rows with no dates are likely a menu beside the place where the list will be."""
-    if isinstance(found, Notice):
+    if isinstance(found, PageText):
         return not lacks_text(found)
     return found.by_selector or 2 * sum(bool(row.published or row.deadline) for row in found.rows) > len(found.rows)
 
@@ -110,8 +111,10 @@ def _read_drawing(drawing: Drawing, served: Reply, read: Callable[[Reply], T]) -
     raise SourceError(failed[1].cause, failed_request(*failed), retry_after=failed[1].retry_after)
 
 
-def _substance(found: Notice | Listing) -> tuple[object, ...]:
-    return found.rows if isinstance(found, Listing) else (found.body, found.attachments, found.images, found.frames)
+def _substance(found: PageText | Listing) -> tuple[object, ...]:
+    if isinstance(found, Listing):
+        return found.rows
+    return found.body, found.attachments, [url for url, _ in found.pictures], found.frames
 
 
 def failed_request(url: str, error: SourceError) -> str:

@@ -1,8 +1,10 @@
 """Decides, poll by poll, whether what was seen of a docket item is a change worth telling."""
 
-from dataclasses import dataclass, replace
 from datetime import date, datetime
 from enum import StrEnum, auto
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.delivery.blocks import Clause
 from frontier_assets.readers.diff.comparison import Span
@@ -36,8 +38,7 @@ _HEADINGS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(Struct, frozen=True):
     """One clause before and after, cut down to what surrounds the changed characters."""
 
     where: str
@@ -49,8 +50,7 @@ class Passage:
         return "".join(span.text for span in self.after or self.before)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Finding:
+class Finding(Struct, frozen=True, kw_only=True):
     """What a reader can see to have changed."""
 
     kind: Kind
@@ -62,8 +62,7 @@ class Finding:
     clauses: tuple[Clause, ...] = ()  # where it holds them, unless the change itself shows that
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Change:
+class Change(Struct, frozen=True, kw_only=True):
     """A row of `docket_changes`."""
 
     id: int = 0  # given when it is recorded
@@ -80,8 +79,7 @@ class Change:
     title_en: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class DoubtLine:
+class DoubtLine(Struct, frozen=True):
     """A doubt as the digest shows it: once, however many of a source's notices have it."""
 
     item_id: int
@@ -93,8 +91,7 @@ class DoubtLine:
     others: int
 
 
-@dataclass(frozen=True, slots=True)
-class Consultation:
+class Consultation(Struct, frozen=True):
     item_id: int
     source: str
     title: str
@@ -113,8 +110,7 @@ class Consultation:
         return self.has_keyword and (before is None or any(self.days_left <= days < before for days in _REMINDER_DAYS))
 
 
-@dataclass(frozen=True, slots=True)
-class SeenVersion:
+class SeenVersion(Struct, frozen=True):
     """The version that a poll found, with the hashes of its whole and its parts."""
 
     version_id: int
@@ -122,13 +118,12 @@ class SeenVersion:
     parts: frozenset[str]
 
 
-@dataclass(frozen=True, slots=True)
-class AcceptedVersion:
+class AcceptedVersion(Struct, frozen=True):
     """The version of a docket item that changes are measured from."""
 
     version_id: int
     digest: str
-    earlier: frozenset[str]  # the hash of every version and part that was ever accepted
+    earlier: frozenset[str]  # the hash of every version ever accepted, and of their parts once it has changed
     withdrawn: bool = False
     pending: str | None = None  # a digest, or "gone", that the next poll must confirm
 

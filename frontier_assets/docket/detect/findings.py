@@ -1,8 +1,9 @@
 """Says what differs between two readings of a notice, or that nothing a reader could see does."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date
+
+from msgspec.structs import replace
 
 from frontier_assets.docket.content import Content, File
 from frontier_assets.docket.detect.changes import Finding, Kind, Passage, Verdict

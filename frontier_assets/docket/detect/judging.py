@@ -1,7 +1,9 @@
 """Judges the queued sightings in order, and confirms each apparent change against the stored bytes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.docket.content import Content
 from frontier_assets.docket.crawl.profiles import selectors_for
@@ -32,8 +34,7 @@ _REPLAYS_A_BATCH = 200
 Accepted = dict[int, AcceptedVersion | None]  # by item; None takes it off the docket
 
 
-@dataclass(frozen=True, slots=True)
-class _Candidate:
+class _Candidate(Struct, frozen=True):
     """A sighting that looks like a change, with the content before and after."""
 
     sighting: QueuedSighting
@@ -43,12 +44,11 @@ class _Candidate:
     new: Content
 
 
-@dataclass
-class Judgement:
-    accepted: Accepted = field(default_factory=dict)  # those that moved
-    changes: list[tuple[Change, list[str]]] = field(default_factory=list)  # not yet numbered; with their texts
-    doubts: list[tuple[int, Doubt]] = field(default_factory=list)  # by item
-    settled: list[tuple[int, Doubt]] = field(default_factory=list)  # doubts that proved to be changes
+class Judgement(Struct):
+    accepted: Accepted = {}  # those that moved
+    changes: list[tuple[Change, list[str]]] = []  # not yet numbered; with their texts
+    doubts: list[tuple[int, Doubt]] = []  # by item
+    settled: list[tuple[int, Doubt]] = []  # doubts that proved to be changes
 
 
 def judge_sightings(run: Run, sightings: list[QueuedSighting]) -> Judgement:
@@ -79,7 +79,9 @@ def _judge(sighting: QueuedSighting, contents: Mapping[int, Content], accepted: 
     elif not before:
         after, verdict = accept(seen), Verdict.NEW if tracked.news and content else Verdict.NOTHING
     elif was_read or sighting.presence is Presence.GONE:
-        after, verdict = judge(before, seen if was_read else None)
+        # A baseline is accepted by its digest alone. Its parts are worked out when there is something to compare.
+        held = _trusted_parts(contents[before.version_id]) if content else frozenset()
+        after, verdict = judge(replace(before, earlier=before.earlier | held), seen if was_read else None)
     if after != before:
         accepted[sighting.item_id] = after
     if verdict is Verdict.NOTHING:
@@ -94,14 +96,19 @@ def _trusted_parts(content: Content) -> frozenset[str]:
 
 
 def _versions_needed(sightings: list[QueuedSighting]) -> set[int]:
-    """The versions of the items that may have changed. In a usual poll there are none, so no text is loaded."""
-    unsettled = {one.item_id for one in sightings if one.presence is Presence.GONE or _differs_from_accepted(one)}
+    """The versions of the items that may have changed. A usual poll or a baseline has none, so no text is loaded."""
+    first = {one.item_id: one.digest for one in reversed(sightings)}
+    unsettled = {
+        one.item_id
+        for one in sightings
+        if one.presence is Presence.GONE or one.digest != first[one.item_id] or _differs_from_accepted(one)
+    }
     return {it.version_id for one in sightings if one.item_id in unsettled for it in (one, one.accepted) if it}
 
 
 def _differs_from_accepted(sighting: QueuedSighting) -> bool:
     if not sighting.accepted:
-        return sighting.tracked.on_docket
+        return sighting.tracked.on_docket and sighting.tracked.news
     return not sighting.tracked.on_docket or sighting.accepted.withdrawn or sighting.accepted.digest != sighting.digest
 
 

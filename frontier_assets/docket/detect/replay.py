@@ -5,8 +5,10 @@ What one reading fetched and the other only linked is left out of both, so that 
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from datetime import date
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.docket.content import Content, File
 from frontier_assets.docket.crawl.files import read_file, read_linked_page
@@ -27,8 +29,7 @@ from frontier_assets.readers.html.records import Hints
 from frontier_assets.settings.boards import BoardSelectors
 
 
-@dataclass(frozen=True, slots=True)
-class _Side:
+class _Side(Struct, frozen=True):
     stored: Content
     pages: Sequence[ReadPage]
     files: Sequence[File]  # under the names that today's reader gives them

@@ -1,10 +1,9 @@
 """The docket: sightings waiting to be judged, each item's accepted version, and the changes found."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date, datetime
 
-from msgspec import convert, json
+from msgspec import Struct, convert, json
 
 from frontier_assets.docket.content import Content
 from frontier_assets.docket.detect.changes import AcceptedVersion, Change, Consultation, DoubtLine
@@ -25,8 +24,7 @@ from frontier_assets.store.database import (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class QueuedSighting:
+class QueuedSighting(Struct, frozen=True):
     """One poll's news of one notice, waiting to be judged."""
 
     id: int
@@ -41,8 +39,7 @@ class QueuedSighting:
     doubt: Doubt | None
 
 
-@dataclass(frozen=True, slots=True)
-class AlertHistory:
+class AlertHistory(Struct, frozen=True):
     last_id: int
     messages: int  # alerts sent
     told: dict[str, str]  # a change's fingerprint -> the source that saw it first

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from frontier_assets.docket.board_model import Place, Weight, weigh
 from frontier_assets.docket.content import Content
@@ -13,8 +14,7 @@ from frontier_assets.docket.tracking import Doubt
 from frontier_assets.text.meaning import canonical
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     finding: Finding | None = None
     doubt: Doubt | None = None
     unconfirmed: Doubt | None = None  # part of the finding if there is one, or else a change if the next poll agrees

@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 import httpx
+from msgspec.structs import replace
 
 from frontier_assets.enrich.affiliations.institutions import institutions_in_html, institutions_in_tei
 from frontier_assets.model import Cause, Item, ItemKind, PaperDetails, Rule, SourceError
@@ -24,14 +24,14 @@ _HOST = "https://export.arxiv.org"  # where arXiv sends programs
 # Any other failure would meet the next paper too.
 _THIS_PAPER_ONLY = {Cause.MOVED, Cause.TOO_LARGE}
 _MOST_SERVER_ERRORS = 3  # in a row; arXiv answers 500 for a single paper that it cannot serve
-# Institutions can take a paper from a lab that only its title suggests, or give it to one.
+# Placements on weak evidence, which a paper's institutions may confirm or overturn.
 _LIKELIEST_TO_CHANGE = (Rule.LAB_TITLE, Rule.LAB_SIGNS, Rule.ROSTER_AUTHOR)
 
 log = logging.getLogger(__name__)
 
 
 def look_up_affiliations(run: Run, due: Sequence[Item], untried: Container[int]) -> tuple[dict[str, int], list[Item]]:
-    """Look up the papers that their institutions could move, and move them. Returns counts and `due`."""
+    """Look up the papers whose placement could change, and place them again. Returns counts, and `due` updated."""
     likeliest_first = sorted(
         (paper for paper in due if paper.id in untried and _could_move(paper)),
         key=lambda paper: (paper.placement.rule not in _LIKELIEST_TO_CHANGE, -paper.placement.score),

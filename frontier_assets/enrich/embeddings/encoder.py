@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from itertools import accumulate, islice, pairwise
 
 from frontier_assets.model import FrontierError
-from frontier_assets.text.plain import shorten
+from frontier_assets.text.plain import install_command, shorten
 
 MAX_CHUNKS = 400
 
@@ -24,7 +24,7 @@ class Embedder:
 
     def __init__(self, name: str) -> None:
         if not find_spec("sentence_transformers"):
-            raise NoModelError("search by meaning needs the extra: pip install -e '.[meaning]'")
+            raise NoModelError(f"search by meaning needs the extra: run {install_command('meaning')}")
         try:
             from sentence_transformers import SentenceTransformer
             from transformers.utils.logging import disable_progress_bar

@@ -1,10 +1,11 @@
 """Gives items a gloss (an English title and summary): at once for the coming digest, and in batches for history."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from uuid import uuid4
+
+from msgspec.structs import replace
 
 from frontier_assets.enrich.glossary import vocabulary
 from frontier_assets.enrich.llm.metering import Purpose, ask, load_tally, reserve, save_answers, settle, tally_for

@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -51,8 +50,7 @@ _RECORDS = (
 _TEXT = {"type": "string"}
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(msgspec.Struct, frozen=True, dict=True):
     """One request to the model, and how to read its answer."""
 
     instructions: str
@@ -91,8 +89,7 @@ class ModelError(Exception):
         self.unpaid = unpaid
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(msgspec.Struct, frozen=True):
     """Where one question stands: answered, failed so far, or waiting in a batch."""
 
     value: Json | None = None
@@ -108,14 +105,13 @@ class Answer:
         return Answer(problem=problem, tries=_MOST_TRIES if for_good else self.tries + 1)
 
 
-@dataclass
-class Tally:
+class Tally(msgspec.Struct):
     """The answers and tokens of one round of questions. It is loaded from the store before, and saved after."""
 
     stored: Mapping[str, Answer]  # by the question's key
     allowance: int = 0
     spent: int = 0
-    fresh: dict[str, Answer] = field(default_factory=dict)
+    fresh: dict[str, Answer] = {}
     problem: str | None = None
 
     def answer(self, question: Question) -> Answer:

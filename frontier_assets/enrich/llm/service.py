@@ -61,10 +61,10 @@ def call(settings: Settings, seconds: float, work: Callable[[Client], Awaitable[
     except TimeoutError:
         raise ModelError(f"no answer in {seconds:g} s") from None
     except Exception as error:  # the SDK does not validate replies, so a broken one can raise anything
-        raise ModelError(describe(error, settings), unpaid=was_turned_away(error)) from None
+        raise ModelError(_describe(error, settings), unpaid=_was_rejected(error)) from None
 
 
-def describe(error: Exception, settings: Settings) -> str:
+def _describe(error: Exception, settings: Settings) -> str:
     if isinstance(error, anthropic.APIStatusError):
         match error.body:
             case {"error": {"message": str(message)}} if "anthropic-workspace-id" in message:
@@ -82,7 +82,7 @@ def describe(error: Exception, settings: Settings) -> str:
     return unlinked(settings.secrets.redact(said), 200)
 
 
-def was_turned_away(error: BaseException) -> bool:
+def _was_rejected(error: BaseException) -> bool:
     """Whether the service surely did no work. After another 5xx or a lost connection, it may have."""
     if isinstance(error, anthropic.APIStatusError):
         return error.status_code < 500 or error.status_code == 529
@@ -162,8 +162,8 @@ class _Queue:
         try:
             message = await _send(client, sent)
         except anthropic.APIError as error:
-            tally.spent -= held if was_turned_away(error) else 0
-            tally.problem = describe(error, self._settings)
+            tally.spent -= held if _was_rejected(error) else 0
+            tally.problem = _describe(error, self._settings)
             if not isinstance(error, anthropic.BadRequestError):  # which may be this question's own fault
                 self._waiting.clear()
         else:

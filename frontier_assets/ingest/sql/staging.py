@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from frontier_assets.model import Batch, Entry, NormalizedEntry
 from frontier_assets.store import set_aside
+from frontier_assets.store.connect import on_turso
 from frontier_assets.store.database import AMONG, Row, Statement, as_json, each, once, pages
 from frontier_assets.store.run import Run
 from frontier_assets.store.set_aside import Failure, Stage
@@ -28,24 +29,22 @@ def append_raw(payload: str) -> Statement:
 
 def raw(run: Run) -> Iterator[tuple[dict[int, Batch[Entry]], dict[str, str]]]:
     """Pages of rows, each with the digests of the entries that are set aside, by key."""
-    for page in _pages(run, "raw_rows", f"payload, EXISTS ({_SET_ASIDE}) AS any_aside"):
+    for page in _pages(run, "raw_rows", f"EXISTS ({_SET_ASIDE}) AS any_aside"):
         aside = run.db.rows(_SET_ASIDE) if page[0]["any_aside"] else []
         yield _decoded(run, "raw_rows", page, Batch[Entry]), {row["key"]: row["digest"] for row in aside}
 
 
 def normalized(run: Run) -> Iterator[dict[int, Batch[NormalizedEntry]]]:
-    for page in _pages(run, "normalized_rows", "payload"):
+    for page in _pages(run, "normalized_rows"):
         yield _decoded(run, "normalized_rows", page, Batch[NormalizedEntry])
 
 
-def promote(rows: dict[int, Batch[NormalizedEntry]]) -> list[Statement]:
-    payloads = {row_id: msgspec.json.encode(row) for row_id, row in rows.items()}
+def promote(run: Run, row_id: int, row: Batch[NormalizedEntry]) -> list[Statement]:
+    payload = msgspec.json.encode(row)
+    insert = "INSERT INTO normalized_rows (id, size, payload) VALUES (?, ?, CAST(? AS TEXT))"
     return [
-        each("DELETE FROM raw_rows WHERE id = ?", ((row_id,) for row_id in rows)),
-        each(
-            "INSERT INTO normalized_rows (id, size, payload) VALUES (?, ?, ?)",
-            ((row_id, len(payload), payload.decode()) for row_id, payload in payloads.items()),
-        ),
+        once("DELETE FROM raw_rows WHERE id = ?", row_id),
+        once(insert, row_id, len(payload), payload if _passes_bytes(run) else payload.decode()),
     ]
 
 
@@ -80,12 +79,18 @@ def failure(row: B, failed: Entry | NormalizedEntry, digest: str, error: Excepti
         title=entry.title,
         url=entry.url,
         digest=digest,
-        payload=encode(replace(row, entries=[failed], sightings=sightings)),  # type: ignore[list-item]
+        payload=encode(replace(row, entries=[failed], sightings=sightings)),
     )
 
 
-def _pages(run: Run, table: str, columns: str) -> Iterator[list[Row]]:
-    return pages(run.db, f"SELECT id, {columns} FROM {table} WHERE id", f"SELECT id, size FROM {table}")
+def _passes_bytes(run: Run) -> bool:
+    """SQLite and msgspec both work in UTF-8, so a `str` between them is waste. But Turso sends bytes as base64."""
+    return not on_turso(run.settings)
+
+
+def _pages(run: Run, table: str, *also: str) -> Iterator[list[Row]]:
+    columns = ", ".join(("id", "CAST(payload AS BLOB) AS payload" if _passes_bytes(run) else "payload", *also))
+    return pages(run.db, f"SELECT {columns} FROM {table} WHERE id", f"SELECT id, size FROM {table}")
 
 
 def _decoded(run: Run, table: str, page: list[Row], shape: type[B]) -> dict[int, B]:
@@ -96,6 +101,7 @@ def _decoded(run: Run, table: str, page: list[Row], shape: type[B]) -> dict[int,
             rows[row["id"]] = msgspec.json.decode(row["payload"], type=shape)
         except (ValueError, RecursionError) as error:
             name, stage = f"row {row['id']} of {table}", Stage.NORMALIZED if table == "raw_rows" else Stage.VERSIONED
-            damaged = Failure(key=name, stage=stage, error=error, title=name, payload=row["payload"])
+            payload = row["payload"].decode(errors="replace") if isinstance(row["payload"], bytes) else row["payload"]
+            damaged = Failure(key=name, stage=stage, error=error, title=name, payload=payload)
             run.db.apply([set_aside.add(run, [damaged]), once(f"DELETE FROM {table} WHERE id = ?", row["id"])])
     return rows

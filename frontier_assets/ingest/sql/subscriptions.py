@@ -55,7 +55,6 @@ def retire_others(name: str, urls: Iterable[str]) -> Statement:
 
 def save_progress(name: str, result: PollResult, settings_hash: str, now: datetime) -> Statement:
     """What must commit together with the result's entries."""
-
     return once(
         """UPDATE feeds SET
                first_read_at = coalesce(first_read_at, ?1), validators = coalesce(?2, validators),

@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, pairwise, product
 from os.path import commonprefix
 
+from msgspec import Struct
 from rapidfuzz.distance import Indel
 
 from frontier_assets.readers.diff.likeness import Likeness, Part, matching_sentences
@@ -30,8 +30,7 @@ _SHORTEST_IDENTIFIER = 6
 _NEIGHBOURS = 8
 
 
-@dataclass(frozen=True, slots=True)
-class Alignment:
+class Alignment(Struct, frozen=True):
     pairs: list[Pair]  # an index occurs more than once in a merge or a split
     removed: list[int]
     added: list[int]
@@ -239,8 +238,8 @@ class _Aligner:
 
     def _drop_rewrapped(self, olds: list[int], news: list[int], step: int) -> None:
         """Forget the parts at one end of a gap that spell the same text on both sides."""
-        old_texts = [_whole(self.old[i])[::step] for i in olds[::step]]
-        new_texts = [_whole(self.new[j])[::step] for j in news[::step]]
+        old_texts = [_labelled_text(self.old[i])[::step] for i in olds[::step]]
+        new_texts = [_labelled_text(self.new[j])[::step] for j in news[::step]]
         same = len(commonprefix(["".join(old_texts), "".join(new_texts)]))  # noqa: RUF071
         old_ends, new_ends = list(accumulate(map(len, old_texts))), list(accumulate(map(len, new_texts)))
         if end := max((end for end in set(old_ends) & set(new_ends) if end <= same), default=0):
@@ -254,5 +253,5 @@ def _unique_cells(parts: Sequence[Part]) -> dict[str, int]:
     return {cell: index for cell, index in cells if counts[cell] == 1 and len(cell) >= _SHORTEST_IDENTIFIER}
 
 
-def _whole(part: Part) -> str:
+def _labelled_text(part: Part) -> str:
     return (part.label or "") + part.key

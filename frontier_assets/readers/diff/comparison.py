@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, groupby
 from os.path import commonprefix
 from typing import Literal
 
+from msgspec import Struct
 from rapidfuzz.distance import Indel, Levenshtein
 
 from frontier_assets.readers.diff.alignment import Pair, align, in_order, regroupings
@@ -26,22 +26,19 @@ _MOST_EDITS = 5000  # in longer texts than that; with more, they are marked whol
 _token_key = lru_cache(maxsize=20_000)(canonical)
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(Struct, frozen=True):
     """A run of characters that all changed, or all stayed."""
 
     text: str
     changed: bool
 
 
-@dataclass(frozen=True, slots=True)
-class MarkedArticle:
+class MarkedArticle(Struct, frozen=True):
     label: str | None
     spans: tuple[Span, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Regrouping:
+class Regrouping(Struct, frozen=True, eq=False):
     """Articles that were merged or split, each once. Words that went to or came from any other are not marked."""
 
     old: tuple[MarkedArticle, ...]
@@ -52,8 +49,7 @@ class Regrouping:
         return "merged" if len(self.new) == 1 else "split" if len(self.old) == 1 else "regrouped"
 
 
-@dataclass(frozen=True, slots=True)
-class Difference:
+class Difference(Struct, frozen=True):
     """One article or paragraph that is not the same in both texts."""
 
     old: str | None  # the label in each text; None where the article is absent, and for a paragraph that has none
@@ -161,9 +157,8 @@ def _mark(old: str, new: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
         by_chance = i1 - i0 == 1 and len(old_keys[i0]) == 1 and 0 < position < len(blocks) - 1
         if tag == "equal" and not by_chance:
             old_marks[i0:i1] = new_marks[j0:j1] = [False] * (i1 - i0)
-    return _spans(old_tokens, _shift_to_sentences(old_keys, old_marks)), _spans(
-        new_tokens, _shift_to_sentences(new_keys, new_marks)
-    )
+    old_marks, new_marks = _shift_to_sentences(old_keys, old_marks), _shift_to_sentences(new_keys, new_marks)
+    return _spans(old_tokens, old_marks), _spans(new_tokens, new_marks)
 
 
 def _shift_to_sentences(keys: list[str], marks: list[bool]) -> list[bool]:

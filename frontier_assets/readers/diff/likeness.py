@@ -3,10 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
 from math import fsum, sqrt
+
+from msgspec import Struct
 
 _LONGEST_HEADING = 12  # characters
 _RAREST_BIGRAMS = 24
@@ -16,8 +17,7 @@ _SAME_SENTENCE = 0.25
 _SENTENCE_END = re.compile(r"(?<=。)|(?<=[a-z]\.)(?=[A-Z])")
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True, dict=True):
     """An article or paragraph, in the form that is compared."""
 
     label: str | None

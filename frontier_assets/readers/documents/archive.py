@@ -3,9 +3,11 @@
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.model import sha256
 from frontier_assets.readers.blocks import Paragraph
@@ -26,8 +28,7 @@ _CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.DS_Store$|Thumbs\.db$|~\$)|/$")
 ReadInner = Callable[[bytes], list[Part]]  # reads a file within a file, or raises UnreadableError
 
 
-@dataclass
-class Allowance:
+class Allowance(Struct):
     """What may still be unpacked. The zips inside a zip share it."""
 
     files: int = 200

@@ -29,6 +29,9 @@ _MAX_TAGS = 2_000_000
 # Fallback repeats a drawing's text for old versions of Word, and rt is a phonetic guide.
 _NOT_SHOWN = {"del", "moveFrom", "Fallback", "rt", "pPr", "rPr", "tblPr", "trPr", "tcPr", "sdtPr", "hdr", "ftr"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_FORMATS = ("{*}vanish", "{*}strike", "{*}dstrike", "{*}vertAlign")
+_OFF = {"0", "false", "off"}
+_SHIFTS = {"superscript": RAISED, "subscript": LOWERED}
 _ENDS_WITH_PAGE = re.compile(r"\t\s*[-\dIVXⅠ-Ⅻ ]+$")
 
 
@@ -94,9 +97,10 @@ def _find(parent: Element, wanted: str) -> Iterator[Element]:
         yield from [child] if name == wanted else _find(child, wanted)
 
 
-def _is_on(run: Element, name: str) -> bool:
-    switch = run.find(f"{{*}}rPr/{{*}}{name}")
-    return switch is not None and _attribute(switch) not in {"0", "false", "off"}
+def _format_of(run: Element) -> dict[str, str | None]:
+    """The settings that hide, strike, raise or lower a run's text, by name."""
+    found = [one for group in run.iterchildren("{*}rPr") for one in group.iterchildren(*_FORMATS)]
+    return {etree.QName(one).localname: _attribute(one) for one in reversed(found)}  # the first of a name counts
 
 
 class _Reader:
@@ -151,12 +155,10 @@ class _Reader:
         return _CHARACTERS.get(name) or self._inline(element)
 
     def _run(self, run: Element) -> str:
-        text = self._inline(run)
-        if run.find("{*}rPr") is None:
-            return text
-        if _is_on(run, "vanish") or _is_on(run, "strike") or _is_on(run, "dstrike"):
+        text, settings = self._inline(run), _format_of(run)
+        shift = _SHIFTS.get(settings.pop("vertAlign", None) or "")
+        if not _OFF.issuperset(settings.values()):
             return ""
-        shift = {"superscript": RAISED, "subscript": LOWERED}.get(_setting(run, "rPr/vertAlign") or "")
         return text.translate(shift) if shift else text
 
 
@@ -165,9 +167,13 @@ def _attribute(element: Element | None, name: str = "val") -> str | None:
     return None if element is None else element.get(f"{str(element.tag).partition('}')[0]}}}{name}")
 
 
-def _setting(element: Element | None, path: str) -> str | None:
+def _setting(element: Element, path: str) -> str | None:
     """The value at a path such as `pPr/pStyle`."""
-    return None if element is None else _attribute(element.find("{*}" + path.replace("/", "/{*}")))
+    name, _, rest = path.partition("/")
+    for child in element.iterchildren("{*}" + name):  # several times faster than `find`
+        if (value := _setting(child, rest) if rest else _attribute(child)) is not None:
+            return value
+    return None
 
 
 class _Level(NamedTuple):

@@ -21,6 +21,7 @@ from frontier_assets.readers.documents.unreadable import (
     numbered_pictures,
 )
 from frontier_assets.readers.documents.web import html_parts
+from frontier_assets.text.plain import join_surrogates
 
 _RTF_PICTURE = re.compile(r"\\pict\b.{0,2000}?([0-9a-fA-F\s]{100,})", re.S)
 
@@ -41,8 +42,7 @@ def read_doc(data: bytes) -> Iterator[Part]:
 def read_rtf(data: bytes) -> Iterator[Part]:
     source = data.decode("latin-1")  # RTF is ASCII, and names the code page of its escapes
     source = re.sub(r"[\x80-\xff]", lambda byte: f"\\'{ord(byte[0]):02x}", source)
-    text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = join_surrogates(rtf_to_text(source, errors="replace"))  # type: ignore[no-untyped-call]
     rows: list[list[str]] = []
     for line in [*text.splitlines(), ""]:
         if line.endswith("|"):  # as the library ends each cell

@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import pypdfium2
+from msgspec import Struct
+from msgspec.structs import astuple
 from pypdfium2 import raw
 
 from frontier_assets.model import sha256
@@ -20,6 +22,8 @@ from frontier_assets.readers.documents.layout.margins import WATERMARK_SCALE
 from frontier_assets.readers.documents.layout.page import Page, Rule, Span
 from frontier_assets.readers.documents.unreadable import Part, Unreadable, UnreadableError, UnreadPart
 from frontier_assets.text.meaning import without_radicals
+from frontier_assets.text.numerals import RAISED
+from frontier_assets.text.plain import join_surrogates
 
 _PDFIUM = threading.Lock()  # it is not thread-safe
 _MAX_PAGES = 1000
@@ -30,7 +34,7 @@ _SHAPES_ON_A_SCAN = 500  # points of the outlines that its characters were turne
 _SMALLEST_PICTURE = 0.05  # of the page; emblems and seals are smaller
 _THICKEST_RULE = 3
 _HYPHEN_AT_LINE_END = {2: "-", 0xFFFE: "-"}
-_RAISED = dict(zip("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻", strict=True))
+_EXPONENTS = {character: character.translate(RAISED) for character in "0123456789+-−"}
 _UNMAPPED = re.compile("[\x00-\x1f\ud800-\udfff\ue000-\uf8ff\ufffd]")
 
 
@@ -82,7 +86,7 @@ def _opened(data: bytes) -> Iterator[Any]:
             yield document
 
 
-class _Glyph(NamedTuple):
+class _Glyph(Struct, frozen=True, gc=False):
     """A character, placed as if its line ran from left to right."""
 
     text: str
@@ -117,7 +121,7 @@ def _read_page(source: Any, number: int) -> tuple[Page, list[UnreadPart]]:
         elif abs(a.real - b.real) < 1 < abs(a.imag - b.imag):
             page.verticals.append(Rule(a.real, *sorted((a.imag, b.imag))))
     page.spans = [
-        Span(_whole(line.text), line.left, line.right, line.baseline - low, line.size, number)
+        Span(_repaired(line.text), line.left, line.right, line.baseline - low, line.size, number)
         for line in _runs(glyphs, sorted({rule.at for rule in page.verticals}))
         if line.text.strip("\x00 ")
     ]
@@ -208,27 +212,28 @@ def _runs(glyphs: list[_Glyph], borders: list[float]) -> Iterator[_Glyph]:
     """Glyphs joined up to a line's end, a wide gap or a cell's border. PDFium's own lines end after exponents too."""
     if not glyphs:
         return
-    text, _, start, end, level, height, turn = glyphs[0]
-    for character, space, left, right, baseline, size, _ in glyphs[1:]:
-        em = max(size, height)
+    text, _, start, end, level, height, turn = astuple(glyphs[0])
+    for character, space, left, right, baseline, size, _ in map(astuple, glyphs[1:]):
+        smaller, em = (size, height) if size < height else (height, size)
         is_near = start - em < left < end + (0.9 if space == "typed" else 0.45) * em
-        is_fenced = left > end + 0.1 * em and bisect(borders, end) != bisect(borders, left)
-        is_overprint = em > WATERMARK_SCALE * min(size, height) and left < end - em / 2
-        if abs(baseline - level) >= 0.7 * em or not is_near or is_fenced or is_overprint:
+        crosses_border = left > end + 0.1 * em and bisect(borders, end) != bisect(borders, left)
+        is_overprint = em > WATERMARK_SCALE * smaller and left < end - em / 2
+        if abs(baseline - level) >= 0.7 * em or not is_near or crosses_border or is_overprint:
             yield _Glyph(text, "", start, end, level, height, turn)
             text, start, end, level, height = character, left, right, baseline, size
-        elif character in _RAISED and size < 0.85 * height and baseline - level > 0.2 * height:
-            text += _RAISED[character]
+        elif character in _EXPONENTS and size < 0.85 * height and baseline - level > 0.2 * height:
+            text += _EXPONENTS[character]
         else:
             # On a page of narrow columns PDFium may take the text for vertical, and guess a break after every glyph.
             is_spaced = space == "typed" or (space and left > end + 0.1 * em)
             text += " " + character if is_spaced else character
             if size > height:
                 level, height = baseline, size
-        end = max(end, right)
+        if right > end:
+            end = right
     yield _Glyph(text, "", start, end, level, height, turn)
 
 
-def _whole(text: str) -> str:
+def _repaired(text: str) -> str:
     """PDFium gives a character beyond the basic plane as two halves, and fonts map some to radicals."""
-    return without_radicals(text.replace("\x00", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    return without_radicals(join_surrogates(text.replace("\x00", "")))

@@ -1,9 +1,10 @@
 """Reads an attached file, of whatever format."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pkgutil import resolve_name
+
+from msgspec import Struct
 
 from frontier_assets.readers.blocks import Block, text_of
 from frontier_assets.readers.documents.archive import MAX_DEPTH, Allowance
@@ -31,8 +32,7 @@ _CONTAINERS = {"zip", "docx"}  # their readers are given a way to read the files
 _NO_READER = {"image": Unreadable.IMAGE, "rar": Unreadable.ARCHIVE, "7z": Unreadable.ARCHIVE}
 
 
-@dataclass(frozen=True, slots=True)
-class Document:
+class Document(Struct, frozen=True):
     """A file's contents, or the reason why they could not be read."""
 
     format: str  # as `format_of` names it

@@ -1,11 +1,13 @@
 """Why an attached file has no text, and whether OCR is there to read it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import StrEnum
 from importlib.util import find_spec
 
+from msgspec import Struct
+
 from frontier_assets.readers.blocks import Block
+from frontier_assets.text.plain import install_command
 
 
 class Unreadable(StrEnum):
@@ -40,15 +42,14 @@ class Unreadable(StrEnum):
 
 SCANNED = frozenset({Unreadable.SCAN, Unreadable.IMAGE, Unreadable.EMPTY})  # the reasons that OCR can remove
 OCR_MARK = "(recognised by OCR; may hold errors)"
-OCR_ADVICE = "To read scans, run `.venv/bin/pip install -e '.[ocr]'`."
+OCR_ADVICE = f"To read scans, run {install_command('ocr')}."
 
 
 def has_ocr() -> bool:
     return all(map(find_spec, ("rapidocr", "onnxruntime")))
 
 
-@dataclass(frozen=True, slots=True)
-class UnreadPart:
+class UnreadPart(Struct, frozen=True):
     """A picture, page or member whose words are missing from its file's text."""
 
     name: str  # such as "page 3", "picture 1" or a member's path

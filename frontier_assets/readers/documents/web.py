@@ -9,24 +9,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from frontier_assets.model import sha256
 from frontier_assets.readers.blocks import Block, Paragraph, paragraphs_of, table_of, text_of
-from frontier_assets.readers.documents.unreadable import Part, Unreadable, UnreadPart, numbered_pictures
+from frontier_assets.readers.documents.unreadable import Part, UnreadPart, numbered_pictures
 from frontier_assets.text.decode import decode
 from frontier_assets.text.numerals import LOWERED, RAISED
 
 _NOT_SHOWN = "head, script, style, xml, template, del, s, strike, rt, footer, [hidden]"
-_BREAKS = {
-    "p",
-    "div",
-    "br",
-    "li",
-    "dt",
-    "dd",
-    "pre",
-    "blockquote",
-    "section",
-    "center",
-    *(f"h{n}" for n in range(1, 7)),
-}
+_BREAKS = {"p", "div", "br", "li", "dt", "dd", "pre", "blockquote", "section", "center", *(f"h{n}" for n in "123456")}
 _FROM_OFFICE = re.compile(rb"(?i)urn:schemas-microsoft-com:office|content=.?(?:Word\.Document|Excel\.Sheet)")
 
 
@@ -39,15 +27,15 @@ def read_html(data: bytes) -> Iterator[Part]:
 
 
 def read_mht(data: bytes) -> Iterator[Part]:
-    pictures = 0
+    pictures = []
     for part in email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip()).walk():
         if not isinstance(body := part.get_payload(decode=True), bytes):
             continue
         if part.get_content_type() == "text/html":
             yield from (block for block in read_html(body) if not isinstance(block, UnreadPart))
         elif part.get_content_maintype() == "image":
-            pictures += 1
-            yield UnreadPart(f"picture {pictures}", Unreadable.IMAGE, sha256(body))
+            pictures.append(sha256(body))
+    yield from numbered_pictures(pictures)
 
 
 def is_office_html(data: bytes) -> bool:

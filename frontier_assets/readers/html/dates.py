@@ -2,11 +2,13 @@
 
 import re
 from datetime import date
+from itertools import starmap
 
 from frontier_assets.readers.html import words
 from frontier_assets.text.numerals import day_of
 
-DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)")
+# A pattern that opens with plain characters is found several times faster, so these look behind only after them.
+DAY = re.compile(r"((?:19|20)(?<!\d..)\d\d)\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)")
 CLOSING_DAY = re.compile(
     r"(?:(?:(?<!已)截[止至](?:日期|时间)?|结束(?:日期|时间))[\s:：|为于\]】]*|(?<=[\d日\]])\s*(?:至|到|[~～—–]+|\s-\s|--?(?=20))[\s\[]*)"
     + DAY.pattern
@@ -26,18 +28,21 @@ _ODD_DAYS = [
         "(?=[0-3]){y}[-./年]{m}[-./月]{d}",
     )
 ]
-_IN_URL = re.compile(r"(?<!\d)(20\d\d)[-/]?([01]\d)[-/]?([0-3]\d)(?!\d)")
+_TWO_DIGITS = re.compile(r"\d\d")  # every form has them in its year
+_IN_URL = re.compile(r"(20(?<!\d..)\d\d)[-/]?([01]\d)[-/]?([0-3]\d)(?!\d)")
 _AFTER_LABEL = " :：|]】[【"
 
 
 def find_day(text: str) -> date | None:
-    return next(filter(None, (day_of(*found.groups()) for found in DAY.finditer(text))), None)
+    return next(filter(None, starmap(day_of, DAY.findall(text))), None)
 
 
 def any_day(text: str) -> date | None:
-    """For text that is known to be a stamp, where looser forms are safe."""
+    """A day in any form, even a loose one. Safe only on text that is known to be a date stamp."""
+    if (day := find_day(text)) or not _TWO_DIGITS.search(text):
+        return day
     odd = (found for form in _ODD_DAYS if (found := form.search(text)))
-    return find_day(text) or next(filter(None, (day_of(f"20{day['y']}", day["m"], day["d"]) for day in odd)), None)
+    return next(filter(None, (day_of(f"20{one['y']}", one["m"], one["d"]) for one in odd)), None)
 
 
 def labelled_day(text: str, label: re.Pattern[str] = words.PUBLISHED) -> date | None:

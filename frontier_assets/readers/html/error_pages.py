@@ -5,9 +5,9 @@ import re
 from selectolax.lexbor import LexborNode
 
 from frontier_assets.model import Cause, SourceError
-from frontier_assets.readers.html import markup, words
+from frontier_assets.readers.html import words
 from frontier_assets.readers.html.links import Links
-from frontier_assets.text.plain import shorten
+from frontier_assets.text.plain import HTML_TAG, shorten
 
 _BLOCKED = re.compile(
     r"(?:验证|检查|检测)[您你]的浏览器|(?:安全|人机|滑动|滑块|访问)验证|安全检查中|完成.{0,4}验证|输入.{0,4}验证码|[开启]{2}javascript|启用javascript"
@@ -27,15 +27,15 @@ _LEADS_NOWHERE = re.compile(
     r"""(?:[^"'\s]{0,100}?\b(?:404|error|notfound)\b|/(?:index\.\w+)?["'])""",
     re.I,
 )
-_THING = "(?:页面|网页|文章|信息|内容|稿件|文件|文档|通知|公告|新闻|资源|链接|地址|记录|征求意见稿|征集|文)"
-_SUBJECT = rf"(?:(?:^|(?<=[\W该本此]))|当前|(?:访问|查看|请求|浏览|查找|找)的){_THING}"
+_PAGE_NOUN = "(?:页面|网页|文章|信息|内容|稿件|文件|文档|通知|公告|新闻|资源|链接|地址|记录|征求意见稿|征集|文)"
+_SUBJECT = rf"(?:(?:^|(?<=[\W该本此]))|当前|(?:访问|查看|请求|浏览|查找|找)的){_PAGE_NOUN}"
 _WITHDRAWN = re.compile(
     rf"{_SUBJECT}[^，,。]{{0,8}}?(?:已经?|被)[^，,。]{{0,4}}?(?:删除|撤[回销下除稿]|下[线架]|移除|取消发布|失效|停止公开)"
     r"|^\W*已(?:删除|撤[回销稿]|下线)\W*$|hasbeen(?:removed|deleted|withdrawn)",
     re.I,
 )
 _MISSING = re.compile(
-    rf"{_SUBJECT}[^，,。]{{0,8}}?(?:不存在|未找到|找不到|没有找到|不见了|走丢|丢失|无法找到|已过期)|(?:找不到|未找到|没有找到|无法找到).{{0,8}}{_THING}"
+    rf"{_SUBJECT}[^，,。]{{0,8}}?(?:不存在|未找到|找不到|没有找到|不见了|走丢|丢失|无法找到|已过期)|(?:找不到|未找到|没有找到|无法找到).{{0,8}}{_PAGE_NOUN}"
     r"|^404(?!\d)|404(?:错误|页面|error)|notfound",
     re.I,
 )
@@ -101,7 +101,7 @@ def ends_like_a_page(html: str) -> bool:
 
 
 def _ends_in_footer(tail: str) -> bool:
-    return any(map(words.is_footer, markup.TAG.sub(" ", tail).split()[-8:]))
+    return any(map(words.is_footer, HTML_TAG.sub(" ", tail).split()[-8:]))
 
 
 def is_cut_off(html: str) -> bool:

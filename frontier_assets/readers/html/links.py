@@ -65,7 +65,7 @@ class Links:
         return self.resolve(self._template(call[1]).format(call[2])) if call else None
 
     def picture(self, image: LexborNode) -> str | None:
-        """None for an icon. A lazy picture keeps its address apart from its placeholder's."""
+        """A picture's address, or None for an icon. One that loads lazily has only a placeholder in `src`."""
         attributes = image.attrs
         address = next(filter(None, map(attributes.sget, _LAZY_ATTRIBUTES)), "")
         width = attributes.sget("width").removesuffix("px")
@@ -74,7 +74,10 @@ class Links:
         return None if is_icon else self.resolve(address)
 
     def file(self, link: LexborNode, beside: str = "", *, is_labelled: bool = False) -> Attachment | None:
-        """`beside` is the text of the link's line outside links. A labelled link is a file whatever its address."""
+        """The file that a link leads to, if any. A labelled link is a file whatever its address.
+
+        `beside` is the text of the link's line outside links.
+        """
         attributes, shown = link.attributes, link.text() if link.tag == "a" else ""
         is_called_file = "download" in attributes or "pdfsrc" in attributes or "pdf" in (attributes.get("type") or "")
         is_named = markup.FILE_NAME.search(shown) or _FIGURES.search(shown + beside)
@@ -82,7 +85,8 @@ class Links:
         may_be_file = is_labelled or is_called_file or is_named or _FILE_ADDRESS.search(addresses)
         if not may_be_file or not (url := self.target(link)) or is_walled(url):
             return None
-        is_file = is_called_file or _FILE_ADDRESS.search(url.partition("//")[2].partition("/")[2].join("/ "))
+        after_host = url.partition("//")[2].partition("/")[2]
+        is_file = is_called_file or _FILE_ADDRESS.search(f"/{after_host} ")
         if not is_file and (url.endswith("/") or not (is_labelled or (is_named and not is_web_page(url)))):
             return None
         url = _behind_viewer(url)
@@ -95,7 +99,7 @@ class Links:
         return url if url != self.url else None
 
     def frame(self, node: LexborNode) -> str | None:
-        """None for a frame that holds a menu, a share button, a counter or the like."""
+        """A frame's address, or None if it holds a menu, a share button, a counter or the like."""
         url, height = self.target(node), node.attrs.sget("height").removesuffix("px")
         is_small = height.isdecimal() and len(height) < 3 and height != "0"  # a script sizes those that start at 0
         described = f"{markup.names(node)} {node.attrs.sget('name')} {urlsplit(url).path if url else ''}".lower()

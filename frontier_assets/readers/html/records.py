@@ -1,26 +1,26 @@
-"""What the page reader is told, and what it returns. All of it can be pickled."""
+"""What the page reader is told, and what it returns. All of it is pickled to and from workers."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from functools import cached_property
 
-from frontier_assets.readers.blocks import Paragraph, Table, text_of
+from msgspec import Struct
+
+from frontier_assets.readers.blocks import Block, text_of
 
 _OPENS_MARKUP = re.compile(r"<(?=[A-Za-z/!?])")
 
 
-@dataclass(frozen=True, slots=True)
-class Selectors:
+class Selectors(Struct, frozen=True):
     title: str | None = None
     date: str | None = None
     body: str | None = None
     attachments: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Hints:
+class Hints(Struct, frozen=True):
     """What the caller already knows of a notice, which helps to find it on its page."""
 
     title: str = ""  # of the notice's row
@@ -28,16 +28,14 @@ class Hints:
     previous: str = ""  # the body that the page held last time
 
 
-@dataclass(frozen=True, slots=True)
-class Attachment:
+class Attachment(Struct, frozen=True):
     """A linked file, or the one in a player. Its address may lead to a download page first."""
 
     name: str
     url: str
 
 
-@dataclass(frozen=True, slots=True)
-class Picture:
+class Picture(Struct, frozen=True):
     url: str
 
 
@@ -49,11 +47,9 @@ class Role(StrEnum):
     SITE = "site"  # before or after those, and taken for the site's: a counter, credit or button
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
-    block: Paragraph | Table | Picture | Attachment
+class Part(Struct, frozen=True):
+    block: Block | Picture | Attachment
     role: Role
-    place: str = ""  # the tags and classes around it, which the pages of one board share
 
 
 class Skip(StrEnum):
@@ -63,16 +59,14 @@ class Skip(StrEnum):
     FILE = "a file with no address"
 
 
-@dataclass(frozen=True, slots=True)
-class Unread:
+class Unread(Struct, frozen=True):
     """Something in a notice that neither the reader nor a further request can get at."""
 
     kind: Skip
     name: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Notice:
+class Notice(Struct, frozen=True, dict=True):
     title: str
     published: date | None
     parts: tuple[Part, ...]  # in the page's order
@@ -82,9 +76,9 @@ class Notice:
     next_url: str | None = None
     stale_selectors: tuple[str, ...] = ()  # names of the selectors that matched nothing
 
-    @property
+    @cached_property
     def body(self) -> str:
-        return body_of(part for part in self.parts if part.role is not Role.SITE)
+        return body_of([part for part in self.parts if part.role is not Role.SITE])
 
     @property
     def attachments(self) -> tuple[Attachment, ...]:
@@ -98,21 +92,19 @@ class Notice:
 
 def body_of(parts: Iterable[Part]) -> str:
     """The paragraphs and tables as Markdown, one paragraph or row to a line."""
-    text = text_of(part.block for part in parts if isinstance(part.block, Paragraph | Table))
+    text = text_of([part.block for part in parts if isinstance(part.block, Block)])
     # Full-width forms look the same, hash the same and are not markup.
     return _OPENS_MARKUP.sub("＜", text).replace("](", "]（").replace("]:", "]：")
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(Struct, frozen=True):
     title: str
     url: str
     published: date | None = None
     deadline: date | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Listing:
+class Listing(Struct, frozen=True):
     """With no rows, one of `needs_script` and `says_empty` tells why."""
 
     rows: tuple[Row, ...]

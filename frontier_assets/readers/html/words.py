@@ -5,6 +5,8 @@ import tomllib
 from functools import lru_cache
 from pathlib import Path
 
+from frontier_assets.text.numerals import NUMERAL
+
 _LISTS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
 
 
@@ -23,7 +25,7 @@ SUMMARY = _any_of("summary", before=r"\W*", after=r"(?:\W|$)")
 FILES = _any_of("files", before=r"\W*")
 FIELD = _any_of("field", before=r"(?:.*\|)?\W*", after=r"(?:[:：|\]】\d]|$)")
 PUBLISHED, WRITTEN, NOT_PUBLISHED = _any_of("published"), _any_of("written"), _any_of("written", "other_day")
-_RULE, _SITE, _FILLER = _any_of("notice", "limit"), _any_of("site"), _any_of("filler", after=r"|[\W\d_]")
+_RULE, _SITE, _FILLER = _any_of("notice", "limit"), _any_of("site"), _any_of("filler")
 _CREDIT = _any_of("credit", after=r"[:：|丨\]】][^。]{0,80}")
 _RELATED = _any_of("related", before=r"\W*", after=r"(?:[:：】\]]|[\W\d条]*$|更多)")
 ISSUER = _any_of("issuer", before=r"\w{3,30}", after="$")
@@ -35,13 +37,13 @@ _TAG = re.compile(
     r"|[(（](?:点击|浏览|阅读)\w{0,2}[:：]?\d+次?[)）]$",
     re.I,
 )
-_NUMERAL = r"[\d一二三四五六七八九十百零〇]"
 NUMBERED = re.compile(
-    rf"第{_NUMERAL}+[条條章节编]|{_NUMERAL}{{1,3}}、|[(（]{_NUMERAL}{{1,3}}[)）]"
+    rf"第{NUMERAL}+[条條章节编]|{NUMERAL}{{1,3}}、|[(（]{NUMERAL}{{1,3}}[)）]"
     rf"|\d\d?(?:[.．]\d\d?){{0,4}}[.．](?!\d)|\d\d?(?:\.\d\d?)+ "
 )
 
-_NO_DIGITS = str.maketrans("", "", "0123456789")
+_NOT_LETTERS = re.compile(r"[\W\d_]+")
+_DIGITS = re.compile("[0-9]+")
 _LONGEST_SITE_LINE = 200
 _LONGEST_SITE_SENTENCE = 40
 _MOST_UNKNOWN = 0.3  # of the characters in a site's line
@@ -78,18 +80,22 @@ def _is_site_line(text: str) -> bool:
     if NAVIGATION.match(line) and "。" not in line and "所称" not in line:
         return True
     rest, credits = (line, 0) if _RULE.search(line) else _CREDIT.subn("", line)
-    rest, known = _SITE.subn("", rest.translate(_NO_DIGITS))
+    rest, known = _SITE.subn("", _DIGITS.sub("", rest))
     if not (credits or known):
         return False
-    rest = _FILLER.sub("", rest)
-    is_open_to_doubt = _RULE.search(line) or ("。" in line and known < 2)
-    return len(rest) <= (0 if is_open_to_doubt else _MOST_UNKNOWN * len(line) / (1 + ("。" in line)))
+    rest = _without_filler(rest)
+    may_be_notice = _RULE.search(line) or ("。" in line and known < 2)
+    return len(rest) <= (0 if may_be_notice else _MOST_UNKNOWN * len(line) / (1 + ("。" in line)))
 
 
 @_cached
 def unknown_part(text: str) -> str:
     """What is left of a text without numbers, marks and the words that sites put around things."""
-    return _FILLER.sub("", _SITE.sub("", squeezed(text)))
+    return _without_filler(_SITE.sub("", squeezed(text)))
+
+
+def _without_filler(text: str) -> str:
+    return _NOT_LETTERS.sub("", _FILLER.sub("", text))  # as one pattern, every word would be tried at every character
 
 
 @_cached
@@ -100,7 +106,7 @@ def is_field(text: str) -> bool:
 
 
 def is_pager(text: str) -> bool:
-    return bool(PAGER.search(squeezed(text).translate(_NO_DIGITS)))
+    return bool(PAGER.search(_DIGITS.sub("", squeezed(text))))
 
 
 @_cached

@@ -55,7 +55,7 @@ def _is_recent(paper: Paper, since: date) -> bool:
     return has_new_id or paper.submitted_at.date() >= since - _USUAL_MODERATION
 
 
-def silence(now: datetime, last_announced: date | None) -> str | None:
+def why_no_papers(now: datetime, last_announced: date | None) -> str | None:
     """Why there are no new papers today, if there are none."""
     today, due = (now.astimezone(UTC) - _READY_AFTER).date(), latest_listing(now)
     if last_announced and last_announced >= today:

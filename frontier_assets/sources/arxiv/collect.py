@@ -1,15 +1,15 @@
 """arXiv: every announced paper once, by OAI-PMH with an overlapping cursor."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from datetime import UTC, date, timedelta
 
-import msgspec
+from msgspec import Struct, convert, to_builtins
+from msgspec.structs import replace
 
 from frontier_assets.model import Entry, ItemKind, Novelty, PaperDetails, PollResult, SourceError, Subscription, sha256
 from frontier_assets.settings.research import ArxivSource
 from frontier_assets.sources.arxiv import oai
-from frontier_assets.sources.arxiv.announcements import is_newly_announced, latest_listing, serial, silence
+from frontier_assets.sources.arxiv.announcements import is_newly_announced, latest_listing, serial, why_no_papers
 from frontier_assets.sources.arxiv.oai import Page, Paper
 from frontier_assets.sources.arxiv.query import submissions
 from frontier_assets.sources.poll import Poll
@@ -24,14 +24,13 @@ _FIRST_LEAD = timedelta(days=4)
 _MOST_FINGERPRINTS = 20_000
 
 
-@dataclass(frozen=True)
-class _State:
+class _State(Struct, frozen=True):
     first_listing: date | None  # until a harvest is complete, what was announced before it is backlog
     cursor: date  # the newest datestamp in a complete harvest
     highest_serial: int = 0  # of the ids in a complete harvest
     last_announced: date | None = None
     fingerprints: str = ""  # of the records in the overlap
-    empty_replies: dict[str, int] = field(default_factory=dict)  # in a row, by category
+    empty_replies: dict[str, int] = {}  # in a row, by category
 
 
 def collect(source: ArxivSource, poll: Poll) -> Iterator[PollResult]:
@@ -49,8 +48,8 @@ class _Harvest:
         self._categories = poll.settings.arxiv.categories
         self._stored = subscription.state
         listing = latest_listing(poll.now)
-        self._state = msgspec.convert(self._stored, _State) if self._stored else _State(listing, listing - _FIRST_LEAD)
-        self._reached = self._state  # becomes the state once every page of every set has been read
+        self._state = convert(self._stored, _State) if self._stored else _State(listing, listing - _FIRST_LEAD)
+        self._next_state = self._state  # becomes the state once every page of every set has been read
         self._known = set(self._state.fingerprints.split())
         self._fingerprints: dict[str, None] = {}
 
@@ -58,14 +57,14 @@ class _Harvest:
         try:
             yield from self._recent()
         except SourceError as error:
-            yield self._saving(self._state)
+            yield self._state_result(self._state)
             if isinstance(error, oai.RefusedSetError) or self._poll.since:
                 yield PollResult(url=oai.URL, error=error)
             else:
                 yield from self._fall_back(error)
             return
-        quiet = silence(self._poll.now, self._reached.last_announced)
-        yield replace(self._saving(self._reached), warnings=[quiet] if quiet else [])
+        quiet = why_no_papers(self._poll.now, self._next_state.last_announced)
+        yield replace(self._state_result(self._next_state), warnings=[quiet] if quiet else [])
         if self._poll.since:
             yield from self._backfill(self._poll.since)
 
@@ -86,20 +85,20 @@ class _Harvest:
         if refusal:
             raise refusal
         fingerprints = " ".join(list(self._fingerprints)[-_MOST_FINGERPRINTS:])
-        self._reached = replace(
-            self._reached, first_listing=None, fingerprints=fingerprints, empty_replies=empty_replies
+        self._next_state = replace(
+            self._next_state, first_listing=None, fingerprints=fingerprints, empty_replies=empty_replies
         )
 
     def _advance(self, page: Page) -> None:
         """The cursor follows the records and not the clock, so that stale replies cannot carry it past anything."""
         self._fingerprints |= dict.fromkeys(page.fingerprints)
-        today, reached = self._poll.now.astimezone(UTC).date(), self._reached
+        today, state = self._poll.now.astimezone(UTC).date(), self._next_state
         announced = [paper.datestamp for paper in page.papers if paper.version == 1 and self._is_new(paper)]
-        self._reached = replace(
-            reached,
-            cursor=max([reached.cursor, *(min(paper.datestamp, today) for paper in page.papers)]),
-            highest_serial=max([reached.highest_serial, *(serial(paper.id) for paper in page.papers)]),
-            last_announced=max(filter(None, [reached.last_announced, *announced]), default=None),
+        self._next_state = replace(
+            state,
+            cursor=max([state.cursor, *(min(paper.datestamp, today) for paper in page.papers)]),
+            highest_serial=max([state.highest_serial, *(serial(paper.id) for paper in page.papers)]),
+            last_announced=max(filter(None, [state.last_announced, *announced]), default=None),
         )
 
     def _backfill(self, since: date) -> Iterator[PollResult]:
@@ -147,8 +146,8 @@ class _Harvest:
             url=oai.URL, entries=entries, unchanged=not entries, incidents=[skipped] * bool(page.unreadable)
         )
 
-    def _saving(self, state: _State) -> PollResult:
-        fresh = msgspec.to_builtins(state)
+    def _state_result(self, state: _State) -> PollResult:
+        fresh = to_builtins(state)
         return PollResult(url=oai.URL, unchanged=True, state=None if fresh == self._stored else fresh)
 
 

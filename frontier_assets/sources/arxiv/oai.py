@@ -3,13 +3,13 @@
 import hashlib
 import re
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from email.utils import parsedate_to_datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
 from lxml import etree
+from msgspec import Struct
 
 from frontier_assets.model import ARXIV_ADDRESS, Cause, SourceError
 from frontier_assets.sources.arxiv.tex import readable
@@ -28,8 +28,7 @@ _BRACKETED = re.compile(r"\(((?:[^()]|\([^()]*\))*)\)")
 _BETWEEN_NAMES = re.compile(r"[;:]|,(?! ?(?:Jr|Sr|II|III|IV|Inc)\b)| and | & |\bet al\b\.?")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Paper:
+class Paper(Struct, frozen=True, kw_only=True):
     id: str  # without its version
     version: int
     title: str
@@ -43,8 +42,7 @@ class Paper:
     datestamp: date  # when its record last changed
 
 
-@dataclass(frozen=True, slots=True)
-class Page:
+class Page(Struct, frozen=True):
     papers: list[Paper]  # less those whose fingerprint was known
     fingerprints: list[str]  # of every record
     unreadable: list[str]  # identifiers

@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import date, datetime
 
 import arxiv  # type: ignore[import-untyped]
 from arxiv import _feed
+from msgspec.structs import replace
 
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.net.fetcher import Fetcher

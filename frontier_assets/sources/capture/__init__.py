@@ -1,1 +1,1 @@
-"""Links that the analyst pasted into a file."""
+"""Links that the analyst pasted into a file or sent to the Telegram bot."""

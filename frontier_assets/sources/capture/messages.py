@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from urllib.parse import quote
 
 from msgspec import Struct, field
@@ -61,7 +60,7 @@ class Message(Struct, frozen=True):
     reply_to_message: "Message | None" = None
 
 
-class Sent(Struct, frozen=True):
+class StoredMessage(Struct, frozen=True):
     """What is remembered of a message, so that a later edit or note can join it."""
 
     at: int  # Unix time
@@ -69,25 +68,24 @@ class Sent(Struct, frozen=True):
     reply_to: int | None = None
 
     @classmethod
-    def of(cls, message: Message) -> "Sent":
+    def of(cls, message: Message) -> "StoredMessage":
         text = _with_links(message.text or message.caption, message.entities or message.caption_entities)
         if not read_captures(text):
             text = f"{message.link_preview_options.url or message.forward_origin.link} {text}".strip()
         return cls(message.date, text, message.reply_to_message.message_id if message.reply_to_message else None)
 
 
-@dataclass(frozen=True, slots=True)
-class Gathered:
+class Gathered(Struct, frozen=True):
     captures: list[Capture]
-    strays: list[Sent]  # with no link, and near none
+    stray_notes: list[StoredMessage]  # messages with no link, and none sent near them
 
 
-def gather(messages: Mapping[int, Sent], new: Collection[int]) -> Gathered:
+def gather(messages: Mapping[int, StoredMessage], new: Collection[int]) -> Gathered:
     """The links that the `new` messages touch, each with all that `messages` say of it. Both go by message id."""
     links = {number: found for number, sent in sorted(messages.items()) if (found := read_captures(sent.text))}
     about: defaultdict[int | None, list[int]] = defaultdict(list)
     for number in sorted(messages.keys() - links.keys()):
-        about[_subject(messages[number], number, messages, links)].append(number)
+        about[_linked_message(messages[number], number, messages, links)].append(number)
     merged: dict[str, Capture] = {}
     touched = set()
     for number, captures in links.items():
@@ -97,11 +95,13 @@ def gather(messages: Mapping[int, Sent], new: Collection[int]) -> Gathered:
             whole.notes += [*capture.notes, *filter(None, (messages[note].text for note in about[number]))]
             if any(one in new for one in (number, *about[number])):
                 touched.add(capture.key)
-    strays = [messages[number] for number in about[None] if number in new]
-    return Gathered([capture for key, capture in merged.items() if key in touched], strays)
+    stray_notes = [messages[number] for number in about[None] if number in new]
+    return Gathered([capture for key, capture in merged.items() if key in touched], stray_notes)
 
 
-def _subject(note: Sent, number: int, messages: Mapping[int, Sent], with_links: Collection[int]) -> int | None:
+def _linked_message(
+    note: StoredMessage, number: int, messages: Mapping[int, StoredMessage], with_links: Collection[int]
+) -> int | None:
     """The message that a note answers, or else the nearest in time. Telegram sends a share's comment just before it."""
     if note.reply_to in with_links:
         return note.reply_to

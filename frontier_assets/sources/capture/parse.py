@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import groupby
+
+from msgspec import Struct, field
 
 from frontier_assets.sources.capture.links import LINK, WECHAT, identity, publisher_of, tidy_link
 from frontier_assets.text.links import site_of
@@ -27,7 +28,8 @@ _LABELLED_LINK = re.compile(
     r"""(?(label)>?(?: "[^"]*")?[)）]?)""",
     LINK.flags,
 )
-_LEFT_BY_A_LINK = (" ,;:.!?，。；：、！？|-–—>)）]】」》”*`", " ,;:，；：、|-–—<(（[【「《“*`")
+_MARKS_AFTER_A_LINK = " ,;:.!?，。；：、！？|-–—>)）]】」》”*`"
+_MARKS_BEFORE_A_LINK = " ,;:，；：、|-–—<(（[【「《“*`"
 _SHARE_TITLE = re.compile(r"^[【《「].*[】》」]$| [-–—] 知乎$|[:：]$")
 _LETTER = re.compile(r"[^\W\d]")
 _ZHIHU_AUTHOR = re.compile(r" [-–—] ([^-–—\n]{1,40})的(?:文章|回答|想法) [-–—] 知乎")
@@ -35,11 +37,10 @@ _WECHAT_ACCOUNT = re.compile(r"(?:公众号|来源)[:：] ?([\w·-]{1,30})")
 _UNTITLED = {WECHAT: "WeChat article", "zhihu.com": "Zhihu post"}
 
 
-@dataclass
-class Capture:
+class Capture(Struct):
     url: str
     label: str = ""
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = []
 
     @property
     def key(self) -> str:
@@ -65,8 +66,7 @@ class Capture:
         return f"{app} account {named[1]}" if named else None
 
 
-@dataclass
-class _Section:
+class _Section(Struct):
     heading: str = ""
     paragraphs: list[list[str]] = field(default_factory=lambda: [[]])  # or list items; each as its lines
 
@@ -81,7 +81,9 @@ def read_captures(text: str) -> list[Capture]:
     text = _WIDE_IN_A_LINK.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), _APP_BOILERPLATE.sub(" ", text))
     found: dict[str, Capture] = {}
     for section in _sections(text):
-        captures = _share_out([piece for lines in section.paragraphs for piece in _joined(lines)], apart=True)
+        captures = _attach_notes(
+            [piece for lines in section.paragraphs for piece in _paragraph_pieces(lines)], apart=True
+        )
         if section.heading and len(captures) == 1:
             captures[0].notes.append(section.heading)
         for capture in captures:
@@ -109,29 +111,29 @@ def _sections(text: str) -> list[_Section]:
     return sections
 
 
-def _joined(lines: Sequence[str]) -> list[Piece]:
+def _paragraph_pieces(lines: Sequence[str]) -> list[Piece]:
     """A paragraph's links with their notes, or its words if it has no link."""
-    pieces: list[Piece] = [_share_out(list(_pieces(line))) or line for line in lines]
-    captures = _share_out(pieces)
+    pieces: list[Piece] = [_attach_notes(list(_line_pieces(line))) or line for line in lines]
+    captures = _attach_notes(pieces)
     return [captures] if captures else pieces
 
 
-def _pieces(line: str) -> Iterator[Piece]:
+def _line_pieces(line: str) -> Iterator[Piece]:
     position = 0
     for match in _LABELLED_LINK.finditer(line):
         if url := tidy_link(match["url"]):
-            before = line[position : match.start()].rstrip(_LEFT_BY_A_LINK[1])
-            yield from filter(None, [before.lstrip(_LEFT_BY_A_LINK[0]) if position else before])
+            before = line[position : match.start()].rstrip(_MARKS_BEFORE_A_LINK)
+            yield from filter(None, [before.lstrip(_MARKS_AFTER_A_LINK) if position else before])
             label = (match["label"] or "").strip()
             yield [Capture(url, "" if LINK.match(label) else label)]
             position = match.end()
-    yield from filter(None, [line[position:].lstrip(_LEFT_BY_A_LINK[0])])
+    yield from filter(None, [line[position:].lstrip(_MARKS_AFTER_A_LINK)])
 
 
-def _share_out(pieces: Sequence[Piece], *, apart: bool = False) -> list[Capture]:
+def _attach_notes(pieces: Sequence[Piece], *, apart: bool = False) -> list[Capture]:
     """Give words to the link before them, unless they read as a title or the writer puts words first throughout.
 
-    Where the pieces are `apart`, other words before the first link are the file's introduction and belong to none.
+    `apart` says that the pieces are whole paragraphs. Words before the first link then introduce the file.
     """
     words_first = _puts_words_first(pieces, apart=apart)
     captures: list[Capture] = []

@@ -15,7 +15,7 @@ from msgspec import Struct, ValidationError, convert, json, to_builtins
 from frontier_assets.model import Cause, Json, PollResult, SourceError, Subscription, sha256
 from frontier_assets.settings.channels import Telegram, TelegramSource
 from frontier_assets.sources.capture.collect import as_entry
-from frontier_assets.sources.capture.messages import Chat, Message, Sent, gather
+from frontier_assets.sources.capture.messages import Chat, Message, StoredMessage, gather
 from frontier_assets.sources.poll import Poll
 from frontier_assets.text.plain import counted, shorten
 
@@ -27,16 +27,16 @@ _MESSAGES_REMEMBERED = 200
 
 
 class _State(Struct, frozen=True):
-    """It commits with the entries that it describes."""
+    """What is kept between polls. It is stored in the same transaction as the poll's entries."""
 
     chat: str = ""  # a hash of the bot and the chat, within which message ids are unique
-    taken: tuple[str, ...] = ()  # the updates that are stored, but not yet confirmed
-    messages: dict[int, Sent] = {}
+    taken: tuple[str, ...] = ()  # fingerprints of updates that are stored, and still in Telegram's queue
+    messages: dict[int, StoredMessage] = {}
 
 
 class _Update(Struct, frozen=True):
     id: int
-    mark: str  # tells it from a later update with the same id
+    fingerprint: str  # tells it from a later update with the same id
     message: Message | None
 
     @classmethod
@@ -56,19 +56,19 @@ def _read(poll: Poll, telegram: Telegram, subscription: Subscription) -> PollRes
     bot = _call(poll, telegram, "getMe")["username"]
     last, chat = convert(subscription.state, _State, str_keys=True), sha256(f"{bot} {chat_id}")[:16]
     last = last if last.chat == chat else _State()
-    queue, passed = _queue(poll, telegram, last, chat_id)
-    fresh = [update.message for update in (*passed, *queue) if update.message and update.mark not in last.taken]
+    queue, confirmed = _queue(poll, telegram, last, chat_id)
+    fresh = [one.message for one in (*confirmed, *queue) if one.message and one.fingerprint not in last.taken]
     messages, new = dict(last.messages), set()
-    for message in (one for one in fresh if _is_heard(one.chat, chat_id)):
+    for message in (one for one in fresh if _is_own_chat(one.chat, chat_id)):
         if (answered := message.reply_to_message) and not answered.sender.is_bot:
-            messages.setdefault(answered.message_id, Sent.of(answered))
-        messages[message.message_id] = Sent.of(message)
+            messages.setdefault(answered.message_id, StoredMessage.of(answered))
+        messages[message.message_id] = StoredMessage.of(message)
         new.add(message.message_id)
-    found = gather(messages, new) if new else gather({}, ())
-    strays = [f"no link in the message “{shorten(sent.text, 200)}”" for sent in found.strays if sent.text]
-    strangers = [message.chat for message in fresh if not _is_heard(message.chat, chat_id)]
+    found = gather(messages if new else {}, new)
+    stray_notes = [f"no link in the message “{shorten(sent.text, 200)}”" for sent in found.stray_notes if sent.text]
+    other_chats = [message.chat for message in fresh if not _is_own_chat(message.chat, chat_id)]
     remembered = dict(sorted(messages.items())[-_MESSAGES_REMEMBERED:])
-    state = _State(chat, tuple(update.mark for update in queue), remembered)
+    state = _State(chat, tuple(update.fingerprint for update in queue), remembered)
     return PollResult(
         url=subscription.url,
         entries=list(map(as_entry, found.captures)),
@@ -76,12 +76,12 @@ def _read(poll: Poll, telegram: Telegram, subscription: Subscription) -> PollRes
         state=None if state == last else to_builtins(state, str_keys=True),
         title=f"https://t.me/{bot}",
         warnings=[f"{_PAGE} messages are read at a poll, and more may be waiting"] * (len(queue) >= _PAGE),
-        incidents=[*_gap(poll, subscription), *strays, *_ignored(strangers)],
+        incidents=[*_gap(poll, subscription), *stray_notes, *_ignored(other_chats)],
     )
 
 
 def _queue(poll: Poll, telegram: Telegram, last: _State, chat_id: str) -> tuple[list[_Update], list[_Update]]:
-    """The updates that wait, and those ahead of them that are now confirmed. With no state, as in `doctor`, none is."""
+    """The updates still queued, and those just confirmed. With no stored state, as in `doctor`, none is confirmed."""
 
     def updates(**offset: int) -> list[_Update]:
         wanted = json.encode(_KINDS).decode()
@@ -92,15 +92,15 @@ def _queue(poll: Poll, telegram: Telegram, last: _State, chat_id: str) -> tuple[
             raise SourceError(Cause.MALFORMED, f"an update cannot be read: {error}") from None
 
     def is_done(update: _Update) -> bool:
-        return update.mark in last.taken or not (update.message and _is_heard(update.message.chat, chat_id))
+        return update.fingerprint in last.taken or not (update.message and _is_own_chat(update.message.chat, chat_id))
 
-    queue, passed = updates(), list[_Update]()
+    queue, confirmed = updates(), list[_Update]()
     for _ in range(_MOST_PAGES if last.chat else 0):
         if not (done := list(takewhile(is_done, queue))):
             break
-        passed += done
+        confirmed += done
         queue = updates(offset=done[-1].id + 1)
-    return queue, passed
+    return queue, confirmed
 
 
 def _call(poll: Poll, telegram: Telegram, method: str, **arguments: object) -> Any:
@@ -119,7 +119,7 @@ def _call(poll: Poll, telegram: Telegram, method: str, **arguments: object) -> A
     raise SourceError(Cause.RATE_LIMITED if reply.status == 429 else Cause.HTTP_ERROR, said, retry_after=wait)
 
 
-def _is_heard(chat: Chat, chat_id: str) -> bool:
+def _is_own_chat(chat: Chat, chat_id: str) -> bool:
     return chat_id.lower() in {str(chat.id), f"@{chat.username.lower()}"}
 
 

@@ -1,11 +1,13 @@
 """The source kind `feed`: one address, many, or those of an OPML file."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, replace
 from datetime import datetime, tzinfo
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit, urlunsplit
+
+from msgspec import convert, to_builtins
+from msgspec.structs import replace
 
 from frontier_assets.model import Cause, Entry, ItemKind, Novelty, PollResult, SourceError, Subscription, sha256
 from frontier_assets.net.fetcher import Reply
@@ -32,7 +34,7 @@ def collect(source: FeedSource, poll: Poll) -> Iterator[PollResult]:
 
 
 def _blind_since(poll: Poll, urls: list[str]) -> datetime | None:
-    """When an address last worked that failed at the last poll and has now left the config, as after a move."""
+    """If a failing address has just left the config, when it last worked. Its replacement's later posts are news."""
     last_poll = max((one.last_attempt_at for one in poll.stored.values() if one.last_attempt_at), default=None)
     listed = set(map(sha256, urls))
     dropped = (one for key, one in poll.stored.items() if key not in listed and one.last_attempt_at == last_poll)
@@ -56,17 +58,19 @@ def feed_in(reply: Reply, configured: str, secrets: Secrets, zone: tzinfo | None
 
 
 def _read(source: FeedSource, poll: Poll, blind_since: datetime | None, subscription: Subscription) -> PollResult:
-    url, before = subscription.url, FeedMemory(**subscription.state)
+    url, before = subscription.url, convert(subscription.state, FeedMemory)
     reply = poll.fetch(subscription, ACCEPT)
     if reply.unchanged:
-        return PollResult(url=url, unchanged=True, validators=reply.validators, warnings=before.frozen(poll.now))
+        return PollResult(
+            url=url, unchanged=True, validators=reply.validators, warnings=before.stall_warnings(poll.now)
+        )
 
     feed = feed_in(reply, url, poll.settings.secrets, source.timezone)
     before = before.after_checking_ids(feed.entries[:-1] if feed.cut_off else feed.entries, url)
     listed = [replace(entry, id=None) for entry in feed.entries] if before.reuses_ids else feed.entries
     keys, shared = identify(listed, url, set(before.ambiguous))
-    # Until a feed has been read to its end, what it had cut off is its back catalogue.
-    novelty = Novelty.BACKLOG if before.partial else Novelty.USUAL
+    # If the feed has only arrived cut off, or was read by a recipe until now, unknown entries may well be old.
+    novelty = Novelty.BACKLOG if subscription.state and not before.listed else Novelty.USUAL
     entries: dict[str, Entry] = {}
     for entry, its_keys in zip(feed.entries, keys, strict=True):
         missed = blind_since and not subscription.first_read_at and entry.published and entry.published > blind_since
@@ -87,9 +91,9 @@ def _read(source: FeedSource, poll: Poll, blind_since: datetime | None, subscrip
     return replace(
         result,
         validators=reply.validators,
-        state=asdict(after),
-        warnings=after.frozen(poll.now),
-        incidents=[*result.incidents, *before.gap(result.entries)],
+        state=to_builtins(after),
+        warnings=after.stall_warnings(poll.now),
+        incidents=[*result.incidents, *before.gap_incidents(result.entries)],
     )
 
 
@@ -120,5 +124,5 @@ def _cut_off(result: PollResult, before: FeedMemory) -> PollResult:
         result,
         entries=result.entries if last.url and not before.lists(last) else whole,
         error=SourceError(Cause.TRUNCATED, f"the feed was cut off at entry {len(result.entries)}"),
-        state=None if before.listed else asdict(FeedMemory(partial=True)),
+        state=None if before.listed else to_builtins(FeedMemory()),
     )

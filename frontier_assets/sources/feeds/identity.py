@@ -6,9 +6,11 @@ What is remembered between polls also shows a gap, or a feed that has stopped.
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import NamedTuple, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.model import Entry, sha256
 from frontier_assets.sources.feeds.parse import FeedEntry
@@ -16,15 +18,15 @@ from frontier_assets.text.links import canonical_link
 
 # A URI is unique in the world. An id such as "1" is unique only in its own feed.
 _URI = re.compile(r"https?://|tag:|urn:")
-FROZEN_AFTER = timedelta(days=90)
+_STALLED_AFTER = timedelta(days=90)
 _REMEMBERED = 200
 _MOST_KEYS = 20
 # A feed that lists one or two entries replaces them as a matter of course.
 _FEWEST_FOR_A_GAP = 3
-# Ids that go by position move together, so the top of the list is enough to show it.
-_WATCHED = 10
-# With no date, a shorter text may be one that every post carries.
-_TELLING_CHARACTERS = 200
+# Ids that are list positions all shift at once, so the first entries are enough to detect them.
+_TOP_ENTRIES = 10
+# A shorter text may be boilerplate that every post carries, so it identifies none without a date.
+_IDENTIFYING_CHARACTERS = 200
 
 
 def _fingerprint(key: str) -> str:
@@ -40,30 +42,30 @@ def identify(
     A shared key identifies neither entry, now or later, so pass those found before as `ambiguous`.
     Two entries have the same first key only if they are alike in every way but their ids.
     """
-    candidates = _with_twins([_keys(entry, feed_url) for entry in entries], entries)
+    candidates = _merge_duplicates([_keys(entry, feed_url) for entry in entries], entries)
     distinct = {(keys, entry.summary, entry.content) for keys, entry in zip(candidates, entries, strict=True)}
     uses = Counter(key for keys, *_ in distinct for key in keys)
     shared = {key for key, count in uses.items() if count > 1 or (ambiguous and _fingerprint(key) in ambiguous)}
     usable = [
-        tuple(key for key in keys if key not in shared) or ("\n".join((*keys, _text(entry))),)
+        tuple(key for key in keys if key not in shared) or ("\n".join((*keys, _text_hash(entry))),)
         for keys, entry in zip(candidates, entries, strict=True)
     ]
     return usable, sorted(map(_fingerprint, shared))
 
 
-def _with_twins(keys: Sequence[tuple[str, ...]], entries: Sequence[FeedEntry[datetime]]) -> list[tuple[str, ...]]:
+def _merge_duplicates(keys: Sequence[tuple[str, ...]], entries: Sequence[FeedEntry[datetime]]) -> list[tuple[str, ...]]:
     """An entry that is listed twice gets the keys of both. With no link or title, only ids tell entries apart."""
-    looks = [
+    contents = [
         (one.link, one.title, one.published, one.author, one.summary, one.content, one.enclosure)
         if one.link and one.title
         else position
         for position, one in enumerate(entries)
     ]
     merged: dict[object, dict[str, None]] = {}
-    for look, own in zip(looks, keys, strict=True):
-        merged.setdefault(look, {}).update(dict.fromkeys(own))
-    shared = {look: tuple(own)[:_MOST_KEYS] for look, own in merged.items()}
-    return [shared[look] for look in looks]
+    for content, own in zip(contents, keys, strict=True):
+        merged.setdefault(content, {}).update(dict.fromkeys(own))
+    shared = {content: tuple(own)[:_MOST_KEYS] for content, own in merged.items()}
+    return [shared[content] for content in contents]
 
 
 def _keys(entry: FeedEntry[datetime], feed_url: str) -> tuple[str, ...]:
@@ -80,11 +82,11 @@ def _keys(entry: FeedEntry[datetime], feed_url: str) -> tuple[str, ...]:
     if entry.published or (entry.link and not entry.id):
         keys.append(f"date {entry.published} at {place}")
     if not (entry.id and entry.published) and (entry.content or entry.summary):
-        keys.append(f"text {_text(entry)} at {place}")
+        keys.append(f"text {_text_hash(entry)} at {place}")
     if not entry.link:
-        keys.append(f"all of {entry.title} {entry.published} {_text(entry)} in {feed_url}")
-    elif entry.title and len(entry.content or entry.summary) >= (1 if entry.published else _TELLING_CHARACTERS):
-        keys.append(f"all of {entry.title} {entry.published} {_text(entry)} by {entry.author} in {feed_url}")
+        keys.append(f"all of {entry.title} {entry.published} {_text_hash(entry)} in {feed_url}")
+    elif entry.title and len(entry.content or entry.summary) >= (1 if entry.published else _IDENTIFYING_CHARACTERS):
+        keys.append(f"all of {entry.title} {entry.published} {_text_hash(entry)} by {entry.author} in {feed_url}")
     return tuple(keys) or (f"link {place}",)
 
 
@@ -96,7 +98,7 @@ def _place_of(entry: FeedEntry[datetime], feed_url: str) -> str:
     return canonical_link(entry.link) if entry.link else f"{entry.id} in {feed_url}"
 
 
-def _text(entry: FeedEntry[datetime]) -> str:
+def _text_hash(entry: FeedEntry[datetime]) -> str:
     return sha256(entry.content or entry.summary)
 
 
@@ -147,20 +149,19 @@ def _differ(old: _Fingerprints, new: _Fingerprints) -> bool:
     return not any(was and was == is_now for was, is_now in ((old.text, new.text), (old.day, new.day)))
 
 
-@dataclass(frozen=True)
-class FeedMemory:
+class FeedMemory(Struct, frozen=True):
+    """What is stored about a feed between polls."""
+
     listed: str = ""  # fingerprints of the keys in the last complete reply, joined by spaces
     count: int = 0
     ambiguous: Sequence[str] = ()  # fingerprints of keys that two entries have shared
     newest: str | None = None  # the day of the newest entry
-    partial: bool = False  # it has only ever been read cut off
-    top: Sequence[Sequence[str]] = ()  # the `_Fingerprints` of the first entries
+    top: Sequence[_Fingerprints] = ()  # of the first entries
     reuses_ids: bool = False
 
     def after_checking_ids(self, entries: Sequence[FeedEntry[datetime]], feed_url: str) -> Self:
         """Note ids, or a lone entry's title, that the feed has reused for a new post. That would read as an edit."""
-        before = [_Fingerprints(*row) for row in self.top]
-        now = [_Fingerprints.of(entry) for entry in entries[:_WATCHED]]
+        before, now = self.top, [_Fingerprints.of(entry) for entry in entries[:_TOP_ENTRIES]]
         is_series = _is_next_in_series(before, now) and before[0].title == now[0].title
         recurring = [_fingerprint(_title_key(entries[0], _place_of(entries[0], feed_url)))] if is_series else []
         reuses_ids = self.reuses_ids or _reuses_ids(before, now)
@@ -177,7 +178,6 @@ class FeedMemory:
             days.append(now.date())
         return replace(
             self,
-            partial=False,
             listed=" ".join(
                 _fingerprint(key) for entry in ends for key in (entry.key, *entry.aliases[:1], *entry.aliases[1:][-1:])
             ),
@@ -186,13 +186,13 @@ class FeedMemory:
             newest=max([*map(date.isoformat, days), self.newest or ""]),
         )
 
-    def gap(self, entries: Sequence[Entry]) -> list[str]:
+    def gap_incidents(self, entries: Sequence[Entry]) -> list[str]:
         if min(self.count, len(entries)) < _FEWEST_FOR_A_GAP or any(map(self.lists, _ends(entries))):
             return []
         return [f"possible gap: all {len(entries)} entries are new since the last poll"]
 
-    def frozen(self, now: datetime) -> list[str]:
-        if not self.newest or (age := now.date() - date.fromisoformat(self.newest)) < FROZEN_AFTER:
+    def stall_warnings(self, now: datetime) -> list[str]:
+        if not self.newest or (age := now.date() - date.fromisoformat(self.newest)) < _STALLED_AFTER:
             return []
         return [f"frozen: nothing new for {age.days} days, since {self.newest}"]
 

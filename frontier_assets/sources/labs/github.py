@@ -6,7 +6,6 @@ waiting first. A repository stays due until it has been read, so the limit delay
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from heapq import nlargest
 from itertools import islice
@@ -14,7 +13,7 @@ from operator import itemgetter
 from typing import TypeVar
 from urllib.parse import quote
 
-import msgspec
+from msgspec import Struct, convert, to_builtins
 
 from frontier_assets.model import Cause, Entry, Novelty, PollResult, ReleaseEvent, SourceError, Subscription
 from frontier_assets.settings.research import LabSource
@@ -25,23 +24,21 @@ from frontier_assets.text.plain import counted
 
 T = TypeVar("T", Release, Commit)
 
-_BASELINE = timedelta(days=3)
+_FIRST_POLL_NEWS = timedelta(days=3)
 _MOST_PAGES = 3
 _GONE_OR_EMPTY = {404, 409, 410, 451}
 # Publishing a draft for an existing tag is no push, so spare requests go to the other repositories in turn.
-_MOST_SPARE_LOOKS, _KEPT_IN_HAND = 24, 25
+_MOST_IDLE_READS, _REQUESTS_IN_RESERVE = 24, 25
 
 
-@dataclass
-class _RepositoryState:
+class _RepositoryState(Struct):
     pushed_at: datetime | None
     read_at: datetime
 
 
-@dataclass
-class _State:
-    news_from: datetime
-    repositories: dict[str, _RepositoryState] = field(default_factory=dict)  # by id, which outlives a renaming
+class _State(Struct):
+    news_from: datetime  # what was published earlier is stored, and not mailed
+    repositories: dict[str, _RepositoryState] = {}  # by id, which outlives a renaming
     is_user: bool = False
 
 
@@ -58,8 +55,8 @@ def collect(source: LabSource, poll: Poll) -> Iterator[PollResult]:
     for org, repository in sorted(waiting, key=lambda pair: pair[0].state_of(pair[1]).read_at):
         with org.noting_failure(), suppress(AllowanceSpentError):
             org.read(repository, source.paths)
-    for _, org, repository in nlargest(_MOST_SPARE_LOOKS, idle, key=itemgetter(0)):
-        if api.allowance > _KEPT_IN_HAND and not org.error:
+    for _, org, repository in nlargest(_MOST_IDLE_READS, idle, key=itemgetter(0)):
+        if api.allowance > _REQUESTS_IN_RESERVE and not org.error:
             with suppress(SourceError):
                 org.read(repository, paths=())
     return (org.result() for org in orgs)
@@ -70,7 +67,7 @@ class _OrgPoll:
 
     def __init__(self, api: Api, name: str, subscription: Subscription, now: datetime) -> None:
         self._api, self._name, self._now = api, name, now
-        self._state = msgspec.convert(subscription.state, _State) if subscription.state else _State(now - _BASELINE)
+        self._state = convert(subscription.state, _State) if subscription.state else _State(now - _FIRST_POLL_NEWS)
         self._entries: list[Entry] = []
         self._is_listed = False
         self.subscription = subscription
@@ -157,7 +154,7 @@ class _OrgPoll:
         return Project("GitHub", self._name, repository.name)
 
     def result(self) -> PollResult:
-        state = msgspec.to_builtins(self._state) if self._is_listed else None
+        state = to_builtins(self._state) if self._is_listed else None
         warnings = [] if self.repositories else ["lists no repositories; is the name spelled right?"]
         if waiting := len(self.waiting()):
             warnings = [f"{counted(waiting, 'repository', 'repositories')} left for the next poll{self._api.advice}"]

@@ -1,10 +1,9 @@
 """The APIs of the model hubs, Hugging Face and ModelScope: each lists an organisation's models and serves cards."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from datetime import datetime
 
-import msgspec
+from msgspec import Struct
 
 from frontier_assets.model import BEIJING, Cause, SourceError
 from frontier_assets.net.fetcher import Reply
@@ -19,8 +18,7 @@ _MODELSCOPE = "https://modelscope.cn"
 _PAGE_SIZE, _MOST_MODELS = 50, 3000
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(Struct, frozen=True):
     id: str  # "org/name"
     url: str
     revision: str  # changes whenever any of its files does; empty if the listing does not say
@@ -28,15 +26,14 @@ class Model:
     changed_at: datetime | None
 
 
-@dataclass(frozen=True)
-class Hub:
+class Hub(Struct, frozen=True):
     name: str
     models: Callable[[Poll, str], Iterator[Model]]  # the most recently changed first
     card: Callable[[Poll, Model], Reply]
     earlier_card: Callable[[Poll, Model, str], Reply] | None = None  # at a revision
 
 
-class _HuggingFaceModel(msgspec.Struct, rename="camel"):
+class _HuggingFaceModel(Struct, rename="camel"):
     id: str
     sha: str | None = None
     created_at: Moment | None = None
@@ -62,7 +59,7 @@ def _hugging_face_card(poll: Poll, model: Model, revision: str = "main") -> Repl
     return poll.fetcher.get(url, token=poll.settings.secrets.get("HF_TOKEN"), accept=NO_CARD)
 
 
-class _ModelScopeModel(msgspec.Struct):
+class _ModelScopeModel(Struct):
     id: str
     # The form of these is not documented.
     created_at: str | int | None = None
@@ -70,12 +67,12 @@ class _ModelScopeModel(msgspec.Struct):
     private: bool = False
 
 
-class _ModelScopePage(msgspec.Struct):
+class _ModelScopePage(Struct):
     models: list[_ModelScopeModel] | None
     total_count: int | None = None
 
 
-class _ModelScopeAnswer(msgspec.Struct):
+class _ModelScopeAnswer(Struct):
     success: bool = True
     message: str | None = None
     data: _ModelScopePage | None = None

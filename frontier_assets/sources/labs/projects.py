@@ -2,11 +2,10 @@
 
 import html
 import re
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, TypeVar
 
-import msgspec
+from msgspec import Meta, Struct, ValidationError, convert
 
 from frontier_assets.model import Cause, Entry, ItemKind, ReleaseDetails, ReleaseEvent, SourceError
 from frontier_assets.net.fetcher import Fetcher, Reply
@@ -14,15 +13,14 @@ from frontier_assets.net.network import origin
 from frontier_assets.text.plain import shorten
 
 T = TypeVar("T")
-Moment = Annotated[datetime, msgspec.Meta(tz=True)]
+Moment = Annotated[datetime, Meta(tz=True)]
 _HEADER = re.compile(r"\A\s*---\r?\n.*?\n---[ \t]*(?:\r?\n|\Z)", re.S)
 _DECORATION = re.compile(r"<!--.*?-->|!\[[^\[\]]*]\([^()]*\)|</?[A-Za-z][^<>]*>", re.S)
 _LINK = re.compile(r"\[([^\[\]]*)]\([^()]*\)")
 _SUMMARY_CHARACTERS = 200
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(Struct, frozen=True):
     """A repository or a model."""
 
     hub: str
@@ -40,8 +38,8 @@ class Project:
 
 def read_as(shape: type[T], reply: Reply) -> T:
     try:
-        return msgspec.convert(reply.json(), shape, strict=False)
-    except msgspec.ValidationError as error:
+        return convert(reply.json(), shape, strict=False)
+    except ValidationError as error:
         raise SourceError(Cause.RESTRUCTURED, f"the reply has an unknown shape: {error}") from None
 
 

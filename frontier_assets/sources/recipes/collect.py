@@ -1,9 +1,12 @@
 """The source kind `recipe`: one address, and a description of how to get items out of it."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
 from functools import partial
 from typing import Self
+
+from msgspec import Struct, convert, to_builtins
+from msgspec.structs import replace
 
 from frontier_assets.model import Cause, Json, Novelty, PollResult, SourceError, Subscription, sha256
 from frontier_assets.net.fetcher import Reply
@@ -12,6 +15,7 @@ from frontier_assets.settings.recipes import ROLES, Calendar, Css, JsonRecords, 
 from frontier_assets.settings.secrets import PLACEHOLDER
 from frontier_assets.sources.feeds.collect import feed_in
 from frontier_assets.sources.feeds.identity import FeedMemory
+from frontier_assets.sources.feeds.parse import Feed, FeedEntry
 from frontier_assets.sources.poll import Poll, as_source_error
 from frontier_assets.sources.recipes import records
 from frontier_assets.sources.recipes.entries import entries_from
@@ -23,18 +27,17 @@ _POLLS_REMEMBERED = 10
 _FAILURES_WORTH_A_WARNING = 3
 
 
-@dataclass(frozen=True)
-class _RecipeMemory:
+class _RecipeMemory(Struct, frozen=True):
     """What is kept between polls, to warn when the page no longer fits the recipe."""
 
     recipe: str = ""  # a hash of the settings that decide an item's identity
     matched: Collection[str] = ()  # the fields that have ever matched under those settings
     missing: Collection[str] = ()  # the fields that matched nothing in the last page read
-    feed: Json = field(default_factory=dict)  # a FeedMemory, when the reply is a feed
+    feed: FeedMemory | None = None  # when the reply is a feed
     failures: Collection[bool] = ()  # of the last polls, oldest first
 
-    def read(self, recipe: str, matched: Collection[str], missing: Collection[str]) -> Self:
-        kept = self if recipe == self.recipe else replace(self, recipe=recipe, matched=(), feed={})
+    def updated(self, recipe: str, matched: Collection[str], missing: Collection[str]) -> Self:
+        kept = self if recipe == self.recipe else replace(self, recipe=recipe, matched=(), feed=None)
         return replace(kept, matched=sorted({*kept.matched, *matched}), missing=sorted(missing))
 
     @property
@@ -53,41 +56,43 @@ def collect(source: RecipeSource, poll: Poll) -> Iterator[PollResult]:
 
 
 def _poll(source: RecipeSource, poll: Poll, subscription: Subscription) -> PollResult:
-    memory = _RecipeMemory(**subscription.state)
+    memory = convert(subscription.state, _RecipeMemory)
     try:
         result, memory = _read(source, poll, subscription, memory)
     except SourceError as error:
         result = PollResult(url=source.url, error=as_source_error(error))
     memory = replace(memory, failures=[*memory.failures, bool(result.error)][-_POLLS_REMEMBERED:])
-    frozen = FeedMemory(**memory.feed).frozen(poll.now)
-    return replace(result, state=asdict(memory), warnings=[*memory.warnings, *frozen])
+    stalled = memory.feed.stall_warnings(poll.now) if memory.feed else []
+    return replace(result, state=to_builtins(memory), warnings=[*memory.warnings, *stalled])
 
 
 def _read(
     source: RecipeSource, poll: Poll, subscription: Subscription, before: _RecipeMemory
 ) -> tuple[PollResult, _RecipeMemory]:
-    # The window moves on, whether or not the calendar changes.
+    # A calendar is read even if it is unchanged, because further events have come within `window_days`.
     reply = poll.fetch(replace(subscription, validators=None) if source.extract.kind == "ical" else subscription)
     if reply.unchanged:
         return PollResult(url=source.url, unchanged=True, validators=reply.validators), before
     if not reply.body.strip():
         raise SourceError(Cause.EMPTY, "the reply is empty")
     page_url = _public_address(source, reply)
-    found = _records(source, poll, reply, page_url)
+    feed = _whole_feed(source, poll, reply) if source.extract.kind == "feed" else None
+    found = list(map(_feed_record, feed.entries)) if feed else _records(source, poll, reply, page_url)
     recipe = sha256(source.model_dump_json(include={"extract": True, "link": True, "dedupe": {"key"}}))
     matched = {name for name in source.named_fields if any(records.as_text(record.get(name)) for record in found)}
-    memory = before.read(recipe, matched, set(source.named_fields) - matched if found else ())
+    memory = before.updated(recipe, matched, set(source.named_fields) - matched if found else ())
     _require_identity(source, memory)
-    edited = before.recipe not in {"", recipe}
+    # The address may have been read before by another recipe, or by another kind of source.
+    edited = before.recipe != recipe and bool(subscription.state and subscription.first_read_at)
     entries, left_out = entries_from(found, source, page_url, edited=edited)
-    if edited:  # what only the new recipe finds is not thereby new
+    if edited:  # items that only the edited recipe finds are old ones, and no news
         entries = [replace(entry, novelty=Novelty.BACKLOG) for entry in entries]
-    result = PollResult(url=source.url, entries=entries, validators=reply.validators, incidents=left_out)
-    if source.extract.kind == "feed":
-        feed = FeedMemory(**memory.feed)
-        result = replace(result, incidents=[*left_out, *feed.gap(entries)])
-        memory = replace(memory, feed=asdict(feed.updated(entries, (), poll.now)))
-    return result, memory
+    incidents = left_out
+    if feed:
+        last = memory.feed or FeedMemory()
+        incidents = [*feed.left_out, *left_out, *last.gap_incidents(entries)]
+        memory = replace(memory, feed=last.updated(entries, (), poll.now))
+    return PollResult(url=source.url, entries=entries, validators=reply.validators, incidents=incidents), memory
 
 
 def _public_address(source: RecipeSource, reply: Reply) -> str:
@@ -111,8 +116,6 @@ def _records(source: RecipeSource, poll: Poll, reply: Reply, page_url: str) -> l
     extract = source.extract
     if isinstance(extract, JsonRecords):
         return bounded(records.json_records)(reply.json(), extract)
-    if extract.kind == "feed":
-        return _feed_records(source, poll, reply)
     text = poll.settings.secrets.scrub(decode(reply.body))
     if not source.lists_items and records.is_html(text):
         bounded(records.check_page)(text)
@@ -136,21 +139,22 @@ def _model_records(poll: Poll, page: str, schema: Json) -> list[Json]:
     return found
 
 
-def _feed_records(source: RecipeSource, poll: Poll, reply: Reply) -> list[Json]:
+def _whole_feed(source: RecipeSource, poll: Poll, reply: Reply) -> Feed[datetime]:
     feed = feed_in(reply, source.url, poll.settings.secrets, source.timezone)
     if feed.cut_off:
         raise SourceError(Cause.TRUNCATED, "the feed was cut off")
-    return [
-        {
-            "id": entry.id,
-            "title": entry.title,
-            "url": entry.link,
-            "date": str(entry.published or entry.updated or ""),
-            "updated": str(entry.updated or ""),
-            "author": entry.author,
-            "summary": entry.summary and f"<div>{entry.summary}</div>",
-            "content": entry.content and f"<div>{entry.content}</div>",
-            "categories": entry.categories,
-        }
-        for entry in feed.entries
-    ]
+    return feed
+
+
+def _feed_record(entry: FeedEntry[datetime]) -> Json:
+    return {
+        "id": entry.id,
+        "title": entry.title,
+        "url": entry.link,
+        "date": str(entry.published or entry.updated or ""),
+        "updated": str(entry.updated or ""),
+        "author": entry.author,
+        "summary": entry.summary and f"<div>{entry.summary}</div>",
+        "content": entry.content and f"<div>{entry.content}</div>",
+        "categories": entry.categories,
+    }

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from urllib.parse import quote
+
+from msgspec.structs import replace
 
 from frontier_assets.model import Cause, Entry, ItemKind, Json, SourceError, sha256
 from frontier_assets.settings import templates
@@ -26,9 +27,8 @@ def entries_from(
     """
     if source.link:
         records = [record | {"html_url": _filled(source.link, record) or None} for record in records]
-    read = list(
-        zip(records, bounded_each(partial(_entry, source=source, page_url=page_url), records, PAGE), strict=True)
-    )
+    results = bounded_each(partial(_entry, source=source, page_url=page_url), records, PAGE)
+    read = list(zip(records, results, strict=True))
     left_out = [
         f"left out “{shorten(as_text(role(record, ROLES['title'])), 60)}”: it {reason_for(error)}"
         for record, error in read
@@ -41,25 +41,25 @@ def entries_from(
     keys = [_filled(source.key, record) for record in records]
     if source.key and records and not any(keys):
         raise SourceError(Cause.EXTRACTION, f"dedupe.key: {source.key} matches nothing")
-    # A retitled row is known by its link, unless the link stays while what it stands for moves on.
+    # A retitled row is known by its link, but a lone row or an event may reuse one link for each new item.
     links_identify = len(entries) > 1 and source.extract.kind != "ical"
     links = Counter(entry.url for entry in entries if links_identify)
     found: dict[str, Entry] = {}
-    for entry, key in zip(_told_apart(entries), keys, strict=True):
+    for entry, key in zip(_with_distinct_keys(entries), keys, strict=True):
         own_link = canonical_link(entry.url) if entry.url and links[entry.url] == 1 else None
         aliases = [entry.key, own_link] if edited or not key else []
         identified = replace(
             entry,
             key=key or entry.key,
             aliases=tuple(filter(None, aliases)),
-            url=entry.url or (_place_on(page_url, entry) if source.lists_items else page_url),
+            url=entry.url or (_link_to_row(page_url, entry) if source.lists_items else page_url),
             dedupe_key=sha256(key or own_link or entry.key) if source.dedupe else None,
         )
         found.setdefault(identified.key, identified)
     return list(found.values()), left_out
 
 
-def _told_apart(entries: list[Entry]) -> list[Entry]:
+def _with_distinct_keys(entries: list[Entry]) -> list[Entry]:
     """Rows that share an id, or a title and link, are still separate if they say different things."""
     uses = Counter(key for key, *_ in {(entry.key, entry.title, entry.content) for entry in entries})
     return [
@@ -75,10 +75,10 @@ def _entry(record: Json, source: RecipeSource, page_url: str) -> Entry:
     content = "\n\n".join(filter(None, (content or summary, _other_fields(record, source, has_title=bool(title)))))
     is_the_page = source.extract.kind in {"readability", "passthrough"}
     published = parse_date(as_text(values["date"]), source.timezone)
-    what_it_shows = f"{canonical_link(url) if url else published}\n{title or ('' if url else content)}"
+    fallback_key = f"{canonical_link(url) if url else published}\n{title or ('' if url else content)}"
     return Entry(
         kind=ItemKind.POST,
-        key="the page" if is_the_page else as_text(values["id"]) or what_it_shows,
+        key="the page" if is_the_page else as_text(values["id"]) or fallback_key,
         title=title,
         url=url,
         author=as_text(values["author"]) or None,
@@ -109,7 +109,7 @@ def _filled(template: str, record: Json) -> str:
     return templates.fill(template, values.__getitem__) if any(values.values()) else ""
 
 
-def _place_on(page_url: str, row: Entry) -> str:
+def _link_to_row(page_url: str, row: Entry) -> str:
     """A link that scrolls to a row with no link of its own, and keeps the digest from folding such rows into one."""
     words = quote(shorten(row.title, 200).removesuffix("…"), safe="").replace("-", "%2D")
     day = row.published_at.date() if row.published_at else ""

@@ -16,10 +16,10 @@ from frontier_assets.text.links import web_link
 from frontier_assets.text.markdown import text_as_html
 from frontier_assets.text.plain import one_line
 
-_SHORT_PAGE = 300  # characters
+_SHORT_PAGE_CHARACTERS = 300
 _KEEPS_MARKUP = {*ROLES["summary"], *ROLES["content"]}
 _TAG = re.compile(r"</(?:p|div|a|h\d|li|span|b|strong|em|td|html)>|<(?:br|img|p)\b[^<>]*>", re.I)
-# Expanding these from an old start would take hours.
+# Listing the occurrences of such an event since an old start date would take hours.
 _TOO_OFTEN = (b"FREQ=SECONDLY", b"FREQ=MINUTELY")
 
 
@@ -33,7 +33,7 @@ def check_page(html: str) -> None:
         raise SourceError(Cause.TRUNCATED, "the page is cut off")
     tree = LexborHTMLParser(html)
     title, text = markup.page_title(tree), one_line(markup.visible_body(tree).text(separator=" "))
-    if len(text) < _SHORT_PAGE and (refusal := error_pages.refusal(title, text)):
+    if len(text) < _SHORT_PAGE_CHARACTERS and (refusal := error_pages.refusal(title, text)):
         raise refusal
     if not text and (refusal := error_pages.scripted_refusal(html)):
         raise refusal
@@ -51,13 +51,13 @@ def css_records(html: str, recipe: Css, page_url: str) -> list[Json]:
         raise SourceError(Cause.EXTRACTION, f"rows: {recipe.rows} matches nothing")
     records = [{name: _value(row, name, field) for name, field in fields.items()} for row in rows]
     if recipe.lists_items and not recipe.rows:
-        records = _side_by_side(records[0], recipe.listed)
+        records = _zipped_records(records[0], recipe.listed)
     if not (records := [record for record in records if any(record.values())]):
         raise SourceError(Cause.EXTRACTION, f"no field matches: {', '.join(recipe.fields.values())}")
     return records
 
 
-def _side_by_side(page: Json, listed: list[str]) -> list[Json]:
+def _zipped_records(page: Json, listed: list[str]) -> list[Json]:
     lengths = {name: len(page[name]) for name in listed if page[name]}
     if len(set(lengths.values())) > 1:
         counts = ", ".join(f"{count} of {name}" for name, count in lengths.items())
@@ -119,11 +119,10 @@ def article_record(html: str) -> Json:
 
 
 def whole_record(text: str) -> Json:
-    heading = LexborHTMLParser(text).css_first("title, h1") if is_html(text) else None
-    return {
-        "title": heading.text() if heading else "",
-        "content": text if is_html(text) else text_as_html(text) + "<br>",
-    }
+    if not is_html(text):
+        return {"title": "", "content": text_as_html(text) + "<br>"}  # the tag keeps it from being escaped again
+    heading = LexborHTMLParser(text).css_first("title, h1")
+    return {"title": heading.text() if heading else "", "content": text}
 
 
 def event_records(text: str, now: datetime, days: int, zone: tzinfo) -> list[Json]:
@@ -156,22 +155,22 @@ def _event_record(event: Any, repeats: bool, zone: tzinfo) -> Json:
     start, end = (event[name].dt for name in ("DTSTART", "DTEND"))
     text = {name: str(event.get(name, "")).strip() for name in ("uid", "summary", "url", "location", "description")}
     # Occurrences share a UID. One that is moved keeps its first start, and so stays the same item.
-    occurrence = _stamp(event.get("RECURRENCE-ID", event["DTSTART"]).dt, zone) if repeats or not text["uid"] else ""
+    occurrence = _utc_text(event.get("RECURRENCE-ID", event["DTSTART"]).dt, zone) if repeats or not text["uid"] else ""
     when = f"{start:%Y-%m-%d %H:%M %Z}".strip() if isinstance(start, datetime) else f"{start:%Y-%m-%d}"
     cancelled = "Cancelled" if str(event.get("STATUS", "")).upper() == "CANCELLED" else ""
     return text | {
         "id": f"{text['uid'] or text['summary']} {occurrence}".strip(),
         "title": text["summary"],
-        "start": _stamp(start, zone),
-        "end": _stamp(end, zone),
-        "date": _stamp(start, zone),
+        "start": _utc_text(start, zone),
+        "end": _utc_text(end, zone),
+        "date": _utc_text(start, zone),
         "content": "\n\n".join(
             filter(None, (" · ".join(filter(None, (cancelled, when, text["location"]))), text["description"]))
         ),
     }
 
 
-def _stamp(moment: date, zone: tzinfo) -> str:
+def _utc_text(moment: date, zone: tzinfo) -> str:
     if not isinstance(moment, datetime):
         moment = datetime(moment.year, moment.month, moment.day, tzinfo=zone)
     return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC).isoformat()

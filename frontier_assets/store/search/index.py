@@ -1,5 +1,6 @@
 """The word indexes: filling them, and finding the items that match."""
 
+import json
 from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
@@ -10,8 +11,12 @@ from frontier_assets.store.filters import SOURCES, Filters
 from frontier_assets.store.search.query import Query
 from frontier_assets.store.search.terms import BREAK, searchable
 
-_SOURCE_TERM = f"'{BREAK}' || hex({{}})"  # no text or query gives a term that starts so
+# `local.py` joins no inserts that have numbered marks. FTS5 would start a new segment at each joined statement.
+_INSERT = "INSERT INTO {} (rowid, terms) VALUES (?1, ?2)"
+_VERSIONS = """SELECT version.id, source, version.title, author, summary, content
+               FROM item_versions AS version JOIN items ON items.id = item_id WHERE version.id"""
 _MATCH = "SELECT id, title, title_en, tier, coalesce(published_at, first_seen) AS dated"
+_BY_VERSION = ("search_titles", "search_texts", "search_recognised")
 _WEIGHED = 20_000  # matches; bm25() takes a few microseconds for each
 _STRONGEST = 100
 # bm25() first reads each term's whole list. Beyond this many terms times items, that takes over a tenth of a second.
@@ -53,16 +58,14 @@ class Finder:
         """Tell the word index which sources and versions can pass. Else a common word looks up a million items."""
         passing = f"FROM items INDEXED BY items_by_source WHERE {self._where} AND source"
         # Rows keep the name that their source had when they were indexed.
-        former = "json_each((SELECT former_names FROM source_pasts AS past WHERE past.name = present.name))"
-        term = f"""{_SOURCE_TERM.format("name")} || coalesce(
-                   (SELECT group_concat(' OR ' || {_SOURCE_TERM.format("value")}, '') FROM {former}), '')"""
         sources = self._db.rows(
-            f"SELECT {term} AS term, EXISTS (SELECT 1 {passing} = name) AS passes FROM ({SOURCES}) AS present",
+            f"""SELECT name, coalesce(former_names, '[]') AS former, EXISTS (SELECT 1 {passing} = name) AS passes
+                FROM ({SOURCES}) LEFT JOIN source_pasts USING (name)""",
             *self._arguments,
         )
         if not all(row["passes"] for row in sources):
-            terms = [row["term"] for row in sources if row["passes"]] or [f"{BREAK}none"]
-            self._sources = f" AND ({' OR '.join(terms)})"
+            names = [name for row in sources if row["passes"] for name in (row["name"], *json.loads(row["former"]))]
+            self._sources = f" AND ({' OR '.join(map(_source_term, names)) or f'{BREAK}none'})"
         if filters.since or filters.before:
             extent = "coalesce(min(version_id), 0) AS first, coalesce(max(version_id), 0) AS last"
             [bounds] = self._db.rows(f"SELECT {extent} {passing} IN ({SOURCES})", *self._arguments)
@@ -90,9 +93,8 @@ class Finder:
             for found, match in ((texts, f"({query.match}){self._sources}"), (english, query.match))
             for row in self._db.rows(f"SELECT published_on, items.id FROM {found} {order}", *self._arguments, match)
         ]
-        return [item_id for _, item_id in sorted({(row["published_on"], row["id"]) for row in rows}, reverse=True)][
-            :limit
-        ]
+        latest = sorted({(row["published_on"], row["id"]) for row in rows}, reverse=True)
+        return [item_id for _, item_id in latest[:limit]]
 
     def in_earlier_versions(self, query: Query, limit: int) -> list[Earlier]:
         """The last replaced version of each item that matches."""
@@ -127,39 +129,38 @@ class Finder:
         ]
 
 
-def index(versions: Iterable[tuple[int, str, str]]) -> list[Statement]:
-    """Index each version's id, title and text. Apply these after the statements that write their items."""
-    rows = [(version_id, searchable(title), text) for version_id, title, text in versions]
-    source = f"(SELECT {_SOURCE_TERM.format('source')} FROM items WHERE version_id = ?1)"
-    insert = f"(rowid, terms) VALUES (?1, ?2 || ' ' || coalesce({source}, ''))"
-    texts = ((version_id, f"{title} {BREAK} {searchable(text)}") for version_id, title, text in rows)
-    return [
-        each(f"INSERT INTO search_titles {insert}", (row[:2] for row in rows)),
-        each(f"INSERT INTO search_texts {insert}", texts),
-    ]
+def index(versions: Iterable[tuple[int, str, str, str]]) -> list[Statement]:
+    """Index each version's id, source, title and text."""
+    titles, texts = [], []
+    for version_id, source, title, text in versions:
+        title_terms, source_term = searchable(title), _source_term(source)
+        titles.append((version_id, f"{title_terms} {source_term}"))
+        texts.append((version_id, f"{title_terms} {BREAK} {searchable(text)} {source_term}"))
+    return [each(_INSERT.format("search_titles"), titles), each(_INSERT.format("search_texts"), texts)]
+
+
+def _source_term(source: str) -> str:
+    """No text or query gives a term that starts so."""
+    return BREAK + source.encode().hex().upper()
 
 
 def index_recognised(db: Database, version_id: int, text: str) -> Statement:
     """With the version's own words, so that one query can ask for both."""
-    [row] = db.rows("SELECT item_id, title, content FROM item_versions WHERE id = ?", version_id)
+    [row] = db.rows(f"{_VERSIONS} = ?", version_id)
     terms = f" {BREAK} ".join(map(searchable, (row["title"], row["content"], text)))
-    insert = f"INSERT INTO search_recognised (rowid, terms) SELECT ?, ? || ' ' || {_SOURCE_TERM.format('source')}"
-    return once(f"{insert} FROM items WHERE id = ?", version_id, terms, row["item_id"])
+    return once(_INSERT.format("search_recognised"), version_id, f"{terms} {_source_term(row['source'])}")
 
 
 def rebuild(db: Database) -> None:
     """Fill the indexes again from the stored text, as a copy of the store needs."""
-    emptied = [
-        f"INSERT INTO {table} ({table}) VALUES ('delete-all')" for table in _AFFORDABLE.keys() - {"search_english"}
-    ]
+    emptied = [f"INSERT INTO {table} ({table}) VALUES ('delete-all')" for table in _BY_VERSION]
     english = """INSERT INTO search_english (rowid, terms)
                  SELECT id, coalesce(title_en, '') || ' ' || coalesce(summary_en, '') FROM items
                  WHERE coalesce(title_en, summary_en) IS NOT NULL"""
     db.apply(map(once, (*emptied, "DELETE FROM search_english", english)))
-    select = """SELECT version.id, version.title, author, summary, content
-                FROM item_versions AS version JOIN items ON items.id = item_id WHERE version.id"""
-    for page in pages(db, select, "SELECT id, size FROM item_versions"):
-        db.apply(index((row["id"], row["title"], body(row["content"], row["summary"], row["author"])) for row in page))
+    for page in pages(db, _VERSIONS, "SELECT id, size FROM item_versions"):
+        texts = ((row, body(row["content"], row["summary"], row["author"])) for row in page)
+        db.apply(index((row["id"], row["source"], row["title"], text) for row, text in texts))
     for row in db.rows("SELECT version_id, text FROM recognised_versions WHERE text != ''"):
         db.apply([index_recognised(db, row["version_id"], row["text"])])
 

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from frontier_assets.store.search.terms import BREAK, HAN, STOPS, SYMBOLS, fold, searchable
 
@@ -26,8 +28,7 @@ _IRREGULAR = (
 _ENDINGS = (("(?<!s)", "s"), ("(?<=[sxzho])", "es"), ("(?<![aeiou])y", "ies"), ("sis", "ses"))
 
 
-@dataclass(frozen=True)
-class Phrase:
+class Phrase(Struct, frozen=True, dict=True):
     """Index terms that must stand together. A Chinese word, or GPT-4, is a phrase too."""
 
     terms: tuple[str, ...]
@@ -69,8 +70,7 @@ class Phrase:
 Choice = tuple[Phrase, ...]  # any one of them will do
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(Struct, frozen=True, dict=True):
     wanted: tuple[Choice, ...]
     unwanted: tuple[Phrase, ...] = ()
     exact: bool = False  # it has quotes or an operator, so it asks for these words and not for their meaning

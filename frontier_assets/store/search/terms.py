@@ -16,22 +16,20 @@ _WIDE_STOPS = "。，、；：！？"
 STOPS = _WIDE_STOPS + ",.;:!?—…｜|/"  # not quotes or brackets, which people leave out of a name
 _LINK_TARGET = re.compile(r"\]\((?:[^()\s]++|\([^()\s]*\))*+\)")
 # Radicals that PDFs use for characters, compatibility ideographs, ligatures, and full-width letters, digits and signs.
-_VARIANTS = re.compile("[\u2e80-\u2fdf\uf900-\ufb06＃＋．０-９Ａ-Ｚａ-ｚ]+")
-_ASCII = bytes(range(128))
+_VARIANT = "[\u2e80-\u2fdf\uf900-\ufb06＃＋．０-９Ａ-Ｚａ-ｚ]"
+# Each pattern opens with one plain set of characters, which `re` finds far sooner than a repeat or a choice.
+_VARIANTS = re.compile(f"{_VARIANT}{_VARIANT}*")
 _EAST_ASIAN = re.compile("[\u2e80-\U000323af]")
 _DIGIT_AFTER_LETTER = re.compile(r"[0-9](?<=[A-Za-z][0-9])")
 _CHINESE_RUN = re.compile(f"([{HAN}{_EMOJI}{_WIDE_STOPS}][{HAN}{STOPS}\n]*)")
-_CLAUSE_END = re.compile(f"[{STOPS}][{STOPS}\n]*|\n\n+")
+_CLAUSE_END = re.compile(f"[{STOPS}\n](?:(?<!\n)[{STOPS}\n]*|\n+)")  # a stop, or a blank line
 
 
 def searchable(text: str) -> str:
     text = _LINK_TARGET.sub("", text).replace("\0", " ")
-    if _may_be_chinese(text):
-        text = _space_chinese(fold(text))
-    for symbol, name in SYMBOLS.items():
-        text = text.replace(symbol, f" {name} ")
-    # Qwen finds Qwen3, and GPT4 finds GPT-4.
-    return _DIGIT_AFTER_LETTER.sub(lambda digit: " " + digit[0], text)
+    if not text.isascii() and _EAST_ASIAN.search(text):
+        return _space_chinese(_space_latin(fold(text)))
+    return _space_latin(text)
 
 
 def fold(text: str) -> str:
@@ -39,15 +37,16 @@ def fold(text: str) -> str:
     return _VARIANTS.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
 
 
-def _may_be_chinese(text: str) -> bool:
-    """Most English holds a curly quote or two. Dropping the ASCII first is far quicker than a regex over all of it."""
-    return not text.isascii() and bool(
-        _EAST_ASIAN.search(text.encode(errors="ignore").translate(None, _ASCII).decode())
-    )
+def _space_latin(text: str) -> str:
+    for symbol, name in SYMBOLS.items():
+        text = text.replace(symbol, f" {name} ")
+    # Qwen finds Qwen3, and GPT4 finds GPT-4.
+    return _DIGIT_AFTER_LETTER.sub(lambda digit: " " + digit[0], text)
 
 
 def _space_chinese(text: str) -> str:
     parts = _CHINESE_RUN.split(text)
     if runs := parts[1::2]:
-        parts[1::2] = " ".join(_CLAUSE_END.sub(BREAK, "\0".join(runs))).split("\0")
+        # Unlike `join`, `replace` makes no object for each character.
+        parts[1::2] = _CLAUSE_END.sub(BREAK, "\0".join(runs)).replace("", " ")[1:-1].split("\0")
     return " ".join(parts)

@@ -4,9 +4,10 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from msgspec import structs
 
 from frontier_assets.demo.server import Response
-from frontier_assets.docket.crawl import files, pages
+from frontier_assets.docket.crawl import files, notices
 from frontier_assets.ingest.collect import collect
 from frontier_assets.readers.blocks import Paragraph
 from frontier_assets.store import evidence
@@ -40,7 +41,7 @@ def test_bytes_seen_before_are_neither_parsed_nor_stored_again(project, web, pol
     monkeypatch.setattr(files, "read_document", None)
     board.views += 1
     poll(routes=tagged)
-    monkeypatch.setattr(pages, "read_notice", None)
+    monkeypatch.setattr(notices, "read_page", None)
     poll(routes=tagged)
 
     [download] = [request for request in web.requests if request.path in tagged]
@@ -79,16 +80,18 @@ def test_a_change_fetched_by_a_run_that_died_is_told_once(project, web, poll, bo
 
 
 def test_an_upgraded_reader_sends_nothing_and_still_sees_edits(project, poll, board, monkeypatch):
-    read_notice, read_document = pages.read_notice, files.read_document
+    read_page, read_document = notices.read_page, files.read_document
 
     def weaker(*arguments):
-        notice = read_notice(*arguments)
-        parts = [part for part in notice.parts[2:] if isinstance(part.block, Paragraph) or "语音" in notice.title]
-        return replace(notice, title=f"{notice.title}_首页", parts=tuple(parts))
+        notice = read_page(*arguments)
+        body, found = notice.body.split("\n", 2)[2], notice.attachments if "语音" in notice.title else ()
+        return structs.replace(notice, title=f"{notice.title}_首页", body=body, sure=None, attachments=found)
 
     with monkeypatch.context() as earlier:
-        earlier.setattr(pages, "read_notice", weaker)
-        earlier.setattr(files, "read_document", lambda data: replace(read_document(data), blocks=[Paragraph("乱码")]))
+        earlier.setattr(notices, "read_page", weaker)
+        earlier.setattr(
+            files, "read_document", lambda data: structs.replace(read_document(data), blocks=[Paragraph("乱码")])
+        )
         poll()
     board.views += 1
     board.posts[1].uploads[0].answer = word_file(
@@ -186,4 +189,17 @@ def test_a_moved_notice_keeps_its_item_and_gets_the_new_link(project, web, poll,
     poll()
     board.newest.path = "moved/0.html"
     assert poll() == []
+    assert project.column("SELECT url FROM items WHERE id = 1") == [f"{web.origin}/gov/moved/0.html"]
+
+
+def test_a_notice_moves_though_a_plain_board_still_lists_its_old_address(project, web, poll, board):
+    boards = [f"{web.origin}/gov/all.html", *board.source(web.origin)["boards"]]
+    project.configure(sources={"gov": {"kind": "notices", "boards": boards}})
+    before = board.routes()
+    old = {"/gov/all.html": before["/gov/list.html"], "/gov/art/0.html": before["/gov/art/0.html"]}
+    poll(routes=old)
+    items = project.column("SELECT id FROM items ORDER BY id")
+    board.newest.path = "moved/0.html"
+    assert poll(routes=old) == []
+    assert project.column("SELECT id FROM items ORDER BY id") == items
     assert project.column("SELECT url FROM items WHERE id = 1") == [f"{web.origin}/gov/moved/0.html"]

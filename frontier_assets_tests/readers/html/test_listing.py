@@ -1,8 +1,8 @@
-from dataclasses import replace
 from datetime import date
 from urllib.parse import urljoin
 
 import pytest
+from msgspec.structs import replace
 
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.readers.html.board.read import Row, read_listing
@@ -172,6 +172,13 @@ def test_a_box_named_as_a_sidebar_is_the_board_when_nothing_else_could_be():
     hot = f'<div class="hot">{rows("list")}</div>'
     assert read_listing(Page().document(f"<div>{Page().menu()}</div>{hot}"), BOARD_URL).rows == EXPECTED
     assert cause_of(Page().document(f'<div class="main"></div>{hot}')) == Cause.EMPTY
+
+
+def test_a_long_list_in_such_a_box_is_read_whole_or_not_at_all():
+    many = [(f"关于召开第{number}次工作会议的通知", f"/tz/202603/t{number}.html", "2026-03-04") for number in range(30)]
+    hot = f'<div class="hot">{rows("list", many)}</div>'
+    assert [row.title for row in read_listing(Page().document(hot), BOARD_URL).rows] == [title for title, _, _ in many]
+    assert read_listing(Page().document(f"{hot}<div>{rows('list')}</div>"), BOARD_URL).rows == EXPECTED
 
 
 def test_unnamed_news_beside_a_board_is_never_its_rows():

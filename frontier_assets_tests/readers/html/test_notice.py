@@ -417,3 +417,11 @@ def test_a_pager_that_a_script_writes_out():
     script = r'var currentPage = 0; var countPage = 2; write("<a href=\"a"+"_" + nextPage + "."+"html\">下一页")'
     notice = read_notice(portal(Page(inside=f"<script>{script}</script>")), "https://example.org/a.html")
     assert notice.next_url == "https://example.org/a_1.html"
+
+
+@pytest.mark.parametrize("number", ["一百零一", "一千零一", "两百", "一○一"])
+def test_articles_folded_behind_a_button_are_read_whatever_their_numbers(number):
+    articles = [f"第{number}条 自然人享有姓名权。", f"第{number}条之一 法人享有名称权。"]
+    folded = "".join(f"<p>{article}</p>" for article in articles)
+    html = f'<h1>{TITLE}</h1><div><p>现予公布，请遵照执行。</p><div style="display:none">{folded}</div></div>'
+    assert read_notice(html, URL).body.split("\n")[1:] == articles

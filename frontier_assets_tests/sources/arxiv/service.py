@@ -1,7 +1,8 @@
 """The demo's arXiv, with the query API and outages."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from frontier_assets.demo import arxiv
 from frontier_assets.demo.arxiv import XML, tag

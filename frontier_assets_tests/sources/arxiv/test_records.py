@@ -61,14 +61,14 @@ def test_pages_of_arxivs_own_server_are_read(samples):
 
 
 def test_a_record_that_is_too_costly_to_read_holds_up_no_other(monkeypatch):
-    call = workers._Worker.call
+    submit = workers.pool.Pool.submit
 
-    def crashing(worker, request, *more):
-        if b"Costly" in request:
+    def crashing(pool, call):
+        if b"Costly" in call.request:
             raise workers.LimitError("crashed its reader")
-        return call(worker, request, *more)
+        submit(pool, call)
 
-    monkeypatch.setattr(workers._Worker, "call", crashing)
+    monkeypatch.setattr(workers.pool.Pool, "submit", crashing)
     record = OAI[OAI.index("<record>") : OAI.index("</ListRecords>")]
     records = record.replace("On $", "Costly $") + record + "<resumptionToken>next</resumptionToken>"
     page = read_page(OAI.replace(record, records).encode())

@@ -9,7 +9,7 @@ import pytest
 
 from frontier_assets.demo.server import Response
 from frontier_assets.model import InputError
-from frontier_assets.sources.capture.messages import Sent, gather
+from frontier_assets.sources.capture.messages import StoredMessage, gather
 from frontier_assets_tests.project import MONDAY
 
 TOKEN, ME = "123456:AAE-made-up-token", 42
@@ -121,7 +121,11 @@ def test_an_edit_replaces_a_note_and_a_reply_or_a_second_sending_adds_one(bot):
 
 
 def test_a_comment_goes_to_the_share_that_follows_it():
-    sent = {1: Sent(0, "https://one.example/a"), 2: Sent(9, "评论"), 3: Sent(9, "https://two.example/b")}
+    sent = {
+        1: StoredMessage(0, "https://one.example/a"),
+        2: StoredMessage(9, "评论"),
+        3: StoredMessage(9, "https://two.example/b"),
+    }
     assert [capture.note for capture in gather(sent, sent).captures] == ["", "评论"]
 
 

@@ -1,11 +1,16 @@
 from datetime import timedelta
+from email.utils import format_datetime
 from itertools import count
 
 import pytest
+from msgspec.structs import replace
 
 from frontier_assets.demo.server import Response
+from frontier_assets.sources.feeds.collect import feed_in
+from frontier_assets.sources.recipes import collect
 from frontier_assets_tests.project import MONDAY
 from frontier_assets_tests.sources.feeds.made_up import item, posts, rss
+from frontier_assets_tests.sources.polling import news
 from frontier_assets_tests.sources.recipes.test_extractors import CALENDAR
 
 FIELDS = {"title": "a", "url": "a@href", "summary": "p"}
@@ -121,3 +126,22 @@ def test_a_feed_read_by_a_recipe_shows_a_gap_and_a_freeze(project, web, recipe):
         project.run(MONDAY + timedelta(day))
     _, second, third = project.new_mail()
     assert ("possible gap" in second.text, "frozen" in third.text) == (True, True)
+
+
+@pytest.mark.parametrize("kinds", [("feed", "recipe"), ("recipe", "feed")])
+def test_a_source_that_changes_kind_is_still_read_and_repeats_no_old_posts(project, web, recipe, kinds):
+    sources = {"feed": {"kind": "feed", "url": f"{web.origin}/feed"}, "recipe": recipe("/feed", extract="feed")}
+    project.configure(sources={"lab": sources[kinds[0]]})
+    web.routes["/feed"] = posts(1)
+    assert news(project, MONDAY) == ["Post 001"]
+    later = MONDAY + timedelta(days=30)
+    project.configure(sources={"lab": sources[kinds[1]]})
+    web.routes["/feed"] = rss(item(1) + item(2, pubDate=format_datetime(later)))
+    assert news(project, later) == ["Post 002"]
+
+
+def test_a_recipe_names_the_entries_that_its_feed_left_out(project, recipe, poll, monkeypatch):
+    monkeypatch.setattr(collect, "feed_in", lambda *args: replace(feed_in(*args), left_out=["left out “Post 002”"]))
+    project.configure(sources={"lab": recipe("/feed", extract="feed")})
+    poll(feed=posts(1))
+    assert "left out “Post 002”" in project.column("SELECT incidents FROM source_runs WHERE source = 'lab'")[0]

@@ -10,7 +10,7 @@ from frontier_assets.readers.documents.layout.margins import clear_margins, clea
 from frontier_assets.readers.documents.layout.page import SENTENCE_ENDS, Page, Span, joined, lines_of
 from frontier_assets.readers.documents.layout.tables import Grid, find_unruled, take_ruled
 
-_NARROWEST = 0.35  # of the page's height: where short lines happen to end is no margin
+_NARROWEST = 0.35  # of the page's height: no full line ends sooner, even on a page of short ones
 
 
 def blocks_of(pages: list[Page]) -> Iterator[Block]:

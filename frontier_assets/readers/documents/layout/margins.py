@@ -8,7 +8,7 @@ from statistics import median
 from frontier_assets.readers.documents.layout.page import SENTENCE_ENDS, Page, Span, joined, lines_of
 
 _MARGIN = 0.15  # of the page's height, at the top and at the bottom
-_EDGE = 0.08
+_EDGE = 0.08  # the same, for a line that no other page repeats
 WATERMARK_SCALE = 1.8  # times the size of the text, at the least
 _PAGE_OF = r"第?\d+页?[/,，]?共\d+页|共\d+页[/,，]?第\d+页|第\d+页|page\d+(?:of\d+)?|[-—–－]+\d+[-—–－]+"
 _PAGE_NUMBER = re.compile(rf"{_PAGE_OF}|\d+/\d+|[IVX]{{1,5}}|[Ⅰ-ⅻ]", re.I)
@@ -54,7 +54,7 @@ def clear_margins(pages: list[Page]) -> None:
         lone = [
             line
             for line in _outermost(page, own, 1)
-            if (_is_page_number(line) and _is_apart(line, body, 0.7)) or _is_lone(line, page, body)
+            if (_is_page_number(line) and _is_apart(line, body, 0.7)) or _is_lone_header(line, page, body)
         ]
         contents = [line for line in own if _CONTENTS_ENTRY.search(line.text)]
         page.drop(span for line in heads + lone + contents for span in own[line])
@@ -85,7 +85,7 @@ def _is_page_number(line: Span) -> bool:
     return bool(_PAGE_NUMBER.fullmatch(line.packed))
 
 
-def _is_lone(line: Span, page: Page, body: list[Span]) -> bool:
+def _is_lone_header(line: Span, page: Page, body: list[Span]) -> bool:
     """Set apart at the very edge, with no second page to repeat on: a header in small type, or a time of printing."""
     others = [other for other in body if other is not line]
     if not others or _EDGE < line.baseline / page.height < 1 - _EDGE or not _is_apart(line, others, 2.5):

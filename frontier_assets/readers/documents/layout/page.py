@@ -1,8 +1,9 @@
 """What is drawn on a page. Lengths are in points, and `y` grows upward."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct
 
 SENTENCE_ENDS = tuple("。；：！？;:")
 
@@ -33,13 +34,12 @@ class Rule(NamedTuple):
     end: float
 
 
-@dataclass
-class Page:
+class Page(Struct):
     number: int
     height: float
     spans: list[Span]  # in the order of drawing, which is nearly always the order of reading
-    horizontals: list[Rule] = field(default_factory=list)
-    verticals: list[Rule] = field(default_factory=list)
+    horizontals: list[Rule] = []
+    verticals: list[Rule] = []
 
     def drop(self, unwanted: Iterable[Span]) -> None:
         gone = set(unwanted)

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from frontier_assets.readers.blocks import Table
 from frontier_assets.readers.documents.layout.page import Page, Rule, Span, cell_text
@@ -17,8 +18,7 @@ Cell = list[Span]
 Row = list[Cell]
 
 
-@dataclass
-class Grid:
+class Grid(Struct):
     """A table's rows, with the spans of each cell."""
 
     rows: list[Row]
@@ -127,13 +127,13 @@ def _fill(bands: list[_Band], horizontals: list[Rule], spans: list[Span]) -> lis
     above: dict[tuple[float, float], Cell] = {}
     for top, bottom, edges in bands:
         inside = [span for span in spans if bottom < span.baseline + 0.3 * span.size <= top]
-        lids = [rule for rule in horizontals if abs(rule.at - top) <= _NEAR]
+        top_rules = [rule for rule in horizontals if abs(rule.at - top) <= _NEAR]
         row: Row = []
         cells = {}
         for left, right in pairwise(edges):
             cell: Cell = []
             row.append(cell)
-            is_open = not any(_crosses(lid, (left + right) / 2) for lid in lids)
+            is_open = not any(_crosses(rule, (left + right) / 2) for rule in top_rules)
             cells[left, right] = owner = above.get((left, right), cell) if is_open else cell
             owner += [span for span in inside if left <= span.left + 0.3 * span.size < right]
         rows.append(row)
@@ -172,7 +172,7 @@ def _rows(spans: list[Span]) -> list[Row]:
             rows.append([[span]])
     whole: list[Row] = []
     for row in rows:  # only now can the upper lines of a first cell be told from prose
-        while len(row) > 1 and whole and len(whole[-1]) == 1 and _opens(whole[-1][0][0], row):
+        while len(row) > 1 and whole and len(whole[-1]) == 1 and _is_in_first_cell(whole[-1][0][0], row):
             row[0].insert(0, whole.pop()[0][0])
         whole.append(row)
     return whole
@@ -187,7 +187,7 @@ def _is_next_line(span: Span, above: Span) -> bool:
     return is_under and span.page == above.page and 0 < above.baseline - span.baseline < 2 * span.size
 
 
-def _opens(span: Span, row: Row) -> bool:
+def _is_in_first_cell(span: Span, row: Row) -> bool:
     """Whether the span is a line of the first cell, be the cells aligned at their tops or their middles."""
     top, bottom = max(cell[0].baseline for cell in row[1:]), min(cell[-1].baseline for cell in row[1:])
     overhang = max(0, bottom - row[0][-1].baseline)

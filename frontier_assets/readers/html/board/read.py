@@ -1,14 +1,13 @@
 """The rows of a board, on any site."""
 
 import re
-from dataclasses import replace
 
 from selectolax.lexbor import LexborNode
 
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.readers.html import error_pages, markup
 from frontier_assets.readers.html.board.choose_list import Gap, Page
-from frontier_assets.readers.html.board.rows import LINKS, find_lists, stated_deadlines
+from frontier_assets.readers.html.board.rows import find_lists, stated_deadlines
 from frontier_assets.readers.html.links import Links
 from frontier_assets.readers.html.paging import next_page
 from frontier_assets.readers.html.records import Listing, Row
@@ -36,15 +35,14 @@ def read_listing(html: str, url: str, selector: str | None = None) -> Listing:
     if error_pages.is_cut_off(html):
         raise SourceError(Cause.TRUNCATED, "the page is cut off")
 
-    chosen = {link.mem_id: link for node in markup.select(root, selector) for link in node.css(LINKS)}
-    selected = [found for group in find_lists(list(chosen.values()), links) for found in group]
+    selected = [found for group in find_lists(markup.select(root, selector), links) for found in group]
     page = Page(root, url, window_title, " ".join(scripts) if scripts else None)
-    found = selected or page.rows(find_lists(list({link.mem_id: link for link in root.css(LINKS)}.values()), links))
+    found = selected or page.rows(links)
     if not found:
         return _without_rows(root, links, window_title, page.gap(), has_scripts=bool(scripts))
     rows: dict[str, Row] = {}
     for row in (candidate.row for candidate in found):
-        rows.setdefault(row.url, replace(row, deadline=row.deadline or deadlines.get(row.url)))
+        rows.setdefault(row.url, Row(row.title, row.url, row.published, row.deadline or deadlines.get(row.url)))
     return Listing(tuple(rows.values()), next_page(root, links), by_selector=bool(selected))
 
 

@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Callable
 from datetime import date, datetime, timedelta
 from itertools import islice, takewhile, zip_longest
 from typing import Literal
 
+from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from frontier_assets.model import BEIJING
@@ -16,20 +17,21 @@ from frontier_assets.readers.html.markup import ancestors, siblings
 from frontier_assets.readers.html.records import Row
 from frontier_assets.text.plain import one_line
 
-LINKS = "a,[onclick],[data-href],[data-url]"
-_TITLE = 10  # characters: no label is as long
+_LINKS = "a,[onclick],[data-href],[data-url]"
+_FULL_RANK = 10  # characters that make a text a title, since no label is as long
 _LONGEST_ROW = 1000
 _MOST_LINKS = 8  # in one row
 _DEEPEST_ROW = 8
 _BLOCKS = {"h1", "h2", "h3", "h4", "h5", "h6", "p", "div", "td", "li", "dt", "dd"}
-_COLUMN = re.compile(r"\w+://[^/]*+(?!.*\d{4})[^?#]*/(?:(?:index|list|default)\.\w+)?")
+_INDEX_PAGE = re.compile(r"\w+://[^/]*+(?!.*\d{4})[^?#]*/(?:(?:index|list|default)\.\w+)?")
 _PROSE = re.compile(r"[，。]|\d日(?:[起前]|[^\W\d]{8})")
 _NUMERIC_DAY = r"20\d\d[-/.]\d\d?[-/.]\d\d?"
 _DAY_AT_EDGE = re.compile(rf"^\W?{_NUMERIC_DAY}[ \])）】]+|[ \[(（【]{{1,3}}{_NUMERIC_DAY}\W?$")
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(Struct, frozen=True):
+    """A link that may be a row of the board."""
+
     row: Row
     node: LexborNode  # the smallest element that holds the row
     element: LexborNode  # the largest that holds no other row
@@ -41,8 +43,7 @@ class Candidate:
         return bool(self.row.published or self.row.deadline or dates.YEARLESS.search(self.beside))
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _Link:
+class _Link(Struct, frozen=True, eq=False):
     node: LexborNode
     title: str
     shown: str  # the title as the page shows it, perhaps cut short
@@ -50,15 +51,25 @@ class _Link:
     rank: int  # as a row's title: beside it, a row may link to its column, its issuer or a commentary
 
 
-def find_lists(nodes: list[LexborNode], links: Links) -> list[list[Candidate]]:
-    """The rows that the given links make, grouped by the element that holds them."""
-    titled = [link for node in nodes if (link := _titled_link(node, links))]
+def find_lists(
+    roots: list[LexborNode], links: Links, is_unwanted: Callable[[LexborNode], bool] = lambda _: False
+) -> list[list[Candidate]]:
+    """The rows that the links in `roots` make, grouped by the element that holds them.
+
+    An unwanted box, such as a menu, is read only until it has too many links to be part of a row, and gives no rows.
+    """
+    nodes = {node.mem_id: node for root in roots for node in root.css(_LINKS)}
+    titled, skipped = list[_Link](), set[int]()
     inside = defaultdict[int, list[_Link]](list)
-    for link in titled:
-        for outer in ancestors(link.node):
-            inside[outer.mem_id].append(link)
+    for key, node in nodes.items():
+        if key not in skipped and (link := _titled_link(node, links)):
+            titled.append(link)
+            for outer in ancestors(node):
+                (own := inside[outer.mem_id]).append(link)
+                if len(own) == _MOST_LINKS + 1 and is_unwanted(outer):
+                    skipped.update(one.mem_id for one in outer.css(_LINKS))
     lists = defaultdict[tuple[int, str | None], list[tuple[_Link, LexborNode, LexborNode]]](list)
-    for link in titled:
+    for link in (one for one in titled if one.node.mem_id not in skipped):
         row = _row_element(link, inside)
         own = inside.get(row.mem_id, [link])
         if max(own, key=lambda one: one.rank) is link:
@@ -79,9 +90,9 @@ def _row_element(link: _Link, inside: dict[int, list[_Link]]) -> LexborNode:
             break
         for one in own:
             text = _without(text, one.shown)
-        text = _stamps(text)
+        text = _without_prose(text)
         days, is_item = len(dates.DAY.findall(text)) or _has_day(text), outer.tag in ("li", "tr")
-        titles, is_alone = len({one.url for one in own if one.rank == _TITLE}), len({one.url for one in own}) == 1
+        titles, is_alone = len({one.url for one in own if one.rank == _FULL_RANK}), len({one.url for one in own}) == 1
         if not (is_alone or (is_item and (titles < 2 or days == 1)) or days == titles == 1):
             break
         if days and outer.tag != "td":  # another cell may have the date that the column's heading means
@@ -90,7 +101,7 @@ def _row_element(link: _Link, inside: dict[int, list[_Link]]) -> LexborNode:
     return row
 
 
-def _stamps(text: str) -> str:
+def _without_prose(text: str) -> str:
     """A row's text without its summary, which has dates too."""
     return " ".join(part for part in text.split() if not _PROSE.search(part))
 
@@ -100,7 +111,7 @@ def _has_day(text: str) -> bool:
 
 
 def _candidates(members: list[tuple[_Link, LexborNode, LexborNode]], inside: dict[int, list[_Link]]) -> list[Candidate]:
-    """Rows with no element of their own take the text that follows them, or precedes them, up to the next row."""
+    """One list's rows with their dates. A row with no element of its own takes the text up to its neighbour."""
     rows = {element.mem_id for _, _, element in members}
 
     def is_loose(node: LexborNode) -> bool:
@@ -123,7 +134,7 @@ def _candidates(members: list[tuple[_Link, LexborNode, LexborNode]], inside: dic
         texts = [" ".join(f"{text} {rest}".split()) for text, rest in zip(texts, more, strict=True)]
     found = []
     for (link, node, element), beside in zip(members, texts, strict=True):
-        published = dates.stamped_day(stamps := _stamps(beside)) or dates.labelled_day(stamps, words.WRITTEN)
+        published = dates.stamped_day(stamps := _without_prose(beside)) or dates.labelled_day(stamps, words.WRITTEN)
         row = Row(link.title, link.url, published, dates.closing_day(beside))
         found.append(Candidate(row, node, element, beside, link.rank))
     return found
@@ -146,7 +157,7 @@ def _text(row: LexborNode, labels: list[str]) -> str:
 
 
 def _without(text: str, title: str) -> str:
-    """Dates in a title are not the row's. Markup may have spaced the title out."""
+    """The text without the title, whose dates are not the row's. Markup may have spaced the title out."""
     if title in text:
         return text.replace(title, " ", 1)
     places = [at for at, character in enumerate(text) if not character.isspace()]
@@ -156,7 +167,7 @@ def _without(text: str, title: str) -> str:
 
 
 def _titled_link(node: LexborNode, links: Links) -> _Link | None:
-    """None for a button, or a link that leads nowhere."""
+    """A link with its title and address. None for a button, or a link that leads nowhere."""
     if node.tag != "a" and node.css_first("a[href]:not([href^=javascript],[href^='#'])"):
         return None
     shown = _shown(node)
@@ -174,29 +185,29 @@ def _titled_link(node: LexborNode, links: Links) -> _Link | None:
     title = stated if shown and is_fuller and len(stated) >= len(opening) else shown
     if len(title) < 2 or not words.unknown_part(title) or not (url := links.target(node)):
         return None
-    return _Link(node, one_line(title), shown, url, _rank(title) // 2 if _COLUMN.fullmatch(url) else _rank(title))
+    return _Link(node, one_line(title), shown, url, _rank(title) // 2 if _INDEX_PAGE.fullmatch(url) else _rank(title))
 
 
 def _rank(text: str) -> int:
     """How much a text is like a title, and not a label or a summary. Of equals, the first is the title."""
-    return 1 if "。" in text else min(len(text.strip("[]【】")) + 4 * bool(words.DOCUMENT.search(text)), _TITLE)
+    return 1 if "。" in text else min(len(text.strip("[]【】")) + 4 * bool(words.DOCUMENT.search(text)), _FULL_RANK)
 
 
 def _shown(link: LexborNode) -> str:
-    """A link may wrap its whole row. Its title is then the first part that is neither a label nor a summary."""
+    """The title that a link shows. If it wraps its whole row, that is the first part that is no label or summary."""
     if not next(link.iter(), None):
         return _DAY_AT_EDGE.sub("", words.without_status(link.text()))
     # Elsewhere, a span may only colour a word of the title.
     is_row = any(map(_is_stamp, link.text(separator="\0").split("\0"))) or link.css_first("[class*=tag],[class*=label]")
-    parts = map(words.without_status, _parted(link, _BLOCKS | {"span"} if is_row else _BLOCKS).split("\0"))
+    parts = map(words.without_status, _delimited_text(link, _BLOCKS | {"span"} if is_row else _BLOCKS).split("\0"))
     return max(parts, key=_rank)
 
 
-def _parted(node: LexborNode, tags: set[str], depth: int = 0) -> str:
+def _delimited_text(node: LexborNode, tags: set[str], depth: int = 0) -> str:
     """An element's text, with a NUL at the edges of the given tags and in place of each date that stands alone."""
     if node.is_text_node or depth > _DEEPEST_ROW:
         return "\0" if _is_stamp(text := node.text()) else text
-    text = "".join(_parted(child, tags, depth + 1) for child in node.iter(include_text=True))
+    text = "".join(_delimited_text(child, tags, depth + 1) for child in node.iter(include_text=True))
     return f"\0{text}\0" if node.tag in tags else text
 
 

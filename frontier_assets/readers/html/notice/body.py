@@ -1,7 +1,8 @@
 """Which lines of a page are the notice, and how sure that is of each.
 
-The box with the most prose after the title is the notice's home. Boxes beside it join if they read like a notice.
-Everything from the first sure line to the last is kept, and only the lines outside them are judged by their words.
+The box with the most prose after the title is the main box. Boxes beside it join if they read like a notice.
+A sure line is one that only a notice would have. Everything from the first to the last is kept, and only the lines
+outside them are judged by their words.
 """
 
 import re
@@ -11,66 +12,69 @@ from functools import cached_property
 from itertools import groupby
 
 from frontier_assets.readers.html import words
-from frontier_assets.readers.html.notice.headline import Title, is_byline
+from frontier_assets.readers.html.notice.headline import TITLE_LINES, Title, is_byline
 from frontier_assets.readers.html.notice.lines import Box, Line, Outline
 from frontier_assets.readers.html.records import Attachment, Role
 from frontier_assets.text.meaning import canonical
 
-_SIGNED = re.compile(r"[\d〇○O零一二三四五六七八九]{4}年.{1,2}月.{1,3}日", re.I)
-_NUMBER = re.compile(r"〔\d{4}〕|第 ?\d+ ?号")
-_NOT_A_STAMP = re.compile(rf"[，。]|星期|{words.DOCUMENT.pattern}|{words.FOOTER.pattern}")
+_SIGNING_DATE = re.compile(r"[\d〇○O零一二三四五六七八九]{4}年.{1,2}月.{1,3}日", re.I)
+_DOCUMENT_NUMBER = re.compile(r"〔\d{4}〕|第 ?\d+ ?号")
+_NOT_A_DATE_LINE = re.compile(rf"[，。]|星期|{words.DOCUMENT.pattern}|{words.FOOTER.pattern}")
 # Weights, in characters of prose.
 _SENTENCE, _PICTURE, _FILE, _LONGEST_ASIDE = 20, 40, 10, 200
 _TRUST_ASIDE, _TRUST_FARTHER_OFF = 0.05, 0.4
 # In lines.
-_NEAR, _LONGEST_RECORD, _TITLE_LINES = 6, 40, 4
-_SHORTEST_HEADLINE = 8
+_NEAR, _LONGEST_RECORD = 6, 40
+_SHORTEST_HEADLINE = 8  # characters
 
 
 class Body:
-    """`roles` maps the place of each of the notice's lines to its role. `previous` is the body of last time."""
+    """The notice among a page's lines. `roles` maps the index of each of its lines to that line's role.
+
+    `previous` is the body last stored. With `whole`, a selector chose the lines, so all are in the main box.
+    """
 
     def __init__(self, page: Outline, title: Title | None, name: str, previous: str = "", *, whole: bool = False):
         self.lines, self._boxes, self._previous = page.lines, page.boxes, previous
         self._name = canonical(name)
         self._title = title.start if title else -1
         self._after_title = title.end if title else 0
-        # A long sentence needs no further test.
-        self._plain = [len(one.text) > 40 and one.text[-1] == "。" and not _is_summary(one.text) for one in self.lines]
+        self._is_prose = [_is_long_sentence(line.text) for line in self.lines]
         asides = self._find_asides()
         self._owners = self._find_owners()
         self._aside = {at for box in asides for at in range(box.start, box.end)}
-        home = page.boxes[-1] if whole else self._heaviest()
-        asides = [box for box in asides if not (home and box.start <= home.start and home.end <= box.end)]
+        main = page.boxes[-1] if whole else self._find_main_box()
+        asides = [box for box in asides if not (main and box.start <= main.start and main.end <= box.end)]
         self._aside = {at for box in asides for at in range(box.start, box.end)}
         self.roles: dict[int, Role] = {}
         self.span = self._article = range(self._after_title, self._after_title)
-        if home:
-            inner = self._widened(home)
-            around = next((box for box in home.outwards() if box.holds(self._title)), home.parent or home)
+        if main:
+            inner = self._widened(main)
+            around = next((box for box in main.outwards() if box.holds(self._title)), main.parent or main)
             self._article = range(around.start, around.end)
-            self.span = self._with_neighbours(inner, home)
+            self.span = self._with_neighbours(inner, main)
             self._assign_roles(inner)
 
     def _find_asides(self) -> list[Box]:
         """Boxes that are the site's by their name, their heading, or what they hold."""
         lines, found = self.lines, []
         fields, footers, sentences = [0], [0], [0]  # running counts, so that no box is read twice
-        for line, is_plain in zip(lines, self._plain, strict=True):
-            is_field = not (is_plain or line.is_link) and words.is_field(line.text)
-            is_footer = not is_plain and words.is_footer(line.text)
+        for line, is_prose in zip(lines, self._is_prose, strict=True):
+            is_field = not (is_prose or line.is_link) and words.is_field(line.text)
+            is_footer = not is_prose and words.is_footer(line.text)
             fields.append(fields[-1] + is_field)
             footers.append(footers[-1] + is_footer)
             sentences.append(sentences[-1] + ("。" in line.text and not (is_footer or is_field)))
         for box in self._boxes[:-1]:
             first, size, labels = lines[box.start], box.end - box.start, fields[box.end] - fields[box.start]
-            is_silent = sentences[box.end] == sentences[box.start]
-            if is_silent and labels > 1 and size <= min(3 * labels, _LONGEST_RECORD):  # the record over a document
+            has_no_sentence = sentences[box.end] == sentences[box.start]
+            # The record over a document: its index number, issuer, date and so on.
+            if has_no_sentence and labels > 1 and size <= min(3 * labels, _LONGEST_RECORD):
                 end = fields.index(fields[box.end], box.start)  # after its last label
                 found.append(Box(box.names, box, box.start, min(end + lines[end - 1].text.endswith("："), box.end)))
-            is_footer = is_silent and footers[box.end] > footers[box.start]
+            is_footer = has_no_sentence and footers[box.end] > footers[box.start]
             is_headed = size > 1 and words.heads_aside(first.text)
-            is_teaser = 1 < size < 4 and first.is_link and not is_silent and not words.is_site_line(first.text)
+            is_teaser = 1 < size < 4 and first.is_link and not has_no_sentence and not words.is_site_line(first.text)
             if not box.holds(self._title) and (box.is_aside or is_headed or is_teaser or is_footer):
                 found.append(box)
         return found
@@ -85,7 +89,8 @@ class Body:
             owners[at] = box if is_own else box.parent or box
         return owners
 
-    def _heaviest(self) -> Box | None:
+    def _find_main_box(self) -> Box | None:
+        """The box with the most prose, counting for less what is in an aside, above the title or far below it."""
         weights, raw = defaultdict[Box, float](float), defaultdict[Box, float](float)
         around = self.lines[self._title].box if self._title >= 0 else self._boxes[-1]
         trust, gathered = 1.0, 0.0
@@ -97,11 +102,11 @@ class Body:
                 raw[owner := self._owners[at]] += weight * ("。" in line.text or at >= self._after_title)
                 weight = raw[owner] * _TRUST_ASIDE - weights[owner] if raw[owner] > _LONGEST_ASIDE else 0
             gathered += weight
-            weights[self._owners[at]] += max(weight, 0) * trust
+            weights[self._owners[at]] += weight * trust if weight > 0 else 0
         return max((box for box in weights if weights[box]), key=weights.__getitem__, default=None)
 
     def _weight(self, at: int, line: Line) -> float:
-        if not self._plain[at]:
+        if not self._is_prose[at]:
             if line.is_link:  # a standing page may be nothing but links
                 return 0.1 * (at - self._after_title < _NEAR and not words.is_site_line(line.text))
             if not line.text:
@@ -118,20 +123,20 @@ class Body:
         line = self.lines[at]
         if at in self._aside or line.is_link:
             return words.is_article(line.text) and (not line.links or line.text.endswith("。"))
-        if self._plain[at] or _is_summary(line.text):
-            return self._plain[at]
+        if self._is_prose[at] or _is_summary(line.text):
+            return self._is_prose[at]
         if line.cells:  # a table of data is the notice's, unlike a row of counters
             is_table = sum(bool(one.cells) and one.box is line.box for one in self.lines[max(at - 1, 0) : at + 2]) > 1
-            is_live = any(words.is_site_line(text) for text in (*pairs(line.cells), *line.cells) if "：" in text)
-            if is_live or (is_table and words.unknown_part(line.text)):
-                return not is_live
-        is_said = "。" in line.text or line.text.endswith("；") or words.is_operative(line.text)
-        return is_said and not (words.is_site_line(line.text) or words.is_footer(line.text))
+            has_counter = any(words.is_site_line(text) for text in (*pairs(line.cells), *line.cells) if "：" in text)
+            if has_counter or (is_table and words.unknown_part(line.text)):
+                return not has_counter
+        reads_as_text = "。" in line.text or line.text.endswith("；") or words.is_operative(line.text)
+        return reads_as_text and not (words.is_site_line(line.text) or words.is_footer(line.text))
 
-    def _widened(self, home: Box) -> range:
-        """The home's lines, and those of each box around it that carries its text on."""
-        inner = home
-        for box in home.outwards():
+    def _widened(self, main: Box) -> range:
+        """The main box's lines, and those of each box around it that carries its text on."""
+        inner = main
+        for box in main.outwards():
             span = range(max(box.start, self._after_title), box.end)
             beside = [at for at in (inner.start - 1, inner.end) if at in span]
             holders = [self.lines[at].box.parent if self.lines[at].cells else self._owners[at] for at in beside]
@@ -139,17 +144,18 @@ class Body:
             is_captioned = inner.names.startswith(("table", "ul", "ol")) and not box.holds(self._title)
             if box in holders and (is_captioned or any(map(self._is_sure, own))):
                 inner = box
-        has_preamble = home.parent and any(self._plain[home.start : max(self._title, 0)])
+        has_preamble = main.parent and any(self._is_prose[main.start : max(self._title, 0)])
         is_whole = has_preamble or inner.end <= self._after_title
         return range(inner.start if is_whole else max(inner.start, self._after_title), inner.end)
 
-    def _with_neighbours(self, inner: range, home: Box) -> range:
+    def _with_neighbours(self, inner: range, main: Box) -> range:
         """Adds the boxes beside it that read like a notice. Past navigation, that takes an operative sentence."""
-        around = set(home.outwards())
+        around = set(main.outwards())
         start, stop, is_doubtful = inner.start, inner.stop, False
         for unit in self._units(max(self._after_title, self._article.start), inner.start, around):
             texts = [self.lines[at].text for at in unit[:_NEAR] if not (at in self._aside or self.lines[at].links)]
-            if any(_NUMBER.search(text) and not is_byline(text) for text in texts) or self._belongs(unit, inner):
+            has_number = any(_DOCUMENT_NUMBER.search(text) and not is_byline(text) for text in texts)
+            if has_number or self._belongs(unit, inner):
                 start = min(start, unit.start)
         for unit in self._units(inner.stop, len(self.lines), around):
             lines = self.lines[unit.start : unit.stop]
@@ -165,13 +171,14 @@ class Body:
         return range(start, stop)
 
     def _units(self, start: int, stop: int, around: set[Box]) -> Iterator[range]:
-        """Cuts lines into the largest boxes that do not hold the home or the title, and single lines."""
+        """Cuts lines into the largest boxes that do not hold the main box or the title, and single lines."""
         while (at := start) < stop:
             ends = (box.end for box in self.lines[at].box.outwards() if box not in around and box.start >= at)
             start = min(max(ends, default=at + 1), stop)
             yield range(at, start)
 
     def _belongs(self, unit: range, inner: range, *, is_doubtful: bool = False) -> bool:
+        """Whether lines beside the main box are the notice's too. If doubtful, it takes an operative sentence."""
         lines = [self.lines[at] for at in unit if at not in self._aside]
         if 2 * sum(line.is_link for line in lines) >= len(lines):
             return False
@@ -227,12 +234,12 @@ class Body:
         return bool(is_heading) and not any(one.text and one.box is line.box for one in below)
 
     def _lines_above_text(self) -> set[int]:
-        """Bylines and copies of the title stand inside the body in one design, and above it in the next."""
+        """The bylines and copies of the title that open the body. Other designs put them outside it."""
         found: set[int] = set()
         at = self.span.start
         while at < min(self.span.stop, self.span.start + _LONGEST_RECORD):
             length = 1 if self._is_byline(at) else self._title_length(at)
-            if not length and (self._is_sure(at) or at - max(found, default=self.span.start) > _TITLE_LINES):
+            if not length and (self._is_sure(at) or at - max(found, default=self.span.start) > TITLE_LINES):
                 break
             found.update(range(at, at + length))
             at += length or 1
@@ -241,7 +248,7 @@ class Body:
     def _title_length(self, at: int) -> int:
         """How many lines from here spell the title, if they do."""
         name = self._name
-        for count, line in enumerate(self.lines[at : at + _TITLE_LINES], 1):
+        for count, line in enumerate(self.lines[at : at + TITLE_LINES], 1):
             if not 0 < len(line.text) <= 2 * len(self._name) or not name.startswith(part := canonical(line.text)):
                 break
             if not (name := name.removeprefix(part)):
@@ -291,7 +298,7 @@ class Body:
         """The short lines just above the title and around the text, where a date may stand with no label."""
         near = range(max(min(self._title, self.span.start) - _NEAR, 0), min(self.span.stop + 2, len(self.lines)))
         lines = (self.lines[at] for at in near if self.roles.get(at) is not Role.CORE and at not in self._aside)
-        return " ".join(line.text for line in lines if not (line.links or _NOT_A_STAMP.search(line.text)))
+        return " ".join(line.text for line in lines if not (line.links or _NOT_A_DATE_LINE.search(line.text)))
 
 
 def pairs(cells: tuple[str, ...]) -> list[str]:
@@ -304,12 +311,17 @@ def _between(places: list[int]) -> range:
     return range(places[0], places[-1] + 1) if places else range(0)
 
 
+def _is_long_sentence(text: str) -> bool:
+    """Such a line is prose, and needs no further test."""
+    return len(text) > 40 and text[-1] == "。" and not _is_summary(text)
+
+
 def _is_summary(text: str) -> bool:
     return bool(words.SUMMARY.match(text[:8].lower()))
 
 
 def _is_signed(text: str) -> bool:
-    return bool(_SIGNED.fullmatch(line := words.squeezed(text)) or words.ISSUER.match(line))
+    return bool(_SIGNING_DATE.fullmatch(line := words.squeezed(text)) or words.ISSUER.match(line))
 
 
 def _is_headline(text: str) -> bool:

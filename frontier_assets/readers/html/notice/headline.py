@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from itertools import islice
 
+from msgspec import Struct
 from rapidfuzz import fuzz
 from selectolax.lexbor import LexborHTMLParser
 
 from frontier_assets.readers.html import dates, markup, words
 from frontier_assets.readers.html.notice.lines import HEADINGS, Line
 from frontier_assets.text.meaning import canonical
+from frontier_assets.text.plain import HTML_TAG
 
 _SEPARATOR = re.compile(r"[_|｜]|--|(?<![0-9A-Za-z])[-–]|[-–](?![0-9A-Za-z])")
 _TITLE_KEYS = ("articletitle", "og:title")
@@ -19,15 +21,14 @@ _DATE_KEY = re.compile(r"pub\w*[:_]?(?:date|time)|datepublished|dc\.date|created
 _LONGEST_TITLE = 300
 _LONGEST_COLUMN_NAME = 6
 _LONGEST_BYLINE = 150
-_TITLE_LINES = 4
+TITLE_LINES = 4  # at the most
 _MOST_CANDIDATES = 2000
 # Evidence that a line is the title, in points.
 _STATED, _IN_WINDOW, _LIKE_STATED, _ENOUGH, _CERTAIN = 70, 55, 45, 30, 95
 _HEADING = {"h1": 30, "ucaptitle": 30, "h2": 20, "h3": 15, "h4": 10}
 
 
-@dataclass(frozen=True, slots=True)
-class Head:
+class Head(Struct, frozen=True):
     """What a page says of itself outside its body."""
 
     window_title: str
@@ -41,8 +42,7 @@ class Head:
         return self.title or max(parts, key=lambda part: (not words.is_site_name(part), len(part)))
 
 
-@dataclass(frozen=True, slots=True)
-class Title:
+class Title(Struct, frozen=True):
     text: str
     start: int  # the lines that show it
     end: int
@@ -54,9 +54,9 @@ def read_head(tree: LexborHTMLParser) -> Head:
         for meta in (node.attrs for node in tree.tags("meta"))
         if (content := meta.sget("content").strip())
     }
-    title = markup.TAG.sub("", next(filter(None, map(metas.get, _TITLE_KEYS)), "")[:_LONGEST_TITLE])
+    title = HTML_TAG.sub("", next(filter(None, map(metas.get, _TITLE_KEYS)), "")[:_LONGEST_TITLE])
     stamps = [*(content for key, content in metas.items() if _DATE_KEY.search(key)), metas.get("dateupdate", "")]
-    return Head(markup.TAG.sub("", markup.page_title(tree)[:500]), title, dates.find_day(" ".join(stamps)))
+    return Head(HTML_TAG.sub("", markup.page_title(tree)[:500]), title, dates.find_day(" ".join(stamps)))
 
 
 def resembles(title: str, other: str) -> bool:
@@ -80,7 +80,7 @@ def find_title(lines: Sequence[Line], head: Head, listed: str) -> Title | None:
             if best and not follows_prose:  # a decree repeats its title under its preamble
                 to_beat, follows_prose = to_beat + _ENOUGH, True
         elif 1 < len(line.text) < _LONGEST_TITLE:
-            for title in _readings(lines, at, [*stated, window]):
+            for title in _possible_titles(lines, at, [*stated, window]):
                 if (score := _score(title, lines, stated, window)) > to_beat:
                     best, to_beat, follows_prose = title, score, False
         if to_beat >= _CERTAIN + _ENOUGH * follows_prose or (follows_prose and to_beat >= _STATED + _ENOUGH):
@@ -90,7 +90,7 @@ def find_title(lines: Sequence[Line], head: Head, listed: str) -> Title | None:
     return best
 
 
-def _readings(lines: Sequence[Line], at: int, stated: list[str]) -> Iterator[Title]:
+def _possible_titles(lines: Sequence[Line], at: int, stated: list[str]) -> Iterator[Title]:
     """The titles that may start at a line: with the lines after it, or without the links and labels in it."""
     line = lines[at]
     if line.is_link and len(line.text) <= _LONGEST_COLUMN_NAME:
@@ -99,8 +99,8 @@ def _readings(lines: Sequence[Line], at: int, stated: list[str]) -> Iterator[Tit
     if not line.cells and words.is_field(line.text):
         texts = [line.text.replace(":", "：").partition("：")[2]]
     text, box = line.text, line.box
-    is_heading = box.names.partition(" ")[0] in HEADINGS or (box.start == at and box.end - at < _TITLE_LINES)
-    for end, following in enumerate(lines[at + 1 : at + _TITLE_LINES], at + 2):
+    is_heading = box.names.partition(" ")[0] in HEADINGS or (box.start == at and box.end - at < TITLE_LINES)
+    for end, following in enumerate(lines[at + 1 : at + TITLE_LINES], at + 2):
         text += following.text
         is_same_heading = is_heading and box.holds(end - 1) and not (following.is_link or "。" in text)
         if not following.text or is_byline(following.text):
@@ -127,7 +127,7 @@ def _score(title: Title, lines: Sequence[Line], stated: list[str], window: str) 
     is_stated = key in stated or (key == window and is_long)
     score = max(_STATED * is_stated, in_window, _LIKE_STATED * likeness / 100 * (likeness >= 70))
     near = list(islice(line.box.outwards(), 3))
-    own = [box.names for box in near if box.end - box.start <= _TITLE_LINES]
+    own = [box.names for box in near if box.end - box.start <= TITLE_LINES]
     score += max((_HEADING.get(names.partition(" ")[0], 20 * ("tit" in names)) for names in own), default=0)
     if score < _CERTAIN:
         below = [one.text for one in lines[title.end : title.end + 3] if one.text and not one.is_link][:2]
@@ -153,8 +153,11 @@ def _key(title: str) -> str:
 
 def is_byline(text: str) -> bool:
     """Whether a line over the text only says when and by whom it was put up, or is a field of its record."""
-    if len(text) > _LONGEST_BYLINE or "。" in text:
-        return False
+    return len(text) <= _LONGEST_BYLINE and "。" not in text and _is_byline(text)
+
+
+@lru_cache(maxsize=4096)  # each line is asked about several times
+def _is_byline(text: str) -> bool:
     if words.is_field(text) or words.is_site_line(text) or words.is_site_line(dates.CLOSING_DAY.sub(" ", text)):
         return True
     day = dates.DAY.search(text)
@@ -165,7 +168,7 @@ def is_byline(text: str) -> bool:
 
 
 def find_published(byline: str, margins: str, lines: Sequence[Line], head: Head, url: str) -> date | None:
-    """The date shown comes before the head's, which may be the day the page was generated."""
+    """The day of publication. A date shown wins over the head's, which may be the day the page was generated."""
     if day := dates.stamped_day(byline):
         return day
     stamps = " ".join(line.text for line in lines if not line.is_link and "。" not in line.text)

@@ -1,8 +1,8 @@
 """A page as a run of lines in nested boxes, so that spans, fonts and `<br>` no longer matter."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from frontier_assets.readers.html import markup, words
@@ -17,25 +17,23 @@ _PLAYERS = {"iframe", "embed", "object", "video", "audio"}
 _NEVER_TEXT = {"noscript", "template", "select", "textarea", "button", "desc", "xml", "title", "rt", "marquee"}
 _BLOCKS = _BREAKS | _BOXES | {"tr"}
 _STRUCTURAL = _BLOCKS | _PLAYERS | _NEVER_TEXT | {"a", "img"}
-_MORE_THAN_TEXT = "p :not(span,strong,font,b,i,em,u)"
+_MORE_THAN_TEXT = "p :not(span,strong,font,b,i,em,u)"  # as `p:has(:not(…))`, Lexbor would miss some
 _MEDIA = (".mp4", ".mp3", ".flv", ".swf", ".m3u8", "video", "player.")
 _DRAFT = ("征求意见稿）》", "草案）》", "征求意见稿》", "草案》")
 _DEEPEST = 120
-_LONGEST_BYLINE = 150
+_SHORTEST_MENU = 150  # characters
 _LONGEST_BUTTONS = 20
 _LONGEST_CELL, _LONGEST_FORM = 8, 25  # lines
 
 
-@dataclass(frozen=True, slots=True)
-class Frame:
+class Frame(Struct, frozen=True):
     url: str
 
 
 Embedded = Attachment | Picture | Frame | Unread
 
 
-@dataclass(slots=True, eq=False)
-class Box:
+class Box(Struct, eq=False):
     """An element that groups the lines from `start` up to `end`."""
 
     names: str  # its tag, class and id
@@ -54,8 +52,9 @@ class Box:
             box = box.parent
 
 
-@dataclass(slots=True, eq=False)
-class Line:
+class Line(Struct, eq=False):
+    """A paragraph, or a row of a table."""
+
     text: str  # empty where there is only a picture, a frame or a list of files
     box: Box
     links: int = 0  # how many lead to other pages
@@ -74,8 +73,7 @@ class Line:
         return [found for found in self.embedded if isinstance(found, Attachment)]
 
 
-@dataclass(frozen=True, slots=True)
-class Outline:
+class Outline(Struct, frozen=True):
     lines: list[Line]
     boxes: list[Box]  # those with lines, inner before outer
 
@@ -104,7 +102,7 @@ class _Reader:
         self.pieces: list[str] = []  # of the line being read
         self.anchors: dict[int, LexborNode] = {}  # by the place of their text in `pieces`
         self.embedded: list[Embedded] = []
-        self.asked = -1  # where the last field for a visitor's comments stands
+        self.last_field = -1  # where the last field for a visitor's comments stands
         self.under_files = False  # the last line was a heading such as 附件：, or a file under one
 
     def read(self, node: LexborNode | None, box: Box, depth: int) -> None:
@@ -137,7 +135,7 @@ class _Reader:
         elif tag == "textarea" and "readonly" in node.attrs and "。" in node.text():
             self._read_block(node, "pre", box, depth)
         elif tag == "textarea":
-            self.asked = len(self.lines)
+            self.last_field = len(self.lines)
         elif tag not in _NEVER_TEXT and (found := self._embedded(node, tag)):
             self.embedded.append(found)
 
@@ -168,7 +166,7 @@ class _Reader:
         return Frame(url) if url else None
 
     def _read_box(self, node: LexborNode, tag: str, parent: Box, depth: int) -> None:
-        names, asked = markup.names(node), self.asked
+        names, field_before = markup.names(node), self.last_field
         box = Box(names, parent, len(self.lines), is_aside=words.is_aside_name(names))
         if box.is_aside and self._is_menu(node):
             self.lines.append(Line("", box, links=1))
@@ -180,16 +178,17 @@ class _Reader:
             self.read(node.first_child, box, depth)
         self.end_line(box)
         box.end = len(self.lines)
-        if self.asked != asked and box.end - box.start < _LONGEST_FORM:  # a form for comments, unless text precedes it
-            box.is_aside |= not any(line.embedded or "。" in line.text for line in self.lines[box.start : self.asked])
+        if self.last_field != field_before and box.end - box.start < _LONGEST_FORM:
+            above = self.lines[box.start : self.last_field]  # it is a form for comments, unless text comes first
+            box.is_aside |= not any(line.embedded or "。" in line.text for line in above)
         if box.end > box.start:
             self.boxes.append(box)
 
     def _is_menu(self, node: LexborNode) -> bool:
-        """Menus are most of the elements on many pages, and need not be read."""
+        """Whether a box is long and shows no sign of a notice. Such menus are most of many pages, and are skipped."""
         text = node.text(strip=True)
         is_wanted = any(mark in text for mark in ("。", "附件", "下载", "发布时间", *self.titles))
-        return len(text) > _LONGEST_BYLINE and not is_wanted and not node.css_first("h1")
+        return len(text) > _SHORTEST_MENU and not is_wanted and not node.css_first("h1")
 
     def _read_numbered(self, node: LexborNode, box: Box, depth: int) -> None:
         """Items get the numbers that a browser draws, as if they had been typed."""
@@ -204,7 +203,7 @@ class _Reader:
                 number = _integer(child.attrs.sget("value"), number)
                 for line in self.lines[first : first + 1]:
                     if line.text and not (line.is_link or "none" in style or words.NUMBERED.match(line.text)):
-                        line.text = f"{_label(number, style)}. {line.text}"
+                        line.text = f"{_item_label(number, style)}. {line.text}"
                 number += 1
 
     def _read_row(self, node: LexborNode, table: Box, depth: int) -> None:
@@ -220,7 +219,8 @@ class _Reader:
         if len(filled) < 2 or is_layout:
             return
         longest, follows_row = max(map(len, filled)), start > table.start and bool(self.lines[start - 1].cells)
-        if longest > 2 and (longest > _LONGEST_CELL) + 1 > follows_row + (len(filled) > 2):
+        signs_of_data = follows_row + (len(filled) > 2)  # the longer its cells, the more of these a row needs
+        if longest > 2 and signs_of_data < (2 if longest > _LONGEST_CELL else 1):
             return
         lines = self.lines[start:]
         texts = tuple(
@@ -279,7 +279,7 @@ class _Reader:
             self.lines.append(Line(text, holder, links, unlinked))
 
 
-def _label(number: int, style: str) -> str:
+def _item_label(number: int, style: str) -> str:
     if (style in ("a", "A") or "alpha" in style) and 0 < number <= 26:
         return chr(ord("A" if style == "A" or "upper" in style else "a") + number - 1)
     return str(number)

@@ -1,7 +1,7 @@
 """A notice's title, date, blocks and files, on any site."""
 
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby
 
 from selectolax.lexbor import LexborNode
 
@@ -12,7 +12,7 @@ from frontier_assets.readers.html.error_pages import GoneError
 from frontier_assets.readers.html.links import Links
 from frontier_assets.readers.html.notice import headline
 from frontier_assets.readers.html.notice.body import Body, pairs
-from frontier_assets.readers.html.notice.lines import Box, Frame, Line, outline
+from frontier_assets.readers.html.notice.lines import Frame, Line, outline
 from frontier_assets.readers.html.paging import next_part
 from frontier_assets.readers.html.records import Attachment, Hints, Notice, Part, Picture, Role, Selectors, Skip, Unread
 from frontier_assets.text.meaning import canonical
@@ -61,7 +61,7 @@ def read_notice(html: str, url: str, hints: Hints = _NO_HINTS) -> Notice:
         next_url=next_part(root, links),
         stale_selectors=tuple(name for name, fit in fits.items() if getattr(selectors, name) and not fit),
     )
-    if problem := _problem(notice, title, root, links, hints, has_heading=has_heading or is_chosen):
+    if problem := _why_not_the_notice(notice, title, root, links, hints, has_heading=has_heading or is_chosen):
         raise problem
     return notice
 
@@ -77,23 +77,23 @@ def _selected_files(root: LexborNode, selector: str | None, links: Links) -> lis
 
 
 def _parts(body: Body, files: dict[int, list[Attachment]], others: list[Attachment]) -> tuple[Part, ...]:
-    """`files` are by the line that links to them, and `others` may stand anywhere on the page."""
+    """The body's lines as parts. `files` are keyed by the line that links to them; `others` may stand anywhere."""
     parts: list[Part] = []
     lines, roles = body.lines, body.roles
     last = max((at for at, role in roles.items() if role is Role.CORE), default=-1)
-    for (box, role, is_table), group in groupby(roles, lambda at: (lines[at].box, roles[at], bool(lines[at].cells))):
-        place, run = _place(box), list(group)
-        parts += _tables([lines[at] for at in run], role, place) if is_table else ()
+    for (_, role, is_table), group in groupby(roles, lambda at: (lines[at].box, roles[at], bool(lines[at].cells))):
+        run = list(group)
+        parts += _tables([lines[at] for at in run], role) if is_table else ()
         for at in run:
             text = "" if is_table else printable(lines[at].text)
             text, stamp = _without_stamp(text) if at == last else (text, "")
             if text and not (at + 1 in files and words.FILES.fullmatch(text.rstrip("：:"))):
-                parts.append(Part(Paragraph(text), role, place))
+                parts.append(Part(Paragraph(text), role))
             if stamp:
-                parts.append(Part(Paragraph(stamp), Role.SITE, place))
+                parts.append(Part(Paragraph(stamp), Role.SITE))
             if lines[at].embedded:
-                parts += [Part(one, role, place) for one in lines[at].embedded if isinstance(one, Picture)]
-                parts += [Part(file, Role.EDGE if role is Role.SITE else role, place) for file in files.get(at, ())]
+                parts += [Part(one, role) for one in lines[at].embedded if isinstance(one, Picture)]
+                parts += [Part(file, Role.EDGE if role is Role.SITE else role) for file in files.get(at, ())]
     parts += [Part(file, Role.EDGE) for file in others]
     distinct: dict[str | int, Part] = {}
     for at, part in enumerate(parts):
@@ -101,34 +101,28 @@ def _parts(body: Body, files: dict[int, list[Attachment]], others: list[Attachme
     return tuple(distinct.values())
 
 
-def _tables(lines: list[Line], role: Role, place: str) -> Iterator[Part]:
+def _tables(lines: list[Line], role: Role) -> Iterator[Part]:
     """At the edge, a counter or a status among labelled fields is set apart from them."""
-    rows, live = [], list[str]()
+    rows, counters = [], list[str]()
     for line in lines:
         cells = tuple(map(printable, line.cells))
         moving = [pair for pair in pairs(cells) if words.is_site_line(pair)] if role is Role.EDGE else []
         rows.append(tuple(cell for at, cell in enumerate(cells) if "：".join(cells[at - at % 2 :][:2]) not in moving))
-        live += moving
-    yield Part(Table(tuple(rows)), role, place)
-    yield from (Part(Paragraph(one_line(pair)), Role.SITE, place) for pair in live)
+        counters += moving
+    yield Part(Table(tuple(rows)), role)
+    yield from (Part(Paragraph(one_line(pair)), Role.SITE) for pair in counters)
 
 
 def _without_stamp(text: str) -> tuple[str, str]:
-    """A credit or counter may share a line with the last sentence."""
+    """Splits off a credit or counter that shares a line with the last sentence."""
     sentence, stop, rest = text.rpartition("。")
     return (sentence + stop, rest.strip()) if stop and words.is_site_line(rest) else (text, "")
 
 
-def _place(box: Box) -> str:
-    # Ids are left out: many sites number them by page.
-    names = [".".join(near.names.rpartition(" ")[0].split()) for near in islice(box.outwards(), 4) if near.parent]
-    return printable(" ".join(reversed(names)))[:200]
-
-
-def _problem(
+def _why_not_the_notice(
     notice: Notice, title: str, root: LexborNode, links: Links, hints: Hints, *, has_heading: bool
 ) -> SourceError | None:
-    """Why this is not the notice that was asked for."""
+    """The error to raise if the page is not the notice that was asked for."""
     body, html = notice.body, links.html
     is_same_text, is_same_title = _shares_text(body, hints.previous), headline.resembles(title, hints.title)
     is_short = len(body) < _SHORT and not notice.attachments
@@ -157,7 +151,7 @@ def _problem(
 
 
 def _refusal(body: str, title: str, root: LexborNode, *, is_expected: bool) -> SourceError | None:
-    """A short notice may itself be about captchas or withdrawals, so one with a document's title gets more credit."""
+    """The error that a short page reports. One titled as a document may only be about captchas or withdrawals."""
     if not words.DOCUMENT.search(title):
         return error_pages.refusal(title, body, *([] if is_expected or body else [root.text()]))
     refusal = error_pages.refusal(body)

@@ -1,9 +1,10 @@
 """Reads RSS, Atom and JSON Feed into one record. `docs/feeds.md` has the mapping."""
 
 import re
-from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo
+
+from msgspec.structs import replace
 
 from frontier_assets.model import BEIJING, Cause, SourceError
 from frontier_assets.sources.feeds.parse.from_json import read_json

@@ -7,7 +7,6 @@ import base64
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from html import escape
 from html.entities import html5
@@ -15,6 +14,7 @@ from urllib.parse import urljoin
 
 from lxml import etree
 from lxml.etree import _Element as Element
+from msgspec.structs import replace
 
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.sources.feeds.parse.damaged import read_damaged
@@ -155,7 +155,11 @@ class _Fields:
                 self._add(child, owner, own_prefix)
 
     def all(self, *names: str) -> list[Element]:
-        return [element for name in names if name in self._by_name for element in self._by_name[name]]
+        found = []
+        for name in names:
+            if name in self._by_name:
+                found += self._by_name[name]
+        return found
 
     def text(self, *names: str) -> str | None:
         return next(filter(None, map(_text, self.all(*names))), None)

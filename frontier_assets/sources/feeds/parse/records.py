@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sized
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Generic, TypeVar
+
+from msgspec import Struct
 
 from frontier_assets.model import Cause, SourceError
 from frontier_assets.text.plain import unescaped
@@ -21,8 +22,7 @@ _HTML_TAG = re.compile(
 When = TypeVar("When", str, datetime)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class FeedEntry(Generic[When]):
+class FeedEntry(Struct, Generic[When], frozen=True):
     """A dialect's reader leaves dates and links as written; `parse_feed` reads and resolves them."""
 
     id: str | None  # only if the feed declares one
@@ -41,15 +41,14 @@ class FeedEntry(Generic[When]):
         return not (self.title or self.link or self.summary or self.content or self.enclosure)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Feed(Generic[When]):
+class Feed(Struct, Generic[When], frozen=True, kw_only=True):
     dialect: str
     dialect_declared: str | None
     title: str
     link: str | None
     entries: list[FeedEntry[When]]
-    notes: list[str] = field(default_factory=list)  # repairs, and required fields that are missing
-    left_out: list[str] = field(default_factory=list)  # a sentence for each entry that could not be read
+    notes: list[str] = []  # repairs, and required fields that are missing
+    left_out: list[str] = []  # a sentence for each entry that could not be read
     cut_off: bool = False  # the document stops early, so its last entry may be partial
 
 

@@ -1,12 +1,11 @@
-"""Finds the version that the user means, such as 12@1, and writes out the bytes that prove it."""
+"""Finds the version that the user means, such as 12@1, and writes out its page and files as served."""
 
 import re
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-import msgspec
+from msgspec import Struct, convert
 
 from frontier_assets.archive.lookup import find_item
 from frontier_assets.docket.content import Content
@@ -22,8 +21,7 @@ _UNSAFE_IN_A_NAME = re.compile(r'[/\\:*?"<>|]+')
 _NAME_BYTES = 180
 
 
-@dataclass(frozen=True, slots=True)
-class Version:
+class Version(Struct, frozen=True):
     id: int
     number: int
     content_hash: str
@@ -31,8 +29,7 @@ class Version:
     title: str
 
 
-@dataclass(frozen=True, slots=True)
-class StoredVersion:
+class StoredVersion(Struct, frozen=True):
     """One version of an item in full, beside the list of all its versions."""
 
     item: Item
@@ -56,7 +53,7 @@ def find_version(run: Run, reference: str) -> StoredVersion:
     item = find_item(run, numbered[1] if numbered else reference)
     number = int(numbered[2]) if numbered else item.version
     select = "SELECT id, number, content_hash, fetched_at, title FROM item_versions WHERE item_id = ? ORDER BY number"
-    versions = msgspec.convert(run.db.rows(select, item.id), list[Version])
+    versions = convert(run.db.rows(select, item.id), list[Version])
     if not (version := next((one for one in versions if one.number == number), None)):
         raise InputError(f"Item {item.id} has {counted(len(versions), 'version')}, and none is number {number}.")
     [row] = run.db.rows(
