@@ -1,7 +1,6 @@
 """Assembles the definitions for one config."""
 
 import warnings
-from datetime import date
 from functools import partial
 
 import dagster as dg
@@ -34,19 +33,21 @@ def build_definitions(settings: Settings) -> dg.Definitions:
         # One process, so that one lock and one reading of the clock cover the whole run.
         executor=dg.in_process_executor,
     )
-    return dg.Definitions.merge(build_assets(settings, first_day(settings)), running)
+    # A partition is a day of observation in the user's time zone, up to and with today.
+    days = dg.DailyPartitionsDefinition(str(first_day(settings)), timezone=settings.timezone.key, end_offset=1)
+    return dg.Definitions.merge(build_assets(settings, days), running)
 
 
-def build_assets(settings: Settings, first_day: date) -> dg.Definitions:
-    """Every asset and check. A partition is a day of observation in the user's time zone, up to and with today."""
-    days = dg.DailyPartitionsDefinition(start_date=first_day.isoformat(), timezone=settings.timezone.key, end_offset=1)
+def build_assets(settings: Settings, days: dg.PartitionsDefinition | None = None) -> dg.Definitions:
+    """Every asset and check. Without `days`, each run is for today."""
     warnings.filterwarnings("ignore", "Parameter `(backfill_policy|owners|execution_type)`", dg.BetaWarning)
     raw = build_raw(settings)
     stages = [raw, assets.build_normalized(raw), scans.build_recognised(settings)]
     stages += [one for one in dg.load_assets_from_modules([assets]) if isinstance(one, dg.AssetsDefinition)]
-    partitioned = dg.map_asset_specs(partial(dg.AssetSpec.replace_attributes, partitions_def=days), stages)
+    if days:
+        stages = [one.map_asset_specs(partial(dg.AssetSpec.replace_attributes, partitions_def=days)) for one in stages]
     asset_checks = [checks.build_fetched(settings), *dg.load_asset_checks_from_modules([checks])]
     return dg.Definitions(
-        assets=[with_source_names(one, settings) for one in partitioned],
+        assets=[with_source_names(one, settings) for one in stages],
         asset_checks=[with_source_names(one, settings) for one in asset_checks],
     )

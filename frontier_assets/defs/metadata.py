@@ -13,23 +13,22 @@ from frontier_assets.store.days import DatedRows
 from frontier_assets.store.run import Run
 
 ROW_COUNT = "dagster/row_count"
-ONE_SHOT = "one_shot"  # the job of `frontier run`
 _PREVIEW_COLUMNS = 76
 
 
 def covers_today(context: dg.AssetExecutionContext, run: Run) -> bool:
-    return date.fromisoformat(context.partition_key_range.end) >= run.today
+    return not is_for_ui(context) or date.fromisoformat(context.partition_key_range.end) >= run.today
 
 
 def is_for_ui(context: dg.AssetExecutionContext) -> bool:
-    """`frontier run` keeps no Dagster history, so it is spared the queries that only fill the UI."""
-    return bool(context.job_name != ONE_SHOT)
+    """`frontier run` keeps no Dagster history. So it has no partitions, and is spared the queries that fill them."""
+    return context.assets_def.partitions_def is not None
 
 
 def show(
     context: dg.AssetExecutionContext, day: date, metadata: Mapping[str, object], key: dg.AssetKey | None = None
 ) -> None:
-    context.add_asset_metadata(filled(metadata), key, day.isoformat())
+    context.add_asset_metadata(filled(metadata), key, day.isoformat() if is_for_ui(context) else None)
 
 
 def show_today(context: dg.AssetExecutionContext, run: Run, metadata: Mapping[str, object]) -> None:

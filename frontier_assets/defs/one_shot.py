@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from frontier_assets.defs.assets import ClassifiedConfig, DigestConfig, digest
 from frontier_assets.defs.build import build_assets
+from frontier_assets.defs.instance import UnrecordedInstance
 from frontier_assets.defs.jobs import DAILY, POLL
-from frontier_assets.defs.metadata import ONE_SHOT
 from frontier_assets.defs.resources import OnPolled, ignore_poll, resources
 from frontier_assets.defs.sources import RawConfig, raw_key
 from frontier_assets.delivery.stage import Delivered, deliver
@@ -27,6 +27,7 @@ from frontier_assets.settings import Settings
 from frontier_assets.store.lock import OnWait
 from frontier_assets.store.run import Run, reading, writing
 
+_JOB = "one_shot"
 _NOTICES_A_SLICE = 200  # the later assets hold the lock, so they never get more history than this at once
 _SECONDS_A_SLICE = 120  # of unfinished history, in a run that did not ask for any
 _INTERRUPTS = {"DagsterExecutionInterruptedError", "KeyboardInterrupt"}
@@ -149,15 +150,13 @@ def check_once(settings: Settings, now: datetime | None = None) -> list[Check]:
 def _execute(
     run: Run, selection: dg.AssetSelection, config: Mapping[str, dg.Config], on_polled: OnPolled = ignore_poll
 ) -> dg.ExecuteInProcessResult:
-    running = dg.Definitions(jobs=[dg.define_asset_job(ONE_SHOT, selection)], resources=resources(run, on_polled))
-    job = dg.Definitions.merge(build_assets(run.settings, first_day=run.today), running).resolve_job_def(ONE_SHOT)
+    running = dg.Definitions(jobs=[dg.define_asset_job(_JOB, selection)], resources=resources(run, on_polled))
+    job = dg.Definitions.merge(build_assets(run.settings), running).resolve_job_def(_JOB)
     run_config = dg.RunConfig(
         {node.name: config[node.name] for node in job.nodes if node.name in config}, loggers=_QUIET
     )
-    day = run.today.isoformat() if job.partitions_def else None
     _heed_signals()
-    with _instance_without_history() as instance, dg.partition_loading_context(effective_dt=run.now):
-        result = job.execute_in_process(run_config, instance, partition_key=day, raise_on_error=False)
+    result = job.execute_in_process(run_config, UnrecordedInstance(), raise_on_error=False)
     # Dagster reports Ctrl-C and SIGTERM as a failure, after which we would go on to spend the day's digest.
     errors = (getattr(event.event_specific_data, "error", None) for event in result.all_events)
     if any(error and error.cls_name in _INTERRUPTS for error in errors):
@@ -169,18 +168,6 @@ def _heed_signals() -> None:
     """Dagster leaves SIGTERM with SIGINT's handler, and a script's `&` starts a process with SIGINT ignored."""
     if signal.getsignal(signal.SIGINT) is signal.SIG_IGN and threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
-def _instance_without_history() -> dg.DagsterInstance:
-    """Nobody can read this run's event log, so it is neither written nor searched. No setting turns it off."""
-    instance, no_events = dg.DagsterInstance.ephemeral(), dg.EventRecordsResult([], cursor="", has_more=False)
-    vars(instance.event_log_storage).update(
-        store_event=lambda event: None,
-        get_asset_records=lambda *_, **__: [],
-        fetch_materializations=lambda *_, **__: no_events,
-        fetch_observations=lambda *_, **__: no_events,
-    )
-    return instance
 
 
 def _stage_reports(results: Sequence[dg.ExecuteInProcessResult]) -> StageReports:

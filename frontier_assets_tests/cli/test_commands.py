@@ -134,6 +134,17 @@ assert not {"dagster", "polars", "anthropic", "httpx", "feedparser"} & sys.modul
     subprocess.run([sys.executable, "-c", program], check=True, stdout=subprocess.DEVNULL)
 
 
+def test_a_run_and_its_checks_need_none_of_dagsters_databases(stocked):
+    program = """
+import sys
+from frontier_assets.cli import main
+for name in ("run", "check"):
+    main([name, "--config", "config.yaml"], standalone_mode=False)
+assert "dagster" in sys.modules and "sqlalchemy" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, stdout=subprocess.DEVNULL)
+
+
 def test_every_command_and_option_is_documented():
     rows = (DOCS / "commands.md").read_text().splitlines()
     for name in COMMANDS:

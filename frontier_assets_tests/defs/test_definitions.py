@@ -10,6 +10,7 @@ import pytest
 
 from frontier_assets.admin.init import STARTER
 from frontier_assets.defs.build import build_definitions
+from frontier_assets.defs.instance import UnrecordedInstance
 from frontier_assets.demo.feeds import Post, rss
 from frontier_assets.demo.regulator import Notice, Regulator
 
@@ -54,6 +55,13 @@ def test_every_asset_is_partitioned_from_the_first_item_to_today_and_every_trigg
     crons = {schedule.name: schedule.cron_schedule for schedule in built.schedules}
     assert (crons["daily_digest"], crons["four_hourly_poll"]) == ("30 7 * * *", "17 */4 * * *")
     assert {trigger.default_status.value for trigger in (*built.schedules, *built.sensors)} == {"RUNNING"}
+
+
+def test_the_instance_of_a_single_run_passes_on_what_it_cannot_answer():
+    instance = UnrecordedInstance()
+    assert instance.get_runs() == []
+    assert instance.all_asset_keys() == []
+    assert not instance.telemetry_enabled
 
 
 def test_a_late_tick_asks_for_today(definitions):
