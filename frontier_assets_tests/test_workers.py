@@ -162,3 +162,17 @@ def test_a_call_is_held_back_only_while_steps_are_quick_and_small(monkeypatch, s
             thread.submit(task)
         all_submitted.set()
     assert "".join(steps) == order
+
+
+@pytest.mark.parametrize(("expected_calls", "workers"), [(1, 1), (1000, WORKERS)])
+def test_warming_up_starts_as_many_workers_as_the_calls_will_need(expected_calls, workers):
+    program = f"""
+import time, psutil
+from frontier_assets.workers import bounded, warm_up
+warm_up(["colorsys"], {expected_calls})
+assert bounded(eval)("'colorsys' in __import__('sys').modules")
+while len(psutil.Process().children()) < {workers}:
+    time.sleep(0.01)
+assert len(psutil.Process().children()) == {workers}
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=60)

@@ -1,19 +1,23 @@
 """`frontier run`."""
 
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 import click
 from rich.text import Text
 
 from frontier_assets.cli.options import console, say_waiting, with_settings
-from frontier_assets.defs.one_shot import Summary, run_once
 from frontier_assets.delivery.files import digest_path
 from frontier_assets.digest.stage import DigestOutcome
+from frontier_assets.ingest import polling
 from frontier_assets.ingest.collect import PollSummary
 from frontier_assets.ingest.history import BoardReport
 from frontier_assets.model import FrontierError
 from frontier_assets.settings import Settings
 from frontier_assets.text.plain import counted, one_line
+
+if TYPE_CHECKING:
+    from frontier_assets.defs.one_shot import Summary
 
 
 @click.command()
@@ -25,6 +29,9 @@ from frontier_assets.text.plain import counted, one_line
 def run(settings: Settings, collectors: str | None, alerts_only: bool, when_due: bool, since: datetime | None) -> None:
     """Collect, alert, and send today's digest unless it has gone."""
     names = (collectors or "").replace(",", " ").replace("，", " ").split()
+    polling.prepare(settings.sources[name] for name in settings.source_names(names))
+    from frontier_assets.defs.one_shot import run_once  # Dagster loads while the workers do
+
     waiting = dict.fromkeys(names or settings.sources)
     pages_logged: set[tuple[str, int]] = set()  # a log has no status line, so it gets a line for each page
     with console(stderr=True).status(f"Polling {counted(len(waiting), 'source')}") as status:
@@ -81,7 +88,7 @@ def _history_line(report: BoardReport) -> str:
     return f"{mark} {report.source} {report.url}: {', '.join(facts)}"
 
 
-def _summarize(settings: Settings, summary: Summary) -> None:
+def _summarize(settings: Settings, summary: "Summary") -> None:
     if stored := summary.stages.versioned:
         changes = summary.stages.docket_changes.changes
         click.echo(f"\nItems: {stored.new:,} new, {stored.changed:,} changed. Docket changes: {changes}.")

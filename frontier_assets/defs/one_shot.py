@@ -18,7 +18,6 @@ from frontier_assets.defs.resources import OnPolled, ignore_poll, resources
 from frontier_assets.defs.sources import RawConfig, raw_key
 from frontier_assets.delivery.stage import Delivered, deliver
 from frontier_assets.digest.stage import DigestOutcome, is_due
-from frontier_assets.ingest import polling
 from frontier_assets.ingest.history import BoardReport, Walks, queue_walks, queued_walks, read_history, walks_back_to
 from frontier_assets.ingest.recognise import recognise_scans
 from frontier_assets.ingest.version import Versioned
@@ -79,7 +78,6 @@ def run_once(
     on_history: Callable[[BoardReport], None] = lambda report: None,
 ) -> Summary:
     names = settings.source_names(collectors or ())
-    polling.prepare(settings.sources[name] for name in names)
     left_out = settings.sources.keys() - names
     with writing(settings, now, on_wait) as run:
         ends_at = time.monotonic() + settings.http.run_deadline

@@ -33,12 +33,13 @@ _COLLECTORS = {
     "recipe": "sources.recipes.collect",
     "telegram": "sources.capture.telegram",
 }
+_NOTICE_READERS = ("readers.html.board.read", "docket.crawl.page_text", "rulebook.facts")
 
 
 def prepare(sources: Iterable[Source]) -> None:
     """Have the workers load the page reader now. That is slow, and nearly every poll of a regulator needs it."""
-    if any(isinstance(source, NoticesSource) for source in sources):
-        warm_up("frontier_assets.readers.html.board.read", "frontier_assets.docket.crawl.page_text")
+    if boards := sum(len(one.boards) + len(one.pages) for one in sources if isinstance(one, NoticesSource)):
+        warm_up([f"frontier_assets.{module}" for module in _NOTICE_READERS], expected_calls=boards)
 
 
 def poll_all(

@@ -16,7 +16,7 @@ from typing import Any, ParamSpec, TypeVar
 from frontier_assets.model import Cause, SourceError, StoreError, sha256
 from frontier_assets.workers import batching, process
 from frontier_assets.workers.limits import ENTRY, FILE, PAGE, Limit, LimitError, Supervision
-from frontier_assets.workers.pool import WORKERS, Call
+from frontier_assets.workers.pool import WORKERS, Call, shared_pool
 
 __all__ = ["ENTRY", "FILE", "PAGE", "WORKERS", "Limit", "LimitError", "Supervision"]
 
@@ -68,9 +68,9 @@ def bounded_each(function: Callable[[Item], T], items: Sequence[Item], limit: Li
             yield error
 
 
-def warm_up(*modules: str) -> None:
-    """Have a worker start and import these readers now, on another core, for calls that are sure to come."""
-    batching.submit(Call(_request(PAGE, _load, modules, {}), PAGE, _supervision))
+def warm_up(modules: Sequence[str], expected_calls: int) -> None:
+    """Have the workers start and import these readers now, on another core, for calls that are sure to come."""
+    shared_pool.prepare(Call(_request(PAGE, _load, tuple(modules), {}), PAGE, _supervision), expected_calls)
 
 
 def _load(*modules: str) -> None:

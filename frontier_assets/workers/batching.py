@@ -15,7 +15,7 @@ from typing import ParamSpec, TypeVar
 
 from greenlet import getcurrent, greenlet
 
-from frontier_assets.workers.pool import BATCH_BYTES, Call, pool
+from frontier_assets.workers.pool import BATCH_BYTES, Call, shared_pool
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -43,7 +43,7 @@ class BatchingExecutor(ThreadPoolExecutor):
         paused: deque[_Task] = deque()
         while paused or self._unstarted:
             for task, call in _run_for_a_batch(_drain(paused) if paused else map(_Task, _drain(self._unstarted))):
-                pool.submit(call)
+                shared_pool.submit(call)
                 paused.append(task)
 
 
@@ -52,7 +52,7 @@ def submit(call: Call) -> None:
     if isinstance(task := getcurrent(), _Task) and task.parent is not None:
         task.parent.switch(call)
     else:
-        pool.submit(call)
+        shared_pool.submit(call)
 
 
 def _run_for_a_batch(tasks: Iterator[_Task]) -> list[tuple[_Task, Call]]:

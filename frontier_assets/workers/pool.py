@@ -46,17 +46,29 @@ class Pool:
     def __init__(self) -> None:
         self._waiting: SimpleQueue[Call] = SimpleQueue()
         self._workers: set[_Worker] = set()
-        self._started = threading.Lock()  # taken for good by the first call
+        self._size = 0
+        self._growing = threading.Lock()
 
     def submit(self, call: Call) -> None:
-        if self._started.acquire(blocking=False):
-            for job in (self._feed, self._watch):
-                threading.Thread(target=job, daemon=True).start()
-            atexit.register(self._kill_all)
+        if not self._size:
+            self._grow(1)
         self._waiting.put(call)
 
-    def _feed(self) -> None:
-        worker, calls = None, list[Call]()
+    def prepare(self, first_call: Call, expected_calls: int) -> None:
+        """Start now the workers that so many calls at once would start, each with this call."""
+        self._grow(WORKERS if expected_calls >= _LONG_QUEUE else 1, first_call)
+
+    def _grow(self, size: int, *first_calls: Call) -> None:
+        with self._growing:
+            if not self._size:
+                threading.Thread(target=self._watch, daemon=True).start()
+                atexit.register(self._kill_all)
+            while self._size < size:
+                self._size += 1
+                threading.Thread(target=self._feed, args=(list(first_calls),), daemon=True).start()
+
+    def _feed(self, calls: list[Call]) -> None:
+        worker = None
         while calls := calls or self._next_batch():
             outcomes: list[bytes | Exception]
             try:
@@ -89,18 +101,17 @@ class Pool:
             worker.close()
 
     def _watch(self) -> None:
-        size, queued = 1, 0.0
+        queued = 0.0
         while True:
             time.sleep(_WATCH_EVERY)
             for worker in (workers := self._workers.copy()):
                 worker.watch()
             queued += 0 if self._waiting.empty() else _WATCH_EVERY
-            if size < WORKERS and (
+            if self._size < WORKERS and (
                 self._waiting.qsize() >= _LONG_QUEUE
                 or (queued >= _LONG_SECONDS and any(worker.has_computed(_LONG_SECONDS) for worker in workers))
             ):
-                size += 1
-                threading.Thread(target=self._feed, daemon=True).start()
+                self._grow(WORKERS)
 
     def _kill_all(self) -> None:
         for worker in self._workers.copy():
@@ -198,4 +209,4 @@ class _Worker:
                 pipe.close()
 
 
-pool = Pool()
+shared_pool = Pool()
