@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Self
 
@@ -23,6 +23,7 @@ _REPORT_ON_COMMENTS = re.compile(
 _QUOTED = re.compile(r"《[^《》]*》|\([^()]*\)")
 _FILE_HEADING = "## 附件："
 _NEXT_FILE = f"\n\n{_FILE_HEADING}"
+_TITLES_KEPT = 512  # reading one notice asks about its title several times
 _BLANK_LINES = re.compile(r"\n\n+")
 
 
@@ -143,10 +144,12 @@ def named_parts(text: str) -> list[tuple[str, str]]:
     return [("", body), *(file.partition("\n")[::2] for file in files)]
 
 
+@lru_cache(_TITLES_KEPT)
 def asks_for_comments(title: str) -> bool:
     return bool(_CONSULTATION.search(canonical(title))) and not reports_on_comments(title)
 
 
+@lru_cache(_TITLES_KEPT)
 def reports_on_comments(title: str) -> bool:
     """Such as 关于《…》公开征求意见情况的反馈. It may repeat the deadline, but asks for nothing."""
     return bool(_REPORT_ON_COMMENTS.search(_QUOTED.sub("", canonical(title[:300]))))

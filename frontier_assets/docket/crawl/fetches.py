@@ -7,10 +7,11 @@ from msgspec import Struct, field
 from frontier_assets.docket.board_model import Place
 from frontier_assets.docket.content import Content, asks_for_comments
 from frontier_assets.docket.crawl.boards import BoardListing
+from frontier_assets.docket.crawl.page_text import PageText
+from frontier_assets.docket.crawl.scripts import PageReading
 from frontier_assets.docket.identity import address
 from frontier_assets.docket.tracking import Doubt, FetchCache, StoredNotice
 from frontier_assets.model import Cause, SourceError
-from frontier_assets.net.fetcher import Reply
 from frontier_assets.readers.html.records import Row
 from frontier_assets.settings.boards import BoardSelectors
 
@@ -24,7 +25,7 @@ class FetchResult(Struct):
     content: Content | None  # after a failure: the stored content, or what the row alone says
     cache: FetchCache = field(default_factory=FetchCache)
     published: date | None = None
-    first_page: Reply | None = None  # held until it is known whether a new version needs it
+    first_page: PageReading[PageText] | None = None  # held until it is known whether a new version needs it
     error: SourceError | None = None
     file_failures: list[str] = []
     last_cache: FetchCache | None = None  # if the last poll read it with the same reader and selectors

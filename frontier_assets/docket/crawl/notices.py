@@ -104,9 +104,11 @@ def _download(poll: Poll, fetch: NoticeFetch, cache: FetchCache) -> FetchResult 
         content = previous
     else:
         published = (fetch.row and fetch.row.published) or result.published
-        content = replace(content, text_deadline=deadline_in(content.body, content.files, published))
-        if result.first_page:
-            poll.downloads.add(result.first_page)
+        page = result.first_page
+        deadline = deadline_in(content.body, content.files, published, page.found if page else None)
+        content = replace(content, text_deadline=deadline)
+        if page:
+            poll.downloads.add(page.reply)
     result.first_page = None
     content = result.content = _with_row(content, fetch)
     return None if unchanged and previous and content is not previous and content.digest != previous.digest else result
@@ -125,7 +127,7 @@ def _read(poll: Poll, fetch: NoticeFetch, first: Reply) -> FetchResult:
         bare = Content(title=title, files=(read_file(title, first.url, first.body),))
         poll.downloads.add(first)
         return FetchResult(bare, FetchCache(validators=first.validators))
-    hints = hints_for(fetch.title, fetch.selectors, fetch.previous)
+    hints = hints_for(fetch.title, fetch.selectors, fetch.previous, fetch.row.published if fetch.row else None)
     was_drawn = fetch.previous.pages[0].is_drawn if fetch.previous and fetch.previous.pages else None
     page = read_or_draw(poll.fetcher, first, lambda one: _read_first_page(fetch, one, hints), was_drawn=was_drawn)
     notice = page.found
@@ -156,7 +158,7 @@ def _read(poll: Poll, fetch: NoticeFetch, first: Reply) -> FetchResult:
         lacks_text=lacks_text(notice),
         failed_requests=tuple(page.failures),
     )
-    return FetchResult(content, cache, notice.published, page.reply)
+    return FetchResult(content, cache, notice.published, page)
 
 
 def _check_drawn_whole(fetch: NoticeFetch, page: PageReading[PageText], body: str, links: int) -> None:

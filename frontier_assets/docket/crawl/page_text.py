@@ -2,8 +2,9 @@
 
 from datetime import date
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
+from frontier_assets.readers.deadlines import find_deadline
 from frontier_assets.readers.html.notice.read import read_notice
 from frontier_assets.readers.html.records import Attachment, Hints, Picture, Role, Unread, body_of
 from frontier_assets.text.decode import decode_page
@@ -19,6 +20,7 @@ class PageText(Struct, frozen=True):
     published: date | None
     deadline: date | None
     body: str  # with no blank line
+    text_deadline: date | UnsetType | None  # in the body; unset if that is as it was, and so seldom asked about
     sure: tuple[int, int] | None  # the start and stop of the body's sure lines, if it has any
     site_fields: tuple[str, ...]  # labelled lines that the reader takes for the site's; one may yet be the notice's
     attachments: tuple[Attachment, ...]
@@ -37,11 +39,13 @@ def page_text(url: str, data: bytes, hints: Hints) -> PageText:
     spans = own[:start], own[start:stop], own[stop:], [part for part in notice.parts if part.role is Role.SITE]
     above, sure, below, sites = (list(filter(None, body_of(span).split("\n"))) if span else [] for span in spans)
     fields = [line for line in sites if len(line) < _LONGEST_FIELD and ("：" in line or ":" in line)]
+    body = "\n".join((*above, *sure, *below))
     return PageText(
         title=notice.title,
         published=notice.published,
         deadline=notice.deadline,
-        body="\n".join((*above, *sure, *below)),
+        body=body,
+        text_deadline=UNSET if body == hints.previous else find_deadline(body, hints.published or notice.published),
         sure=(len(above), len(above) + len(sure)) if core else None,
         site_fields=tuple(fields[:_MOST_FIELDS]),
         attachments=notice.attachments,

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 
 from frontier_assets import readers, text
 from frontier_assets.docket.content import Content, File, Page, asks_for_comments
@@ -52,9 +52,9 @@ def reader_version() -> int:
     return int(code_hash(path for one in folders for kind in ("*.py", "*.toml") for path in one.rglob(kind))[:12], 16)
 
 
-def hints_for(title: str, selectors: BoardSelectors, previous: Content | None) -> Hints:
+def hints_for(title: str, selectors: BoardSelectors, previous: Content | None, published: date | None = None) -> Hints:
     chosen = Selectors(selectors.title, selectors.date, selectors.body, selectors.attachments)
-    return Hints(title=title, selectors=chosen, previous=previous.body if previous else "")
+    return Hints(title=title, selectors=chosen, previous=previous.body if previous else "", published=published)
 
 
 def follow(
@@ -119,10 +119,13 @@ def frame_links(notices: Sequence[PageText]) -> list[FileLink]:
     return [FileLink(f"embedded file {number}", url) for number, url in enumerate(urls, 1)]
 
 
-def deadline_in(body: str, files: Sequence[File], published: date | None) -> date | None:
-    in_file = files[0].text if files and len(body) < SHORT_BODY else ""
+def deadline_in(body: str, files: Sequence[File], published: date | None, page: PageText | None = None) -> date | None:
+    """A `page` that holds the whole body may know already, which spares a call to a worker."""
     find = bounded(find_deadline)
-    return find(body, published) or (find(in_file, published) if in_file else None)
+    known = page.text_deadline if page and page.body == body else UNSET
+    in_body = find(body, published) if known is UNSET else known
+    in_file = files[0].text if files and len(body) < SHORT_BODY else ""
+    return in_body or (find(in_file, published) if in_file else None)
 
 
 def went_home(asked: str, reached: str) -> bool:

@@ -26,6 +26,7 @@ class Hints(Struct, frozen=True):
     title: str = ""  # of the notice's row
     selectors: Selectors = Selectors()
     previous: str = ""  # the body that the page held last time
+    published: date | None = None  # by the notice's row
 
 
 class Attachment(Struct, frozen=True):
