@@ -12,6 +12,8 @@ import statistics
 import tempfile
 from pathlib import Path
 
+import msgspec
+
 from frontier_assets.archive.search import search_archive
 from frontier_assets.enrich.embeddings.stage import embed
 from frontier_assets.ingest.normalize import normalize
@@ -34,7 +36,7 @@ def store_titles(run: Run, titles: Path) -> None:
     raw = Batch(
         source="titles", category=Category.REGULATION, seen_at=run.now, baseline=True, entries=entries, sightings=[]
     )
-    run.db.apply([staging.append_raw(staging.encode(raw))])
+    run.db.apply([staging.append_raw(run.settings, msgspec.json.encode(raw))])
     normalize(run)
     version(run)
 

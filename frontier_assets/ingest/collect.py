@@ -126,7 +126,7 @@ def queue_result(db: Database, poll: Poll, result: PollResult, also: Sequence[St
     result, rows = _pack(poll, result, scopes[poll.name])
     writer = _BufferedWriter(db)
     _keep_originals(writer, poll, result)
-    writer.add([*(staging.append_raw(staging.encode(row)) for row in rows), *also])
+    writer.add([*(staging.append_raw(poll.settings, json.encode(row)) for row in rows), *also])
     writer.flush()
     poll.downloads.clear()
 
@@ -141,12 +141,13 @@ def _store(
 ) -> PollResult:
     try:
         result, rows = _pack(poll, result, scopes)
-        payloads = [staging.encode(row) for row in rows]
+        payloads = [json.encode(row) for row in rows]
         progress = subscriptions.save_progress(poll.name, result, source_hash, poll.now)
     except (TypeError, ValueError) as error:
         return _store(writer, poll, PollResult(url=result.url, error=as_source_error(error)), source_hash, scopes)
     _keep_originals(writer, poll, result)
-    writer.add([_register(poll, [result.url]), progress, *map(staging.append_raw, payloads)], sum(map(len, payloads)))
+    queued = (staging.append_raw(poll.settings, payload) for payload in payloads)
+    writer.add([_register(poll, [result.url]), progress, *queued], sum(map(len, payloads)))
     return result
 
 

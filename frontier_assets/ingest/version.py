@@ -41,7 +41,7 @@ _CHANGED = """
     WHERE id = ?11"""
 _MOVED = "UPDATE items SET url = ?, link_key = ? WHERE id = ?"
 _CLAIMED = "UPDATE items SET source = ?, feed_key = ? WHERE id = ?"
-_SEEN = "UPDATE items SET last_seen = ? WHERE id = ?"
+_SEEN = f"UPDATE items SET last_seen = ?1 WHERE last_seen != ?1 AND id {AMONG}"
 _SIGHTING = "INSERT INTO sightings (item_id, version_id, seen_at, facts) VALUES (?, ?, ?, ?)"
 _IN_ORDER = (_NEW_ITEM, _NEW_KEY, _NEW_VERSION, _NEW_ORIGINAL, _CHANGED, _MOVED, _CLAIMED, _SEEN, _SIGHTING)
 
@@ -86,6 +86,7 @@ class _ItemWriter:
         self._zone = run.settings.timezone
         self._rows: defaultdict[str, list[tuple[Value, ...]]] = defaultdict(list)
         self._held_elsewhere: set[tuple[str, str, str]] = set()  # a source, its key, and another's text for it
+        self._seen: defaultdict[str, list[int]] = defaultdict(list)  # items, by the time of their poll
         self._texts: list[tuple[int, str, str, str]] = []
         found = run.db.rows(
             f"""SELECT key, items.id AS item_id, version_id, number, content_hash, url, source, feed_key
@@ -154,7 +155,7 @@ class _ItemWriter:
             self._rows[_NEW_ITEM].append((*identity, *fields, *state, day, row.feed_key))
         else:
             self._claim(current, row)
-            self._rows[_SEEN].append((seen_at, current.item_id))
+            self._seen[seen_at].append(current.item_id)
             if entry.url and entry.url != current.url:
                 current.url = entry.url
                 self._rows[_MOVED].append((entry.url, new.link_key, current.item_id))
@@ -169,13 +170,15 @@ class _ItemWriter:
                 self.by_key[key] = current
                 self._rows[_NEW_KEY].append((key, current.item_id))
 
-    def add_sighting(self, current: _Current, facts: Json, seen_at: datetime) -> None:
-        self._rows[_SEEN].append((stamp(seen_at), current.item_id))
-        self._rows[_SIGHTING].append((current.item_id, current.version_id, stamp(seen_at), json.encode(facts).decode()))
+    def add_sighting(self, current: _Current, facts: Json, seen_at: str) -> None:
+        self._seen[seen_at].append(current.item_id)
+        self._rows[_SIGHTING].append((current.item_id, current.version_id, seen_at, json.encode(facts).decode()))
 
     def statements(self) -> list[Statement]:
         self._rows[_NEW_KEY].sort(key=itemgetter(0))  # random keys insert twice as fast in order
-        return [*(Statement(sql, self._rows[sql]) for sql in _IN_ORDER), *index.index(self._texts)]
+        self._rows[_SEEN] = [(seen_at, as_json(item_ids)) for seen_at, item_ids in self._seen.items()]
+        # The index goes first: it is one long step, in which the next page can be prepared.
+        return [*index.index(self._texts), *(Statement(sql, self._rows[sql]) for sql in _IN_ORDER)]
 
     def _add_version(self, current: _Current, new: NormalizedEntry, seen_at: str) -> None:
         self._last_version_id += 1
@@ -241,7 +244,7 @@ def _writes(writer: _ItemWriter, page: _Page) -> _Writes:
             writer.write(new, current, row)
         for sighting in row.sightings:
             if current := writer.by_key.get(sighting.key):
-                writer.add_sighting(current, sighting.facts, row.seen_at)
+                writer.add_sighting(current, sighting.facts, stamp(row.seen_at))
     cleanup = [staging.drop_normalized(page), evidence.drop_unclaimed(unneeded_originals)]
     return _Writes(writer, [*writer.statements(), subscriptions.count_items(counts), *cleanup], totals)
 

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 # An insert whose only arguments are one row of plain `?` marks. The groups are that row, and what is around it.
 _PLAIN_INSERT = re.compile(r"(\s*INSERT (?:OR \w+ )?INTO \w+ (?:\([\w\s,]+\)\s+)?VALUES )(\(\?(?:, \?)*\))([^?]*)")
-_ROWS_AN_INSERT = 100
+_VALUES_AN_INSERT = 4000  # enough for a page of the search index, which starts a new segment at each insert
+_FEWEST_JOINED = 50
+_STATEMENTS_KEPT = 16  # each holds on to its last arguments, which may be megabytes
 _PRIMARY_CODE = 0xFF
 _SETTINGS = """
     PRAGMA foreign_keys = ON;
@@ -42,7 +44,12 @@ class LocalDatabase:
         with self._named_errors():
             address = f"{path.resolve().as_uri()}?{'mode=rwc' if writable else _reading_mode(path.resolve())}"
             self._connection = sqlite3.connect(
-                address, uri=True, timeout=30, isolation_level=None, check_same_thread=False
+                address,
+                uri=True,
+                timeout=30,
+                isolation_level=None,
+                check_same_thread=False,
+                cached_statements=_STATEMENTS_KEPT,
             )
             _pass_unportable_view(self._connection, writable=writable)
             self._connection.executescript(_SETTINGS)
@@ -105,15 +112,14 @@ class LocalDatabase:
 
 
 def _in_bulk(statement: Statement) -> Iterator[Statement]:
-    """Insert many rows at each step. SQLite sets up a table's checks and indexes once for them all."""
+    """Insert many rows at each step. SQLite sets up a table's checks once for them all, and works without the GIL."""
     sql, rows = statement
-    if len(rows) >= _ROWS_AN_INSERT and (insert := _PLAIN_INSERT.fullmatch(sql)):
-        head, marks, tail = insert.groups()
-        ends = range(_ROWS_AN_INSERT, len(rows) + 1, _ROWS_AN_INSERT)
-        joined = [list(chain(*rows[end - _ROWS_AN_INSERT : end])) for end in ends]
-        yield Statement(head + ", ".join([marks] * _ROWS_AN_INSERT) + tail, joined)
-        rows = rows[ends[-1] :]
-    yield Statement(sql, rows)
+    if len(rows) < _FEWEST_JOINED or not (insert := _PLAIN_INSERT.fullmatch(sql)):
+        yield statement
+        return
+    (head, marks, tail), size = insert.groups(), _VALUES_AN_INSERT // len(rows[0])
+    for some in (rows[start : start + size] for start in range(0, len(rows), size)):
+        yield Statement(head + ", ".join([marks] * len(some)) + tail, [list(chain(*some))])
 
 
 def _reading_mode(path: Path) -> str:

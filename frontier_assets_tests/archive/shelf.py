@@ -2,6 +2,8 @@
 
 import json
 
+import msgspec
+
 from frontier_assets.ingest.classify import classify
 from frontier_assets.ingest.normalize import normalize
 from frontier_assets.ingest.sql import staging
@@ -30,7 +32,7 @@ def shelve(project, *entries, source="news", now=MONDAY):
         source=source, category=Category.DISCOURSE, seen_at=now, baseline=True, entries=list(entries), sightings=[]
     )
     with writing(project.settings, now) as run:
-        run.db.apply([staging.append_raw(staging.encode(row))])
+        run.db.apply([staging.append_raw(run.settings, msgspec.json.encode(row))])
         normalize(run)
         version(run)
         classify(run)

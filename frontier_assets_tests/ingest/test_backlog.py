@@ -1,5 +1,6 @@
 """A backlog goes through in pages, and one is prepared while the last is written."""
 
+import msgspec
 import pytest
 
 from frontier_assets.ingest.normalize import normalize
@@ -24,7 +25,7 @@ def one_row_a_page(monkeypatch):
 def queue(run, *entries):
     for one in entries:
         row = Batch(source="news", category=Category.DISCOURSE, seen_at=MONDAY, entries=[one], sightings=[])
-        run.db.apply([staging.append_raw(staging.encode(row))])
+        run.db.apply([staging.append_raw(run.settings, msgspec.json.encode(row))])
     normalize(run)
 
 

@@ -2,6 +2,7 @@
 
 import json
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
@@ -96,7 +97,7 @@ def test_a_store_wedged_by_waiting_rows_recovers_though_their_source_is_gone(me,
     entries = [costly, replace(costly, key="b", title="Its neighbour", content="<p>Fine</p>")]
     row = Batch(source="removed", category=Category.DISCOURSE, seen_at=MONDAY, entries=entries, sightings=[])
     with writing(me.project.settings) as run:
-        run.db.apply([staging.append_raw(staging.encode(row)), staging.append_raw(json.dumps({"entries": 3}))])
+        run.db.apply([staging.append_raw(run.settings, one) for one in (msgspec.json.encode(row), b'{"entries": 3}')])
     digest = me.digest(posts(1))
     assert me.titles == ["Its neighbour", "Post 001"]
     assert "set aside “Costly”" in digest

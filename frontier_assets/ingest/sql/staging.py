@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from frontier_assets.model import Batch, Entry, NormalizedEntry
+from frontier_assets.settings import Settings
 from frontier_assets.store import set_aside
 from frontier_assets.store.connect import on_turso
 from frontier_assets.store.database import AMONG, Row, Statement, as_json, each, once, pages
@@ -19,12 +20,10 @@ B = TypeVar("B", Batch[Entry], Batch[NormalizedEntry])
 _SET_ASIDE = "SELECT key, digest FROM set_aside WHERE digest IS NOT NULL"
 
 
-def encode(row: Batch[Entry] | Batch[NormalizedEntry]) -> str:
-    return msgspec.json.encode(row).decode()
-
-
-def append_raw(payload: str) -> Statement:
-    return once("INSERT INTO raw_rows (size, payload) VALUES (?1, ?2)", len(payload.encode()), payload)
+def append_raw(settings: Settings, payload: bytes) -> Statement:
+    """`payload` is a `Batch[Entry]` as JSON."""
+    insert = "INSERT INTO raw_rows (size, payload) VALUES (?, CAST(? AS TEXT))"
+    return once(insert, len(payload), _as_argument(settings, payload))
 
 
 def raw(run: Run) -> Iterator[tuple[dict[int, Batch[Entry]], dict[str, str]]]:
@@ -44,7 +43,7 @@ def promote(run: Run, row_id: int, row: Batch[NormalizedEntry]) -> list[Statemen
     insert = "INSERT INTO normalized_rows (id, size, payload) VALUES (?, ?, CAST(? AS TEXT))"
     return [
         once("DELETE FROM raw_rows WHERE id = ?", row_id),
-        once(insert, row_id, len(payload), payload if _passes_bytes(run) else payload.decode()),
+        once(insert, row_id, len(payload), _as_argument(run.settings, payload)),
     ]
 
 
@@ -79,17 +78,17 @@ def failure(row: B, failed: Entry | NormalizedEntry, digest: str, error: Excepti
         title=entry.title,
         url=entry.url,
         digest=digest,
-        payload=encode(replace(row, entries=[failed], sightings=sightings)),
+        payload=msgspec.json.encode(replace(row, entries=[failed], sightings=sightings)).decode(),
     )
 
 
-def _passes_bytes(run: Run) -> bool:
+def _as_argument(settings: Settings, payload: bytes) -> bytes | str:
     """SQLite and msgspec both work in UTF-8, so a `str` between them is waste. But Turso sends bytes as base64."""
-    return not on_turso(run.settings)
+    return payload.decode() if on_turso(settings) else payload
 
 
 def _pages(run: Run, table: str, *also: str) -> Iterator[list[Row]]:
-    columns = ", ".join(("id", "CAST(payload AS BLOB) AS payload" if _passes_bytes(run) else "payload", *also))
+    columns = ", ".join(("id", "payload" if on_turso(run.settings) else "CAST(payload AS BLOB) AS payload", *also))
     return pages(run.db, f"SELECT {columns} FROM {table} WHERE id", f"SELECT id, size FROM {table}")
 
 

@@ -11,8 +11,7 @@ from frontier_assets.store.filters import SOURCES, Filters
 from frontier_assets.store.search.query import Query
 from frontier_assets.store.search.terms import BREAK, searchable
 
-# `local.py` joins no inserts that have numbered marks. FTS5 would start a new segment at each joined statement.
-_INSERT = "INSERT INTO {} (rowid, terms) VALUES (?1, ?2)"
+_INSERT = "INSERT INTO {} (rowid, terms) VALUES (?, ?)"
 _VERSIONS = """SELECT version.id, source, version.title, author, summary, content
                FROM item_versions AS version JOIN items ON items.id = item_id WHERE version.id"""
 _MATCH = "SELECT id, title, title_en, tier, coalesce(published_at, first_seen) AS dated"
