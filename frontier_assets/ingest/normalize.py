@@ -124,6 +124,7 @@ def _converted(entries: Sequence[Entry], patience_ends: float) -> Iterator[list[
 def _entry(entry: Entry, row: Batch[Entry], content: str, summary: str) -> NormalizedEntry:
     url = web_link(entry.url)
     title = one_line(entry.title) or shorten(to_plain(content[:2000]), 80) or url or "(untitled)"
+    novelty = Novelty.BACKLOG if row.baseline and entry.novelty is Novelty.USUAL else entry.novelty
     return NormalizedEntry(
         entry=replace(
             entry,
@@ -134,20 +135,21 @@ def _entry(entry: Entry, row: Batch[Entry], content: str, summary: str) -> Norma
             content=content,
             markup="markdown",
             enclosure=web_link(entry.enclosure),
+            novelty=novelty,
         ),
         content_hash=entry.content_hash or sha256(f"{title}\n{content}"),
         link_key=link_key(url) if url else None,
         raw_excerpt=(entry.content or entry.summary)[:_EXCERPT_CHARACTERS],
-        is_news=_is_news(entry, row.baseline, row.seen_at),
+        is_news=_is_news(entry, novelty, row.seen_at),
     )
 
 
-def _is_news(entry: Entry, baseline: bool, now: datetime) -> bool:
+def _is_news(entry: Entry, novelty: Novelty, now: datetime) -> bool:
     """After a subscription's first poll, identity alone decides: no date hides an item."""
-    if entry.novelty is Novelty.BACKLOG or (baseline and entry.novelty is Novelty.USUAL):
+    if novelty is Novelty.BACKLOG:
         dated = entry.published_at or entry.updated_at
         return dated is not None and now - _BASELINE_WINDOW <= dated <= now + _CLOCK_ERROR
-    return entry.novelty is not Novelty.NEVER
+    return novelty is not Novelty.NEVER
 
 
 def _dedupe(run: Run, page: dict[int, Batch[Entry]]) -> tuple[dict[int, Batch[Entry]], list[Statement]]:

@@ -142,3 +142,29 @@ def test_entries_that_were_waiting_follow_too(any_store, web, layout):
     any_store.run(feeds.publish(layout))
     assert any_store.column("SELECT source FROM items WHERE title GLOB 'Postg*'") == ["b", "b"]
     assert any_store.column("SELECT count(*) FROM items") == [4]
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["to a recipe", "to a feed"])
+@pytest.mark.parametrize("path", ["/feed", "/page"])
+def test_a_source_that_changes_its_kind_repeats_nothing(any_store, web, path, order):
+    def publish(*posts):
+        web.routes["/feed"] = rss("Blog", posts)
+        rows = (f'<li><a href="{post.link}">{post.title}</a><time>{post.published:%Y-%m-%d}</time>' for post in posts)
+        web.routes["/page"] = "".join(rows)
+
+    def post(title, name, days_old=0):
+        return Post(title, f"https://blog.example/{name}", MONDAY - timedelta(days=days_old))
+
+    css = {"kind": "css", "rows": "li", "fields": {"title": "a", "url": "a@href", "date": "time"}}
+    recipe = {"kind": "recipe", "url": web.origin + path, "extract": css if path == "/page" else {"kind": "feed"}}
+    before, after = [{"kind": "feed", "url": f"{web.origin}/feed"}, recipe][::order]
+    old = [post("Old and told", "1"), post("Old change", "log"), post("Old and never told", "log", days_old=30)]
+    publish(*old)
+    any_store.configure(sources={"blog": before}).run(MONDAY)
+    assert "Old change" in any_store.new_mail()[-1].text
+
+    publish(*old, post("Fresh post", "2"), post("Fresh change", "log"))
+    any_store.configure(sources={"blog": after}).run(MONDAY + timedelta(days=1))
+    [digest] = any_store.new_mail()
+    assert "Fresh post" in digest.text and "Fresh change" in digest.text
+    assert "Old " not in digest.text
