@@ -1,7 +1,7 @@
 """The Dagster instance of `frontier run` and `frontier check`, whose history nobody could read.
 
 An ephemeral instance loads SQLAlchemy and Alembic, builds two databases and writes every event to them. That takes a
-third of a short run, and no setting spares it. So the few things that a run asks of its instance are answered here.
+quarter of a short run, and no setting spares it. So the few things that a run asks of its instance are answered here.
 If a later Dagster asks for more, an ephemeral instance is made to answer.
 """
 
@@ -25,13 +25,13 @@ class UnrecordedInstance(dg.DagsterInstance):
     def __init__(self) -> None:
         self._event_storage: Any = _EmptyEventLog(lambda: self._ephemeral)
         # Each step calls this telemetry hook, which loads SQLAlchemy before it finds that telemetry is off.
-        vars(api)["log_dagster_event"] = lambda *_: None
+        api.log_dagster_event = lambda *_: None  # type: ignore[attr-defined]
 
     def get_settings(self, settings_key: str) -> Mapping[str, Any]:
         return {}
 
     def get_handlers(self) -> list[Any]:
-        """Of log records and events. The run's result has its own list of the events."""
+        """Nothing stores log records or events. The run's result has its own list of the events."""
         return []
 
     def create_run_for_job(self, job_def: dg.JobDefinition, *_: Any, **run: Any) -> dg.DagsterRun:

@@ -37,7 +37,7 @@ _NOTICE_READERS = ("readers.html.board.read", "docket.crawl.page_text", "ruleboo
 
 
 def prepare(sources: Iterable[Source]) -> None:
-    """Have the workers load the page reader now. That is slow, and nearly every poll of a regulator needs it."""
+    """Have the workers load the readers of notices now. That is slow, and most polls of a regulator need them."""
     if boards := sum(len(one.boards) + len(one.pages) for one in sources if isinstance(one, NoticesSource)):
         warm_up([f"frontier_assets.{module}" for module in _NOTICE_READERS], expected_calls=boards)
 

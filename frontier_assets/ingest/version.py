@@ -107,7 +107,7 @@ class _ItemWriter:
             key = row.pop("key")
             self.by_key[key] = by_item.setdefault(row["item_id"], _Current(**row))
         self._touched = {*keys, *by_item}
-        self._stored_posts = _stored_posts(run, page)
+        self._told_posts = _told_posts(run, page)
 
     def follow(self, earlier: "_ItemWriter") -> bool:
         """Go on from a page that is not yet written, if it shares no key or item with this one."""
@@ -151,7 +151,7 @@ class _ItemWriter:
             current = _Current(self._last_item_id, 0, 0, "", entry.url, row.source, row.feed_key)
             self._add_version(current, new, seen_at)
             is_news = new.is_news and (row.source, entry.key, new.content_hash) not in self._held_elsewhere
-            is_news &= not (_is_recent_post(new) and (row.source, new.link_key, entry.title) in self._stored_posts)
+            is_news &= not (_is_recent_post(new) and (row.source, new.link_key, entry.title, day) in self._told_posts)
             identity = (current.item_id, row.source, entry.kind, row.category, entry.url, new.link_key)
             state = (seen_at, seen_at, current.version_id, is_news, _Report.ONCE if is_news else _Report.QUIET)
             self._rows[_NEW_ITEM].append((*identity, *fields, *state, day, row.feed_key))
@@ -270,16 +270,16 @@ def _writes_without_culprits(run: Run, page: _Page) -> _Writes:
 
 
 def _is_recent_post(new: NormalizedEntry) -> bool:
-    """It is news only by its date. The store may hold it under other keys, as when a feed has become a recipe."""
+    """Whether a post is news only by its date. It may be stored under other keys, as when a feed becomes a recipe."""
     return new.is_news and new.entry.novelty is Novelty.BACKLOG and new.entry.kind is ItemKind.POST
 
 
-def _stored_posts(run: Run, page: _Page) -> set[tuple[str, str, str]]:
-    """The source, link and title of each item that shares a link with a recent post."""
+def _told_posts(run: Run, page: _Page) -> set[tuple[str, ...]]:
+    """The source, link, title and day of each item that was news, and shares its link with a recent post."""
     if not (links := {new.link_key for row in page.values() for new in row.entries if _is_recent_post(new)}):
         return set()
-    rows = run.db.rows(f"SELECT source, link_key, title FROM items WHERE link_key {AMONG}", as_json(links))
-    return {(row["source"], row["link_key"], row["title"]) for row in rows}
+    sql = f"SELECT source, link_key, title, published_on FROM items WHERE was_news AND link_key {AMONG}"
+    return {tuple(row.values()) for row in run.db.rows(sql, as_json(links))}
 
 
 def _keys(row: Batch[NormalizedEntry]) -> list[str]:

@@ -55,7 +55,7 @@ class Pool:
         self._waiting.put(call)
 
     def prepare(self, first_call: Call, expected_calls: int) -> None:
-        """Start now the workers that so many calls at once would start, each with this call."""
+        """Start now the workers that so many calls at once would start. Each new one begins with `first_call`."""
         self._grow(WORKERS if expected_calls >= _LONG_QUEUE else 1, first_call)
 
     def _grow(self, size: int, *first_calls: Call) -> None:

@@ -168,3 +168,15 @@ def test_a_source_that_changes_its_kind_repeats_nothing(any_store, web, path, or
     [digest] = any_store.new_mail()
     assert "Fresh post" in digest.text and "Fresh change" in digest.text
     assert "Old " not in digest.text
+
+
+def test_a_new_edition_under_a_standing_link_and_title_is_told_from_a_new_address(any_store, web):
+    def follow(path, *days):
+        web.routes[path] = rss("Lab", [Post("Release notes", "https://lab.example/notes", day) for day in days])
+        return {"lab": {"kind": "feed", "url": web.origin + path}}
+
+    any_store.configure(sources=follow("/old", MONDAY)).run(MONDAY)
+    assert "Release notes" in any_store.new_mail()[-1].text
+    later = MONDAY + timedelta(days=10)
+    any_store.configure(sources=follow("/new", later, MONDAY)).run(later)
+    assert "Release notes" in any_store.new_mail()[-1].text

@@ -20,7 +20,7 @@ class PageText(Struct, frozen=True):
     published: date | None
     deadline: date | None
     body: str  # with no blank line
-    text_deadline: date | UnsetType | None  # in the body; unset if that is as it was, and so seldom asked about
+    text_deadline: date | UnsetType | None  # in the body; UNSET if the body has not changed
     sure: tuple[int, int] | None  # the start and stop of the body's sure lines, if it has any
     site_fields: tuple[str, ...]  # labelled lines that the reader takes for the site's; one may yet be the notice's
     attachments: tuple[Attachment, ...]
