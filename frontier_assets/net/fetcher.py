@@ -1,16 +1,17 @@
 """Fetches one address for one source: retries, redirects, mirrors and conditional requests."""
 
 import json
-import random
 import time
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
+from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 from urllib.parse import urlencode, urljoin, urlsplit
 
 import httpx
 import msgspec
+import tenacity
 from msgspec.structs import replace
 
 from frontier_assets.model import Cause, SourceError, Validators, sha256
@@ -28,7 +29,7 @@ MAX_REDIRECTS = 10
 _MOST_JSON_CONTAINERS = 1_000_000
 # A longer Retry-After is waited out between runs.
 _LONGEST_WAIT_SECONDS = 60
-_LONGEST_BACKOFF_SECONDS = 20
+_BACKOFF = tenacity.wait_exponential_jitter(1, 20)
 _NO_ANSWER = {Cause.TIMEOUT, Cause.UNREACHABLE}
 _REDIRECTS = {301, 302, 303, 307, 308}
 
@@ -122,16 +123,15 @@ class Fetcher(msgspec.Struct, frozen=True):
         if params:
             url += ("&" if "?" in url else "?") + urlencode(params)
         request = _Request(url, sent, form, token, max_bytes)
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(partial(self._is_worth_retrying, url)),
+            stop=tenacity.stop_after_attempt(self.retries + 1),
+            wait=_wait,
+            sleep=self.network.sleep,
+            reraise=True,
+        )
         try:
-            for retry in range(self.retries):
-                try:
-                    return self._attempt(request, held, accept)
-                except SourceError as error:
-                    if not self._is_worth_retrying(url, error):
-                        raise
-                    wait = error.retry_after
-                self.network.sleep(_backoff(retry) if wait is None else wait)
-            return self._attempt(request, held, accept)
+            return retrying(self._attempt, request, held, accept)
         except SourceError as error:
             if error.status == 401 and (name := self._service_secret(token)):
                 problem = "is wanted, but never sent to a mirror" if self.network.mirrored(url) else "is refused"
@@ -144,7 +144,9 @@ class Fetcher(msgspec.Struct, frozen=True):
         secrets = self.network.settings.secrets
         return next((name for name in SERVICE_SECRETS if token and secrets.get(name) == token), None)
 
-    def _is_worth_retrying(self, url: str, error: SourceError) -> bool:
+    def _is_worth_retrying(self, url: str, error: BaseException) -> bool:
+        if not isinstance(error, SourceError):
+            return False
         if error.cause in _NO_ANSWER:
             # Once a host has used up one address's tries, its other addresses get one each until it answers.
             return not self.network.host(url).is_silent
@@ -222,5 +224,7 @@ class Fetcher(msgspec.Struct, frozen=True):
         return response
 
 
-def _backoff(retry: int) -> float:
-    return float(min(2**retry + random.random(), _LONGEST_BACKOFF_SECONDS))
+def _wait(state: tenacity.RetryCallState) -> float:
+    error = state.outcome.exception() if state.outcome else None
+    asked = error.retry_after if isinstance(error, SourceError) else None
+    return _BACKOFF(state) if asked is None else asked

@@ -82,7 +82,7 @@ def test_a_silent_host_gets_one_try_an_address_until_it_answers(fetcher, web, mo
     def hang_up(request):
         raise ConnectionResetError
 
-    monkeypatch.setattr("frontier_assets.net.fetcher._backoff", lambda state: 0)
+    monkeypatch.setattr("frontier_assets.net.fetcher._BACKOFF", lambda state: 0)
     web.routes = {"*": hang_up, "/alive": "ok"}
     client = fetcher(retries=1)
     for path in ("/a", "/b", "/alive", "/c"):
