@@ -184,7 +184,7 @@ def _read_first_page(fetch: NoticeFetch, reply: Reply, hints: Hints) -> PageText
     if fetch.page_optional and not _mentions_title(fetch, reply):
         raise NeedsScriptError("page")
     try:
-        return read_page(reply.url, reply.body, hints)
+        return read_page(reply.url, reply.body, hints, with_deadline=True)
     except ElsewhereError:
         raise
     except SourceError as error:

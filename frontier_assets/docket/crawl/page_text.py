@@ -20,7 +20,7 @@ class PageText(Struct, frozen=True):
     published: date | None
     deadline: date | None
     body: str  # with no blank line
-    text_deadline: date | UnsetType | None  # in the body; UNSET if the body has not changed
+    text_deadline: date | UnsetType | None  # in the body; UNSET if it was not looked for
     sure: tuple[int, int] | None  # the start and stop of the body's sure lines, if it has any
     site_fields: tuple[str, ...]  # labelled lines that the reader takes for the site's; one may yet be the notice's
     attachments: tuple[Attachment, ...]
@@ -31,7 +31,8 @@ class PageText(Struct, frozen=True):
     stale_selectors: tuple[str, ...]
 
 
-def page_text(url: str, data: bytes, hints: Hints) -> PageText:
+def page_text(url: str, data: bytes, hints: Hints, *, with_deadline: bool = False) -> PageText:
+    """`with_deadline` also looks for the deadline in a body that is new or has changed."""
     notice = read_notice(decode_page(data), url, hints)
     own = [part for part in notice.parts if part.role is not Role.SITE]
     core = [at for at, part in enumerate(own) if part.role is Role.CORE]
@@ -40,12 +41,13 @@ def page_text(url: str, data: bytes, hints: Hints) -> PageText:
     above, sure, below, sites = (list(filter(None, body_of(span).split("\n"))) if span else [] for span in spans)
     fields = [line for line in sites if len(line) < _LONGEST_FIELD and ("：" in line or ":" in line)]
     body = "\n".join((*above, *sure, *below))
+    is_asked = with_deadline and body != hints.previous
     return PageText(
         title=notice.title,
         published=notice.published,
         deadline=notice.deadline,
         body=body,
-        text_deadline=UNSET if body == hints.previous else find_deadline(body, hints.published or notice.published),
+        text_deadline=find_deadline(body, hints.published or notice.published) if is_asked else UNSET,
         sure=(len(above), len(above) + len(sure)) if core else None,
         site_fields=tuple(fields[:_MOST_FIELDS]),
         attachments=notice.attachments,

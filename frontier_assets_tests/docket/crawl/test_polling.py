@@ -82,8 +82,8 @@ def test_a_change_fetched_by_a_run_that_died_is_told_once(project, web, poll, bo
 def test_an_upgraded_reader_sends_nothing_and_still_sees_edits(project, poll, board, monkeypatch):
     read_page, read_document = notices.read_page, files.read_document
 
-    def weaker(*arguments):
-        notice = read_page(*arguments)
+    def weaker(*arguments, **options):
+        notice = read_page(*arguments, **options)
         body, found = notice.body.split("\n", 2)[2], notice.attachments if "语音" in notice.title else ()
         return structs.replace(notice, title=f"{notice.title}_首页", body=body, sure=None, attachments=found)
 
