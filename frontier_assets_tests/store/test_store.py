@@ -64,7 +64,7 @@ def test_a_batch_is_all_or_nothing(any_store):
     assert written(any_store) == 1
 
 
-@pytest.mark.parametrize("count", [99, 100, 250])
+@pytest.mark.parametrize("count", [49, 50, 99, 100, 250, 2000, 2001])
 def test_many_rows_are_written_in_order_or_not_at_all(any_store, count):
     upsert = "INSERT INTO kept (key, seen) VALUES (?, ?) ON CONFLICT DO UPDATE SET seen = seen || ' ' || excluded.seen"
     rows = [(number % 7, str(number)) for number in range(count)]
