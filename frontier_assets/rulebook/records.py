@@ -42,7 +42,6 @@ class Role(StrEnum):
 
 
 OWN_ROLES = frozenset({Role.DRAFT, Role.FINAL, Role.AMENDMENT})  # of the notices that hold a rule's own text
-_ENACTING = frozenset({Role.FINAL, Role.AMENDMENT})
 _ACTS = OWN_ROLES | {Role.REPEAL}
 
 
@@ -110,7 +109,7 @@ class Rule(Struct, eq=False):
 
     @property
     def enacted(self) -> list[Fact]:
-        return self.of(*_ENACTING)
+        return self.of(Role.FINAL, Role.AMENDMENT)
 
     @property
     def keys(self) -> set[str]:
